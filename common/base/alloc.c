@@ -1,0 +1,72 @@
+#include "common/base/alloc.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static void *checked(void *memory)
+{
+	if (!memory) {
+		fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+		_exit(STATUS_FAILED);
+	}
+	return memory;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *xrealloc(void *old, size_t count, size_t size)
+{
+	return checked(reallocarray(old, count ? count : 1, size ? size : 1));
+}
+
+void *xmemdup(const void *data, size_t size)
+{
+	void *copy = xrealloc(NULL, size, 1);
+
+	return size ? memcpy(copy, data, size) : copy;
+}
+
+char *xstrdup(const char *text)
+{
+	return checked(strdup(text ? text : ""));
+}
+
+char *xstrndup(const char *text, size_t size)
+{
+	return checked(strndup(text, size));
+}
+
+char *xvasprintf(const char *fmt, va_list args)
+{
+	char *text;
+
+	return checked(vasprintf(&text, fmt, args) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	char *text = xvasprintf(fmt, args);
+	va_end(args);
+	return text;
+}
+
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
+{
+	size_t grown = *capacity ? *capacity * 2 : 4;
+
+	if (grown < wanted)
+		grown = wanted;
+	char *memory = xrealloc(items, grown, size);
+	memset(memory + *capacity * size, 0, (grown - *capacity) * size);
+	*capacity = grown;
+	return memory;
+}

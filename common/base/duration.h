@@ -1,0 +1,33 @@
+/* Durations as people write them. */
+#ifndef COMMON_BASE_DURATION_H
+#define COMMON_BASE_DURATION_H
+
+#include "common/base/clock.h"
+#include "common/base/error.h"
+#include "common/base/number.h"
+
+/* Ten years. Sums of a few such durations cannot overflow. */
+#define DURATION_MAX_NS (NS_PER_S * 86400 * 3653)
+
+/*
+ * Reads "500us", "1.5s", "2m" or "1h" as a duration of zero or more. A bare number counts in
+ * bare_unit_ns, and is wrong usage if that is 0. `what` names the option in the error.
+ */
+int duration_parse(const char *what, const char *text, int64_t bare_unit_ns, int64_t *ns,
+		   struct error *err);
+/* The same, where zero makes no sense. */
+int duration_parse_positive(const char *what, const char *text, int64_t bare_unit_ns, int64_t *ns,
+			    struct error *err);
+/* For messages: three digits and a unit, as in "1.5 ms". Returns out. */
+const char *duration_format(char out[NUMBER_TEXT_SIZE], int64_t ns);
+
+/* Exact seconds, for a time_s column. */
+static inline struct number number_from_ns(int64_t ns)
+{
+	struct number seconds = number_from_int(ns);
+
+	seconds.exp = -9;
+	return seconds;
+}
+
+#endif

@@ -1,0 +1,254 @@
+#include "common/base/number.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+__extension__ typedef unsigned __int128 uint128;
+
+#define EXACT_POWERS 22 /* the last power of ten that a double holds exactly */
+#define MOST_ZEROS 20	/* past this many padding zeros, print an exponent */
+
+static const double powers[EXACT_POWERS + 1] = {
+	1e0,  1e1,  1e2,  1e3,	1e4,  1e5,  1e6,  1e7,	1e8,  1e9,  1e10, 1e11,
+	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+};
+
+double number_to_double(struct number n)
+{
+	double value;
+
+	if (!n.exp) {
+		value = (double)n.digits;
+	} else if (n.digits >> 53 == 0 && abs(n.exp) <= EXACT_POWERS) {
+		value = (double)(int64_t)n.digits;
+		value = n.exp < 0 ? value / powers[-n.exp] : value * powers[n.exp];
+	} else {
+		char text[NUMBER_TEXT_SIZE];
+
+		snprintf(text, sizeof(text), "%" PRIu64 "e%d", n.digits, n.exp);
+		value = strtod(text, NULL);
+	}
+	return n.negative && n.digits ? -value : value;
+}
+
+struct number number_from_double(double value)
+{
+	struct number n = { 0 };
+
+	if (fabs(value) < 0x1p53 && value == (double)(int64_t)value)
+		return number_from_int((int64_t)value);
+	for (int digits = 15; digits <= 17; digits++) {
+		char text[NUMBER_TEXT_SIZE];
+
+		snprintf(text, sizeof(text), "%.*g", digits, value);
+		if (number_parse(text, &n) && number_to_double(n) == value)
+			break;
+	}
+	return n;
+}
+
+/* Lowers n's exponent to exp, if its digits still fit. */
+static bool lower_exp(struct number *n, int exp)
+{
+	uint64_t digits = n->digits;
+
+	for (int e = n->exp; e > exp && digits; e--)
+		if (__builtin_mul_overflow(digits, 10, &digits))
+			return false;
+	n->digits = digits;
+	n->exp = (int16_t)exp;
+	return true;
+}
+
+bool number_in_units(struct number n, int exp, int64_t *count)
+{
+	for (; n.exp < exp && n.digits; n.exp++, n.digits /= 10)
+		if (n.digits % 10)
+			return false;
+	if (!lower_exp(&n, exp) || n.digits > INT64_MAX)
+		return false;
+	*count = n.negative ? -(int64_t)n.digits : (int64_t)n.digits;
+	return true;
+}
+
+double number_difference(struct number a, struct number b)
+{
+	int exp = a.exp < b.exp ? a.exp : b.exp;
+
+	if (a.negative != b.negative || !lower_exp(&a, exp) || !lower_exp(&b, exp))
+		return number_to_double(a) - number_to_double(b);
+	if (a.digits < b.digits) {
+		a.digits = b.digits - a.digits;
+		a.negative = !a.negative;
+	} else {
+		a.digits -= b.digits;
+	}
+	return number_to_double(a);
+}
+
+static bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+/* Adds an exponent at `at` to *exp, if there is one, and returns where it ends. */
+static const char *scan_exponent(const char *at, const char *end, long *exp)
+{
+	if (end - at < 2 || (*at != 'e' && *at != 'E'))
+		return at;
+
+	const char *p = at + 1;
+	bool negative = *p == '-';
+	long value = 0;
+	p += *p == '-' || *p == '+';
+	if (p == end || !is_digit(*p))
+		return at;
+	for (; p < end && is_digit(*p); p++)
+		if (value < 100000000)
+			value = value * 10 + (*p - '0');
+	*exp += negative ? -value : value;
+	return p;
+}
+
+size_t number_scan(const char *text, size_t size, struct number *out)
+{
+	const char *at = text, *end = text + size;
+	bool negative = size && *at == '-', any = false, fraction = false, full = false;
+	uint64_t digits = 0;
+	long exp = 0;
+
+	at += size && (*at == '-' || *at == '+');
+	for (; at < end; at++) {
+		if (!is_digit(*at)) {
+			if (*at != '.' || fraction)
+				break;
+			fraction = true;
+			continue;
+		}
+		unsigned digit = (unsigned)(*at - '0');
+		any = true;
+		if (!full && (digits < UINT64_MAX / 10 ||
+			      (digits == UINT64_MAX / 10 && digit <= UINT64_MAX % 10))) {
+			digits = digits * 10 + digit;
+			exp -= fraction;
+			continue;
+		}
+		digits += !full && digit >= 5 && digits < UINT64_MAX;
+		full = true;
+		exp += !fraction;
+	}
+	if (!any)
+		return 0;
+	at = scan_exponent(at, end, &exp);
+	if (!digits)
+		exp = 0;
+	if (labs(exp) > NUMBER_MAX_EXP)
+		return 0;
+	*out = (struct number){ digits, (int16_t)exp, negative && digits };
+	return exp > 280 && isinf(number_to_double(*out)) ? 0 : (size_t)(at - text);
+}
+
+bool number_parse(const char *text, struct number *out)
+{
+	size_t size = strlen(text);
+
+	return size && number_scan(text, size, out) == size;
+}
+
+/* Writes value so that it ends at `end`, and returns where it starts. */
+static char *put_digits(char *end, uint64_t value)
+{
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
+
+	for (; value >= 10; value /= 100) {
+		end -= 2;
+		memcpy(end, &pairs[value % 100 * 2], 2);
+	}
+	if (value)
+		*--end = (char)('0' + value);
+	return end;
+}
+
+/* Prints digits[0..count) x 10^exp. No digits at all is 0. */
+static size_t place_point(char *out, bool negative, const char *digits, int count, int exp)
+{
+	char *at = out;
+
+	if (!count) {
+		memcpy(out, "0", 2);
+		return 1;
+	}
+	for (; count > 1 && digits[count - 1] == '0'; count--)
+		exp++;
+	if (negative)
+		*at++ = '-';
+
+	int whole = count + exp;
+	if (exp > MOST_ZEROS || whole < -MOST_ZEROS)
+		return (size_t)(at - out) +
+		       (size_t)snprintf(at, NUMBER_TEXT_SIZE - 1, "%c%s%.*se%d", digits[0],
+					count > 1 ? "." : "", count - 1, digits + 1, whole - 1);
+	if (whole <= 0) {
+		*at++ = '0';
+		*at++ = '.';
+		for (int i = whole; i < 0; i++)
+			*at++ = '0';
+	}
+	for (int i = 0; i < count; i++) {
+		*at++ = digits[i];
+		if (i + 1 == whole && exp < 0)
+			*at++ = '.';
+	}
+	for (; exp > 0; exp--)
+		*at++ = '0';
+	*at = '\0';
+	return (size_t)(at - out);
+}
+
+size_t number_format(char *out, struct number n)
+{
+	char digits[20], *end = digits + sizeof(digits);
+	const char *start = put_digits(end, n.digits);
+
+	return place_point(out, n.negative, start, (int)(end - start), n.exp);
+}
+
+size_t number_format_product(char *out, struct number a, struct number b)
+{
+	char digits[40], *end = digits + sizeof(digits), *start = end;
+	uint128 product = (uint128)a.digits * b.digits;
+
+	for (; product > UINT64_MAX; product /= 10)
+		*--start = (char)('0' + (int)(product % 10));
+	start = put_digits(start, (uint64_t)product);
+	return place_point(out, a.negative != b.negative, start, (int)(end - start), a.exp + b.exp);
+}
+
+size_t double_format(char *out, double value, int digits)
+{
+	double size = fabs(value);
+	int decimals = digits - 1;
+
+	if (!isfinite(value)) {
+		*out = '\0';
+		return 0;
+	}
+	if (size != 0 && (size < 1e-7 || size >= 9e18))
+		return (size_t)snprintf(out, NUMBER_TEXT_SIZE, "%.*g", digits, value);
+
+	/* printf would cost thirty times as much, and printing is most of what resampling does. */
+	for (int i = 1; decimals && size >= powers[i]; i++)
+		decimals--;
+	for (int i = 0; size != 0 && size * powers[i] < 1 && decimals < EXACT_POWERS; i++)
+		decimals++;
+	double scaled = size * powers[decimals];
+	int64_t rounded = (int64_t)(scaled < 0x1p52 ? scaled + 0.5 : scaled);
+	return number_format(out,
+			     (struct number){ (uint64_t)rounded, (int16_t)-decimals, value < 0 });
+}
