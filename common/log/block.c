@@ -1,0 +1,217 @@
+#include "common/log/block.h"
+
+enum { MARK_REASON = 0x0f, MARK_ESTIMATED = 0x10, MARK_AFTER_LOSS = 0x20 };
+
+static void series_grow(struct series *s)
+{
+	s->capacity = s->capacity ? s->capacity * 2 : 16;
+	s->times_ns = xrealloc(s->times_ns, s->capacity, sizeof(*s->times_ns));
+	s->marks = xrealloc(s->marks, s->capacity, sizeof(*s->marks));
+	for (unsigned i = 0; i < s->width; i++)
+		s->numbers[i] = xrealloc(s->numbers[i], s->capacity, sizeof(struct number));
+}
+
+void series_add(struct series *s, const struct reading *r)
+{
+	if (s->count == s->capacity)
+		series_grow(s);
+
+	size_t row = s->count++;
+	s->unsorted |= row && r->time_ns < s->times_ns[row - 1];
+	s->times_ns[row] = r->time_ns;
+	s->marks[row] = (uint8_t)(r->missing | (r->estimated ? MARK_ESTIMATED : 0) |
+				  (r->after_loss ? MARK_AFTER_LOSS : 0));
+	s->numbers[0][row] = r->value;
+	for (unsigned i = 1; i < s->width; i++)
+		s->numbers[i][row] = r->extra[i - 1];
+}
+
+static int compare_rows(const void *left, const void *right, void *times)
+{
+	const int64_t *times_ns = times;
+	size_t a = *(const size_t *)left, b = *(const size_t *)right;
+
+	if (times_ns[a] != times_ns[b])
+		return times_ns[a] < times_ns[b] ? -1 : 1;
+	return a < b ? -1 : a > b;
+}
+
+static void permute(void *items, size_t size, const size_t *order, size_t count)
+{
+	char *old = xmemdup(items, count * size);
+
+	for (size_t i = 0; i < count; i++)
+		memcpy((char *)items + i * size, old + order[i] * size, size);
+	free(old);
+}
+
+void series_sort(struct series *s)
+{
+	if (!s->unsorted)
+		return;
+
+	size_t *order = xcalloc(s->count, sizeof(*order));
+	for (size_t i = 0; i < s->count; i++)
+		order[i] = i;
+	qsort_r(order, s->count, sizeof(*order), compare_rows, s->times_ns);
+	permute(s->times_ns, sizeof(*s->times_ns), order, s->count);
+	permute(s->marks, sizeof(*s->marks), order, s->count);
+	for (unsigned i = 0; i < s->width; i++)
+		permute(s->numbers[i], sizeof(struct number), order, s->count);
+	free(order);
+	s->unsorted = false;
+}
+
+bool series_share_stamps(const struct series *a, const struct series *b)
+{
+	return a->count == b->count &&
+	       !memcmp(a->times_ns, b->times_ns, a->count * sizeof(int64_t));
+}
+
+void series_free(struct series *s)
+{
+	free(s->times_ns);
+	free(s->marks);
+	for (unsigned i = 0; i < s->width; i++)
+		free(s->numbers[i]);
+}
+
+/* Runs of (mark, count), less a last run of plain readings. */
+static void encode_marks(struct bytes *out, const struct series *s)
+{
+	size_t count = s->count;
+
+	while (count && !s->marks[count - 1])
+		count--;
+	for (size_t i = 0; i < count;) {
+		size_t first = i;
+
+		while (i < count && s->marks[i] == s->marks[first])
+			i++;
+		bytes_add_uint(out, s->marks[first]);
+		bytes_add_uint(out, i - first);
+	}
+}
+
+/* Missing readings take no place in a column. Returns how many others there are. */
+static size_t close_up(struct number *numbers, const struct series *s)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < s->count; i++) {
+		if (s->marks[i] & MARK_REASON)
+			continue;
+		if (kept != i)
+			numbers[kept] = numbers[i];
+		kept++;
+	}
+	return kept;
+}
+
+struct block_encoder {
+	struct bytes *out, part;
+	struct names columns; /* those stored so far, since times enabled and running repeat */
+	int64_t *scratch;
+};
+
+static void encode_member(struct block_encoder *e, struct series *s)
+{
+	bytes_add_uint(e->out, s->stream);
+	bytes_add_uint(e->out, s->width);
+	e->part.size = 0;
+	encode_marks(&e->part, s);
+	bytes_add_sized(e->out, e->part.data, e->part.size);
+
+	for (unsigned i = 0; i < s->width; i++) {
+		size_t stored = e->columns.count;
+
+		e->part.size = 0;
+		column_encode(&e->part, s->numbers[i], close_up(s->numbers[i], s), e->scratch);
+		size_t index = names_add_bytes(&e->columns, e->part.data, e->part.size);
+		bytes_add_uint(e->out, index < stored ? index + 1 : 0);
+		if (index == stored)
+			bytes_add_sized(e->out, e->part.data, e->part.size);
+	}
+	s->count = 0;
+}
+
+void block_encode(struct bytes *out, struct series *const *members, size_t count)
+{
+	size_t rows = members[0]->count;
+	int64_t *times_ns = members[0]->times_ns;
+	struct block_encoder e = { .out = out, .scratch = xrealloc(NULL, rows, sizeof(int64_t)) };
+
+	bytes_add_uint(out, (uint64_t)times_ns[0]);
+	bytes_add_uint(out, (uint64_t)(times_ns[rows - 1] - times_ns[0]));
+	bytes_add_uint(out, count);
+	bytes_add_uint(out, rows);
+	for (size_t i = 0; i < rows; i++)
+		e.scratch[i] = times_ns[i] - times_ns[0];
+	column_encode_integers(&e.part, e.scratch, rows, 0);
+	bytes_add_sized(out, e.part.data, e.part.size);
+	for (size_t i = 0; i < count; i++)
+		encode_member(&e, members[i]);
+	free(e.part.data);
+	free(e.scratch);
+	names_clear(&e.columns);
+}
+
+bool block_open(struct block_reader *b, struct cursor body)
+{
+	struct cursor stored[BLOCK_MAX_STREAMS * MOST_NUMBERS];
+	size_t stored_count = 0, count = cursor_bounded(&body, BLOCK_MAX_STREAMS);
+
+	b->rows_left = cursor_bounded(&body, BLOCK_MAX_ROWS);
+	column_open(&b->times, cursor_sized(&body));
+	b->members.count = 0;
+	while (b->members.count < count && !body.bad) {
+		struct block_member *m = ARRAY_ADD(b->members);
+
+		m->stream = (uint32_t)cursor_bounded(&body, LOG_MAX_STREAMS - 1);
+		m->width = (unsigned)cursor_bounded(&body, MOST_NUMBERS);
+		m->marks = cursor_sized(&body);
+		m->mark_left = 0;
+		body.bad |= !m->width;
+		for (unsigned i = 0; i < m->width; i++) {
+			size_t index = cursor_bounded(&body, stored_count);
+
+			if (!index) {
+				stored[stored_count] = cursor_sized(&body);
+				index = ++stored_count;
+			}
+			column_open(&m->columns[i], stored[index - 1]);
+		}
+	}
+	return count && b->rows_left && !body.bad && !b->times.in_full && !b->times.exp;
+}
+
+bool block_read(struct block_member *m, struct reading *r)
+{
+	if (!m->mark_left) {
+		bool more = cursor_left(&m->marks);
+
+		m->mark = more ? cursor_uint(&m->marks) : 0;
+		m->mark_left = more ? cursor_uint(&m->marks) : UINT64_MAX;
+		if (!m->mark_left)
+			return false;
+	}
+	m->mark_left--;
+
+	unsigned reason = m->mark & MARK_REASON;
+	r->stream = m->stream;
+	r->missing = reason > MISSING_LOST ? MISSING_UNKNOWN : (enum missing)reason;
+	r->estimated = m->mark & MARK_ESTIMATED;
+	r->after_loss = m->mark & MARK_AFTER_LOSS;
+	r->state = "";
+	r->value = r->extra[0] = r->extra[1] = (struct number){ 0 };
+	if (reason)
+		return true;
+
+	r->value = column_next(&m->columns[0]);
+	bool bad = m->columns[0].data.bad;
+	for (unsigned i = 1; i < m->width; i++) {
+		r->extra[i - 1] = column_next(&m->columns[i]);
+		bad |= m->columns[i].data.bad;
+	}
+	return !bad;
+}

@@ -1,0 +1,51 @@
+/* Blocks: the readings of streams that share their stamps, stored by column. */
+#ifndef COMMON_LOG_BLOCK_H
+#define COMMON_LOG_BLOCK_H
+
+#include "common/log/column.h"
+
+#define BLOCK_MAX_ROWS 8192
+#define BLOCK_MAX_STREAMS 256
+#define MOST_NUMBERS 3 /* in a reading */
+
+/* One stream's readings that wait to be written. Set `stream` and `width`, and zero the rest. */
+struct series {
+	uint32_t stream;
+	unsigned width; /* numbers in a reading */
+	size_t count, capacity;
+	bool unsorted;
+	int64_t *times_ns;
+	uint8_t *marks;
+	struct number *numbers[MOST_NUMBERS];
+};
+
+void series_add(struct series *s, const struct reading *r);
+/* By time; readings with one stamp keep their order. */
+void series_sort(struct series *s);
+bool series_share_stamps(const struct series *a, const struct series *b);
+void series_free(struct series *s);
+
+/* Appends the body of a block and empties the series, which are sorted and share their stamps. */
+void block_encode(struct bytes *out, struct series *const *members, size_t count);
+
+struct block_member {
+	uint32_t stream;
+	unsigned width;
+	struct cursor marks;
+	uint64_t mark, mark_left;
+	struct column columns[MOST_NUMBERS];
+};
+
+/* All zeros is ready for block_open(); free(members.items) releases it. */
+struct block_reader {
+	uint64_t rows_left;
+	struct column times;
+	ARRAY(struct block_member) members;
+};
+
+/* body is what follows the span of times. False if it is malformed. */
+bool block_open(struct block_reader *b, struct cursor body);
+/* The member's reading in the current row, less its time. False if it is malformed. */
+bool block_read(struct block_member *m, struct reading *r);
+
+#endif

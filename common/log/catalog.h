@@ -1,0 +1,46 @@
+/* Builds a struct log_run from a run's definitions, and checks readings against them. */
+#ifndef COMMON_LOG_CATALOG_H
+#define COMMON_LOG_CATALOG_H
+
+#include "common/log/reader.h"
+#include "common/log/record.h"
+
+struct catalog_stream {
+	struct stream definition; /* first, so that the run's pointer to it leads here */
+	ARRAY(char *) states;
+	uint32_t losses_seen;
+	uint8_t encoded[];
+};
+
+/* A definition that has yet to be given as an event. */
+struct catalog_news {
+	enum log_event_type type;
+	size_t index;
+};
+
+/* All zeros is an empty catalog. */
+struct catalog {
+	struct log_run run; /* first, so that a pointer to the run leads here */
+	uint64_t definitions;
+	size_t definition_bytes;
+	struct names attribute_keys; /* kind and key, numbered as run.attributes is */
+	ARRAY(struct catalog_news) news;
+	size_t news_given;
+};
+
+enum verdict { VERDICT_GOOD, VERDICT_MALFORMED, VERDICT_TOO_NEW };
+
+/* Takes the definitions that it lacks from a frame's payload. */
+enum verdict catalog_add_frame(struct catalog *c, struct cursor payload);
+/* Fills in an event for the next definition that is news, if there is one. */
+bool catalog_next_news(struct catalog *c, struct log_event *event);
+/*
+ * Names a reading's state, and marks it if `losses` has risen since the stream's last. False if its
+ * definitions were lost, or do not fit it.
+ */
+bool catalog_complete_reading(struct catalog *c, struct reading *r, unsigned width,
+			      uint32_t losses);
+/* Leaves an empty catalog. */
+void catalog_clear(struct catalog *c);
+
+#endif

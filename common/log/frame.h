@@ -1,0 +1,62 @@
+/* Frames: the checksummed, compressed envelopes that a log is made of, and finding them again. */
+#ifndef COMMON_LOG_FRAME_H
+#define COMMON_LOG_FRAME_H
+
+#include <sys/types.h>
+
+#include "common/base/bytes.h"
+#include "common/base/error.h"
+
+#define FRAME_VERSION 1
+#define FRAME_HEADER_SIZE 28
+#define FRAME_MAX_PAYLOAD (16u << 20) /* both as stored and inflated */
+
+enum frame_type { FRAME_DEFINITIONS = 1, FRAME_DATA = 2 };
+enum frame_flag { FRAME_DEFLATED = 1, FRAME_FIRST = 2, FRAME_LAST = 4 };
+
+struct frame {
+	uint8_t type, flags;
+	uint32_t run_id;   /* random, so that no run is read with another's definitions */
+	uint32_t sequence; /* how many data frames of the run came before */
+	struct cursor payload;
+	uint64_t offset; /* in the input */
+};
+
+/* All zeros is ready for use. */
+struct frame_packer {
+	struct z_stream_s *zlib;
+	struct bytes packed;
+};
+
+/* Leaves the frame's bytes in p->packed. Noise has no repeats worth the search for them. */
+void frame_pack(struct frame_packer *p, const struct frame *f, bool is_noise);
+void frame_packer_free(struct frame_packer *p);
+
+/* Returns as read(2) does, but fills err. */
+typedef ssize_t log_read_fn(void *context, void *data, size_t size, struct error *err);
+
+/* Set the first three members and zero the rest. */
+struct frame_scanner {
+	const char *name;
+	log_read_fn *read;
+	void *context;
+
+	struct bytes buffer, inflated;
+	size_t position;	/* in the buffer */
+	uint64_t buffer_offset; /* in the input */
+	uint64_t checked_in_vain;
+	bool at_end;
+};
+
+enum scan_result { SCAN_FAILED = -1, SCAN_END, SCAN_FRAME, SCAN_DAMAGE };
+
+/* The next intact frame, good until the next call; or in err, the damage that was stepped over. */
+enum scan_result frame_scan(struct frame_scanner *s, struct frame *f, struct error *err);
+/* Turns f->payload into what was packed. False if it is not valid deflate data. */
+bool frame_inflate(struct frame_scanner *s, struct frame *f);
+void frame_scanner_free(struct frame_scanner *s);
+
+/* Do these first bytes of some input belong to a log, even a damaged one? */
+bool frame_is_recognized(const void *data, size_t size);
+
+#endif

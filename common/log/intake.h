@@ -1,0 +1,21 @@
+/* Takes a run's data frames apart, and works out from their counts what went missing in between. */
+#ifndef COMMON_LOG_INTAKE_H
+#define COMMON_LOG_INTAKE_H
+
+#include "common/log/catalog.h"
+#include "common/log/order.h"
+
+/* All zeros is the start of a run. */
+struct intake {
+	struct order order;
+	int64_t watermark_ns, last_ns;
+	uint32_t next_frame, losses;
+	uint64_t labels;
+	int64_t last_label_ns;
+	bool phase_lost;
+};
+
+/* Returns an enum verdict, or -1. What precedes a malformed record is kept. */
+int intake_frame(struct intake *in, uint32_t sequence, struct cursor payload, struct error *err);
+
+#endif

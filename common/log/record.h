@@ -1,0 +1,74 @@
+/* The records inside frames. Each encoder stands beside its decoder; a bad one sets c->bad. */
+#ifndef COMMON_LOG_RECORD_H
+#define COMMON_LOG_RECORD_H
+
+#include "common/base/bytes.h"
+#include "common/base/names.h"
+#include "common/log/model.h"
+
+/* A reader skips an even type that it does not know, and must refuse an odd one. */
+enum record_type {
+	/* In definitions frames. */
+	RECORD_RUN = 1,
+	RECORD_ATTRIBUTE = 2,
+	RECORD_STREAM = 3,
+	RECORD_STATE = 5,
+	RECORD_MAPPING = 4,
+	RECORD_HAS_PHASES = 6,
+	/* In data frames. The first five start with the span of their times. */
+	RECORD_BLOCK = 33,
+	RECORD_LABELS = 32,
+	RECORD_NOTES = 34,
+	RECORD_CLOCKS = 36,
+	RECORD_SAMPLES = 38,
+	RECORD_LATEST_PHASE = 40,
+	RECORD_WATERMARK = 42,
+	RECORD_END = 44,
+};
+
+#define MAX_DEFINITION_BYTES (64u << 20) /* of one run */
+
+void record_add(struct bytes *to, enum record_type type, const struct bytes *body);
+
+void encode_number(struct bytes *b, struct number n);
+struct number decode_number(struct cursor *c);
+int64_t decode_time(struct cursor *c);
+
+/* Decoded strings point into the cursor's bytes. */
+void encode_attribute(struct bytes *b, const struct attribute *a);
+/* False for a kind from a later version, which is to be skipped. */
+bool decode_attribute(struct cursor *c, struct attribute *a);
+void encode_stream(struct bytes *b, const struct stream *s);
+void decode_stream(struct cursor *c, struct stream *s);
+void encode_mapping(struct bytes *b, const struct mapping *m);
+void decode_mapping(struct cursor *c, struct mapping *m);
+void encode_clocks(struct bytes *b, const struct clock_pair *pair);
+void decode_clocks(struct cursor *c, struct clock_pair *pair);
+
+/* Labels, notes and samples go in lists, and name their strings by number in the list's table. */
+struct item_encoder {
+	struct bytes *out;
+	struct names *strings;
+	size_t new_string_bytes;
+};
+
+struct item_decoder {
+	struct cursor item;
+	const char *const *strings;
+	size_t string_count;
+};
+
+struct sample_storage {
+	ARRAY(struct sample_tag) tags;
+	ARRAY(struct stack_frame) frames;
+};
+
+void encode_label(struct item_encoder *e, const struct label *label);
+/* False for a kind from a later version, which is to be skipped. */
+bool decode_label(struct item_decoder *d, struct label *label);
+void encode_note(struct item_encoder *e, const struct note *note);
+void decode_note(struct item_decoder *d, struct note *note);
+void encode_sample(struct item_encoder *e, const struct sample *sample);
+void decode_sample(struct item_decoder *d, struct sample *sample, struct sample_storage *storage);
+
+#endif

@@ -1,0 +1,423 @@
+#include "common/log/writer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "common/base/clock.h"
+#include "common/base/io.h"
+#include "common/log/block.h"
+#include "common/log/emitter.h"
+#include "common/log/list.h"
+
+/* How much waits before it is written unasked. Longer columns compress better. */
+#define FLUSH_READINGS 65536
+#define FLUSH_READINGS_PER_STREAM 32
+#define FLUSH_LIST_BYTES (256u << 10)
+#define BLOCK_GOOD_READINGS 65536
+
+/* Labels go first, so that a log cut in mid-flush has no readings without their phase. */
+enum { LABELS, NOTES, CLOCKS, SAMPLES, LIST_COUNT };
+static const enum record_type list_types[LIST_COUNT] = { RECORD_LABELS, RECORD_NOTES, RECORD_CLOCKS,
+							 RECORD_SAMPLES };
+
+struct writer_stream {
+	struct series series;
+	struct names states;
+	bool is_state, after_loss;
+};
+
+struct log_writer {
+	struct emitter emitter;
+	int fd;
+	const char *name;
+	struct bytes body;
+	struct list lists[LIST_COUNT];
+	ARRAY(struct writer_stream) streams;
+	ARRAY(struct series *) waiting;
+	struct {
+		size_t readings_waiting, most_rows;
+		uint32_t mappings;
+		uint64_t late;
+		int64_t watermark_ns, sent_watermark_ns, last_ns, phase_ns;
+		char *phase;
+		bool has_phases;
+	} run;
+};
+
+struct log_writer *log_writer_new(log_write_fn *write, void *context)
+{
+	struct log_writer *w = xcalloc(1, sizeof(*w));
+
+	w->emitter.write = write;
+	w->emitter.context = context;
+	return w;
+}
+
+static int write_to_fd(void *writer, const void *data, size_t size, struct error *err)
+{
+	const struct log_writer *w = writer;
+
+	return write_all(w->fd, data, size) < 0 ? error_errno(err, "cannot write %s", w->name) : 0;
+}
+
+struct log_writer *log_writer_to_fd(int fd, const char *name)
+{
+	struct log_writer *w = log_writer_new(write_to_fd, NULL);
+
+	w->emitter.context = w;
+	w->fd = fd;
+	w->name = name;
+	return w;
+}
+
+static void forget_run(struct log_writer *w)
+{
+	for (size_t i = 0; i < w->streams.count; i++) {
+		series_free(&w->streams.items[i].series);
+		names_clear(&w->streams.items[i].states);
+	}
+	w->streams.count = 0;
+	for (int i = 0; i < LIST_COUNT; i++)
+		list_free(&w->lists[i]);
+	memset(w->lists, 0, sizeof(w->lists));
+	free(w->run.phase);
+	memset(&w->run, 0, sizeof(w->run));
+}
+
+void log_writer_free(struct log_writer *w)
+{
+	if (!w)
+		return;
+	forget_run(w);
+	emitter_free(&w->emitter);
+	free(w->body.data);
+	free(w->streams.items);
+	free(w->waiting.items);
+	free(w);
+}
+
+static bool failed(const struct log_writer *w)
+{
+	return w->emitter.failure.status;
+}
+
+int log_writer_check(const struct log_writer *w, struct error *err)
+{
+	if (!failed(w))
+		return 0;
+	*err = w->emitter.failure;
+	return -1;
+}
+
+/* Fails the writer if a limit is passed. Returns whether it may go on. */
+static bool within(struct log_writer *w, uint64_t amount, uint64_t limit, const char *what)
+{
+	if (amount > limit && !failed(w))
+		error_set(&w->emitter.failure, STATUS_FAILED, "over the log's limit of %llu %s",
+			  (unsigned long long)limit, what);
+	return !failed(w);
+}
+
+static bool text_fits(struct log_writer *w, const char *text)
+{
+	return within(w, text ? strlen(text) : 0, LOG_MAX_TEXT, "bytes in one text");
+}
+
+static struct bytes *new_body(struct log_writer *w)
+{
+	w->body.size = 0;
+	return &w->body;
+}
+
+static void define(struct log_writer *w, enum record_type type)
+{
+	emitter_add_definition(&w->emitter, type, &w->body);
+}
+
+void log_begin_run(struct log_writer *w, int64_t wall_ns, int64_t monotonic_ns)
+{
+	forget_run(w);
+	emitter_begin_run(&w->emitter);
+	encode_clocks(new_body(w), &(struct clock_pair){ 0, wall_ns, monotonic_ns });
+	define(w, RECORD_RUN);
+}
+
+void log_set_attribute(struct log_writer *w, const struct attribute *attribute)
+{
+	if (!text_fits(w, attribute->key) || !text_fits(w, attribute->text))
+		return;
+	encode_attribute(new_body(w), attribute);
+	define(w, RECORD_ATTRIBUTE);
+}
+
+void log_set_tag(struct log_writer *w, const char *key, const char *value)
+{
+	log_set_attribute(w,
+			  &(struct attribute){ .kind = ATTRIBUTE_TAG, .key = key, .text = value });
+}
+
+void log_set_info(struct log_writer *w, const char *key, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	char *text = xvasprintf(fmt, args);
+	va_end(args);
+	log_set_attribute(w,
+			  &(struct attribute){ .kind = ATTRIBUTE_INFO, .key = key, .text = text });
+	free(text);
+}
+
+void log_set_result(struct log_writer *w, const char *name, const char *unit, struct number value)
+{
+	log_set_attribute(w, &(struct attribute){ ATTRIBUTE_RESULT, name, unit, value });
+}
+
+void log_expect_phases(struct log_writer *w)
+{
+	if (w->run.has_phases)
+		return;
+	w->run.has_phases = true;
+	new_body(w);
+	define(w, RECORD_HAS_PHASES);
+}
+
+uint32_t log_add_stream(struct log_writer *w, const struct stream *stream)
+{
+	uint32_t id = (uint32_t)w->streams.count;
+
+	if (!within(w, id + 1, LOG_MAX_STREAMS, "streams in a run") || !text_fits(w, stream->name))
+		return 0;
+	*ARRAY_ADD(w->streams) = (struct writer_stream){
+		.series = { .stream = id, .width = 1 + stream->form },
+		.is_state = stream->kind == KIND_STATE,
+	};
+	encode_stream(new_body(w), stream);
+	define(w, RECORD_STREAM);
+	return id;
+}
+
+uint32_t log_add_mapping(struct log_writer *w, const struct mapping *mapping)
+{
+	encode_mapping(new_body(w), mapping);
+	define(w, RECORD_MAPPING);
+	return ++w->run.mappings;
+}
+
+/* Brings series with the same stamps together, and otherwise keeps the order of the streams. */
+static int compare_series(const void *left, const void *right)
+{
+	const struct series *a = *(struct series *const *)left, *b = *(struct series *const *)right;
+
+	if (a->count != b->count)
+		return a->count < b->count ? -1 : 1;
+	int order = memcmp(a->times_ns, b->times_ns, a->count * sizeof(*a->times_ns));
+	return order ? order : a->stream < b->stream ? -1 : a->stream > b->stream;
+}
+
+static void emit_blocks(struct log_writer *w)
+{
+	w->waiting.count = 0;
+	for (size_t i = 0; i < w->streams.count; i++) {
+		struct series *s = &w->streams.items[i].series;
+
+		series_sort(s);
+		if (s->count)
+			*ARRAY_ADD(w->waiting) = s;
+	}
+	if (w->waiting.count)
+		qsort(w->waiting.items, w->waiting.count, sizeof(struct series *), compare_series);
+
+	for (size_t first = 0, count; first < w->waiting.count; first += count) {
+		struct series **members = &w->waiting.items[first];
+		size_t rows = members[0]->count;
+
+		for (count = 1; first + count < w->waiting.count; count++)
+			if (count == BLOCK_MAX_STREAMS || count * rows >= BLOCK_GOOD_READINGS ||
+			    !series_share_stamps(members[0], members[count]))
+				break;
+		block_encode(new_body(w), members, count);
+		emitter_add_data(&w->emitter, RECORD_BLOCK, &w->body, count * rows);
+	}
+	w->run.readings_waiting = w->run.most_rows = 0;
+}
+
+static void emit_time(struct log_writer *w, enum record_type type, int64_t time_ns)
+{
+	bytes_add_uint(new_body(w), (uint64_t)time_ns);
+	emitter_add_data(&w->emitter, type, &w->body, 0);
+}
+
+static void flush(struct log_writer *w, bool ends_run)
+{
+	bool repeat = ends_run || emitter_repeat_is_due(&w->emitter);
+
+	if (repeat)
+		emitter_repeat_definitions(&w->emitter);
+	for (int i = 0; i < LIST_COUNT; i++) {
+		size_t count = w->lists[i].items.count;
+
+		if (!count)
+			continue;
+		list_encode(&w->lists[i], new_body(w));
+		emitter_add_data(&w->emitter, list_types[i], &w->body, count);
+	}
+	if (repeat && w->run.phase) {
+		bytes_add_uint(new_body(w), (uint64_t)w->run.phase_ns);
+		bytes_add_text(&w->body, w->run.phase);
+		emitter_add_data(&w->emitter, RECORD_LATEST_PHASE, &w->body, 0);
+	}
+	emit_blocks(w);
+	if (ends_run)
+		emit_time(w, RECORD_END, w->run.last_ns);
+	else if (w->run.watermark_ns > w->run.sent_watermark_ns)
+		emit_time(w, RECORD_WATERMARK, w->run.watermark_ns);
+	w->run.sent_watermark_ns = w->run.watermark_ns;
+	emitter_flush(&w->emitter, ends_run);
+}
+
+int log_flush(struct log_writer *w, struct error *err)
+{
+	flush(w, false);
+	return log_writer_check(w, err);
+}
+
+/* The time to store for something stamped time_ns. */
+static int64_t admit(struct log_writer *w, int64_t time_ns)
+{
+	if (time_ns < w->run.watermark_ns) {
+		w->run.late++;
+		return w->run.watermark_ns;
+	}
+	if (time_ns > w->run.last_ns &&
+	    within(w, (uint64_t)time_ns, LOG_MAX_TIME_NS, "ns in a run"))
+		w->run.last_ns = time_ns;
+	return time_ns;
+}
+
+void log_set_watermark(struct log_writer *w, int64_t time_ns)
+{
+	if (time_ns > w->run.watermark_ns)
+		w->run.watermark_ns = admit(w, time_ns);
+}
+
+int log_end_run(struct log_writer *w, int64_t end_ns, struct error *err)
+{
+	admit(w, max_ns(end_ns, w->run.last_ns));
+	if (w->run.late)
+		log_put_note(w, &(struct note){ w->run.last_ns, NOTE_WARNING, w->run.late,
+						"entries came too late for their stamps, and were "
+						"given the earliest time that was still open" });
+	flush(w, true);
+	return log_writer_check(w, err);
+}
+
+static struct number state_number(struct log_writer *w, struct writer_stream *s, const char *name)
+{
+	size_t known = s->states.count, index = names_add(&s->states, name ? name : "");
+
+	if (index == known && within(w, index + 1, LOG_MAX_STATES, "states in a stream") &&
+	    text_fits(w, name)) {
+		bytes_add_uint(new_body(w), s->series.stream);
+		bytes_add_text(&w->body, name);
+		define(w, RECORD_STATE);
+	}
+	return number_from_uint(index);
+}
+
+void log_put_reading(struct log_writer *w, const struct reading *reading)
+{
+	if (failed(w))
+		return;
+
+	struct writer_stream *s = &w->streams.items[reading->stream];
+	/* Flushing just before a stream's next reading keeps the rows of a table whole. */
+	size_t waiting = w->run.readings_waiting;
+	bool enough = waiting >= FLUSH_READINGS &&
+		      waiting >= w->streams.count * FLUSH_READINGS_PER_STREAM;
+	if (s->series.count == BLOCK_MAX_ROWS || (enough && s->series.count == w->run.most_rows))
+		flush(w, false);
+
+	int64_t time_ns = admit(w, reading->time_ns);
+	if (time_ns != reading->time_ns || s->after_loss || s->is_state) {
+		struct reading stored = *reading;
+
+		stored.time_ns = time_ns;
+		stored.after_loss |= s->after_loss;
+		s->after_loss = false;
+		if (s->is_state && !stored.missing)
+			stored.value = state_number(w, s, stored.state);
+		series_add(&s->series, &stored);
+	} else {
+		series_add(&s->series, reading);
+	}
+	w->run.readings_waiting++;
+	if (s->series.count > w->run.most_rows)
+		w->run.most_rows = s->series.count;
+}
+
+void log_mark_loss(struct log_writer *w)
+{
+	for (size_t i = 0; i < w->streams.count; i++)
+		w->streams.items[i].after_loss = true;
+}
+
+static void finish_item(struct log_writer *w, int list, const struct item_encoder *e)
+{
+	list_finish_item(&w->lists[list], e);
+	if (w->lists[list].size >= FLUSH_LIST_BYTES)
+		flush(w, false);
+}
+
+void log_put_label(struct log_writer *w, const struct label *label)
+{
+	if (!text_fits(w, label->name))
+		return;
+
+	int64_t time_ns = admit(w, label->time_ns);
+	if (label->kind == LABEL_PHASE || label->kind == LABEL_LOST) {
+		log_expect_phases(w);
+		if (time_ns >= w->run.phase_ns) {
+			free(w->run.phase);
+			w->run.phase = xstrdup(label->name);
+			w->run.phase_ns = time_ns;
+		}
+	}
+	struct item_encoder e = list_start_item(&w->lists[LABELS], time_ns);
+	encode_label(&e, label);
+	finish_item(w, LABELS, &e);
+}
+
+void log_put_note(struct log_writer *w, const struct note *note)
+{
+	if (!text_fits(w, note->text))
+		return;
+
+	/* A note's time is only a hint, so moving it is not worth another note. */
+	int64_t time_ns = admit(w, max_ns(note->time_ns, w->run.watermark_ns));
+	struct item_encoder e = list_start_item(&w->lists[NOTES], time_ns);
+	encode_note(&e, note);
+	finish_item(w, NOTES, &e);
+}
+
+void log_put_clocks(struct log_writer *w, const struct clock_pair *pair)
+{
+	/* Moved to another time, the pair would be wrong. */
+	if (failed(w) || pair->time_ns < w->run.watermark_ns)
+		return;
+
+	struct item_encoder e = list_start_item(&w->lists[CLOCKS], admit(w, pair->time_ns));
+	encode_clocks(e.out, pair);
+	finish_item(w, CLOCKS, &e);
+}
+
+void log_put_sample(struct log_writer *w, const struct sample *sample)
+{
+	if (!within(w, sample->frame_count, LOG_MAX_STACK, "frames in a stack") ||
+	    !within(w, sample->tag_count, LOG_MAX_SAMPLE_TAGS, "tags on a sample"))
+		return;
+
+	struct item_encoder e = list_start_item(&w->lists[SAMPLES], admit(w, sample->time_ns));
+	encode_sample(&e, sample);
+	finish_item(w, SAMPLES, &e);
+}

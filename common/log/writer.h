@@ -1,0 +1,71 @@
+/*
+ * Writes a log. Between log_begin_run() and log_end_run(), things may come in any order, as long as
+ * none is earlier than the watermark. The writer copies what it is given, and is for one thread.
+ *
+ * The first failure sticks: later calls do nothing, and every call that takes `err` reports it.
+ */
+#ifndef COMMON_LOG_WRITER_H
+#define COMMON_LOG_WRITER_H
+
+#include "common/base/error.h"
+#include "common/log/model.h"
+
+struct log_writer;
+
+/* Takes one whole frame. Returns 0, or -1. */
+typedef int log_write_fn(void *context, const void *data, size_t size, struct error *err);
+
+struct log_writer *log_writer_new(log_write_fn *write, void *context);
+/* Writes to fd, which stays the caller's. `name` is for errors, and must outlive the writer. */
+struct log_writer *log_writer_to_fd(int fd, const char *name);
+/* Writes nothing: a run that was not ended reads as cut short. Accepts NULL. */
+void log_writer_free(struct log_writer *w);
+
+/* The clocks are those at the run's time zero; 0 for one that is unknown. */
+void log_begin_run(struct log_writer *w, int64_t wall_ns, int64_t monotonic_ns);
+/* The run lasts until end_ns, or until its last stamp if that is later. Flushes. */
+int log_end_run(struct log_writer *w, int64_t end_ns, struct error *err);
+
+void log_set_attribute(struct log_writer *w, const struct attribute *attribute);
+void log_set_tag(struct log_writer *w, const char *key, const char *value);
+void log_set_info(struct log_writer *w, const char *key, const char *fmt, ...) PRINTF_LIKE(3);
+void log_set_result(struct log_writer *w, const char *name, const char *unit, struct number value);
+/* Says that phase labels will come, so that a live reader can name the time before the first. */
+void log_expect_phases(struct log_writer *w);
+/* These return the number by which readings, or stack frames, refer to what was added. */
+uint32_t log_add_stream(struct log_writer *w, const struct stream *stream);
+uint32_t log_add_mapping(struct log_writer *w, const struct mapping *mapping);
+
+void log_put_reading(struct log_writer *w, const struct reading *reading);
+void log_put_label(struct log_writer *w, const struct label *label);
+void log_put_note(struct log_writer *w, const struct note *note);
+void log_put_clocks(struct log_writer *w, const struct clock_pair *pair);
+void log_put_sample(struct log_writer *w, const struct sample *sample);
+/* Readings were left out here: marks the next one of every stream as after_loss. */
+void log_mark_loss(struct log_writer *w);
+
+/*
+ * Promises that nothing earlier follows; it goes out with the next flush. Readers hold everything
+ * back until then, on disk if need be. What breaks the promise is moved up to it, with a note.
+ */
+void log_set_watermark(struct log_writer *w, int64_t time_ns);
+/* Writes all that waits. The writer does that itself whenever it has enough for a good frame. */
+int log_flush(struct log_writer *w, struct error *err);
+/* Reports a failure so far, without writing. */
+int log_writer_check(const struct log_writer *w, struct error *err);
+
+static inline void log_put_value(struct log_writer *w, uint32_t stream, int64_t time_ns,
+				 struct number value)
+{
+	log_put_reading(w,
+			&(struct reading){ .time_ns = time_ns, .stream = stream, .value = value });
+}
+
+static inline void log_put_missing(struct log_writer *w, uint32_t stream, int64_t time_ns,
+				   enum missing reason)
+{
+	log_put_reading(
+		w, &(struct reading){ .time_ns = time_ns, .stream = stream, .missing = reason });
+}
+
+#endif
