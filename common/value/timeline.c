@@ -1,0 +1,145 @@
+#include "common/value/timeline.h"
+
+#include "common/base/clock.h"
+#include "common/value/unit.h"
+
+struct track {
+	struct meter meter;
+	double rate_scale;
+	int64_t taken_ns;
+	double mass_taken; /* of the first span in the queue */
+};
+
+struct timeline {
+	struct meter_rules rules;
+	ARRAY(struct track *) by_id; /* NULL where a stream is not watched */
+	ARRAY(struct track *) tracks;
+	struct error failure;
+};
+
+struct timeline *timeline_new(const struct meter_rules *rules)
+{
+	struct timeline *tl = xcalloc(1, sizeof(*tl));
+
+	tl->rules = *rules;
+	return tl;
+}
+
+void timeline_free(struct timeline *tl)
+{
+	if (!tl)
+		return;
+	for (size_t i = 0; i < tl->tracks.count; i++) {
+		span_queue_free(&tl->tracks.items[i]->meter.spans);
+		free(tl->tracks.items[i]);
+	}
+	free(tl->tracks.items);
+	free(tl->by_id.items);
+	free(tl);
+}
+
+void timeline_watch(struct timeline *tl, uint32_t id, const struct stream *stream)
+{
+	ARRAY_RESERVE(tl->by_id, (size_t)id + 1);
+	if (tl->by_id.items[id])
+		return;
+
+	struct track *track = xcalloc(1, sizeof(*track));
+	meter_init(&track->meter, stream, &tl->rules, &tl->failure);
+	track->rate_scale = stream_rate_scale(stream);
+	tl->by_id.items[id] = track;
+	*ARRAY_ADD(tl->tracks) = track;
+}
+
+void timeline_read(struct timeline *tl, const struct reading *r)
+{
+	if (r->stream < tl->by_id.capacity && tl->by_id.items[r->stream])
+		meter_read(&tl->by_id.items[r->stream]->meter, r);
+}
+
+int timeline_check(const struct timeline *tl, struct error *err)
+{
+	if (!tl->failure.status)
+		return 0;
+	*err = tl->failure;
+	return -1;
+}
+
+int64_t timeline_settle(struct timeline *tl, int64_t now_ns, struct error *err)
+{
+	int64_t settled_ns = now_ns;
+
+	for (size_t i = 0; i < tl->tracks.count; i++)
+		settled_ns = min_ns(settled_ns, meter_settle(&tl->tracks.items[i]->meter, now_ns));
+	return timeline_check(tl, err) < 0 ? -1 : settled_ns;
+}
+
+int timeline_end(struct timeline *tl, int64_t end_ns, struct error *err)
+{
+	for (size_t i = 0; i < tl->tracks.count; i++)
+		meter_end(&tl->tracks.items[i]->meter, end_ns);
+	return timeline_check(tl, err);
+}
+
+/* The piece's share of its span's mass. The last piece gets the rest, so none is lost to rounding.
+ */
+static double take_mass(struct track *track, const struct piece *p)
+{
+	const struct span *s = p->span;
+	double before = track->mass_taken;
+
+	if (p->to_ns >= s->to_ns)
+		return s->last - before;
+	track->mass_taken =
+		s->last * (double)(p->to_ns - s->from_ns) / (double)(s->to_ns - s->from_ns);
+	return track->mass_taken - before;
+}
+
+void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
+		   struct tally *const *tallies, size_t count)
+{
+	struct track *track = tl->by_id.items[id];
+	struct piece p = { .rate_scale = track->rate_scale,
+			   .shortest_rate_ns = track->meter.shortest_rate_ns };
+
+	if (until_ns <= from_ns)
+		return;
+	track->taken_ns = until_ns;
+	while ((p.span = span_queue_first(&track->meter.spans)) && p.span->from_ns < until_ns) {
+		const struct span *s = p.span;
+		/* A level's reading is at its stamp; the others' belong to the time before it. */
+		bool reading_is_at_end = s->shape == SPAN_LINE || s->shape == SPAN_HELD;
+
+		p.from_ns = max_ns(s->from_ns, from_ns);
+		p.to_ns = max_ns(min_ns(s->to_ns, until_ns), p.from_ns);
+		p.is_first = p.from_ns == from_ns;
+		p.has_reading = s->to_ns < until_ns || (s->to_ns == until_ns && !reading_is_at_end);
+		p.mass = s->shape == SPAN_MASS ? take_mass(track, &p) : 0;
+		if (s->to_ns >= from_ns || s->shape == SPAN_MASS)
+			for (size_t i = 0; i < count; i++)
+				tally_add(tallies[i], &p);
+		if (!p.has_reading)
+			break;
+		span_queue_drop_first(&track->meter.spans);
+		track->mass_taken = 0;
+	}
+}
+
+int64_t timeline_next_ns(struct timeline *tl)
+{
+	int64_t next_ns = TIMELINE_END;
+
+	for (size_t i = 0; i < tl->tracks.count; i++) {
+		struct track *track = tl->tracks.items[i];
+		const struct span *span = span_queue_first(&track->meter.spans);
+
+		if (span)
+			next_ns = min_ns(next_ns, max_ns(span->from_ns, track->taken_ns));
+	}
+	return next_ns;
+}
+
+int64_t timeline_gap_ns(const struct timeline *tl, uint32_t id)
+{
+	return tl->by_id.items[id]->meter.gap_ns;
+}

@@ -1,0 +1,46 @@
+/*
+ * The value model's face: feed it a run's readings, then take each stream's time, stretch after
+ * stretch, into tallies. A stretch can be taken once it is settled:
+ *
+ *	LOG_STREAM	timeline_watch(), if the stream is wanted
+ *	LOG_READING	timeline_read()
+ *	LOG_PROGRESS	take up to timeline_settle()
+ *	LOG_RUN_END	timeline_end(), then take the rest, the last stretch until TIMELINE_END
+ */
+#ifndef COMMON_VALUE_TIMELINE_H
+#define COMMON_VALUE_TIMELINE_H
+
+#include "common/value/meter.h"
+#include "common/value/tally.h"
+
+#define TIMELINE_END INT64_MAX
+
+struct timeline;
+
+struct timeline *timeline_new(const struct meter_rules *rules);
+/* Accepts NULL. */
+void timeline_free(struct timeline *tl);
+
+/* `stream` must last as long as the timeline is used. Other streams' readings are ignored. */
+void timeline_watch(struct timeline *tl, uint32_t id, const struct stream *stream);
+void timeline_read(struct timeline *tl, const struct reading *r);
+/* The time before which no stream's figures can change, given the progress now_ns; or -1. */
+int64_t timeline_settle(struct timeline *tl, int64_t now_ns, struct error *err);
+int timeline_end(struct timeline *tl, int64_t end_ns, struct error *err);
+/* Reports a failure of its temporary file, after which the tallies are not to be trusted. */
+int timeline_check(const struct timeline *tl, struct error *err);
+
+/*
+ * Adds a watched stream's time from from_ns until just before until_ns to each of `count` tallies.
+ * Stretches must not overlap or go back. What lies before from_ns and was not taken is added too if
+ * it is an increase, so that totals always add up: to leave time out, take it into no tallies.
+ */
+void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
+		   struct tally *const *tallies, size_t count);
+/* When the earliest thing that is still to be taken starts, or TIMELINE_END if nothing is queued.
+ */
+int64_t timeline_next_ns(struct timeline *tl);
+/* How much of a watched stream's time so far lay in gaps between its readings. */
+int64_t timeline_gap_ns(const struct timeline *tl, uint32_t id);
+
+#endif

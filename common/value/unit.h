@@ -1,0 +1,20 @@
+/* The units of a stream's figures. */
+#ifndef COMMON_VALUE_UNIT_H
+#define COMMON_VALUE_UNIT_H
+
+#include "common/log/model.h"
+
+/* A counter or an amount: its mean is a rate. */
+static inline bool stream_is_cumulative(const struct stream *s)
+{
+	return s->kind == KIND_COUNTER || s->kind == KIND_AMOUNT;
+}
+
+/* What its total per second is multiplied by to give its rate: 100 where seconds become a share. */
+double stream_rate_scale(const struct stream *s);
+/* The caller frees these. Means, extremes and percentiles have the first; a count's total has none.
+ */
+char *stream_mean_unit(const struct stream *s);
+char *stream_total_unit(const struct stream *s);
+
+#endif
