@@ -1,0 +1,345 @@
+#include "common/cli/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/base/clock.h"
+#include "common/base/io.h"
+#include "common/cli/cli.h"
+#include "common/cli/interrupt.h"
+#include "common/cli/sibling.h"
+
+#define PEEK_SIZE (1u << 20) /* a log whose start is damaged shows a frame within this */
+#define LEAST_PEEK 5
+#define MOST_DAMAGE_WARNINGS 20
+
+/* Where an operand's import lies in the temporary file. */
+struct kept_import {
+	off_t start, end;
+};
+
+struct input {
+	struct input_options options;
+	bool all_files, keeps_imports;
+	enum input_pass pass;
+	off_t stdin_start;
+	int kept_fd;
+	struct kept_import *kept;
+	size_t index;
+	int runs, damage_warnings;
+
+	/* The operand being read. */
+	struct log_reader *reader;
+	int fd;
+	bool is_file;
+	off_t position, end; /* in the temporary file, if end is set */
+	struct bytes peeked;
+	size_t peeked_used;
+	pid_t importer, feeder;
+};
+
+static const char *path_at(const struct input *in, size_t index)
+{
+	return in->options.path_count ? in->options.paths[index] : "-";
+}
+
+static size_t operand_count(const struct input *in)
+{
+	return in->options.path_count ? in->options.path_count : 1;
+}
+
+static bool is_stdin(const char *path)
+{
+	return !strcmp(path, "-");
+}
+
+size_t input_index(const struct input *in)
+{
+	return in->index < operand_count(in) ? in->index : operand_count(in) - 1;
+}
+
+const char *input_name(const struct input *in)
+{
+	const char *path = path_at(in, input_index(in));
+
+	return is_stdin(path) ? "standard input" : path;
+}
+
+static int check_operand(struct input *in, struct error *err)
+{
+	const char *path = path_at(in, in->index);
+	struct stat st;
+
+	if (is_stdin(path) ? fstat(STDIN_FILENO, &st) < 0
+			   : stat(path, &st) < 0 || access(path, R_OK) < 0)
+		return error_errno(err, "cannot read %s", input_name(in));
+	if (S_ISDIR(st.st_mode))
+		return error_set(err, STATUS_FAILED, "%s is a folder; name the files in it",
+				 input_name(in));
+	if (is_stdin(path) && isatty(STDIN_FILENO))
+		return error_set(err, STATUS_USAGE,
+				 "no input: name a file or pipe a log in; see --help");
+	in->all_files &= S_ISREG(st.st_mode);
+	return 0;
+}
+
+struct input *input_open(const struct input_options *options, struct error *err)
+{
+	struct input *in = xcalloc(1, sizeof(*in));
+
+	*in = (struct input){
+		.options = *options, .all_files = true, .pass = PASS_LAST, .kept_fd = -1, .fd = -1
+	};
+	in->kept = xcalloc(operand_count(in), sizeof(*in->kept));
+	in->stdin_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+	for (; in->index < operand_count(in); in->index++) {
+		if (check_operand(in, err) < 0) {
+			input_close(in);
+			return NULL;
+		}
+	}
+	in->index = 0;
+	return in;
+}
+
+static void end_child(pid_t *pid)
+{
+	if (*pid > 0 && kill(*pid, SIGKILL) == 0)
+		waitpid(*pid, NULL, 0);
+	*pid = 0;
+}
+
+static void close_operand(struct input *in)
+{
+	log_reader_free(in->reader);
+	in->reader = NULL;
+	end_child(&in->importer);
+	end_child(&in->feeder);
+	if (in->fd >= 0)
+		close(in->fd);
+	in->fd = -1;
+	in->end = 0;
+	free(in->peeked.data);
+	in->peeked = (struct bytes){ 0 };
+	in->peeked_used = 0;
+}
+
+void input_close(struct input *in)
+{
+	if (!in)
+		return;
+	close_operand(in);
+	if (in->kept_fd >= 0)
+		close(in->kept_fd);
+	free(in->kept);
+	free(in);
+}
+
+bool input_can_rewind(const struct input *in)
+{
+	return in->all_files;
+}
+
+void input_rewind(struct input *in, enum input_pass pass)
+{
+	close_operand(in);
+	in->index = 0;
+	in->runs = 0;
+	in->pass = pass;
+	in->keeps_imports = true;
+}
+
+/* gpuimport has said what went wrong, so its failure needs no words of ours. */
+static int finish_import(struct input *in, struct error *err)
+{
+	int status = sibling_wait(in->importer, "gpuimport", err);
+
+	in->importer = 0;
+	if (status == STATUS_PARTIAL)
+		cli_warn_partial("%s was imported only in part", input_name(in));
+	else if (status > 0)
+		return error_set(err, STATUS_FAILED, "%s", "");
+	return status < 0 ? -1 : 0;
+}
+
+static ssize_t read_operand(void *input, void *data, size_t size, struct error *err)
+{
+	struct input *in = input;
+	struct out *out = in->options.out;
+	ssize_t got;
+
+	if (out && (!in->is_file || out->failure) && (out->fd >= 0 || in->runs) &&
+	    out_flush(out, err) < 0)
+		return -1;
+	if (in->peeked_used < in->peeked.size) {
+		got = min_ns((int64_t)size, (int64_t)(in->peeked.size - in->peeked_used));
+		memcpy(data, in->peeked.data + in->peeked_used, (size_t)got);
+		in->peeked_used += (size_t)got;
+	} else if (in->end) {
+		got = pread(in->kept_fd, data,
+			    (size_t)min_ns((int64_t)size, in->end - in->position), in->position);
+		in->position += got;
+	} else {
+		got = interrupt_read(in->fd, data, size);
+	}
+	if (got < 0)
+		return error_errno(err, "cannot read %s", input_name(in));
+	return !got && in->importer ? finish_import(in, err) : got;
+}
+
+/* Reads enough to tell a log from text, without waiting long on a live pipe. Returns 1 for a log.
+ */
+static int peek(struct input *in, struct error *err)
+{
+	for (size_t size = 4096;; size = PEEK_SIZE) {
+		ssize_t got = interrupt_read(in->fd, bytes_room(&in->peeked, size), size);
+
+		if (got < 0)
+			return error_errno(err, "cannot read %s", input_name(in));
+		in->peeked.size += (size_t)got;
+		if (got && in->peeked.size < LEAST_PEEK)
+			continue;
+		if (!in->peeked.size || frame_is_recognized(in->peeked.data, in->peeked.size))
+			return 1;
+		/* Look further only in what is not text. */
+		if (!got || in->peeked.size >= PEEK_SIZE ||
+		    !(in->is_file || memchr(in->peeked.data, 0, in->peeked.size)) ||
+		    (!in->is_file && memchr("\xff\xfe", in->peeked.data[0], 2)))
+			return 0;
+	}
+}
+
+/* A pipe cannot be rewound, so a child passes on what was peeked and then the rest. */
+static int feed_from_pipe(struct input *in, struct error *err)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_errno(err, "cannot make a pipe");
+	in->feeder = fork();
+	if (!in->feeder) {
+		ssize_t size = (ssize_t)in->peeked.size;
+
+		signal(SIGINT, SIG_IGN);
+		close(ends[0]);
+		close(STDOUT_FILENO);
+		while (size > 0 && write_all(ends[1], in->peeked.data, (size_t)size) == 0)
+			size = read_some(in->fd, in->peeked.data, in->peeked.capacity);
+		_exit(0);
+	}
+	int rc = in->feeder < 0 ? error_errno(err, "cannot start a process") : 0;
+	close(ends[1]);
+	close(in->fd);
+	in->fd = ends[0];
+	return rc;
+}
+
+static int start_import(struct input *in, int output_fd, struct error *err)
+{
+	const char *path = path_at(in, in->index);
+	ARRAY(char *) argv = { 0 };
+
+	if (in->is_file)
+		lseek(in->fd, -(off_t)in->peeked.size, SEEK_CUR);
+	else if (feed_from_pipe(in, err) < 0)
+		return -1;
+	in->peeked.size = 0;
+
+	/* Given as standard input, since a path such as /dev/fd/63 cannot be opened twice. */
+	*ARRAY_ADD(argv) = "gpuimport";
+	for (char *const *argument = in->options.import_arguments; argument && *argument;
+	     argument++)
+		*ARRAY_ADD(argv) = *argument;
+	if (!is_stdin(path)) {
+		*ARRAY_ADD(argv) = "--stdin-name";
+		*ARRAY_ADD(argv) = (char *)path;
+	}
+	*ARRAY_ADD(argv) = NULL;
+	in->importer = sibling_start(argv.items, in->fd, output_fd, err);
+	free(argv.items);
+	return in->importer < 0 ? -1 : 0;
+}
+
+static int import_live(struct input *in, struct error *err)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return error_errno(err, "cannot make a pipe");
+
+	int rc = start_import(in, ends[1], err);
+	close(ends[1]);
+	close(in->fd);
+	in->fd = ends[0];
+	return rc;
+}
+
+static int import_and_keep(struct input *in, struct kept_import *kept, struct error *err)
+{
+	if (in->kept_fd < 0 && (in->kept_fd = temp_file_open(err)) < 0)
+		return -1;
+	kept->start = lseek(in->kept_fd, 0, SEEK_END);
+	if (start_import(in, in->kept_fd, err) < 0 || finish_import(in, err) < 0)
+		return -1;
+	kept->end = lseek(in->kept_fd, 0, SEEK_END);
+	return 0;
+}
+
+static int open_operand(struct input *in, struct error *err)
+{
+	const char *path = path_at(in, in->index);
+	struct kept_import *kept = &in->kept[in->index];
+	struct stat st;
+
+	in->fd = is_stdin(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+				: open(path, O_RDONLY | O_CLOEXEC);
+	if (in->fd < 0 || fstat(in->fd, &st) < 0)
+		return error_errno(err, "cannot read %s", input_name(in));
+	in->is_file = S_ISREG(st.st_mode);
+	if (in->is_file && is_stdin(path))
+		lseek(in->fd, in->stdin_start, SEEK_SET);
+	interrupt_outlive(in->fd);
+
+	int is_log = kept->end ? 1 : peek(in, err);
+	if (is_log < 0 || (!is_log && (in->keeps_imports ? import_and_keep(in, kept, err)
+							 : import_live(in, err)) < 0))
+		return -1;
+	in->position = kept->start;
+	in->end = kept->end;
+	in->reader = log_reader_new(input_name(in), read_operand, in, in->runs);
+	if (in->pass == PASS_DEFINITIONS)
+		log_reader_skip_data(in->reader);
+	return 0;
+}
+
+static void warn_of_damage(struct input *in, const char *damage)
+{
+	if (in->pass != PASS_LAST || in->damage_warnings > MOST_DAMAGE_WARNINGS)
+		return;
+	if (in->damage_warnings++ < MOST_DAMAGE_WARNINGS)
+		cli_warn_partial("%s", damage);
+	else
+		cli_warn_partial("%s: there is more damage", input_name(in));
+}
+
+int input_next(struct input *in, struct log_event *event, struct error *err)
+{
+	for (; in->reader || in->index < operand_count(in); in->index++) {
+		if (!in->reader && open_operand(in, err) < 0)
+			return -1;
+
+		int got = log_next(in->reader, event, err);
+		if (got > 0 && event->type == LOG_RUN_BEGIN)
+			in->runs++;
+		if (got > 0 && event->type == LOG_DAMAGE)
+			warn_of_damage(in, event->damage);
+		if (got)
+			return got;
+		close_operand(in);
+	}
+	return 0;
+}

@@ -1,0 +1,43 @@
+/*
+ * A tool's operands as one sequence of log events. What is not a log is read through gpuimport, and
+ * damage becomes a warning and exit status 3, so LOG_DAMAGE needs no handling.
+ */
+#ifndef COMMON_CLI_INPUT_H
+#define COMMON_CLI_INPUT_H
+
+#include "common/log/reader.h"
+#include "common/output/out.h"
+
+struct input_options {
+	char *const *paths; /* none, or "-", is standard input */
+	size_t path_count;
+	char *const
+		*import_arguments; /* further ones for gpuimport, NULL-terminated; may be NULL */
+	struct out *out; /* if set: flushed before each wait, and its failure stops the input */
+};
+
+struct input;
+
+/* Fails now for a file that cannot be read. What the options point to must outlive the input. */
+struct input *input_open(const struct input_options *options, struct error *err);
+/* Accepts NULL. */
+void input_close(struct input *in);
+
+/* As log_next(). Runs are numbered on across the operands. */
+int input_next(struct input *in, struct log_event *event, struct error *err);
+/* The operand that the last event came from. */
+size_t input_index(const struct input *in);
+const char *input_name(const struct input *in);
+
+/* Are all the operands files, so that they can be read more than once? */
+bool input_can_rewind(const struct input *in);
+enum input_pass {
+	PASS_DEFINITIONS, /* quick: see log_reader_skip_data() */
+	PASS_PREVIEW,	  /* everything, but damage is left for the last pass to report */
+	PASS_LAST,
+};
+/* Starts a pass from the first operand; call it before the first pass too. Imports are done once.
+ */
+void input_rewind(struct input *in, enum input_pass pass);
+
+#endif

@@ -1,0 +1,27 @@
+/* Text from users stays text, wherever it goes. Bytes that are not UTF-8 become U+FFFD, but for
+ * CSV. */
+#ifndef COMMON_OUTPUT_ESCAPE_H
+#define COMMON_OUTPUT_ESCAPE_H
+
+#include "common/output/out.h"
+
+/* One field, quoted where it must be, with ' before what a spreadsheet would run. */
+void out_csv_text(struct out *o, const char *text);
+/* Takes that ' off a field that has been read: gives text, or text + 1. */
+const char *csv_unguard(const char *text);
+/* With its quotes. */
+void out_json_text(struct out *o, const char *text);
+/* null for NAN. */
+void out_json_double(struct out *o, double value, int digits);
+/* Fit for an element's content or a quoted attribute. */
+void out_xml_text(struct out *o, const char *text);
+/* Fit for a table's cell. */
+void out_markdown_text(struct out *o, const char *text);
+/* For people to read: control characters show as \x1b and the like. */
+void out_plain_text(struct out *o, const char *text);
+/* The same as a string, which the caller frees. Newlines may be kept. */
+char *plain_text(const char *text, bool keep_newlines);
+/* How many terminal columns such a string takes. */
+size_t text_width(const char *text);
+
+#endif

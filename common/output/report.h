@@ -1,0 +1,33 @@
+/* Rows under named columns, written as they come: CSV, or a JSON object whose `rows` holds them. */
+#ifndef COMMON_OUTPUT_REPORT_H
+#define COMMON_OUTPUT_REPORT_H
+
+#include "common/output/out.h"
+
+enum report_format { REPORT_CSV, REPORT_JSON, REPORT_JSON_LINES };
+
+/* Set the first four members and zero the rest. A row ends with its last cell. */
+struct report {
+	struct out *out;
+	enum report_format format;
+	const char *const *columns;
+	size_t column_count;
+
+	size_t column, rows;
+	bool rows_closed;
+};
+
+void report_begin(struct report *r);
+/* NULL is a missing value. */
+void report_text(struct report *r, const char *text);
+/* Text that is a number already, as from number_format(). NULL or "" is a missing value. */
+void report_numeral(struct report *r, const char *numeral);
+void report_number(struct report *r, struct number n);
+void report_int(struct report *r, int64_t value);
+/* A derived value; NAN is a missing one. */
+void report_double(struct report *r, double value);
+/* For JSON, after the last row: starts another member, whose value the caller then writes. */
+void report_json_member(struct report *r, const char *key);
+void report_end(struct report *r);
+
+#endif

@@ -1,0 +1,175 @@
+#include "common/output/table.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "common/output/escape.h"
+
+void table_cell(struct table *t, enum style style, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	char *text = xvasprintf(fmt, args);
+	va_end(args);
+	*ARRAY_ADD(t->cells) = (struct table_cell){ plain_text(text, false), style };
+	free(text);
+}
+
+void table_clear(struct table *t)
+{
+	for (size_t i = 0; i < t->cells.count; i++)
+		free(t->cells.items[i].text);
+	free(t->cells.items);
+	memset(&t->cells, 0, sizeof(t->cells));
+}
+
+void out_styled(struct out *o, enum style style, const char *text)
+{
+	static const char *const codes[] = { "", "1", "2", "31", "32", "33" };
+	bool coloured = o->colour && style != STYLE_PLAIN && *text;
+
+	if (coloured)
+		out_printf(o, "\033[%sm", codes[style]);
+	out_plain_text(o, text);
+	if (coloured)
+		out_text(o, "\033[0m");
+}
+
+/* Each column's width, or 0 if it has nothing in it. The caller frees them. */
+static size_t *measure(const struct table *t)
+{
+	size_t *widths = xcalloc(t->column_count, sizeof(*widths));
+
+	for (size_t column = 0; column < t->column_count; column++) {
+		size_t title = text_width(t->columns[column].title);
+
+		for (size_t i = column; i < t->cells.count; i += t->column_count) {
+			size_t width = text_width(t->cells.items[i].text);
+
+			if (width && width < title)
+				width = title;
+			if (width > widths[column])
+				widths[column] = width;
+		}
+	}
+	return widths;
+}
+
+/* Row 0 is the titles. */
+static struct table_cell cell_at(const struct table *t, size_t row, size_t column)
+{
+	if (!row)
+		return (struct table_cell){ (char *)t->columns[column].title, STYLE_BOLD };
+	return t->cells.items[(row - 1) * t->column_count + column];
+}
+
+static void print_row(const struct table *t, struct out *o, const size_t *widths, size_t row)
+{
+	size_t spaces = 0; /* owed, so that no line ends in them */
+
+	for (size_t i = 0; i < t->column_count; i++) {
+		struct table_cell cell = cell_at(t, row, i);
+
+		if (!widths[i])
+			continue;
+		size_t padding = widths[i] - text_width(cell.text);
+		spaces += t->columns[i].right_aligned ? padding : 0;
+		for (; spaces && *cell.text; spaces--)
+			out_char(o, ' ');
+		out_styled(o, cell.style, cell.text);
+		spaces += (t->columns[i].right_aligned ? 0 : padding) + 2;
+	}
+	out_char(o, '\n');
+}
+
+static void print_markdown_row(const struct table *t, struct out *o, const size_t *widths,
+			       size_t row)
+{
+	for (size_t i = 0; i < t->column_count; i++) {
+		struct table_cell cell = cell_at(t, row, i);
+		bool strong =
+			row && *cell.text && (cell.style == STYLE_BAD || cell.style == STYLE_GOOD);
+
+		if (!widths[i])
+			continue;
+		out_text(o, strong ? "| **" : "| ");
+		out_markdown_text(o, cell.text);
+		out_text(o, strong ? "** " : " ");
+	}
+	out_text(o, "|\n");
+	if (row)
+		return;
+	for (size_t i = 0; i < t->column_count; i++)
+		if (widths[i])
+			out_text(o, t->columns[i].right_aligned ? "|--:" : "|---");
+	out_text(o, "|\n");
+}
+
+static void print_rows(struct table *t, struct out *o,
+		       void (*print)(const struct table *, struct out *, const size_t *, size_t))
+{
+	size_t *widths = measure(t);
+
+	for (size_t row = 0; t->cells.count && row * t->column_count <= t->cells.count; row++)
+		print(t, o, widths, row);
+	free(widths);
+	table_clear(t);
+}
+
+void table_print(struct table *t, struct out *o)
+{
+	print_rows(t, o, print_row);
+}
+
+void table_print_markdown(struct table *t, struct out *o)
+{
+	print_rows(t, o, print_markdown_row);
+}
+
+/* Each row is one unit in rising sizes. */
+static const struct {
+	double step;
+	const char *names[6];
+} ladders[] = {
+	{ 1000, { "ns", "us", "ms", "s" } },
+	{ 1000, { "uJ", "mJ", "J", "kJ", "MJ", "GJ" } },
+	{ 1000, { "mW", "W", "kW", "MW" } },
+	{ 1024, { "B", "KiB", "MiB", "GiB", "TiB" } },
+	{ 1024, { "B/s", "KiB/s", "MiB/s", "GiB/s", "TiB/s" } },
+	{ 1000, { "", "k", "M", "G", "T", "P" } },
+	{ 1000, { "/s", "k/s", "M/s", "G/s", "T/s" } },
+};
+
+static const char *scale_unit(double *value, const char *unit)
+{
+	for (size_t i = 0; i < COUNT_OF(ladders) && *value != 0; i++) {
+		const char *const *names = ladders[i].names;
+		size_t at = 0, count = 0;
+
+		while (count < COUNT_OF(ladders[i].names) && names[count])
+			count++;
+		while (at < count && strcmp(names[at], unit) != 0)
+			at++;
+		if (at == count)
+			continue;
+		for (; at + 1 < count && fabs(*value) >= 10 * ladders[i].step; at++)
+			*value /= ladders[i].step;
+		for (; at && fabs(*value) < 1; at--)
+			*value *= ladders[i].step;
+		return names[at];
+	}
+	return unit;
+}
+
+const char *quantity_format(char out[QUANTITY_TEXT_SIZE], double value, const char *unit,
+			    int digits)
+{
+	unit = scale_unit(&value, unit);
+
+	size_t size = double_format(out, value, digits);
+	if (size && *unit)
+		snprintf(out + size, QUANTITY_TEXT_SIZE - size, "%s%s",
+			 *unit == '/' || *unit == '%' ? "" : " ", unit);
+	return out;
+}

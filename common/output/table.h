@@ -1,0 +1,41 @@
+/* Tables for people: aligned for a terminal, or Markdown. They wait in memory until printed. */
+#ifndef COMMON_OUTPUT_TABLE_H
+#define COMMON_OUTPUT_TABLE_H
+
+#include "common/base/alloc.h"
+#include "common/output/out.h"
+
+enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_BAD, STYLE_GOOD, STYLE_DOUBTFUL };
+
+struct table_column {
+	const char *title;
+	bool right_aligned;
+};
+
+struct table_cell {
+	char *text;
+	enum style style;
+};
+
+/* Set the first two members and zero the rest. A row ends with its last cell. */
+struct table {
+	const struct table_column *columns;
+	size_t column_count;
+	ARRAY(struct table_cell) cells;
+};
+
+void table_cell(struct table *t, enum style style, const char *fmt, ...) PRINTF_LIKE(3);
+/* These leave out columns with nothing in them, and empty the table. */
+void table_print(struct table *t, struct out *o);
+void table_print_markdown(struct table *t, struct out *o);
+void table_clear(struct table *t);
+
+/* Users' text for a heading or a footnote, in colour if the output has it. */
+void out_styled(struct out *o, enum style style, const char *text);
+
+#define QUANTITY_TEXT_SIZE 128
+/* About `digits` digits with the unit scaled to suit, as in "41.2 ms" or "1.5 GiB"; "" for NAN. */
+const char *quantity_format(char out[QUANTITY_TEXT_SIZE], double value, const char *unit,
+			    int digits);
+
+#endif
