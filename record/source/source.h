@@ -1,0 +1,196 @@
+/*
+ * What a source of readings is, and what the session does for it. Sources report raw values, and
+ * never print. A new one is a file here and a row in table.c; mem.c is the shortest example.
+ *
+ * A row's open function runs once in a process, however many runs follow, and adds any number of
+ * sources (one per GPU, say). Each run then calls, in the table's order:
+ *
+ *	attach		the command is held before its exec, or the target of -p is known
+ *	begin		time zero; the log takes entries from here on
+ *	read, drain	a first read, one per period, and a last one when the run is over
+ *	end		after the last read and drain
+ *	detach		after a successful attach, whatever happened since
+ *
+ * Times are nanoseconds since the run's time zero. The functions are in record/session/.
+ */
+#ifndef RECORD_SOURCE_SOURCE_H
+#define RECORD_SOURCE_SOURCE_H
+
+#include <sys/types.h>
+
+#include "common/base/alloc.h"
+#include "common/base/clock.h"
+#include "common/log/writer.h"
+
+/* Opening */
+
+enum target {
+	TARGET_NONE,	/* no command and no -p */
+	TARGET_COMMAND, /* one that we start, and its descendants */
+	TARGET_PID,	/* -p: a running process, its threads and its descendants */
+};
+
+/* One item of -e. Commas inside {a,b} and pmu/a=1,b=2/ do not split. */
+struct request {
+	char *text;
+	/* By an earlier row. A row that reads the text itself sets it; one left unmet is an error.
+	 */
+	bool met;
+};
+
+/* Lives as long as the sources do. */
+struct setup {
+	const char *root; /* --root, for messages; "" by default, so "%s/sys/..." reads well */
+	int root_fd;	  /* where sys/ and proc/ are looked for */
+	int proc_fd;	  /* the root's proc/, or /proc if it has none */
+	int64_t interval_ns;
+	enum target target;
+	bool whole_machine; /* events count every CPU: -a, or TARGET_NONE */
+	bool listing;	    /* --list: every stream is wanted, and no run follows */
+	int64_t sample_hz;  /* -F; 0 without it */
+	bool call_graphs;   /* -g */
+	ARRAY(struct request) requests;
+};
+
+/*
+ * A row of the table. It fails only if something that was asked for by name cannot be had, naming
+ * cause and cure. For what the machine merely lacks it calls setup_unavailable().
+ */
+typedef int source_open_fn(struct setup *setup, struct error *err);
+
+struct source;
+struct source_ops;
+
+/* Takes a zeroed source, from here on the session's to close. Do this before adding its streams. */
+void setup_add_source(struct setup *setup, struct source *src, const struct source_ops *ops);
+/* The first source with these ops that an earlier row added, or NULL. */
+struct source *setup_find_source(const struct setup *setup, const struct source_ops *ops);
+/* Might a stream whose name starts so be wanted? It spares the cost of opening a device. */
+bool setup_may_want(const struct setup *setup, const char *prefix);
+/* Lets requests for streams that can only appear in mid-run pass, and shows `names` in --list. */
+void setup_promise(struct setup *setup, const char *names, const char *about);
+/*
+ * Says why the streams that match the glob `names` cannot be had: "CAUSE; CURE". --list shows it,
+ * and it is the error for a request that nothing else meets.
+ */
+void setup_unavailable(struct setup *setup, const char *names, const char *fmt, ...) PRINTF_LIKE(3);
+/* A line of --list for something that is not offered as a stream, such as an event's name. */
+void setup_list(struct setup *setup, const char *name, const char *unit, const char *about);
+/* These hold for every run. The user sees a warning once. */
+void setup_set_info(struct setup *setup, const char *key, const char *fmt, ...) PRINTF_LIKE(3);
+void setup_warn(struct setup *setup, const char *fmt, ...) PRINTF_LIKE(2);
+/* For the commands that are recorded. */
+void setup_set_environment(struct setup *setup, const char *name, const char *value);
+
+/* A source */
+
+/* The run in progress. Only `pid` and `starts_at_exec` are set before begin. */
+struct source_run {
+	pid_t pid; /* 0 for TARGET_NONE */
+	/* Counting starts at its exec. Otherwise it starts in begin: -p, -a, or after a lead-in. */
+	bool starts_at_exec;
+	int64_t zero_ns; /* CLOCK_MONOTONIC at time zero */
+	int64_t zero_wall_ns;
+	bool is_last_read;
+	/* For mappings, tags, results and notes, from begin to end. Not for a source's own thread.
+	 */
+	struct log_writer *log;
+};
+
+/* The first member of each source's own struct. setup_add_source() fills it in. */
+struct source {
+	const struct source_ops *ops;
+	const struct setup *setup;
+	const struct source_run *run;
+	/* A source may change these three until its first run. */
+	int64_t period_ns; /* between reads: -I. Set it before adding streams. */
+	/*
+	 * For one whose read is slow or may block: read then runs on a thread of its own, and holds
+	 * the watermark back meanwhile. The other calls stay on the loop's thread, never during it.
+	 */
+	bool has_thread;
+	/* drain is called when it is readable; for several, use an epoll fd. Also set by attach. */
+	int wake_fd;
+	struct feed *feed; /* the session's */
+};
+
+/* Any of the functions may be NULL, but close. */
+struct source_ops {
+	const char *name; /* for messages */
+	/* A failure here stops the run before its command starts, and leaves the output alone. */
+	int (*attach)(struct source *src, struct error *err);
+	void (*begin)(struct source *src);
+	/*
+	 * now_ns was taken just before the call. A value that cannot be had is put as missing. It
+	 * is not called for a source that has no wanted stream and whose row promised none.
+	 */
+	void (*read)(struct source *src, int64_t now_ns);
+	/*
+	 * Takes in what has arrived, without waiting: on wake_fd, before each watermark, and after
+	 * the last read. Returns the time before which nothing more will come: now_ns, less any
+	 * lag.
+	 */
+	int64_t (*drain)(struct source *src, int64_t now_ns);
+	void (*end)(struct source *src, int64_t end_ns);
+	void (*detach)(struct source *src);
+	void (*close)(struct source *src);
+};
+
+/* These may be called from a source's own thread too. */
+
+enum offer {
+	OFFER_DEFAULT,	  /* in the set `default` */
+	OFFER_ON_REQUEST, /* only if a request matches its name or alias */
+	OFFER_ALWAYS,	  /* the source has matched a request itself, or needs none */
+};
+
+#define STREAM_UNWANTED (-1)
+
+/*
+ * Returns the source's number for the stream, good for all runs, or STREAM_UNWANTED. It copies the
+ * stream, and gives a period of 0 the source's own, unless STREAM_INSTANT is set. A name that the
+ * source has added before gives the same number. A stream that is added once a run has begun is in
+ * only those runs in which it has a reading.
+ */
+int source_add_stream(struct source *src, const struct stream *stream, enum offer offer);
+/* Sets reading->stream itself. Does nothing for STREAM_UNWANTED, or a time before zero. */
+void source_put(struct source *src, int stream, const struct reading *reading);
+/* A note in this run's log, which the user also sees, once for each text. */
+void source_warn(struct source *src, const char *fmt, ...) PRINTF_LIKE(2);
+
+struct pid_list {
+	ARRAY(pid_t) pids;
+};
+
+/* Replaces the list with the target's processes, as they were at most half an interval ago. */
+void source_pids(struct source *src, struct pid_list *list);
+
+static inline int64_t source_now_ns(const struct source *src)
+{
+	return clock_ns(CLOCK_MONOTONIC) - src->run->zero_ns;
+}
+
+static inline void source_put_value(struct source *src, int stream, int64_t time_ns,
+				    struct number value)
+{
+	source_put(src, stream, &(struct reading){ .time_ns = time_ns, .value = value });
+}
+
+static inline void source_put_missing(struct source *src, int stream, int64_t time_ns,
+				      enum missing reason)
+{
+	source_put(src, stream, &(struct reading){ .time_ns = time_ns, .missing = reason });
+}
+
+/* These are for the loop's thread. Unlike the writer's, they heed the bound on a stalled output. */
+
+/* One from before time zero counts as at zero. */
+void source_put_label(struct source *src, const struct label *label);
+void source_put_sample(struct source *src, const struct sample *sample);
+/*
+ * The phase in force at a time at or after the watermark, by the labels put so far: PHASE_START
+ * before the first. Good until the next call of any source function.
+ */
+const char *source_phase_at(const struct source *src, int64_t time_ns);
+
+#endif

@@ -1,0 +1,21 @@
+#include "record/source/table.h"
+
+/*
+ * The order of opening, of reading and of the default columns. A row that takes the requests which
+ * no other has met goes after those, and one that asks for the phase goes after the labels.
+ */
+source_open_fn *const source_table[] = {
+	/* The devices */
+
+	/* The machine and the processes */
+	cpu_open,
+	mem_open,
+	proc_open,
+	file_open,
+
+	/* Events and labels */
+
+	/* Samples */
+
+	NULL,
+};
