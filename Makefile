@@ -26,7 +26,9 @@ gpurec_DIRS := record/session record/source
 
 gpubench_DIRS := $(gpurec_DIRS) record/bench
 
-gpuimport_DIRS := record/import
+gpuimport_DIRS := record/import record/mp
+gpuimport_LIBS := -ljansson
+gpuimport_NEEDS := json
 
 gpudump_DIRS := replay/dump
 

@@ -1,0 +1,28 @@
+/* What one cell of a table holds, as people and spreadsheets spell it. */
+#ifndef RECORD_IMPORT_CELL_H
+#define RECORD_IMPORT_CELL_H
+
+#include "common/log/model.h"
+
+#define CELL_UNIT_SIZE 16
+
+enum cell_type {
+	CELL_NUMBER,
+	CELL_MISSING,
+	CELL_TEXT,
+	CELL_AMBIGUOUS, /* such as 1,234 while the decimal mark is unknown */
+};
+
+struct cell {
+	enum cell_type type;
+	enum missing missing;
+	struct number value;
+	char unit[CELL_UNIT_SIZE]; /* what follows the number, as in "61.2 W" */
+	char decimal;		   /* the decimal mark that its spelling proves, or 0 */
+};
+
+/* `text` has no blanks around it. `decimal` is '.', ',' or 0, and settles only what is ambiguous.
+ */
+struct cell cell_read(const char *text, char decimal);
+
+#endif

@@ -1,0 +1,106 @@
+#include "record/import/detect.h"
+
+#include <string.h>
+
+/* The caller frees it. */
+static char *format_names(void)
+{
+	struct bytes names = { 0 };
+
+	for (const struct import_format *const *f = import_formats; *f; f++) {
+		if (names.size)
+			bytes_add(&names, ", ", 2);
+		bytes_add(&names, (*f)->name, strlen((*f)->name));
+	}
+	bytes_add(&names, "", 1);
+	return (char *)names.data;
+}
+
+const struct import_format *import_format_named(const char *name, struct error *err)
+{
+	for (const struct import_format *const *f = import_formats; *f; f++)
+		if (!strcmp(name, (*f)->name))
+			return *f;
+
+	char *names = format_names();
+	error_set(err, STATUS_USAGE, "there is no format '%s'; the formats are %s", name, names);
+	free(names);
+	return NULL;
+}
+
+const struct import_format *detect_line_owner(const char *line)
+{
+	for (const struct import_format *const *f = import_formats; *f; f++)
+		if ((*f)->owns_line && (*f)->owns_line(line))
+			return *f;
+	return NULL;
+}
+
+static bool claims(const struct import_format *format, const struct head *head)
+{
+	if (format->detect && format->detect(head))
+		return true;
+	for (size_t i = 0; format->owns_line && i < head->lines.count; i++)
+		if (format->owns_line(head->lines.items[i]))
+			return true;
+	return false;
+}
+
+static const struct import_format *claimant(const struct import *im)
+{
+	const struct import_format *named = im->options->format;
+
+	if (named)
+		return im->head.complete || claims(named, &im->head) ? named : NULL;
+	for (const struct import_format *const *f = import_formats; *f; f++)
+		if (claims(*f, &im->head))
+			return *f;
+	return NULL;
+}
+
+static const char *first_words(const struct head *head)
+{
+	for (size_t i = 0; i < head->lines.count; i++)
+		if (head->lines.items[i][strspn(head->lines.items[i], " \t")])
+			return head->lines.items[i];
+	return NULL;
+}
+
+static int search_to_end(struct import *im, struct error *err)
+{
+	const char *first = first_words(&im->head);
+	struct line line;
+	int got;
+
+	while ((got = text_next(im->text, &line, err)) > 0) {
+		im->format = detect_line_owner(line.text);
+		if (im->format) {
+			text_unread(im->text, &line);
+			return 0;
+		}
+	}
+	if (got < 0)
+		return -1;
+	if (!first)
+		return error_set(err, STATUS_FAILED, "%s is empty", im->name);
+
+	char *names = format_names();
+	import_fail(im, 0, err, "unknown format; its first line is '%.120s%s'. The formats are %s",
+		    first, strlen(first) > 120 ? "..." : "", names);
+	free(names);
+	return -1;
+}
+
+int detect_format(struct import *im, struct error *err)
+{
+	while (!im->format && !im->head.complete) {
+		size_t known = im->head.lines.count;
+
+		if (text_extend_head(im->text, &im->head, err) < 0)
+			return -1;
+		/* A file is judged on all of its head, however its reads fall. */
+		if (im->head.complete || (!im->is_file && im->head.lines.count > known))
+			im->format = claimant(im);
+	}
+	return im->format ? 0 : search_to_end(im, err);
+}

@@ -1,0 +1,18 @@
+#include "record/import/import.h"
+
+/* The first to claim an input gets it, so the more particular formats come first. */
+/* clang-format off */
+#define FORMATS(ROW) \
+	/* Formats that start in a way of their own. */ \
+	/* Lines among other output. */ \
+	ROW(mp_format) \
+	/* Tables, and other text that only its shape gives away. */ \
+	/* The end. */
+/* clang-format on */
+
+#define DECLARE(format) extern const struct import_format format;
+#define ADDRESS(format) &(format),
+
+FORMATS(DECLARE)
+
+const struct import_format *const import_formats[] = { FORMATS(ADDRESS) NULL };

@@ -1,0 +1,95 @@
+/* One input on its way into a log: what a format is given, and what it may ask for. */
+#ifndef RECORD_IMPORT_IMPORT_H
+#define RECORD_IMPORT_IMPORT_H
+
+#include "common/log/writer.h"
+#include "record/import/text.h"
+
+struct import;
+
+/* A format is one of these, and a row in formats.c. It needs `detect`, `owns_line` or both. */
+struct import_format {
+	const char *name;  /* for --from and the info import.format */
+	const char *about; /* a few words */
+	/*
+	 * Is this its start? On a pipe it is asked again whenever the head has grown, so weak
+	 * evidence should wait for head->complete. There may be titles and blank lines first.
+	 */
+	bool (*detect)(const struct head *head);
+	/*
+	 * For lines that may be anywhere among other output. Text that no format claims is searched
+	 * to its end with these, and `read` then starts at the line that was found.
+	 */
+	bool (*owns_line)(const char *line);
+	/* Reads im->text into whole runs. With --from it may be given any text at all. */
+	int (*read)(struct import *im, struct error *err);
+};
+
+/* In the order in which they are tried; NULL ends it. */
+extern const struct import_format *const import_formats[];
+
+struct import_tag {
+	char *key;
+	const char *value;
+};
+
+struct import_options {
+	const struct import_format *format; /* NULL: found from the content */
+	int64_t interval_ns;		    /* 0 if not given */
+	const char *time_column;
+	ARRAY(const char *) counters;
+	ARRAY(struct import_tag) tags;
+	char decimal;		/* '.' or ','; 0: found from the content */
+	char date_order;	/* 'd' or 'm', whichever is first; 0: found from the content */
+	int64_t flush_after_ns; /* how long live input may wait in the writer */
+	void (*warn)(const char *text); /* may be NULL */
+};
+
+struct import {
+	const struct import_options *options;
+	const struct import_format *format;
+	const char *name; /* of the input, for messages */
+	struct head head;
+	struct text *text;
+	struct log_writer *log;
+	/* If set, it is called when the input has paused, just before the log is flushed. */
+	int (*on_pause)(void *context, struct error *err);
+	void *pause_context;
+
+	/* The rest is the frame's own. */
+	int fd;
+	bool is_file, in_run;
+	int64_t flushed_ns;
+	unsigned runs;
+	struct {
+		uint64_t count, first_line;
+		char *first_cause;
+	} skipped;
+	struct {
+		uint64_t first_line;
+		const struct import_format *format;
+	} foreign;
+};
+
+/* Imports what fd holds. It stays the caller's. Input that gives no run is a failure. */
+int import_fd(int fd, const char *name, const struct import_options *options,
+	      struct log_writer *log, struct error *err);
+/* Gives the format of that name, or NULL and an error that lists the formats. */
+const struct import_format *import_format_named(const char *name, struct error *err);
+
+/* Formats use these in place of the writer's: they add the provenance, and --tag wins over theirs.
+ */
+void import_begin_run(struct import *im, int64_t wall_ns, int64_t monotonic_ns);
+int import_end_run(struct import *im, int64_t end_ns, struct error *err);
+void import_set_tag(struct import *im, const char *key, const char *value);
+
+/* As text_next(), but passes over the lines that are not the format's `owns_line`. */
+int import_next_own_line(struct import *im, struct line *line, struct error *err);
+/* Counts a line that was left out. One warning at the end has the count, and the first cause. */
+void import_skip(struct import *im, uint64_t line, const char *fmt, ...) PRINTF_LIKE(3);
+/* These put the input's name in front, and the line's number unless it is 0. */
+void import_warn(struct import *im, uint64_t line, const char *fmt, ...) PRINTF_LIKE(3);
+int import_fail(struct import *im, uint64_t line, struct error *err, const char *fmt, ...)
+	PRINTF_LIKE(4);
+
+#endif

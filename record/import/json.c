@@ -1,0 +1,132 @@
+#include "record/import/json.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Finds where an object ends, since Jansson would read past that and so wait on a live pipe. */
+struct object_text {
+	struct bytes text;
+	size_t word_start;
+	uint64_t first_line;
+	int depth;
+	bool in_string, escaped;
+};
+
+/* Python and Google Benchmark write these, though JSON has no such words. */
+static void replace_non_finite(struct object_text *o)
+{
+	static const char *const words[] = { "nan", "inf", "infinity" };
+	const char *word = (const char *)o->text.data + o->word_start;
+	size_t size = o->text.size - o->word_start, sign = size && *word == '-';
+
+	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		if (size - sign == strlen(words[i]) &&
+		    !strncasecmp(word + sign, words[i], size - sign)) {
+			o->text.size = o->word_start;
+			bytes_add(&o->text, "null", 4);
+			return;
+		}
+	}
+}
+
+static void add_byte(struct object_text *o, char c)
+{
+	bool in_word = !o->in_string && (isalnum((unsigned char)c) || c == '-');
+
+	if (!in_word && o->text.size > o->word_start)
+		replace_non_finite(o);
+	*bytes_room(&o->text, 1) = (uint8_t)c;
+	o->text.size++;
+	if (!in_word)
+		o->word_start = o->text.size;
+	if (o->in_string) {
+		o->in_string = o->escaped || c != '"';
+		o->escaped = !o->escaped && c == '\\';
+	} else {
+		o->in_string = c == '"';
+		o->depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+	}
+}
+
+static int gather(struct import *im, struct object_text *o, struct error *err)
+{
+	const char *data;
+	ssize_t size;
+
+	while ((size = text_peek(im->text, &data, err)) > 0) {
+		size_t used = 0;
+
+		if (!o->depth && *data != '{') {
+			const char *start = memchr(data, '{', (size_t)size);
+
+			text_take(im->text, (size_t)(start ? start - data : size));
+			continue;
+		}
+		if (!o->depth)
+			o->first_line = text_line_number(im->text);
+		do
+			add_byte(o, data[used++]);
+		while (used < (size_t)size && o->depth && o->depth <= JSON_MAX_DEPTH);
+		text_take(im->text, used);
+		if (o->depth > JSON_MAX_DEPTH || o->text.size > JSON_MAX_OBJECT_BYTES)
+			return import_fail(im, o->first_line, err,
+					   "a JSON object is over the limit of %d levels or %u MiB",
+					   JSON_MAX_DEPTH, JSON_MAX_OBJECT_BYTES >> 20);
+		if (!o->depth)
+			return 1;
+	}
+	if (!size && o->depth)
+		import_skip(im, o->first_line, "the JSON object that starts there is cut short");
+	return (int)size;
+}
+
+int import_json_next(struct import *im, json_t **object, struct error *err)
+{
+	struct object_text o = { 0 };
+	json_error_t cause;
+	int got = gather(im, &o, err);
+
+	*object = NULL;
+	if (got > 0) {
+		*object = json_loadb((const char *)o.text.data, o.text.size,
+				     JSON_DECODE_INT_AS_REAL, &cause);
+		if (!*object)
+			got = import_fail(im, o.first_line + (cause.line > 0 ? cause.line - 1 : 0),
+					  err, "bad JSON: %s", cause.text);
+	}
+	free(o.text.data);
+	return got;
+}
+
+bool import_json_number(const json_t *value, struct number *out)
+{
+	if (!json_is_number(value))
+		return false;
+	*out = number_from_double(json_number_value(value));
+	return true;
+}
+
+static bool has_key(const char *line, const char *key)
+{
+	size_t size = strlen(key);
+
+	for (const char *at = strchr(line, '"'); at; at = strchr(at + 1, '"'))
+		if (!strncmp(at + 1, key, size) && at[size + 1] == '"' &&
+		    at[size + 2 + strspn(at + size + 2, " \t")] == ':')
+			return true;
+	return false;
+}
+
+bool head_has_json_key(const struct head *head, const char *key)
+{
+	bool in_json = false;
+
+	for (size_t i = 0; i < head->lines.count; i++) {
+		const char *line = head->lines.items[i];
+
+		in_json |= line[strspn(line, " \t[")] == '{';
+		if (in_json && has_key(line, key))
+			return true;
+	}
+	return false;
+}

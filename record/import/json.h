@@ -1,0 +1,23 @@
+/* JSON values from an input's text, one at a time, through Jansson. */
+#ifndef RECORD_IMPORT_JSON_H
+#define RECORD_IMPORT_JSON_H
+
+#include <jansson.h>
+
+#include "record/import/import.h"
+
+#define JSON_MAX_OBJECT_BYTES (64u << 20)
+#define JSON_MAX_DEPTH 64
+
+/*
+ * Reads the next outermost object, passing over brackets, commas and other text around it. Every
+ * number is a real, and NaN and Infinity are null. Returns 1 with a value to json_decref(), 0 at
+ * the end, or -1. An object that the end cuts short is counted as skipped.
+ */
+int import_json_next(struct import *im, json_t **object, struct error *err);
+/* False if the value is NULL or no number. */
+bool import_json_number(const json_t *value, struct number *out);
+/* For a format's `detect`: does a line start with { or [, and the text from there hold "key":? */
+bool head_has_json_key(const struct head *head, const char *key);
+
+#endif

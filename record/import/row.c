@@ -1,0 +1,136 @@
+#include "record/import/row.h"
+
+#include <csv.h>
+#include <strings.h>
+
+#define BLANKS " \t"
+
+static void add_cell(struct row *row, char *start, char *end)
+{
+	while (start < end && (*start == ' ' || *start == '\t'))
+		start++;
+	while (end > start && (end[-1] == ' ' || end[-1] == '\t'))
+		end--;
+	*end = '\0';
+	*ARRAY_ADD(row->cells) = start;
+}
+
+static void split_words(struct row *row, char *text)
+{
+	char *rest;
+
+	for (char *word = strtok_r(text, BLANKS, &rest); word; word = strtok_r(NULL, BLANKS, &rest))
+		*ARRAY_ADD(row->cells) = word;
+}
+
+/* A list in brackets, such as amd-smi's [0, 0], is one cell even without quotes. */
+static char *cell_end(char *start, char separator)
+{
+	char *close = *start == '[' ? strchr(start, ']') : NULL;
+
+	while (close && close[1] == ']')
+		close++;
+	if (close && (close[1] == separator || !close[1]))
+		return close + 1;
+	return strchrnul(start, separator);
+}
+
+static void split_plain(struct row *row, char *text, char separator)
+{
+	for (bool more = true; more;) {
+		char *end = cell_end(text, separator);
+
+		more = *end;
+		add_cell(row, text, end);
+		text = end + 1;
+	}
+}
+
+/* The store has room for all the cells, so it does not move. */
+static void take_cell(void *text, size_t size, void *context)
+{
+	struct row *row = context;
+	char *start = (char *)row->store.data + row->store.size;
+
+	if (size)
+		memcpy(start, text, size);
+	row->store.size += size + 1;
+	add_cell(row, start, start + size);
+}
+
+static int is_space(unsigned char c)
+{
+	return c == ' ';
+}
+
+static bool split_quoted(struct row *row, const char *text, size_t size, char separator)
+{
+	struct csv_parser parser;
+
+	csv_init(&parser, 0);
+	csv_set_delim(&parser, (unsigned char)separator);
+	csv_set_space_func(&parser, is_space);
+	csv_parse(&parser, text, size, take_cell, NULL, row);
+
+	/* Outside quotes, a separator ends the last cell. */
+	size_t count = row->cells.count;
+	csv_parse(&parser, &separator, 1, take_cell, NULL, row);
+	bool is_closed = row->cells.count > count;
+	if (!is_closed)
+		csv_fini(&parser, take_cell, NULL, row);
+	csv_free(&parser);
+	return is_closed;
+}
+
+bool row_split(struct row *row, const char *text, char separator)
+{
+	size_t size = strlen(text);
+
+	row->cells.count = row->store.size = 0;
+
+	char *copy = (char *)bytes_room(&row->store, size + 2);
+	if (separator != ' ' && memchr(text, '"', size))
+		return split_quoted(row, text, size, separator);
+	memcpy(copy, text, size + 1);
+	if (separator == ' ')
+		split_words(row, copy);
+	else
+		split_plain(row, copy, separator);
+	return true;
+}
+
+void row_free(struct row *row)
+{
+	free(row->cells.items);
+	free(row->store.data);
+	*row = (struct row){ 0 };
+}
+
+size_t row_find(const struct row *row, const char *text)
+{
+	for (size_t i = 0; i < row->cells.count; i++)
+		if (!strcasecmp(row->cells.items[i], text))
+			return i;
+	return NAMES_NONE;
+}
+
+size_t row_width(const struct row *row)
+{
+	size_t width = row->cells.count;
+
+	while (width && !*row->cells.items[width - 1])
+		width--;
+	return width;
+}
+
+bool row_equals(const struct row *a, const struct row *b)
+{
+	size_t width = row_width(a);
+
+	if (width != row_width(b))
+		return false;
+	for (size_t i = 0; i < width; i++)
+		if (strcmp(a->cells.items[i], b->cells.items[i]) != 0)
+			return false;
+	return true;
+}

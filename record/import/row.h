@@ -1,0 +1,27 @@
+/* A line as cells. */
+#ifndef RECORD_IMPORT_ROW_H
+#define RECORD_IMPORT_ROW_H
+
+#include "common/base/bytes.h"
+#include "common/base/names.h"
+
+/* All zeros is an empty row. */
+struct row {
+	ARRAY(char *) cells; /* unquoted, with no blanks around them */
+	struct bytes store;
+};
+
+/*
+ * With the separator ' ', the cells are the words. Returns false if the text ends inside quotes, as
+ * when a cell goes on in the next line.
+ */
+bool row_split(struct row *row, const char *text, char separator);
+void row_free(struct row *row);
+
+/* The index of the first cell with this text, in any case, or NAMES_NONE. */
+size_t row_find(const struct row *row, const char *text);
+/* How many cells it has, less the empty ones at its end. */
+size_t row_width(const struct row *row);
+bool row_equals(const struct row *a, const struct row *b);
+
+#endif

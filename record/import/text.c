@@ -1,0 +1,265 @@
+#include "record/import/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define READ_SIZE (128u << 10)
+#define BOM "\xef\xbb\xbf"
+#define BOM_SIZE 3
+#define SIGNATURE_SIZE 6
+#define REPLACEMENT 0xfffd
+
+enum encoding { ENCODING_UNKNOWN, ENCODING_UTF8, ENCODING_UTF16_LE, ENCODING_UTF16_BE };
+
+struct text {
+	const char *name;
+	log_read_fn *read;
+	void *context;
+	enum encoding encoding;
+	struct bytes raw;     /* read, but not yet decoded */
+	struct bytes decoded; /* unread from `position`, with no newline before `searched` */
+	size_t position, searched, head_end;
+	uint64_t lines_read;
+	uint8_t last_byte;
+	bool at_end;
+};
+
+struct text *text_new(const char *name, log_read_fn *read, void *context)
+{
+	struct text *t = xcalloc(1, sizeof(*t));
+
+	*t = (struct text){ .name = name, .read = read, .context = context, .last_byte = '\n' };
+	bytes_room(&t->decoded, 1);
+	return t;
+}
+
+void text_free(struct text *t)
+{
+	if (!t)
+		return;
+	free(t->raw.data);
+	free(t->decoded.data);
+	free(t);
+}
+
+static bool starts_with(const struct bytes *b, const char *signature)
+{
+	return b->size >= strlen(signature) && !memcmp(b->data, signature, strlen(signature));
+}
+
+static int choose_encoding(struct text *t, struct error *err)
+{
+	static const char *const packed[][2] = {
+		{ "\x1f\x8b", "is compressed; pipe it through zcat" },
+		{ "\3757zXZ", "is compressed; pipe it through xzcat" },
+		{ "\x28\xb5\x2f\xfd", "is compressed; pipe it through zstdcat" },
+		{ "PK\3\4", "is a ZIP archive or a workbook; unpack it, or save it as CSV" },
+		{ "PERFILE2", "is perf's binary data; import what `perf script` prints of it" },
+	};
+	const uint8_t *b = t->raw.data;
+	bool four = t->raw.size >= 4;
+
+	for (size_t i = 0; i < COUNT_OF(packed); i++)
+		if (starts_with(&t->raw, packed[i][0]))
+			return error_set(err, STATUS_FAILED, "%s %s", t->name, packed[i][1]);
+	if (t->raw.size >= SIGNATURE_SIZE && frame_is_recognized(b, t->raw.size))
+		return error_set(err, STATUS_FAILED,
+				 "%s is a log already: the other tools read it as it is, and cat "
+				 "joins logs",
+				 t->name);
+	if (starts_with(&t->raw, "\xff\xfe") || (four && b[0] && !b[1] && b[2] && !b[3]))
+		t->encoding = ENCODING_UTF16_LE;
+	else if (starts_with(&t->raw, "\xfe\xff") || (four && !b[0] && b[1] && !b[2] && b[3]))
+		t->encoding = ENCODING_UTF16_BE;
+	else
+		t->encoding = ENCODING_UTF8;
+	return 0;
+}
+
+static void add_utf8(struct bytes *out, uint32_t code)
+{
+	static const uint8_t leads[] = { 0, 0xc0, 0xe0, 0xf0 };
+	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+	uint8_t *at = bytes_room(out, 4);
+
+	*at++ = (uint8_t)(leads[more] | code >> 6 * more);
+	out->size += (size_t)more + 1;
+	while (more--)
+		*at++ = 0x80 | (code >> 6 * more & 0x3f);
+}
+
+static uint32_t utf16_unit(const struct text *t, size_t at)
+{
+	bool big = t->encoding == ENCODING_UTF16_BE;
+
+	return (uint32_t)t->raw.data[at + !big] << 8 | t->raw.data[at + big];
+}
+
+/* Returns how many raw bytes it used. */
+static size_t decode_utf16(struct text *t)
+{
+	size_t at = 0;
+
+	for (; at + 2 <= t->raw.size; at += 2) {
+		uint32_t code = utf16_unit(t, at);
+
+		if (code >> 10 == 0x36 && at + 4 > t->raw.size)
+			break;
+		if (code >> 10 == 0x36 && utf16_unit(t, at + 2) >> 10 == 0x37) {
+			at += 2;
+			code = 0x10000 + ((code & 0x3ff) << 10 | (utf16_unit(t, at) & 0x3ff));
+		}
+		add_utf8(&t->decoded, code >> 11 == 0x1b ? REPLACEMENT : code);
+	}
+	return at;
+}
+
+/* Settles the line ends and NULs of what was decoded from `start` on. */
+static void normalize(struct text *t, size_t start)
+{
+	uint8_t *to = t->decoded.data + start, *end = t->decoded.data + t->decoded.size;
+	size_t size = t->decoded.size - start;
+
+	if (size && t->last_byte != '\r' && !memchr(to, '\r', size) && !memchr(to, 0, size)) {
+		t->last_byte = end[-1];
+		return;
+	}
+	for (const uint8_t *from = to; from < end; from++) {
+		uint8_t byte = *from;
+
+		if (!(byte == '\n' && t->last_byte == '\r') && (byte || t->last_byte))
+			*to++ = byte == '\r' ? '\n' : byte ? byte : TEXT_DAMAGE;
+		t->last_byte = byte;
+	}
+	t->decoded.size = (size_t)(to - t->decoded.data);
+}
+
+static void drop_front(struct bytes *b, size_t size)
+{
+	memmove(b->data, b->data + size, b->size - size);
+	b->size -= size;
+}
+
+static int fill(struct text *t, struct error *err)
+{
+	struct bytes *into = t->encoding == ENCODING_UTF8 ? &t->decoded : &t->raw;
+
+	drop_front(&t->decoded, t->position);
+	t->searched -= t->position;
+	t->position = 0;
+
+	size_t start = t->decoded.size;
+	ssize_t got = t->read(t->context, bytes_room(into, READ_SIZE), READ_SIZE, err);
+	if (got < 0)
+		return -1;
+	into->size += (size_t)got;
+	t->at_end = !got;
+	if (!t->encoding && (t->raw.size >= SIGNATURE_SIZE || !got) && choose_encoding(t, err) < 0)
+		return -1;
+	if (t->encoding == ENCODING_UTF8) {
+		bytes_add(&t->decoded, t->raw.data, t->raw.size);
+		t->raw.size = 0;
+	} else if (t->encoding) {
+		drop_front(&t->raw, decode_utf16(t));
+	}
+	bytes_room(&t->decoded, 1);
+	normalize(t, start);
+	return 0;
+}
+
+/* Files that were joined have one at the start of each. */
+static size_t bom_size(const void *text, size_t size)
+{
+	return size >= BOM_SIZE && !memcmp(text, BOM, BOM_SIZE) ? BOM_SIZE : 0;
+}
+
+int text_extend_head(struct text *t, struct head *head, struct error *err)
+{
+	if (!t->at_end && fill(t, err) < 0)
+		return -1;
+
+	bool is_full = t->decoded.size >= HEAD_MAX_BYTES;
+	while (head->lines.count < HEAD_MAX_LINES && t->head_end < t->decoded.size) {
+		const char *start = (const char *)t->decoded.data + t->head_end;
+		size_t left = t->decoded.size - t->head_end, bom = bom_size(start, left);
+		const char *end = memchr(start, '\n', left);
+
+		if (!end && !t->at_end && !(is_full && !head->lines.count))
+			break;
+		size_t size = end ? (size_t)(end - start) : left;
+		*ARRAY_ADD(head->lines) = xstrndup(start + bom, size - bom);
+		t->head_end += size + 1;
+	}
+	head->complete = t->at_end || is_full || head->lines.count == HEAD_MAX_LINES;
+	return 0;
+}
+
+void head_free(struct head *head)
+{
+	for (size_t i = 0; i < head->lines.count; i++)
+		free(head->lines.items[i]);
+	free(head->lines.items);
+	*head = (struct head){ 0 };
+}
+
+int text_next(struct text *t, struct line *line, struct error *err)
+{
+	const uint8_t *newline;
+
+	while (!(newline = memchr(t->decoded.data + t->searched, '\n',
+				  t->decoded.size - t->searched))) {
+		t->searched = t->decoded.size;
+		if (t->at_end || t->searched - t->position > TEXT_MAX_LINE)
+			break;
+		if (fill(t, err) < 0)
+			return -1;
+	}
+
+	size_t end = newline ? (size_t)(newline - t->decoded.data) : t->decoded.size;
+	if (end - t->position > TEXT_MAX_LINE)
+		return error_set(err, STATUS_FAILED,
+				 "%s: line %" PRIu64 " is over the limit of %u MiB in a line",
+				 t->name, t->lines_read + 1, TEXT_MAX_LINE >> 20);
+	t->position += bom_size(t->decoded.data + t->position, end - t->position);
+	if (!newline && end == t->position)
+		return 0;
+	t->decoded.data[end] = '\0';
+	*line = (struct line){ (char *)t->decoded.data + t->position, end - t->position,
+			       ++t->lines_read, newline != NULL };
+	t->position = t->searched = end + line->ended;
+	return 1;
+}
+
+void text_unread(struct text *t, const struct line *line)
+{
+	line->text[line->size] = '\n';
+	t->position = t->searched = (size_t)((uint8_t *)line->text - t->decoded.data);
+	t->lines_read--;
+}
+
+ssize_t text_peek(struct text *t, const char **data, struct error *err)
+{
+	for (;;) {
+		t->position +=
+			bom_size(t->decoded.data + t->position, t->decoded.size - t->position);
+		t->searched = t->position;
+		if (t->position < t->decoded.size || t->at_end)
+			break;
+		if (fill(t, err) < 0)
+			return -1;
+	}
+	*data = (const char *)t->decoded.data + t->position;
+	return (ssize_t)(t->decoded.size - t->position);
+}
+
+void text_take(struct text *t, size_t size)
+{
+	for (const uint8_t *at = t->decoded.data + t->position, *end = at + size; at < end; at++)
+		t->lines_read += *at == '\n';
+	t->position = t->searched = t->position + size;
+}
+
+uint64_t text_line_number(const struct text *t)
+{
+	return t->lines_read + 1;
+}
