@@ -24,16 +24,26 @@ static void begin_cell(struct report *r)
 	out_char(r->out, ':');
 }
 
-static void end_cell(struct report *r)
+void report_hold_row(struct report *r)
 {
-	if (++r->column < r->column_count)
-		return;
+	r->row_held = true;
+}
+
+void report_end_row(struct report *r)
+{
+	r->row_held = false;
 	r->column = 0;
 	r->rows++;
 	if (r->format != REPORT_CSV)
 		out_char(r->out, '}');
 	if (r->format != REPORT_JSON)
 		out_char(r->out, '\n');
+}
+
+static void end_cell(struct report *r)
+{
+	if (++r->column == r->column_count && !r->row_held)
+		report_end_row(r);
 }
 
 void report_numeral(struct report *r, const char *numeral)

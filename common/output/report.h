@@ -14,7 +14,7 @@ struct report {
 	size_t column_count;
 
 	size_t column, rows;
-	bool rows_closed;
+	bool row_held, rows_closed;
 };
 
 void report_begin(struct report *r);
@@ -26,6 +26,9 @@ void report_number(struct report *r, struct number n);
 void report_int(struct report *r, int64_t value);
 /* A derived value; NAN is a missing one. */
 void report_double(struct report *r, double value);
+/* Keeps the row open after its last cell, so that JSON members can be added, until it is ended. */
+void report_hold_row(struct report *r);
+void report_end_row(struct report *r);
 /* For JSON, after the last row: starts another member, whose value the caller then writes. */
 void report_json_member(struct report *r, const char *key);
 void report_end(struct report *r);

@@ -1,0 +1,21 @@
+/* A run's notes, with those that say the same thing added together. */
+#ifndef COMMON_LOG_NOTES_H
+#define COMMON_LOG_NOTES_H
+
+#include "common/base/names.h"
+#include "common/log/model.h"
+
+/* All zeros is empty. Each note has the time of its first occurrence. */
+struct notes {
+	struct note *items;
+	size_t count, capacity;
+	struct names keys;
+};
+
+/* Past 100 different texts, the rest are counted in one note. */
+void notes_add(struct notes *notes, const struct note *note);
+/* For people, as in "missed ticks: 12". The caller frees it. */
+char *note_describe(const struct note *note);
+void notes_clear(struct notes *notes);
+
+#endif

@@ -1,0 +1,73 @@
+gpudump(1)
+
+# NAME
+
+gpudump - print the raw contents of a log
+
+# SYNOPSIS
+
+*gpudump* [*--info* | *--labels*] [_OPTION_]... [_LOG_]...
+
+# DESCRIPTION
+
+*gpudump* prints what a log holds, in time order and exactly as it was
+recorded. With no _LOG_, or *-*, it reads standard input. A file that is not a
+log is read through *gpuimport*(1).
+
+By default it prints the readings, with the columns
+*run,time_s,stream,unit,value*. Runs count from 1. A counter's value is its
+cumulative reading in the unit of its total, neither unwrapped nor scaled up for
+multiplexing; *gpuresample*(1) and *gpusummary*(1) give rates and totals. A
+state's value is its name. A missing value is empty.
+
+# OPTIONS
+
+*--info*
+	Describe each run: its start and duration, tags, provenance, results,
+	mappings and notes, and each stream's kind, unit, period and number of
+	readings.
+
+*--labels*
+	List the labels, with the columns *run,time_s,kind,name,track*. The kind
+	is *phase*, *begin* or *end*; or *lost*, where damage took labels away.
+
+*--format* _FORMAT_
+	*csv* is the default, and *text* for *--info*.
+
+	*jsonl* prints an object per line, keyed by the CSV columns, and with
+	*--info* an object per run. A reading also has these keys where they
+	apply: *missing* (the reason), *clock* (the second counter of a share),
+	*enabled_ns* and *running_ns* (of a perf event), *estimated* and
+	*after_loss*.
+
+*--clock* *run*|*wall*|*monotonic*
+	Show times as seconds since the run's start (the default), since 1970,
+	or on the recording machine's monotonic clock.
+
+*-e*, *--streams* _GLOB_[,_GLOB_]...
+	Only these streams. A name that matches nothing is an error.
+
+*--verbatim*
+	Put no *'* before CSV text that starts with *=*, *+*, *-* or *@*.
+
+*-o*, *--output* _FILE_
+	Write to _FILE_.
+
+*-h*, *--help*, *--version*
+	Show a summary of the options, or the version.
+
+# EXIT STATUS
+
+0 done, 1 failed, 2 wrong usage, 3 the log is damaged and what is intact was
+printed.
+
+# EXAMPLES
+
+```
+gpudump --info train.gpr
+gpudump -e 'gpu*.power' --clock wall train.gpr
+```
+
+# SEE ALSO
+
+*gpurec*(7), *gpurec-log*(5), *gpuresample*(1)

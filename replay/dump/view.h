@@ -1,0 +1,32 @@
+/* One way of showing a log. Each view is a file here, and a row in gpudump.c. */
+#ifndef REPLAY_DUMP_VIEW_H
+#define REPLAY_DUMP_VIEW_H
+
+#include "common/cli/input.h"
+#include "common/cli/selection.h"
+#include "common/cli/time_axis.h"
+#include "common/output/report.h"
+
+enum dump_format { DUMP_TEXT, DUMP_CSV, DUMP_JSONL };
+
+struct dump {
+	struct input *input;
+	struct out *out;
+	enum dump_format format;
+	struct time_axis axis;
+	struct selection streams;
+	ARRAY(bool) selected; /* by stream, in the current run */
+};
+
+/* As input_next(). It keeps `axis` and `selected` current, and leaves out unselected readings. */
+int dump_next(struct dump *d, struct log_event *event, struct error *err);
+/* CSV or JSON Lines, as the format says. */
+struct report dump_report(const struct dump *d, const char *const *columns, size_t count);
+/* The cells run and time_s. */
+void dump_run_and_time(const struct dump *d, struct report *r, const struct log_event *event);
+
+int dump_readings(struct dump *d, struct error *err);
+int dump_labels(struct dump *d, struct error *err);
+int dump_info(struct dump *d, struct error *err);
+
+#endif
