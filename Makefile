@@ -35,6 +35,9 @@ gpudump_DIRS := replay/dump
 gpureplay_DIRS := replay/copy
 
 gpudrive_DIRS := replay/drive
+gpudrive_LIBS := -levdev -lxkbcommon-x11 -lxkbcommon -lXtst -lXi -lX11-xcb -lX11
+gpudrive_NEEDS := drive
+LANGUAGE += -isystem /usr/include/libevdev-1.0
 
 gpuresample_DIRS := analyze/resample
 

@@ -1,0 +1,87 @@
+#include "replay/drive/player.h"
+
+#include "common/base/clock.h"
+#include "replay/drive/schedule.h"
+
+struct performance {
+	struct player *player;
+	struct keyboard *keyboard;
+	int64_t start_ns;
+	struct error *err;
+};
+
+void player_init(struct player *p)
+{
+	/* Those that do no harm, and those that a fault or a write to the terminal raises. */
+	static const int left_alone[] = { SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGSEGV,
+					  SIGBUS,  SIGFPE,  SIGILL, SIGTTIN,  SIGTTOU };
+
+	*p = (struct player){ 0 };
+	sigfillset(&p->signals);
+	for (size_t i = 0; i < COUNT_OF(left_alone); i++)
+		sigdelset(&p->signals, left_alone[i]);
+	for (int number = 1; number < NSIG; number++) {
+		struct sigaction action;
+
+		/* As under nohup. */
+		if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+			sigdelset(&p->signals, number);
+	}
+	sigprocmask(SIG_BLOCK, &p->signals, NULL);
+}
+
+int player_wait(struct player *p, int64_t until_ns)
+{
+	while (!p->signal) {
+		struct timespec left =
+			timespec_from_ns(max_ns(until_ns - clock_ns(CLOCK_MONOTONIC), 0));
+		int number = sigtimedwait(&p->signals, NULL, &left);
+
+		if (number > 0)
+			p->signal = number;
+		else if (clock_ns(CLOCK_MONOTONIC) >= until_ns)
+			return 0;
+	}
+	return -1;
+}
+
+static int perform(void *context, const struct cue *cue)
+{
+	struct performance *show = context;
+	struct player *p = show->player;
+	int64_t due_ns = show->start_ns + cue->time_ns;
+
+	if (show->err->status || player_wait(p, due_ns) < 0) {
+		struct error ignored;
+
+		if (cue->kind == CUE_UP)
+			show->keyboard->send(show->keyboard, cue->code, false, &ignored);
+		return -1;
+	}
+	p->most_late_ns = max_ns(p->most_late_ns, clock_ns(CLOCK_MONOTONIC) - due_ns);
+	if (cue->kind == CUE_DOWN || cue->kind == CUE_UP)
+		return show->keyboard->send(show->keyboard, cue->code, cue->kind == CUE_DOWN,
+					    show->err);
+	return 0;
+}
+
+int player_play(struct player *p, const struct script *s, int64_t duration_ns, struct keyboard *k,
+		struct error *err)
+{
+	struct performance show = { p, k, clock_ns(CLOCK_MONOTONIC), err };
+
+	schedule_walk(s, duration_ns, perform, &show);
+	return err->status ? -1 : 0;
+}
+
+void player_pass_signal_on(const struct player *p)
+{
+	sigset_t only;
+
+	if (!p->signal || p->signal == SIGTSTP)
+		return;
+	sigemptyset(&only);
+	sigaddset(&only, p->signal);
+	raise(p->signal);
+	sigprocmask(SIG_UNBLOCK, &only, NULL);
+}
