@@ -48,6 +48,8 @@ gpucompare_DIRS := analyze/compare
 gpuplot_DIRS := analyze/plot
 
 gpusymbolize_DIRS := symdiff/symbolize
+gpusymbolize_LIBS := -ldw -lelf -liberty
+gpusymbolize_NEEDS := symbols
 
 gpusymdiff_DIRS := symdiff/diff
 

@@ -1,0 +1,12 @@
+/* Copies a log, giving the frames of its samples their functions, files and lines. */
+#ifndef SYMDIFF_SYMBOLIZE_ANNOTATE_H
+#define SYMDIFF_SYMBOLIZE_ANNOTATE_H
+
+#include "common/cli/input.h"
+#include "common/log/writer.h"
+#include "symdiff/symbolize/modules.h"
+
+int annotate_log(struct input *in, struct modules *modules, struct log_writer *w,
+		 struct error *err);
+
+#endif

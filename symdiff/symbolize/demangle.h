@@ -1,0 +1,12 @@
+/* From a symbol to the name of the function that its author wrote. */
+#ifndef SYMDIFF_SYMBOLIZE_DEMANGLE_H
+#define SYMDIFF_SYMBOLIZE_DEMANGLE_H
+
+/*
+ * Demangles C++ and Rust, and takes off what varies from build to build: a version, the suffixes of
+ * a compiler's clones, and Rust's hash. Doing it twice changes nothing. source_name, if there is
+ * one, supplies the generic arguments that Rust's older mangling hides. The caller frees it.
+ */
+char *demangle_function(const char *symbol, const char *source_name);
+
+#endif

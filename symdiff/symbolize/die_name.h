@@ -1,0 +1,22 @@
+/* The qualified name of the function that a DWARF entry describes. */
+#ifndef SYMDIFF_SYMBOLIZE_DIE_NAME_H
+#define SYMDIFF_SYMBOLIZE_DIE_NAME_H
+
+#include <elfutils/libdw.h>
+
+#include "common/base/names.h"
+
+/* Entries nested deeper are not looked at. */
+#define DIE_MAX_DEPTH 1000
+
+/* Remembers which entries lie inside which, since DWARF has no way up. All zeros is empty. */
+struct die_namer {
+	struct names units;
+	ARRAY(struct nesting) nestings; /* one for each unit */
+};
+
+/* NULL if it has no name. The caller frees it. */
+char *die_function_name(struct die_namer *namer, Dwarf_Die *function);
+void die_namer_free(struct die_namer *namer);
+
+#endif
