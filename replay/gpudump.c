@@ -59,25 +59,22 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	}
 }
 
+static const struct cli_option option_table[] = {
+	{ KEY_INFO, "info", NULL, "describe each run: tags, results, streams, notes" },
+	{ KEY_LABELS, "labels", NULL, "list the labels of phases and ranges" },
+	{ KEY_FORMAT, "format", "FORMAT", "csv or jsonl; for --info, text or jsonl" },
+	{ KEY_CLOCK, "clock", "CLOCK", "show times as run (default), wall or monotonic" },
+	{ 'e', "streams", "GLOB,...", "only these streams" },
+	{ KEY_VERBATIM, "verbatim", NULL, "no ' before text that a spreadsheet would run" },
+	{ 'o', "output", "FILE", "write to FILE" },
+	{ 0 },
+};
+
 static const struct cli cli = {
 	.name = "gpudump",
 	.usage = "[OPTION]... [LOG]...",
 	.about = "Print the raw readings of a log, or of another tool's file, in time order.",
-	.options =
-		(const struct cli_option[]){
-			{ KEY_INFO, "info", NULL,
-			  "describe each run: tags, results, streams, notes" },
-			{ KEY_LABELS, "labels", NULL, "list the labels of phases and ranges" },
-			{ KEY_FORMAT, "format", "FORMAT",
-			  "csv or jsonl; for --info, text or jsonl" },
-			{ KEY_CLOCK, "clock", "CLOCK",
-			  "show times as run (default), wall or monotonic" },
-			{ 'e', "streams", "GLOB,...", "only these streams" },
-			{ KEY_VERBATIM, "verbatim", NULL,
-			  "no ' before text that a spreadsheet would run" },
-			{ 'o', "output", "FILE", "write to FILE" },
-			{ 0 },
-		},
+	.options = option_table,
 	.examples = "  gpudump --info train.gpr\n"
 		    "  gpudump -e 'gpu*.power' --clock wall train.gpr\n",
 	.take = take_option,

@@ -79,12 +79,19 @@ void report_int(struct report *r, int64_t value)
 	report_number(r, number_from_int(value));
 }
 
+void report_digits(struct report *r, double value, int digits)
+{
+	begin_cell(r);
+	if (r->format == REPORT_CSV)
+		out_double(r->out, value, digits);
+	else
+		out_json_double(r->out, value, digits);
+	end_cell(r);
+}
+
 void report_double(struct report *r, double value)
 {
-	char numeral[NUMBER_TEXT_SIZE];
-
-	double_format(numeral, value, DIGITS_DERIVED);
-	report_numeral(r, numeral);
+	report_digits(r, value, DIGITS_DERIVED);
 }
 
 static void close_rows(struct report *r)

@@ -26,6 +26,7 @@ void report_number(struct report *r, struct number n);
 void report_int(struct report *r, int64_t value);
 /* A derived value; NAN is a missing one. */
 void report_double(struct report *r, double value);
+void report_digits(struct report *r, double value, int digits);
 /* Keeps the row open after its last cell, so that JSON members can be added, until it is ended. */
 void report_hold_row(struct report *r);
 void report_end_row(struct report *r);

@@ -21,6 +21,22 @@ void tally_detail_free(struct tally_detail *detail)
 	free(detail->state_ns.items);
 }
 
+void tally_copy(struct tally *to, const struct tally *from)
+{
+	struct tally_detail *detail = to->detail;
+
+	*to = *from;
+	to->detail = detail;
+	if (!detail)
+		return;
+	*detail = *from->detail;
+	detail->distribution.items =
+		xmemdup(detail->distribution.items,
+			detail->distribution.capacity * sizeof(struct weighted));
+	detail->state_ns.items =
+		xmemdup(detail->state_ns.items, detail->state_ns.capacity * sizeof(int64_t));
+}
+
 /* Keeps what each addition rounds away, so that a count split over many spans comes out whole. */
 static void add_to_total(struct tally *t, double amount)
 {

@@ -47,6 +47,8 @@ enum figure {
 /* detail may be NULL. Otherwise the caller owns it, and tally_detail_free() releases it. */
 void tally_init(struct tally *t, struct tally_detail *detail);
 void tally_detail_free(struct tally_detail *detail);
+/* `to` is a fresh tally, with a detail if `from` has one. */
+void tally_copy(struct tally *to, const struct tally *from);
 /* Call it after the last timeline_take() and before asking for figures. */
 void tally_finish(struct tally *t, const struct stream *s);
 

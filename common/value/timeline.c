@@ -7,6 +7,7 @@ struct track {
 	struct meter meter;
 	double rate_scale;
 	int64_t taken_ns;
+	uint8_t flags_taken;
 	double mass_taken; /* of the first span in the queue */
 };
 
@@ -118,6 +119,7 @@ void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t un
 		if (s->to_ns >= from_ns || s->shape == SPAN_MASS)
 			for (size_t i = 0; i < count; i++)
 				tally_add(tallies[i], &p);
+		track->flags_taken |= s->flags;
 		if (!p.has_reading)
 			break;
 		span_queue_drop_first(&track->meter.spans);
@@ -137,6 +139,19 @@ int64_t timeline_next_ns(struct timeline *tl)
 			next_ns = min_ns(next_ns, max_ns(span->from_ns, track->taken_ns));
 	}
 	return next_ns;
+}
+
+bool timeline_is_between_readings(struct timeline *tl, uint32_t id)
+{
+	struct track *track = tl->by_id.items[id];
+	const struct span *span = span_queue_first(&track->meter.spans);
+
+	return span && span->from_ns < track->taken_ns && span->to_ns > track->taken_ns;
+}
+
+bool timeline_was_estimated(const struct timeline *tl, uint32_t id)
+{
+	return tl->by_id.items[id]->flags_taken & SPAN_ESTIMATED;
 }
 
 int64_t timeline_gap_ns(const struct timeline *tl, uint32_t id)

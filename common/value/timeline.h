@@ -40,6 +40,10 @@ void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t un
 /* When the earliest thing that is still to be taken starts, or TIMELINE_END if nothing is queued.
  */
 int64_t timeline_next_ns(struct timeline *tl);
+/* Did the last stretch taken from a watched stream end in the middle of a span? */
+bool timeline_is_between_readings(struct timeline *tl, uint32_t id);
+/* Was any of what has been taken from a watched stream scaled up from a partial count? */
+bool timeline_was_estimated(const struct timeline *tl, uint32_t id);
 /* How much of a watched stream's time so far lay in gaps between its readings. */
 int64_t timeline_gap_ns(const struct timeline *tl, uint32_t id);
 
