@@ -1,0 +1,326 @@
+#include "analyze/figures/figures.h"
+
+#include <math.h>
+
+#include "common/base/clock.h"
+
+static void scope_free(struct scope *scope)
+{
+	for (size_t i = 0; i < scope->tallies.count; i++) {
+		struct scope_tally *t = (struct scope_tally *)scope->tallies.items[i];
+
+		if (t)
+			tally_detail_free(&t->detail);
+		free(t);
+	}
+	free(scope->tallies.items);
+	free(scope->name);
+	free(scope);
+}
+
+void figures_free(struct figures *f)
+{
+	for (size_t i = 0; i < f->scopes.count; i++)
+		scope_free(f->scopes.items[i]);
+	free(f->scopes.items);
+	free(f->selected.items);
+	free(f->watched.items);
+	free(f->active.items);
+	free(f->targets.items);
+	timeline_free(f->timeline);
+	names_clear(&f->scope_keys);
+	label_queue_clear(&f->labels);
+	*f = (struct figures){ .options = f->options };
+}
+
+static struct scope_tally *tally_in(const struct figures *f, struct scope *scope, uint32_t stream)
+{
+	if (stream >= scope->tallies.count) {
+		ARRAY_RESERVE(scope->tallies, (size_t)stream + 1);
+		scope->tallies.count = stream + 1;
+	}
+	if (!scope->tallies.items[stream]) {
+		struct scope_tally *t = xcalloc(1, sizeof(*t));
+
+		tally_init(&t->tally, f->options.wants_detail ? &t->detail : NULL);
+		scope->tallies.items[stream] = &t->tally;
+	}
+	return (struct scope_tally *)scope->tallies.items[stream];
+}
+
+/* Phases and ranges have their names to themselves, and the whole run its own. */
+static char *scope_key(char sort, const char *name)
+{
+	return xasprintf("%c%s", sort, name);
+}
+
+static struct scope *find_scope(struct figures *f, char sort, const char *name)
+{
+	char *key = scope_key(sort, name);
+	size_t index = names_add(&f->scope_keys, key);
+
+	free(key);
+	if (index == f->scopes.count) {
+		struct scope *scope = xcalloc(1, sizeof(*scope));
+
+		*scope = (struct scope){ .name = xstrdup(name),
+					 .is_range = sort == 'r',
+					 .start_ns = f->taken_ns };
+		*ARRAY_ADD(f->scopes) = scope;
+	}
+	return f->scopes.items[index];
+}
+
+static void enter(struct figures *f, struct scope *scope)
+{
+	scope->visits++;
+	if (scope->depth++)
+		return;
+	scope->active_index = f->active.count;
+	*ARRAY_ADD(f->active) = scope;
+}
+
+static void leave(struct figures *f, struct scope *scope)
+{
+	if (--scope->depth)
+		return;
+
+	struct scope *moved = f->active.items[--f->active.count];
+	f->active.items[scope->active_index] = moved;
+	moved->active_index = scope->active_index;
+}
+
+/* Adds the time until until_ns to the scopes that are under way. */
+static void advance(struct figures *f, int64_t until_ns, int64_t end_ns)
+{
+	if (until_ns <= f->taken_ns)
+		return;
+	ARRAY_RESERVE(f->targets, f->active.count);
+	for (size_t i = 0; i < f->watched.count; i++) {
+		uint32_t stream = f->watched.items[i];
+
+		for (size_t k = 0; k < f->active.count; k++)
+			f->targets.items[k] = &tally_in(f, f->active.items[k], stream)->tally;
+		timeline_take(f->timeline, stream, f->taken_ns, until_ns, f->targets.items,
+			      f->active.count);
+	}
+	for (size_t k = 0; k < f->active.count; k++)
+		f->active.items[k]->duration_ns += end_ns - f->taken_ns;
+	f->taken_ns = end_ns;
+}
+
+static void mark_edge(struct figures *f, struct scope *scope)
+{
+	for (size_t i = 0; i < f->watched.count; i++)
+		if (timeline_is_between_readings(f->timeline, f->watched.items[i]))
+			tally_in(f, scope, f->watched.items[i])->interpolated = true;
+}
+
+/* Until the first phase label, (start) is the whole run, so it costs nothing in a run with none. */
+static void split_off_start(struct figures *f)
+{
+	struct scope *all = f->scopes.items[0], *start = f->scopes.items[1];
+
+	start->visits = 1;
+	start->duration_ns = all->duration_ns;
+	for (uint32_t i = 0; i < all->tallies.count; i++)
+		if (all->tallies.items[i])
+			tally_copy(&tally_in(f, start, i)->tally, all->tallies.items[i]);
+	mark_edge(f, start);
+}
+
+static void start_phase(struct figures *f, const char *name)
+{
+	if (f->phase) {
+		mark_edge(f, f->phase);
+		leave(f, f->phase);
+	} else if (f->taken_ns) {
+		split_off_start(f);
+	}
+	f->phase = find_scope(f, 'p', name);
+	enter(f, f->phase);
+	mark_edge(f, f->phase);
+}
+
+static void end_open_ranges(struct figures *f)
+{
+	for (size_t i = f->active.count; i--;) {
+		struct scope *scope = f->active.items[i];
+
+		if (!scope->is_range)
+			continue;
+		scope->unbalanced = true;
+		scope->depth = 1;
+		leave(f, scope);
+	}
+}
+
+static void apply_label(struct figures *f, const struct label *label)
+{
+	if (label->kind == LABEL_LOST)
+		end_open_ranges(f);
+	if (label->kind == LABEL_PHASE || label->kind == LABEL_LOST) {
+		start_phase(f, label->name);
+		return;
+	}
+
+	struct scope *range = find_scope(f, 'r', label->name);
+	mark_edge(f, range);
+	if (label->kind == LABEL_BEGIN)
+		enter(f, range);
+	else if (range->depth)
+		leave(f, range);
+	else
+		range->unbalanced = true;
+}
+
+static int apply_labels(struct figures *f, int64_t until_ns, struct error *err)
+{
+	struct label label;
+	int got;
+
+	while ((got = label_queue_next(&f->labels, until_ns, &label, err)) > 0) {
+		advance(f, label.time_ns, label.time_ns);
+		apply_label(f, &label);
+		if (f->scopes.count > FIGURES_MAX_SCOPES + 2 ||
+		    f->scopes.count * f->selected.count > FIGURES_MAX_TALLIES)
+			return error_set(
+				err, STATUS_FAILED,
+				"run %d is over the limit of %d names of phases and ranges, or %d "
+				"of those times streams; let steps that repeat share a name",
+				f->run->number, FIGURES_MAX_SCOPES, FIGURES_MAX_TALLIES);
+	}
+	return got;
+}
+
+static void begin_run(struct figures *f, const struct log_run *run)
+{
+	figures_free(f);
+	f->run = run;
+	f->timeline =
+		timeline_new(&(struct meter_rules){ f->options.max_gap_ns, .count_gaps = true });
+	enter(f, find_scope(f, 'a', PHASE_ALL));
+	find_scope(f, 'p', PHASE_START);
+}
+
+static void add_stream(struct figures *f, const struct log_event *event, bool is_needed)
+{
+	const struct stream *s = event->stream.definition;
+	bool selected =
+		!f->options.streams || selection_offer(f->options.streams, s->name, s->alias) >= 0;
+
+	*ARRAY_ADD(f->selected) = selected;
+	if (!selected && !is_needed)
+		return;
+	timeline_watch(f->timeline, event->stream.id, s);
+	*ARRAY_ADD(f->watched) = event->stream.id;
+}
+
+static void finish_scope(struct figures *f, struct scope *scope, bool is_all)
+{
+	char *as_phase = scope_key('p', scope->name);
+	bool clashes = !is_all &&
+		       (!strcmp(scope->name, PHASE_ALL) ||
+			(scope->is_range && names_find(&f->scope_keys, as_phase) != NAMES_NONE));
+
+	free(as_phase);
+	if (clashes) {
+		char *name = xasprintf("%s (%s)", scope->name, scope->is_range ? "range" : "phase");
+
+		free(scope->name);
+		scope->name = name;
+	}
+	scope->unbalanced |= scope->is_range && scope->depth;
+	for (size_t i = 0; i < f->watched.count; i++) {
+		uint32_t stream = f->watched.items[i];
+
+		tally_finish(&tally_in(f, scope, stream)->tally, f->run->streams.items[stream]);
+	}
+}
+
+static int end_run(struct figures *f, int64_t end_ns, struct error *err)
+{
+	size_t kept = 0;
+
+	if (timeline_end(f->timeline, end_ns, err) < 0 || apply_labels(f, end_ns, err) < 0)
+		return -1;
+	advance(f, TIMELINE_END, end_ns);
+	for (size_t i = 0; i < f->scopes.count; i++) {
+		struct scope *scope = f->scopes.items[i];
+
+		if (!scope->visits && !scope->unbalanced) {
+			scope_free(scope);
+			continue;
+		}
+		finish_scope(f, scope, i == 0);
+		f->scopes.items[kept++] = scope;
+	}
+	f->scopes.count = kept;
+	if (f->options.derivations && derive_check_run(f->options.derivations, err) < 0)
+		return -1;
+	return timeline_check(f->timeline, err);
+}
+
+static int catch_up(struct figures *f, int64_t now_ns, struct error *err)
+{
+	int64_t settled_ns = timeline_settle(f->timeline, now_ns, err);
+
+	if (settled_ns < 0 || apply_labels(f, settled_ns, err) < 0)
+		return -1;
+	advance(f, settled_ns, settled_ns);
+	return 0;
+}
+
+int figures_take(struct figures *f, const struct log_event *event, struct error *err)
+{
+	if (event->type == LOG_READING) {
+		timeline_read(f->timeline, &event->reading);
+		return 0;
+	}
+
+	bool is_needed = f->options.derivations && derive_follow(f->options.derivations, event);
+	switch (event->type) {
+	case LOG_RUN_BEGIN:
+		begin_run(f, event->run);
+		return 0;
+	case LOG_STREAM:
+		add_stream(f, event, is_needed);
+		return 0;
+	case LOG_LABEL:
+		return label_queue_add(&f->labels, &event->label, err);
+	case LOG_PROGRESS:
+		return catch_up(f, event->time_ns, err);
+	case LOG_RUN_END:
+		return end_run(f, event->time_ns, err);
+	default:
+		return 0;
+	}
+}
+
+int figures_check_names(const struct figures *f, struct error *err)
+{
+	if (f->options.streams && selection_check(f->options.streams, err) < 0)
+		return -1;
+	return f->options.derivations ? derive_check_names(f->options.derivations, err) : 0;
+}
+
+double scope_figure(const struct figures *f, const struct scope *scope, uint32_t stream,
+		    enum figure figure)
+{
+	if (stream >= scope->tallies.count || !scope->tallies.items[stream])
+		return NAN;
+	return tally_figure(scope->tallies.items[stream], f->run->streams.items[stream],
+			    figure == FIGURE_MEAN ? FIGURE_MEAN_WITH_GAPS : figure,
+			    scope->duration_ns);
+}
+
+double scope_derived(const struct scope *scope, const struct derived *derived)
+{
+	return derived_value(
+		derived,
+		&(struct stretch){ .tallies = (const struct tally *const *)scope->tallies.items,
+				   .tally_count = scope->tallies.count,
+				   .duration_ns = scope->duration_ns,
+				   .mean = FIGURE_MEAN_WITH_GAPS,
+				   .is_part = strcmp(scope->name, PHASE_ALL) != 0 });
+}

@@ -1,0 +1,69 @@
+/*
+ * Each stream's figures over a run, each of its phases and each of its ranges. Give it every event;
+ * after LOG_RUN_END the scopes are complete, and they last until the next event.
+ */
+#ifndef ANALYZE_FIGURES_FIGURES_H
+#define ANALYZE_FIGURES_FIGURES_H
+
+#include "analyze/figures/derive.h"
+#include "analyze/figures/label_queue.h"
+#include "common/cli/selection.h"
+#include "common/value/timeline.h"
+
+#define FIGURES_MAX_SCOPES 100000 /* names of phases and ranges in a run */
+#define FIGURES_MAX_TALLIES 4000000
+
+struct scope_tally {
+	struct tally tally; /* first, so that a pointer to it leads here */
+	struct tally_detail detail;
+	bool interpolated; /* the scope starts or ends between two of the stream's readings */
+};
+
+/* The run as a whole, or a phase or range over the union of its visits. */
+struct scope {
+	char *name; /* a range that shares a phase's name is "NAME (range)" */
+	bool is_range;
+	bool unbalanced; /* a range was left open, or ended without being begun */
+	uint64_t visits;
+	int64_t start_ns, duration_ns;
+	ARRAY(struct tally *) tallies; /* by stream; NULL if it is not watched */
+
+	uint64_t depth; /* visits now under way */
+	size_t active_index;
+};
+
+struct figures_options {
+	int64_t max_gap_ns;
+	bool wants_detail;		 /* percentiles, and the time in each state */
+	struct selection *streams;	 /* NULL for all */
+	struct derivations *derivations; /* may be NULL */
+};
+
+/* Set `options` and zero the rest. */
+struct figures {
+	struct figures_options options;
+	const struct log_run *run;
+	ARRAY(struct scope *) scopes; /* PHASE_ALL, then the others in the order that they start */
+	ARRAY(bool) selected;	      /* by stream; others may be watched for --derive alone */
+
+	struct timeline *timeline;
+	ARRAY(uint32_t) watched;
+	struct names scope_keys;
+	struct scope *phase;
+	ARRAY(struct scope *) active;
+	ARRAY(struct tally *) targets;
+	struct label_queue labels;
+	int64_t taken_ns;
+};
+
+int figures_take(struct figures *f, const struct log_event *event, struct error *err);
+/* After the last run: fails if -e or --derive named something that no run had. */
+int figures_check_names(const struct figures *f, struct error *err);
+void figures_free(struct figures *f);
+
+/* NAN if there is none. FIGURE_MEAN counts an increase that was spread over a gap. */
+double scope_figure(const struct figures *f, const struct scope *scope, uint32_t stream,
+		    enum figure figure);
+double scope_derived(const struct scope *scope, const struct derived *derived);
+
+#endif
