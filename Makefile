@@ -39,9 +39,9 @@ gpudrive_LIBS := -levdev -lxkbcommon-x11 -lxkbcommon -lXtst -lXi -lX11-xcb -lX11
 gpudrive_NEEDS := drive
 LANGUAGE += -isystem /usr/include/libevdev-1.0
 
-gpuresample_DIRS := analyze/resample
+gpuresample_DIRS := analyze/resample analyze/figures
 
-gpusummary_DIRS := analyze/summary
+gpusummary_DIRS := analyze/summary analyze/figures
 
 gpucompare_DIRS := analyze/compare
 

@@ -1,0 +1,223 @@
+#include "analyze/resample/grid.h"
+
+#include <math.h>
+
+#include "common/base/clock.h"
+#include "common/value/unit.h"
+
+void grid_watch(struct grid *g, uint32_t id, const struct stream *stream)
+{
+	ARRAY_RESERVE(g->tallies, (size_t)id + 1);
+	g->tallies.count = id + 1;
+	g->tallies.items[id] = xcalloc(1, sizeof(struct tally));
+	*ARRAY_ADD(g->watched) = id;
+	timeline_watch(g->timeline, id, stream);
+}
+
+int grid_take(struct grid *g, const struct log_event *event, struct error *err)
+{
+	if (event->type == LOG_READING) {
+		timeline_read(g->timeline, &event->reading);
+	} else if (event->type == LOG_LABEL) {
+		if (event->label.kind == LABEL_PHASE || event->label.kind == LABEL_LOST)
+			return label_queue_add(&g->labels, &event->label, err);
+	} else if (event->type == LOG_CLOCKS && g->axis.clock == AXIS_WALL) {
+		/* It waits for its row as a label does, with the wall clock's reading for a name.
+		 */
+		char wall[NUMBER_TEXT_SIZE];
+
+		number_format(wall, number_from_int(event->clocks.wall_ns));
+		return label_queue_add(&g->clock_steps,
+				       &(struct label){ .time_ns = event->time_ns, .name = wall },
+				       err);
+	}
+	return 0;
+}
+
+/* The start of the cell that holds time_ns. */
+static int64_t cell_at(const struct grid *g, int64_t time_ns)
+{
+	int64_t into_ns = (time_ns - g->zero_ns) % g->step_ns;
+
+	return time_ns - (into_ns < 0 ? into_ns + g->step_ns : into_ns);
+}
+
+void grid_start(struct grid *g, int64_t step_ns, int64_t zero_ns)
+{
+	g->step_ns = step_ns;
+	g->zero_ns = zero_ns;
+	g->cell_ns = g->shown_ns = cell_at(g, 0);
+}
+
+/* Brings the phase and the clock up to time_ns. */
+static int follow_labels(struct grid *g, int64_t time_ns, struct error *err)
+{
+	struct label label;
+	int got;
+
+	while ((got = label_queue_next(&g->labels, time_ns, &label, err)) > 0) {
+		free(g->phase);
+		g->phase = xstrdup(label.name);
+	}
+	while (got >= 0 && g->axis.clock == AXIS_WALL &&
+	       (got = label_queue_next(&g->clock_steps, time_ns, &label, err)) > 0)
+		time_axis_follow(
+			&g->axis,
+			&(struct clock_pair){ label.time_ns, strtoll(label.name, NULL, 10), 0 });
+	return got;
+}
+
+static int give_row(struct grid *g, const struct grid_cell *cells, struct error *err)
+{
+	if (follow_labels(g, g->shown_ns, err) < 0)
+		return -1;
+
+	struct grid_row row = {
+		.time_ns =
+			g->shown_ns + (g->axis.clock == AXIS_RUN ? -g->zero_ns : g->axis.offset_ns),
+		.run = g->run->number,
+		.phase = g->phase	      ? g->phase
+			 : g->run->has_phases ? PHASE_START
+					      : NULL,
+		.cells = cells,
+	};
+	g->shown_ns += g->step_ns;
+	return g->give_row(g->context, &row, err);
+}
+
+/* Gives the empty rows before the next cell, unless there are too many. */
+static int give_empty_rows(struct grid *g, struct error *err)
+{
+	if (g->shown_ns == g->cell_ns)
+		return 0;
+
+	int64_t count = (g->cell_ns - g->shown_ns) / g->step_ns;
+	if (count > GRID_MOST_EMPTY_ROWS) {
+		g->rows_left_out += count;
+		g->shown_ns = g->cell_ns;
+	}
+	while (g->empty_cells.count < g->columns->count)
+		*ARRAY_ADD(g->empty_cells) = (struct grid_cell){ .value = NAN };
+	while (g->shown_ns < g->cell_ns)
+		if (give_row(g, g->empty_cells.items, err) < 0)
+			return -1;
+	return 0;
+}
+
+static struct grid_cell cell_value(const struct grid *g, const struct grid_column *column,
+				   int64_t duration_ns)
+{
+	const struct stream *s = column->stream;
+
+	if (column->derived) {
+		struct stretch stretch = { (const struct tally *const *)g->tallies.items,
+					   g->tallies.count, duration_ns, FIGURE_MEAN,
+					   .is_part = true };
+
+		return (struct grid_cell){ .value = derived_value(column->derived, &stretch) };
+	}
+	if (!s)
+		return (struct grid_cell){ .value = NAN };
+
+	const struct tally *tally = g->tallies.items[column->id];
+	if (s->kind != KIND_STATE)
+		return (struct grid_cell){ .value =
+						   tally_figure(tally, s, g->figure, duration_ns) };
+
+	double state = tally_figure(tally, s, FIGURE_HOLD, duration_ns);
+	return (struct grid_cell){
+		NAN, isnan(state) ? NULL : run_state_name(g->run, column->id, (size_t)state)
+	};
+}
+
+/* Would a cell of no length, at the very end of the run, say anything that the one before did not?
+ */
+static bool is_news(const struct grid *g, const struct grid_column *column,
+		    const struct grid_cell *cell)
+{
+	if (g->figure == FIGURE_LINEAR || g->figure == FIGURE_HOLD || !column->had_value)
+		return true;
+	return column->stream && stream_is_cumulative(column->stream) && cell->value != 0;
+}
+
+/* Fills the cells from the next cell's start until until_ns. False if there is nothing to show. */
+static bool fill_cells(struct grid *g, int64_t until_ns, int64_t duration_ns)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < g->watched.count; i++) {
+		uint32_t id = g->watched.items[i];
+		struct tally **tally = &g->tallies.items[id];
+
+		tally_init(*tally, NULL);
+		timeline_take(g->timeline, id, g->cell_ns, until_ns, tally, 1);
+		tally_finish(*tally, g->run->streams.items[id]);
+	}
+	ARRAY_RESERVE(g->cells, g->columns->count);
+	for (size_t i = 0; i < g->columns->count; i++) {
+		struct grid_column *column = g->columns->items[i];
+		struct grid_cell *cell = &g->cells.items[i];
+
+		*cell = cell_value(g, column, duration_ns);
+		bool has_value = cell->state || !isnan(cell->value);
+		any |= has_value && (duration_ns || is_news(g, column, cell));
+		column->had_value = has_value;
+	}
+	return any;
+}
+
+/* Takes the next cell. Returns 1 if it had a value, 0 if not, or -1. */
+static int take_cell(struct grid *g, int64_t until_ns, int64_t end_ns, struct error *err)
+{
+	bool any = fill_cells(g, until_ns, end_ns - max_ns(g->cell_ns, 0));
+
+	if (any && (give_empty_rows(g, err) < 0 || give_row(g, g->cells.items, err) < 0))
+		return -1;
+	g->cell_ns += g->step_ns;
+	return any;
+}
+
+int grid_advance(struct grid *g, int64_t settled_ns, struct error *err)
+{
+	while (g->cell_ns + g->step_ns <= settled_ns) {
+		int64_t end_ns = g->cell_ns + g->step_ns;
+		int any = take_cell(g, end_ns, end_ns, err);
+
+		if (any < 0)
+			return -1;
+		if (!any)
+			g->cell_ns = max_ns(
+				g->cell_ns,
+				cell_at(g, min_ns(timeline_next_ns(g->timeline), settled_ns)));
+	}
+	return 0;
+}
+
+int grid_finish(struct grid *g, int64_t end_ns, struct error *err)
+{
+	if (grid_advance(g, end_ns, err) < 0)
+		return -1;
+
+	bool has_length = g->cell_ns < end_ns;
+	int any = take_cell(g, TIMELINE_END, end_ns, err);
+	if (any < 0)
+		return -1;
+	if (!any && !has_length)
+		g->cell_ns -= g->step_ns;
+	return give_empty_rows(g, err) < 0 ? -1 : timeline_check(g->timeline, err);
+}
+
+void grid_clear(struct grid *g)
+{
+	for (size_t i = 0; i < g->watched.count; i++)
+		free(g->tallies.items[g->watched.items[i]]);
+	free(g->tallies.items);
+	free(g->watched.items);
+	free(g->cells.items);
+	free(g->empty_cells.items);
+	free(g->phase);
+	label_queue_clear(&g->labels);
+	label_queue_clear(&g->clock_steps);
+	timeline_free(g->timeline);
+	*g = (struct grid){ 0 };
+}

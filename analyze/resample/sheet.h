@@ -1,0 +1,28 @@
+/* Prints the grid's rows: a column per stream, or with --long a row per value. */
+#ifndef ANALYZE_RESAMPLE_SHEET_H
+#define ANALYZE_RESAMPLE_SHEET_H
+
+#include "analyze/resample/columns.h"
+#include "common/output/report.h"
+
+struct grid_row {
+	int64_t time_ns;
+	int run;	   /* 0 for an average */
+	const char *phase; /* NULL if the run has none */
+	const struct grid_cell *cells;
+};
+
+/* Set the first three members, and report's out and format, and zero the rest. */
+struct sheet {
+	const struct grid_columns *columns;
+	bool is_long;
+	struct report report;
+	ARRAY(char *) headings;
+};
+
+void sheet_begin(struct sheet *s);
+void sheet_print(struct sheet *s, const struct grid_row *row);
+/* Ends the output, if it was begun, and frees the sheet. */
+void sheet_end(struct sheet *s);
+
+#endif
