@@ -1,0 +1,34 @@
+/* --average: each row's mean over the runs of a variant and workload. */
+#ifndef ANALYZE_SUMMARY_AVERAGE_H
+#define ANALYZE_SUMMARY_AVERAGE_H
+
+#include "analyze/summary/rows.h"
+
+struct row_sums {
+	double sums[ROW_FIGURES];
+	size_t counts[ROW_FIGURES];
+	size_t runs, scope, state_stream;
+};
+
+struct run_group {
+	char *variant, *workload; /* NULL if the runs have no such tag */
+	size_t runs;
+	struct rows rows;
+	struct names row_keys, scopes, state_streams;
+	ARRAY(struct row_sums) sums;		  /* beside the rows */
+	ARRAY(size_t) state_runs, state_last_run; /* beside state_streams */
+};
+
+/* All zeros is empty. Groups are in the order of their first runs. */
+struct run_groups {
+	struct run_group *items;
+	size_t count, capacity;
+	struct names keys;
+};
+
+void run_groups_add(struct run_groups *groups, const struct log_run *run, const struct rows *rows);
+/* Adds the group's means to `means`. */
+void run_group_means(const struct run_group *group, struct rows *means);
+void run_groups_free(struct run_groups *groups);
+
+#endif

@@ -1,0 +1,112 @@
+#include "analyze/summary/heading.h"
+
+#include "common/base/duration.h"
+#include "common/output/escape.h"
+#include "common/output/table.h"
+
+#define MOST_NOTES_SHOWN 5
+#define MOST_TITLE_BYTES 200
+
+static void print_if_known(struct out *o, const char *before, const char *text)
+{
+	if (!text || !*text)
+		return;
+	out_text(o, before);
+	out_plain_text(o, text);
+}
+
+static void print_title(struct out *o, const struct log_run *run, int64_t duration_ns)
+{
+	const char *what = run_info(run, "command"), *status = run_info(run, "exit_status");
+	char time[NUMBER_TEXT_SIZE];
+
+	if (!what)
+		what = run_info(run, "import.file");
+	char *title = xasprintf("Run %d%s%.*s", run->number, what ? ": " : "", MOST_TITLE_BYTES,
+				what ? what : "");
+	out_styled(o, STYLE_BOLD, title);
+	free(title);
+	out_printf(o, "  (%s", duration_format(time, duration_ns));
+	print_if_known(o, " on ", run_info(run, "host"));
+	print_if_known(o, ", exit status ", status && strcmp(status, "0") != 0 ? status : NULL);
+	out_text(o, ")\n");
+}
+
+static void print_tags(struct out *o, const struct log_run *run)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < run->attributes.count; i++) {
+		const struct attribute *a = &run->attributes.items[i];
+
+		if (a->kind != ATTRIBUTE_TAG)
+			continue;
+		print_if_known(o, any ? "  " : "", a->key);
+		print_if_known(o, "=", a->text);
+		any = true;
+	}
+	out_text(o, any ? "\n" : "");
+}
+
+/* Our numbering can differ from the vendor's, so each GPU is named in full. */
+static void print_gpu(struct out *o, const struct log_run *run, const char *gpu)
+{
+	static const char *const details[][2] = { { "model", ": " },
+						  { "address", ", " },
+						  { "driver", ", " },
+						  { "vendor_index", ", vendor's index " },
+						  { "uuid", ", " } };
+
+	out_plain_text(o, gpu);
+	for (size_t i = 0; i < COUNT_OF(details); i++) {
+		char *key = xasprintf("%s.%s", gpu, details[i][0]);
+
+		print_if_known(o, details[i][1], run_info(run, key));
+		free(key);
+	}
+	out_char(o, '\n');
+}
+
+static void print_gpus(struct out *o, const struct log_run *run)
+{
+	for (size_t i = 0; i < run->attributes.count; i++) {
+		const struct attribute *a = &run->attributes.items[i];
+		const char *dot = strrchr(a->key, '.');
+
+		if (a->kind != ATTRIBUTE_INFO || !dot || strcmp(dot, ".model") != 0)
+			continue;
+
+		char *gpu = xstrndup(a->key, (size_t)(dot - a->key));
+		print_gpu(o, run, gpu);
+		free(gpu);
+	}
+}
+
+void heading_of_run(struct out *o, const struct log_run *run, int64_t duration_ns,
+		    const struct notes *notes)
+{
+	print_title(o, run, duration_ns);
+	print_tags(o, run);
+	print_gpus(o, run);
+	for (size_t i = 0; i < notes->count && i < MOST_NOTES_SHOWN; i++) {
+		char *note = note_describe(&notes->items[i]);
+
+		out_styled(o, STYLE_DOUBTFUL, note);
+		out_char(o, '\n');
+		free(note);
+	}
+	if (notes->count > MOST_NOTES_SHOWN)
+		out_printf(o, "%zu more notes: see gpudump --info\n",
+			   notes->count - MOST_NOTES_SHOWN);
+}
+
+void heading_of_group(struct out *o, const struct run_group *group)
+{
+	char *title = xasprintf("Mean of %zu run%s", group->runs, group->runs == 1 ? "" : "s");
+
+	out_styled(o, STYLE_BOLD, title);
+	free(title);
+	print_if_known(o, "  variant=", group->variant);
+	print_if_known(o, "  workload=", group->workload);
+	out_char(o, '\n');
+}

@@ -1,0 +1,222 @@
+#include "analyze/summary/rows.h"
+
+#include <math.h>
+
+#include "common/base/duration.h"
+#include "common/value/unit.h"
+
+const char *rows_text(struct rows *rows, const char *text)
+{
+	size_t index = names_add(&rows->texts, text ? text : "");
+
+	return rows->texts.items[index].text;
+}
+
+struct row *rows_add(struct rows *rows, struct row row)
+{
+	const char **texts[] = { &row.phase,	  &row.stream, &row.unit,
+				 &row.total_unit, &row.note,   &row.state_of };
+
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		*texts[i] = rows_text(rows, *texts[i]);
+
+	struct row *added = ARRAY_ADD(*rows);
+	*added = row;
+	return added;
+}
+
+void rows_note(struct rows *rows, struct row *row, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	char *text = xvasprintf(fmt, args),
+	     *all = xasprintf("%s%s%s", row->note, *row->note ? "; " : "", text);
+	va_end(args);
+	row->note = rows_text(rows, all);
+	free(all);
+	free(text);
+}
+
+void rows_clear(struct rows *rows)
+{
+	free(rows->items);
+	names_clear(&rows->texts);
+	*rows = (struct rows){ 0 };
+}
+
+struct builder {
+	struct rows *rows;
+	const struct figures *f;
+	const struct scope *scope;
+};
+
+static struct row *add_row(const struct builder *b, enum row_sort sort, const char *stream,
+			   const char *unit)
+{
+	const struct scope *scope = b->scope;
+	struct row *row = rows_add(b->rows, (struct row){ .sort = sort,
+							  .is_range = scope->is_range,
+							  .phase = scope->name,
+							  .stream = stream,
+							  .unit = unit });
+
+	for (int i = 0; i < ROW_FIGURES; i++)
+		row->figures[i] = NAN;
+	row->figures[ROW_START] = seconds_from_ns(scope->start_ns);
+	row->figures[ROW_COUNT] = (double)scope->visits;
+	row->figures[ROW_DURATION] = seconds_from_ns(scope->duration_ns);
+	if (b->f->run->damaged)
+		rows_note(b->rows, row, "the log is damaged");
+	if (scope->unbalanced)
+		rows_note(b->rows, row, "begins and ends do not pair up");
+	return row;
+}
+
+static void note_coverage(const struct builder *b, struct row *row, const struct stream *s,
+			  const struct tally *t)
+{
+	int64_t duration_ns = b->scope->duration_ns;
+	int64_t uncovered_ns = duration_ns - t->covered_ns - t->gap_ns;
+
+	if (t->gap_ns)
+		rows_note(b->rows, row, "spread evenly over gaps");
+	if (s->flags & STREAM_INSTANT)
+		return;
+	if (!t->covered_ns && !t->gap_ns && !t->readings)
+		rows_note(b->rows, row, "no readings");
+	/* Every stream starts and ends a little inside its run, which is no reason for doubt. */
+	else if (uncovered_ns > duration_ns / 100 &&
+		 (uncovered_ns > 2 * s->period_ns || uncovered_ns > duration_ns / 10))
+		rows_note(b->rows, row, "gaps: readings cover %.0f%% of the time",
+			  floor(100 * (double)(duration_ns - uncovered_ns) / (double)duration_ns));
+}
+
+static void note_doubts(const struct builder *b, struct row *row, uint32_t id)
+{
+	const struct stream *s = b->f->run->streams.items[id];
+	const struct scope_tally *t = (const struct scope_tally *)b->scope->tallies.items[id];
+	int64_t visit_ns = b->scope->visits ? b->scope->duration_ns / (int64_t)b->scope->visits : 0;
+	/* A counter that was read at the labels is exact, however slow the ticks. */
+	int64_t period_ns = max_ns(s->update_ns, t->interpolated ? s->period_ns : 0);
+	char time[NUMBER_TEXT_SIZE];
+
+	if (t->tally.estimated)
+		rows_note(b->rows, row, "multiplexed: a scaled estimate");
+	note_coverage(b, row, s, &t->tally);
+	if (visit_ns < period_ns)
+		rows_note(b->rows, row, "shorter than the update period of %s",
+			  duration_format(time, period_ns));
+	if (*s->caveat)
+		rows_note(b->rows, row, "%s", s->caveat);
+}
+
+static void add_number_row(const struct builder *b, uint32_t id)
+{
+	const struct stream *s = b->f->run->streams.items[id];
+	const struct tally *t = b->scope->tallies.items[id];
+	char *unit = stream_mean_unit(s), *total_unit = stream_total_unit(s);
+	struct row *row =
+		add_row(b, stream_is_cumulative(s) ? ROW_OF_COUNTER : ROW_OF_GAUGE, s->name, unit);
+
+	row->total_unit = rows_text(b->rows, total_unit);
+	row->figures[ROW_READINGS] = (double)t->readings;
+	row->figures[ROW_MEAN] = scope_figure(b->f, b->scope, id, FIGURE_MEAN);
+	row->figures[ROW_MIN] = scope_figure(b->f, b->scope, id, FIGURE_MIN);
+	row->figures[ROW_MAX] = scope_figure(b->f, b->scope, id, FIGURE_MAX);
+	row->figures[ROW_P50] = tally_percentile(t, 50);
+	row->figures[ROW_P95] = tally_percentile(t, 95);
+	row->figures[ROW_TOTAL] = scope_figure(b->f, b->scope, id, FIGURE_TOTAL);
+	note_doubts(b, row, id);
+	free(unit);
+	free(total_unit);
+}
+
+static void add_state_rows(const struct builder *b, uint32_t id)
+{
+	const struct stream *s = b->f->run->streams.items[id];
+	const struct tally *t = b->scope->tallies.items[id];
+	double lone_state = t->covered_ns ? NAN : scope_figure(b->f, b->scope, id, FIGURE_HOLD);
+
+	for (size_t state = 0; state < t->detail->state_ns.count; state++) {
+		int64_t time_ns = t->detail->state_ns.items[state];
+
+		if (!time_ns && (double)state != lone_state)
+			continue;
+
+		char *name = xasprintf("%s=%s", s->name, run_state_name(b->f->run, id, state));
+		struct row *row = add_row(b, ROW_OF_STATE, name, "%");
+		free(name);
+		row->state_of = rows_text(b->rows, s->name);
+		row->total_unit = rows_text(b->rows, "s");
+		row->figures[ROW_READINGS] = (double)t->readings;
+		row->figures[ROW_MEAN] =
+			time_ns ? 100 * (double)time_ns / (double)t->covered_ns : 100;
+		row->figures[ROW_TOTAL] = time_ns ? seconds_from_ns(time_ns) : NAN;
+		note_doubts(b, row, id);
+	}
+}
+
+static void add_result_rows(const struct builder *b)
+{
+	const struct log_run *run = b->f->run;
+
+	for (size_t i = 0; i < run->attributes.count; i++) {
+		const struct attribute *a = &run->attributes.items[i];
+
+		if (a->kind != ATTRIBUTE_RESULT ||
+		    selection_offer(b->f->options.streams, a->key, NULL) < 0)
+			continue;
+
+		struct row *row = add_row(b, ROW_OF_RESULT, a->key, a->text);
+		row->total_unit = row->unit;
+		row->figures[ROW_READINGS] = 1;
+		row->figures[ROW_MEAN] = row->figures[ROW_TOTAL] = number_to_double(a->value);
+	}
+}
+
+/* It is as doubtful as the streams that it is made from. */
+static void add_derived_row(const struct builder *b, const struct derived *d)
+{
+	struct row *row = add_row(b, ROW_OF_DERIVED, d->expression.name, d->expression.unit);
+
+	row->figures[ROW_MEAN] = scope_derived(b->scope, d);
+	for (size_t i = 0; i < d->expression.terms.count; i++) {
+		struct row doubts = { .note = "" };
+
+		if (d->bindings[i].stream)
+			note_doubts(b, &doubts, d->bindings[i].id);
+		if (*doubts.note && !strstr(row->note, doubts.note))
+			rows_note(b->rows, row, "%s", doubts.note);
+	}
+}
+
+static void add_scope_rows(const struct builder *b)
+{
+	const struct figures *f = b->f;
+	const struct derivations *derivations = f->options.derivations;
+	bool is_all = b->scope == f->scopes.items[0];
+	size_t before = b->rows->count;
+
+	for (uint32_t id = 0; id < f->selected.count; id++)
+		if (f->selected.items[id])
+			(f->run->streams.items[id]->kind == KIND_STATE ? add_state_rows
+								       : add_number_row)(b, id);
+	if (is_all)
+		add_result_rows(b);
+	for (size_t i = 0; i < derivations->count; i++)
+		if (is_all || !derived_is_of_results(&derivations->items[i]))
+			add_derived_row(b, &derivations->items[i]);
+	if (b->rows->count == before)
+		add_row(b, ROW_OF_NOTHING, NULL, NULL);
+}
+
+void rows_from_figures(struct rows *rows, const struct figures *f, struct selection *phases)
+{
+	for (size_t i = 0; i < f->scopes.count; i++) {
+		struct builder b = { rows, f, f->scopes.items[i] };
+
+		if (selection_offer(phases, b.scope->name, NULL) >= 0)
+			add_scope_rows(&b);
+	}
+}

@@ -1,0 +1,55 @@
+/* A summary's rows: one for each stream, result and derived figure in each scope of a run. */
+#ifndef ANALYZE_SUMMARY_ROWS_H
+#define ANALYZE_SUMMARY_ROWS_H
+
+#include "analyze/figures/figures.h"
+
+/* The numbers of a row, in the order of their columns. */
+enum row_figure {
+	ROW_START,
+	ROW_COUNT,
+	ROW_DURATION,
+	ROW_READINGS,
+	ROW_MEAN,
+	ROW_MIN,
+	ROW_MAX,
+	ROW_P50,
+	ROW_P95,
+	ROW_TOTAL,
+	ROW_FIGURES
+};
+
+enum row_sort {
+	ROW_OF_GAUGE,
+	ROW_OF_COUNTER, /* or of an amount */
+	ROW_OF_STATE,	/* one value of it, with its share of the time as the mean */
+	ROW_OF_RESULT,
+	ROW_OF_DERIVED,
+	ROW_OF_NOTHING, /* a scope that would otherwise have no row */
+};
+
+struct row {
+	enum row_sort sort;
+	bool is_range;
+	const char *phase, *stream, *unit, *total_unit, *note;
+	const char *state_of;	     /* the stream whose value this is, for ROW_OF_STATE */
+	double figures[ROW_FIGURES]; /* NAN where there is none */
+};
+
+/* All zeros is empty. The rows of a scope are together, and the strings lie in `texts`. */
+struct rows {
+	struct row *items;
+	size_t count, capacity;
+	struct names texts;
+};
+
+/* For the scopes that `phases` selects. The figures need their detail, streams and derivations. */
+void rows_from_figures(struct rows *rows, const struct figures *f, struct selection *phases);
+/* Adds a row with copies of its strings. */
+struct row *rows_add(struct rows *rows, struct row row);
+const char *rows_text(struct rows *rows, const char *text);
+/* Appends to a row's note. */
+void rows_note(struct rows *rows, struct row *row, const char *fmt, ...) PRINTF_LIKE(3);
+void rows_clear(struct rows *rows);
+
+#endif

@@ -1,0 +1,170 @@
+#include "analyze/summary/summary.h"
+
+#include "analyze/summary/heading.h"
+#include "analyze/summary/screen.h"
+#include "common/cli/cli.h"
+#include "common/output/report.h"
+
+static const char *const columns[] = { "run",	"variant",    "workload", "phase", "start_s",
+				       "count", "duration_s", "stream",	  "unit",  "readings",
+				       "mean",	"min",	      "max",	  "p50",   "p95",
+				       "total", "total_unit", "note" };
+
+struct summarizer {
+	struct summary_options *opt;
+	struct out *out;
+	struct report report;
+	bool has_printed;
+	int runs;
+	struct figures figures;
+	struct notes run_notes, all_notes;
+	struct run_groups groups;
+};
+
+static void report_row(struct report *r, const struct row *row)
+{
+	const double *f = row->figures;
+	/* A result is a raw value, and times are whole nanoseconds. */
+	int digits = row->sort == ROW_OF_RESULT ? DIGITS_RAW : DIGITS_DERIVED;
+
+	report_text(r, row->phase);
+	report_digits(r, f[ROW_START], DIGITS_RAW);
+	report_double(r, f[ROW_COUNT]);
+	report_digits(r, f[ROW_DURATION], DIGITS_RAW);
+	report_text(r, row->sort == ROW_OF_NOTHING ? NULL : row->stream);
+	report_text(r, row->unit);
+	for (int i = ROW_READINGS; i <= ROW_TOTAL; i++)
+		report_digits(r, f[i], digits);
+	report_text(r, row->total_unit);
+	report_text(r, row->note);
+}
+
+static void start_printing(struct summarizer *s)
+{
+	if (s->opt->format == SUMMARY_TABLE)
+		out_text(s->out, s->has_printed ? "\n" : "");
+	else if (!s->has_printed)
+		report_begin(&s->report);
+	s->has_printed = true;
+}
+
+/* run is 0 for an average. */
+static void print_rows(struct summarizer *s, const struct rows *rows, int run, const char *variant,
+		       const char *workload)
+{
+	if (s->opt->format == SUMMARY_TABLE) {
+		screen_print(s->out, rows, s->opt->streams.patterns.count);
+		return;
+	}
+	for (size_t i = 0; i < rows->count; i++) {
+		if (run)
+			report_int(&s->report, run);
+		else
+			report_numeral(&s->report, NULL);
+		report_text(&s->report, variant);
+		report_text(&s->report, workload);
+		report_row(&s->report, &rows->items[i]);
+	}
+}
+
+static void end_run(struct summarizer *s, const struct log_run *run, int64_t duration_ns)
+{
+	struct rows rows = { 0 };
+
+	s->runs++;
+	rows_from_figures(&rows, &s->figures, &s->opt->phases);
+	if (s->opt->average) {
+		run_groups_add(&s->groups, run, &rows);
+	} else if (rows.count &&
+		   (rows.items[0].sort != ROW_OF_NOTHING || !s->opt->streams.patterns.count)) {
+		start_printing(s);
+		if (s->opt->format == SUMMARY_TABLE)
+			heading_of_run(s->out, run, duration_ns, &s->run_notes);
+		print_rows(s, &rows, run->number, run_tag(run, "variant"),
+			   run_tag(run, "workload"));
+	}
+	rows_clear(&rows);
+	notes_clear(&s->run_notes);
+}
+
+static void print_averages(struct summarizer *s)
+{
+	for (size_t i = 0; i < s->groups.count; i++) {
+		const struct run_group *group = &s->groups.items[i];
+		struct rows means = { 0 };
+
+		run_group_means(group, &means);
+		start_printing(s);
+		if (s->opt->format == SUMMARY_TABLE)
+			heading_of_group(s->out, group);
+		print_rows(s, &means, 0, group->variant, group->workload);
+		rows_clear(&means);
+	}
+}
+
+/* Only the table of single runs has a place for the log's notes. */
+static void warn_of_notes(const struct summarizer *s)
+{
+	for (size_t i = 0; i < s->all_notes.count; i++) {
+		char *note = note_describe(&s->all_notes.items[i]);
+
+		cli_warn("%s", note);
+		free(note);
+	}
+}
+
+static int check_names(const struct summarizer *s, struct error *err)
+{
+	const struct selection *phases = &s->opt->phases;
+
+	for (size_t i = 0; i < phases->patterns.count; i++)
+		if (!phases->patterns.items[i].matched)
+			return error_no_match(err, "phase", phases->patterns.items[i].text,
+					      &phases->offered);
+	return figures_check_names(&s->figures, err);
+}
+
+static int summarize_all(struct summarizer *s, struct input *input, struct error *err)
+{
+	bool heads_runs = s->opt->format == SUMMARY_TABLE && !s->opt->average;
+	struct log_event event;
+	int got;
+
+	while ((got = input_next(input, &event, err)) > 0) {
+		if (figures_take(&s->figures, &event, err) < 0)
+			return -1;
+		if (event.type == LOG_NOTE)
+			notes_add(heads_runs ? &s->run_notes : &s->all_notes, &event.note);
+		else if (event.type == LOG_RUN_END)
+			end_run(s, event.run, event.time_ns);
+	}
+	if (got < 0 || (s->runs && check_names(s, err) < 0))
+		return -1;
+	print_averages(s);
+	warn_of_notes(s);
+	return 0;
+}
+
+int summarize(struct summary_options *options, struct input *input, struct out *out,
+	      struct error *err)
+{
+	struct summarizer s = {
+		.opt = options,
+		.out = out,
+		.report = { .out = out,
+			    .format = options->format == SUMMARY_JSON ? REPORT_JSON : REPORT_CSV,
+			    .columns = columns,
+			    .column_count = COUNT_OF(columns) },
+		.figures.options = { options->max_gap_ns, true, &options->streams,
+				     &options->derivations },
+	};
+	int rc = summarize_all(&s, input, err);
+
+	if (s.has_printed)
+		report_end(&s.report);
+	figures_free(&s.figures);
+	notes_clear(&s.run_notes);
+	notes_clear(&s.all_notes);
+	run_groups_free(&s.groups);
+	return rc;
+}
