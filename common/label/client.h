@@ -1,0 +1,31 @@
+/*
+ * Sends labels to the recorder that this process descends from, and does nothing if there is none.
+ * Any thread may call it. It needs only libc, takes no lock, raises no signal, and leaves errno
+ * alone.
+ */
+#ifndef COMMON_LABEL_CLIENT_H
+#define COMMON_LABEL_CLIENT_H
+
+#include "common/label/protocol.h"
+
+struct label_request {
+	enum message_kind kind; /* up to MESSAGE_TAG */
+	const char *name;
+	const char *text; /* a tag's value */
+	double value;	  /* a count's or a result's */
+	uint32_t track;	  /* 0 for the calling thread */
+};
+
+/* Returns 0, also with no recorder; or the errno for why the recorder did not get it. */
+int label_send(const struct label_request *request);
+
+/* Set once it is known that nobody listens, so that a caller can spare even the call. */
+extern atomic_bool label_client_is_off;
+
+static inline void label_send_named(enum message_kind kind, const char *name, double value)
+{
+	if (!atomic_load_explicit(&label_client_is_off, memory_order_relaxed))
+		label_send(&(struct label_request){ .kind = kind, .name = name, .value = value });
+}
+
+#endif

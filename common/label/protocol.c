@@ -1,0 +1,59 @@
+#include "common/label/protocol.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+socklen_t label_socket_address(uint64_t id, struct sockaddr_un *address)
+{
+	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
+
+	int length = snprintf(address->sun_path + 1, sizeof(address->sun_path) - 1,
+			      "gpurec-%016" PRIx64, id);
+	return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+}
+
+/* Copies text and a NUL into `room` bytes, cutting between UTF-8 characters. Gives the end. */
+static char *add_text(struct message_head *head, char *at, size_t room, const char *text)
+{
+	size_t length = strnlen(text, room);
+
+	if (length == room) {
+		head->trouble |= TROUBLE_TEXT_CUT;
+		length--;
+		while (length && (text[length] & 0xc0) == 0x80)
+			length--;
+	}
+	memcpy(at, text, length);
+	at[length] = '\0';
+	return at + length + 1;
+}
+
+void message_set_texts(struct message *message, const char *name, const char *text)
+{
+	char *start = (char *)(message->body + message->head.word_count);
+	char *end = add_text(&message->head, start, LABEL_MAX_TEXT - 1, name);
+
+	end = add_text(&message->head, end, LABEL_MAX_TEXT - (size_t)(end - start), text);
+	while ((end - start) % 8)
+		*end++ = '\0';
+	message->head.size = (uint16_t)(end - (char *)message);
+}
+
+bool message_check(const struct message_head *head, size_t size, const char **name,
+		   const char **text)
+{
+	if (size < sizeof(*head) || head->size > size || head->size % 8)
+		return false;
+
+	size_t texts_at = sizeof(*head) + head->word_count * sizeof(uint64_t);
+	if (texts_at >= head->size)
+		return false;
+	*name = (const char *)head + texts_at;
+
+	size_t room = head->size - texts_at, name_size = strnlen(*name, room) + 1;
+	if (name_size >= room)
+		return false;
+	*text = *name + name_size;
+	return strnlen(*text, room - name_size) < room - name_size;
+}
