@@ -1,6 +1,7 @@
 #include "replay/drive/player.h"
 
 #include "common/base/clock.h"
+#include "common/label/client.h"
 #include "replay/drive/schedule.h"
 
 struct performance {
@@ -59,6 +60,8 @@ static int perform(void *context, const struct cue *cue)
 		return -1;
 	}
 	p->most_late_ns = max_ns(p->most_late_ns, clock_ns(CLOCK_MONOTONIC) - due_ns);
+	if (cue->kind == CUE_PHASE)
+		label_send_named(MESSAGE_PHASE, cue->phase, 0);
 	if (cue->kind == CUE_DOWN || cue->kind == CUE_UP)
 		return show->keyboard->send(show->keyboard, cue->code, cue->kind == CUE_DOWN,
 					    show->err);
