@@ -153,7 +153,10 @@ static const char *scale_unit(double *value, const char *unit)
 			at++;
 		if (at == count)
 			continue;
-		for (; at + 1 < count && fabs(*value) >= 10 * ladders[i].step; at++)
+		/* A count of 1004 reads better than 1.004 k. */
+		if (!at && (!*unit || *unit == '/') && fabs(*value) < 10000)
+			return unit;
+		for (; at + 1 < count && fabs(*value) >= ladders[i].step; at++)
 			*value /= ladders[i].step;
 		for (; at && fabs(*value) < 1; at--)
 			*value *= ladders[i].step;
