@@ -1,0 +1,115 @@
+gpusummary(1)
+
+# NAME
+
+gpusummary - figures per run, phase and stream
+
+# SYNOPSIS
+
+*gpusummary* [_OPTION_]... [_LOG_]...
+
+# DESCRIPTION
+
+*gpusummary* says what each run, phase and range cost. With no _LOG_, or *-*, it
+reads standard input. A file that is not a log is read through *gpuimport*(1).
+
+On a terminal it prints the whole run in full, then a line per phase with the
+total of energy and counts, and the mean of other streams. A letter marks each
+doubtful figure. Otherwise it prints CSV:
+
+```
+run,variant,workload,phase,start_s,count,duration_s,stream,unit,
+readings,mean,min,max,p50,p95,total,total_unit,note
+```
+
+The whole run is the phase *(all)*, and the time before the first label is
+*(start)*. A phase or range that recurs is one row over the union of its spans,
+and *count* is how many there were. A range that shares a phase's name is
+_name_ *(range)*.
+
+The mean and the percentiles are weighted by time. Percentiles are exact up to
+4,096 readings, and within 0.5% beyond. A counter's extremes and percentiles are
+of its rate over at least half its period, and at least one update of its
+sensor; they are empty for a phase too short to have one. *gpurec*(7) has the
+rules for each kind of stream.
+
+A state has a row per value, such as *gpu0.pstate=P0*: *mean* is its share of
+the time and *total* its seconds. A result is a row of *(all)*, with its value
+in *mean* and *total*. A derived figure is in *mean*.
+
+*note* says when a figure is doubtful: the count was multiplexed, the readings
+have gaps, the phase is shorter than the stream's update period, a range's
+begins and ends do not pair up, the log is damaged, or the source gave a caveat.
+
+# OPTIONS
+
+*-e*, *--streams* _GLOB_[,_GLOB_]...
+	Only these streams and results.
+
+*--phase* _GLOB_
+	Only these phases and ranges; the table then shows each in full. It may
+	be repeated.
+
+*--derive* _NAME_=_EXPR_
+	Add a figure for the run and each phase. It may be repeated.
+
+*--max-gap* _DURATION_
+	Bridge nothing between readings further apart than this. The default is
+	ten of the stream's periods, and at least 100 ms.
+
+*--average*
+	Give each figure's mean over the runs of each variant and workload, with
+	*run* empty.
+
+*--format* *table*|*csv*|*json*
+	JSON is an object whose *rows* are keyed by the CSV columns.
+
+*--verbatim*
+	Put no *'* before CSV text that starts with *=*, *+*, *-* or *@*.
+
+*-o*, *--output* _FILE_
+	Write to _FILE_.
+
+*-h*, *--help*, *--version*
+	Show a summary of the options, or the version.
+
+# EXPRESSIONS
+
+An expression has *+ - \* /*, brackets, numbers, *duration* (in seconds), and
+*mean(*_x_*)*, *total(*_x_*)*, *min(*_x_*)* and *max(*_x_*)* of a stream over
+the cell, phase or run. A bare stream is its mean. Braces quote a name that
+holds an operator, as in *{page-faults}*. _NAME_[_UNIT_]=_EXPR_ gives the figure
+a unit. A missing operand, or a division by zero, gives a missing value.
+
+A result is its value, and in a phase or cell *wall* is that one's duration.
+Mixing a result with a bare counter is an error, because the counter would be a
+rate: write *total()*.
+
+Take a ratio of totals, not a mean of ratios. For *#MP:* lines with active warps
+and cycles, on a GPU with 48 warps per SM, occupancy is:
+
+```
+--derive 'occupancy[%]=100*total(active_warps)/total(active_cycles)/48'
+```
+
+# LIMITS
+
+A run may have 100,000 names of phases and ranges, and 4 million of those times
+streams. An expression may nest 64 deep.
+
+# EXIT STATUS
+
+0 done, 1 failed, 2 wrong usage, 3 the log is damaged and what is intact was
+summarized.
+
+# EXAMPLES
+
+```
+gpurec -- ./train | gpusummary
+gpusummary last-night-nvidia-smi.csv
+gpusummary --derive 'j_per_token=total(gpu0.energy)/total(tokens)' run.gpr
+```
+
+# SEE ALSO
+
+*gpurec*(7), *gpumark*(1), *gpuresample*(1), *gpucompare*(1)
