@@ -58,3 +58,13 @@ wait_until() {
 	done
 	echo "never came true: $*" && false
 }
+
+# log_of LINE...: a log from lines for tests/programs/makelog.c, several of which may share one with ";".
+log_of() {
+	printf '%s\n' "${@//;/$'\n'}" | makelog
+}
+
+# rows LINE...
+rows() {
+	printf '%s\n' "$@"
+}
