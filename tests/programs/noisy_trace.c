@@ -1,5 +1,6 @@
 /* noisy_trace log|csv ROWS: eight wandering levels, read every millisecond with jitter. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "common/base/duration.h"
