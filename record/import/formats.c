@@ -4,6 +4,8 @@
 /* clang-format off */
 #define FORMATS(ROW) \
 	/* Formats that start in a way of their own. */ \
+	ROW(hyperfine_format) \
+	ROW(google_benchmark_format) \
 	/* Lines among other output. */ \
 	ROW(mp_format) \
 	/* Tables, and other text that only its shape gives away. */ \

@@ -98,6 +98,21 @@ int import_json_next(struct import *im, json_t **object, struct error *err)
 	return got;
 }
 
+int import_json_each(struct import *im, int (*take)(struct import *, json_t *, struct error *),
+		     struct error *err)
+{
+	json_t *object;
+	int rc;
+
+	while ((rc = import_json_next(im, &object, err)) > 0) {
+		rc = take(im, object, err);
+		json_decref(object);
+		if (rc < 0)
+			break;
+	}
+	return rc;
+}
+
 bool import_json_number(const json_t *value, struct number *out)
 {
 	if (!json_is_number(value))

@@ -15,6 +15,9 @@
  * the end, or -1. An object that the end cuts short is counted as skipped.
  */
 int import_json_next(struct import *im, json_t **object, struct error *err);
+/* Gives every outermost object to `take`, until that fails. */
+int import_json_each(struct import *im, int (*take)(struct import *, json_t *, struct error *),
+		     struct error *err);
 /* False if the value is NULL or no number. */
 bool import_json_number(const json_t *value, struct number *out);
 /* For a format's `detect`: does a line start with { or [, and the text from there hold "key":? */
