@@ -43,7 +43,7 @@ gpuresample_DIRS := analyze/resample analyze/figures
 
 gpusummary_DIRS := analyze/summary analyze/figures
 
-gpucompare_DIRS := analyze/compare
+gpucompare_DIRS := analyze/compare analyze/figures
 
 gpuplot_DIRS := analyze/plot
 

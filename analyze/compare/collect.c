@@ -1,0 +1,344 @@
+#include "analyze/compare/collect.h"
+
+#include <math.h>
+
+#include "analyze/figures/figures.h"
+#include "common/base/clock.h"
+#include "common/value/unit.h"
+
+#define NOT_WANTED UINT32_MAX
+#define LEAST_COVERAGE 0.9
+
+struct collector {
+	struct wanted *wanted;
+	struct dataset *d;
+	struct notes *notes;
+	struct figures figures;
+	struct names trials, benchmarks;
+	ARRAY(size_t) first_runs; /* by benchmark */
+
+	/* Of the run that has just ended. */
+	const struct log_run *run;
+	struct selection primary; /* as its log names them */
+	bool is_about_load;	  /* those are streams */
+	ARRAY(uint32_t) phases;	  /* by scope */
+};
+
+/* A metric as it stands in one run. */
+struct slot {
+	uint32_t metric; /* or NOT_WANTED */
+	enum role role;
+};
+
+static struct metric stream_metric(const struct stream *s, enum statistic stat)
+{
+	return (struct metric){ .name = s->name,
+				.alias = s->alias,
+				.stat = stat,
+				.is_usual_stat = stat == stat_usual_for(s),
+				.source = SOURCE_STREAM };
+}
+
+static struct metric value_metric(const char *name, const char *unit, enum metric_source source)
+{
+	return (struct metric){
+		.name = name, .unit = unit, .is_usual_stat = true, .source = source
+	};
+}
+
+/* The mean and peak of every engine and of the primary streams, and the mean use of the CPU. */
+static bool is_load(struct collector *c, const struct metric *m)
+{
+	if (!c->is_about_load || (m->stat != STAT_MEAN && m->stat != STAT_MAX))
+		return false;
+
+	struct metric mean = *m;
+
+	mean.stat = STAT_MEAN;
+	mean.is_usual_stat = true;
+	return !strcmp(m->unit, "%") &&
+	       (pattern_matches("gpu[0-9]*.*", m->name) || metric_offer(&c->primary, &mean) >= 0 ||
+		(m->stat == STAT_MEAN && !strcmp(m->name, "proc.cpu")));
+}
+
+static struct slot slot_for(struct collector *c, struct metric m)
+{
+	struct selection *requests = &c->wanted->metrics;
+	int request = metric_offer(requests, &m);
+	struct metric by_name = m;
+	struct slot slot = { NOT_WANTED, ROLE_OTHER };
+	bool is_wanted;
+
+	by_name.is_usual_stat = true;
+	m.higher_is_better = metric_offer(&c->wanted->higher_is_better, &by_name) >= 0;
+	m.request = request < 0 ? requests->patterns.count : (size_t)request;
+	if (requests->patterns.count) {
+		slot.role = request == 0 ? ROLE_PRIMARY : ROLE_OTHER;
+		is_wanted = request >= 0 || m.source == SOURCE_DERIVED;
+	} else {
+		slot.role = metric_offer(&c->primary, &m) >= 0 ? ROLE_PRIMARY
+			    : is_load(c, &m)		       ? ROLE_LOAD
+							       : ROLE_OTHER;
+		is_wanted = m.is_usual_stat || slot.role != ROLE_OTHER;
+	}
+	if (is_wanted)
+		slot.metric = dataset_metric(c->d, &m);
+	return slot;
+}
+
+static void add_value(struct collector *c, struct slot slot, size_t scope, double value)
+{
+	if (slot.metric == NOT_WANTED || !isfinite(value))
+		return;
+	*ARRAY_ADD(c->d->values) = (struct value){ .run = (uint32_t)c->d->runs.count - 1,
+						   .phase = c->phases.items[scope],
+						   .metric = slot.metric,
+						   .role = slot.role,
+						   .value = value };
+}
+
+static void add_results(struct collector *c)
+{
+	for (size_t i = 0; i < c->run->attributes.count; i++) {
+		const struct attribute *a = &c->run->attributes.items[i];
+		enum metric_source source = !strcmp(a->key, "wall")  ? SOURCE_WALL
+					    : !strcmp(a->key, "cpu") ? SOURCE_CPU
+								     : SOURCE_RESULT;
+
+		if (a->kind != ATTRIBUTE_RESULT)
+			continue;
+
+		struct slot slot = slot_for(c, value_metric(a->key, a->text, source));
+
+		if (selection_offer(&c->wanted->streams, a->key, NULL) >= 0 ||
+		    slot.role == ROLE_PRIMARY)
+			add_value(c, slot, 0, number_to_double(a->value));
+	}
+}
+
+static void add_durations(struct collector *c)
+{
+	struct scope *const *scopes = c->figures.scopes.items;
+	size_t first = run_attribute(c->run, ATTRIBUTE_RESULT, "wall") || !scopes[0]->duration_ns;
+
+	if (first == c->figures.scopes.count)
+		return;
+
+	struct slot slot = slot_for(c, value_metric("wall", "s", SOURCE_WALL));
+
+	if (selection_offer(&c->wanted->streams, "wall", NULL) < 0 && slot.role != ROLE_PRIMARY)
+		return;
+	for (size_t i = first; i < c->figures.scopes.count; i++)
+		add_value(c, slot, i, seconds_from_ns(scopes[i]->duration_ns));
+}
+
+static int add_derived(struct collector *c, const struct derived *derived, struct error *err)
+{
+	const struct expression *e = &derived->expression;
+	struct slot slot = slot_for(c, value_metric(e->name, e->unit, SOURCE_DERIVED));
+	size_t scopes = c->figures.scopes.count;
+
+	if (run_attribute(c->run, ATTRIBUTE_RESULT, e->name) || !strcmp(e->name, "wall"))
+		return error_set(err, STATUS_USAGE, "--derive: %s is the name of a result already",
+				 e->name);
+	/* A result has no part that belongs to a phase. */
+	for (size_t i = 0; i < e->terms.count; i++)
+		if (!derived->bindings[i].stream && strcmp(e->terms.items[i].name, "wall") != 0)
+			scopes = 1;
+	for (size_t i = 0; i < scopes; i++)
+		add_value(c, slot, i, scope_derived(c->figures.scopes.items[i], derived));
+	return 0;
+}
+
+static void note_doubts(struct collector *c, uint32_t id, enum statistic stat)
+{
+	const struct stream *s = c->run->streams.items[id];
+	const struct scope *all = c->figures.scopes.items[0];
+	const struct tally *t = all->tallies.items[id];
+	int64_t known_ns = t->covered_ns + t->gap_ns;
+
+	if (t->estimated)
+		notes_add(c->notes, s->name, "scaled up from partial counts");
+	if (stat == STAT_TOTAL && known_ns && !(s->flags & STREAM_INSTANT) &&
+	    (double)known_ns < LEAST_COVERAGE * (double)all->duration_ns)
+		notes_add(c->notes, s->name, "these totals miss over a tenth of some run");
+}
+
+static void add_stream(struct collector *c, uint32_t id)
+{
+	static const enum figure figures[] = { [STAT_MEAN] = FIGURE_MEAN,
+					       [STAT_TOTAL] = FIGURE_TOTAL,
+					       [STAT_MIN] = FIGURE_MIN,
+					       [STAT_MAX] = FIGURE_MAX };
+	const struct stream *s = c->run->streams.items[id];
+
+	for (enum statistic stat = STAT_MEAN; stat < STAT_COUNT; stat++) {
+		char *unit = stat == STAT_TOTAL ? stream_total_unit(s) : stream_mean_unit(s);
+		struct metric m = stream_metric(s, stat);
+
+		m.unit = unit;
+
+		struct slot slot = slot_for(c, m);
+
+		free(unit);
+		if (slot.metric == NOT_WANTED)
+			continue;
+		note_doubts(c, id, stat);
+		for (size_t i = 0; i < c->figures.scopes.count; i++)
+			add_value(c, slot, i,
+				  scope_figure(&c->figures, c->figures.scopes.items[i], id,
+					       figures[stat]));
+	}
+}
+
+static struct place place_of(const struct collector *c, const char *key, size_t benchmark)
+{
+	const char *text = run_info(c->run, key);
+	struct place place = { .run = c->first_runs.items[benchmark] };
+	struct number index;
+
+	if (text && number_parse(text, &index) && number_in_units(index, 0, &place.index))
+		return place;
+	return (struct place){ .run = c->d->runs.count };
+}
+
+/* Runs that name no benchmark are of the same one only if they came in the same file. */
+static size_t benchmark_of(struct collector *c, size_t operand)
+{
+	const char *id = run_info(c->run, "benchmark"), *file = run_info(c->run, "import.file");
+	char *key = id ? xasprintf("=%s", id) : xasprintf("%zu %s", operand, file ? file : "");
+	size_t benchmark = names_add(&c->benchmarks, key);
+
+	if (benchmark == c->first_runs.count)
+		*ARRAY_ADD(c->first_runs) = c->d->runs.count;
+	free(key);
+	return benchmark;
+}
+
+static void add_run(struct collector *c, size_t operand)
+{
+	struct dataset *d = c->d;
+	const char *file = run_info(c->run, "import.file"), *round = run_tag(c->run, "round");
+	const char *status = run_info(c->run, "exit_status");
+	size_t benchmark = benchmark_of(c, operand);
+	char *trial =
+		round ? xasprintf("%zu %s", benchmark, round) : xasprintf("%zu", d->runs.count);
+	struct run run = {
+		.operand = operand,
+		.variant_tag = dataset_keep(d, run_tag(c->run, "variant")),
+		.workload_tag = dataset_keep(d, run_tag(c->run, "workload")),
+		.rank = dataset_keep(d, run_tag(c->run, "rank")),
+		.round = dataset_keep(d, round),
+		.host = dataset_keep(d, run_info(c->run, "host")),
+		.origin = dataset_keep(d, file ? file : run_info(c->run, "command")),
+		.variant_place = place_of(c, "variant_index", benchmark),
+		.workload_place = place_of(c, "workload_index", benchmark),
+		.trial = names_add(&c->trials, trial),
+		.failed = status && strcmp(status, "0") != 0,
+	};
+
+	*ARRAY_ADD(d->runs) = run;
+	free(trial);
+}
+
+static void find_primary(struct collector *c)
+{
+	const char *list = run_info(c->run, "primary_metric");
+
+	selection_free(&c->primary);
+	c->primary = (struct selection){ 0 };
+	/* An empty name ends the list. */
+	selection_add(&c->primary, list && *list ? list : "wall", &(struct error){ 0 });
+	c->is_about_load = false;
+	for (size_t i = 0; list && i < c->run->streams.count; i++) {
+		struct metric m = stream_metric(c->run->streams.items[i], STAT_MEAN);
+
+		c->is_about_load |= metric_offer(&c->primary, &m) >= 0;
+	}
+}
+
+static void number_phases(struct collector *c)
+{
+	c->phases.count = 0;
+	for (size_t i = 0; i < c->figures.scopes.count; i++) {
+		const struct scope *scope = c->figures.scopes.items[i];
+
+		*ARRAY_ADD(c->phases) = (uint32_t)names_add(&c->d->phases, scope->name);
+		if (scope->unbalanced)
+			notes_add(c->notes, scope->name, "these ranges lack a beginning or an end");
+		if (!strcmp(scope->name, PHASE_UNKNOWN))
+			notes_add(c->notes, NULL,
+				  "labels were lost, so phases lack the time in " PHASE_UNKNOWN);
+	}
+}
+
+static int take_run(struct collector *c, size_t operand, struct error *err)
+{
+	const struct derivations *derivations = &c->wanted->derivations;
+
+	if (c->run->damaged) {
+		char *number = xasprintf("%d", c->run->number);
+
+		notes_add(c->notes, number, "these runs are damaged or cut short, and left out");
+		free(number);
+		return 0;
+	}
+	add_run(c, operand);
+	find_primary(c);
+	number_phases(c);
+	add_results(c);
+	add_durations(c);
+	for (size_t i = 0; i < derivations->count; i++)
+		if (add_derived(c, &derivations->items[i], err) < 0)
+			return -1;
+	for (uint32_t id = 0; id < c->figures.selected.count; id++)
+		if (c->figures.selected.items[id] && c->run->streams.items[id]->kind != KIND_STATE)
+			add_stream(c, id);
+	if (c->d->values.count > DATASET_MAX_VALUES)
+		return error_set(err, STATUS_FAILED,
+				 "over the limit of %d figures (runs x phases x metrics); choose "
+				 "fewer with --metric",
+				 DATASET_MAX_VALUES);
+	return 0;
+}
+
+static int take_events(struct collector *c, struct input *in, struct error *err)
+{
+	struct log_event event;
+	int got;
+
+	while ((got = input_next(in, &event, err)) > 0) {
+		c->run = event.run;
+		if (figures_take(&c->figures, &event, err) < 0 ||
+		    (event.type == LOG_RUN_END && take_run(c, input_index(in), err) < 0))
+			return -1;
+	}
+	if (got < 0)
+		return -1;
+	if (!c->d->runs.count)
+		return error_set(err, STATUS_FAILED, "the input holds no complete run");
+	if (figures_check_names(&c->figures, err) < 0 ||
+	    metric_check_patterns(&c->wanted->metrics, "--metric", err) < 0)
+		return -1;
+	return metric_check_patterns(&c->wanted->higher_is_better, "--higher-is-better", err);
+}
+
+int collect_runs(struct input *in, struct wanted *wanted, struct dataset *d, struct notes *notes,
+		 struct error *err)
+{
+	struct collector c = { .wanted = wanted,
+			       .d = d,
+			       .notes = notes,
+			       .figures.options = { .max_gap_ns = wanted->max_gap_ns,
+						    .streams = &wanted->streams,
+						    .derivations = &wanted->derivations } };
+	int rc = take_events(&c, in, err);
+
+	figures_free(&c.figures);
+	selection_free(&c.primary);
+	names_clear(&c.trials);
+	names_clear(&c.benchmarks);
+	free(c.first_runs.items);
+	free(c.phases.items);
+	return rc;
+}

@@ -1,0 +1,20 @@
+/* Turns a log's runs into a dataset: a value for each run, phase and metric that is wanted. */
+#ifndef ANALYZE_COMPARE_COLLECT_H
+#define ANALYZE_COMPARE_COLLECT_H
+
+#include "analyze/compare/dataset.h"
+#include "analyze/figures/derive.h"
+#include "common/cli/input.h"
+
+/* All zeros wants every result, and every stream's usual figure. */
+struct wanted {
+	struct selection metrics, streams, higher_is_better;
+	struct derivations derivations;
+	int64_t max_gap_ns;
+};
+
+/* Fails if something that is wanted by name is in no run. */
+int collect_runs(struct input *in, struct wanted *wanted, struct dataset *d, struct notes *notes,
+		 struct error *err);
+
+#endif

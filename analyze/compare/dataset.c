@@ -1,0 +1,162 @@
+#include "analyze/compare/dataset.h"
+
+#include "analyze/compare/naming.h"
+#include "common/stats/quantile.h"
+
+const char *dataset_keep(struct dataset *d, const char *text)
+{
+	size_t index = text ? names_add(&d->texts, text) : 0;
+
+	return text ? d->texts.items[index].text : NULL;
+}
+
+uint32_t dataset_metric(struct dataset *d, const struct metric *m)
+{
+	const char *key[] = { dataset_keep(d, m->name), dataset_keep(d, m->unit),
+			      stat_name(m->stat) };
+	size_t index = names_add_bytes(&d->metric_keys, key, sizeof(key));
+
+	if (index == d->metrics.count) {
+		struct metric *added = ARRAY_ADD(d->metrics);
+
+		*added = *m;
+		added->name = key[0];
+		added->unit = key[1];
+		added->alias = dataset_keep(d, m->alias);
+	}
+	return (uint32_t)index;
+}
+
+static int compare_series(const struct dataset *d, const struct value *a, const struct value *b)
+{
+	const struct run *x = &d->runs.items[a->run], *y = &d->runs.items[b->run];
+
+	if (x->workload != y->workload)
+		return x->workload < y->workload ? -1 : 1;
+	if (a->phase != b->phase)
+		return a->phase < b->phase ? -1 : 1;
+	if (a->metric != b->metric)
+		return a->metric < b->metric ? -1 : 1;
+	return (x->variant > y->variant) - (x->variant < y->variant);
+}
+
+static size_t trial_of(const struct dataset *d, const struct value *v)
+{
+	return d->runs.items[v->run].trial;
+}
+
+static int by_series_and_trial(const void *a, const void *b, void *dataset)
+{
+	int order = compare_series(dataset, a, b);
+	size_t x = trial_of(dataset, a), y = trial_of(dataset, b);
+
+	return order ? order : (x > y) - (x < y);
+}
+
+/* Repeats within a round are not independent, so they count once, as their median. */
+static void add_series(struct dataset *d, const struct value *values, size_t count,
+		       struct notes *notes)
+{
+	const struct run *run = &d->runs.items[values->run];
+	struct series s = { .workload = run->workload,
+			    .phase = values->phase,
+			    .metric = values->metric,
+			    .variant = run->variant,
+			    .values = xcalloc(count, sizeof(*s.values)),
+			    .runs = xcalloc(count, sizeof(const struct run *)) };
+
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		for (; end < count && trial_of(d, &values[end]) == trial_of(d, &values[first]);
+		     end++) {
+			s.values[end] = values[end].value;
+			s.role = values[end].role > s.role ? values[end].role : s.role;
+		}
+		s.runs[s.count] = &d->runs.items[values[first].run];
+		s.values[s.count++] = end - first > 1 ? median_of(s.values + first, end - first)
+						      : s.values[first];
+	}
+	if (s.count < count)
+		notes_add(notes, d->variants.items[s.variant].text,
+			  "runs that share a round count once, as their median");
+	*ARRAY_ADD(d->series) = s;
+}
+
+static void note_runs(const struct dataset *d, struct notes *notes)
+{
+	size_t *failures = xcalloc(d->variants.count, sizeof(*failures));
+	struct names hosts = { 0 };
+
+	for (size_t i = 0; i < d->runs.count; i++) {
+		const struct run *run = &d->runs.items[i];
+
+		failures[run->variant] += run->failed;
+		if (run->host && !run->rank)
+			names_add(&hosts, run->host);
+	}
+	for (size_t i = 0; i < d->variants.count; i++)
+		if (failures[i])
+			notes_add(notes, NULL,
+				  "%s failed in %zu of its runs, which are counted too",
+				  d->variants.items[i].text, failures[i]);
+	for (size_t i = 0; hosts.count > 1 && i < hosts.count; i++)
+		notes_add(notes, hosts.items[i].text, "the runs are from different hosts");
+	names_clear(&hosts);
+	free(failures);
+}
+
+void dataset_arrange(struct dataset *d, const struct sides *sides, struct notes *notes)
+{
+	struct value *values = d->values.items;
+	size_t count = d->values.count;
+
+	naming_assign(d, sides, notes);
+	note_runs(d, notes);
+	if (count)
+		qsort_r(values, count, sizeof(*values), by_series_and_trial, d);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && !compare_series(d, &values[first], &values[end]))
+			end++;
+		add_series(d, values + first, end - first, notes);
+	}
+	free(values);
+	memset(&d->values, 0, sizeof(d->values));
+}
+
+void dataset_free(struct dataset *d)
+{
+	for (size_t i = 0; i < d->series.count; i++) {
+		free(d->series.items[i].values);
+		free(d->series.items[i].runs);
+	}
+	free(d->series.items);
+	free(d->runs.items);
+	free(d->values.items);
+	free(d->metrics.items);
+	names_clear(&d->phases);
+	names_clear(&d->texts);
+	names_clear(&d->metric_keys);
+	names_clear(&d->variants);
+	names_clear(&d->workloads);
+}
+
+const struct series *dataset_group_end(const struct dataset *d, const struct series *first)
+{
+	const struct series *end = first;
+
+	while (end < d->series.items + d->series.count && end->workload == first->workload &&
+	       end->phase == first->phase && end->metric == first->metric)
+		end++;
+	return end;
+}
+
+char *dataset_series_label(const struct dataset *d, const struct series *s)
+{
+	const char *workload = d->workloads.items[s->workload].text;
+	char *metric = metric_label(&d->metrics.items[s->metric]);
+	char *label = xasprintf("%s%s%s%s%s", metric, s->phase == WHOLE_RUN ? "" : " in ",
+				s->phase == WHOLE_RUN ? "" : d->phases.items[s->phase].text,
+				*workload ? " on " : "", workload);
+
+	free(metric);
+	return label;
+}

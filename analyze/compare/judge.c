@@ -1,0 +1,285 @@
+#include "analyze/compare/judge.h"
+
+#include <math.h>
+
+#include "analyze/compare/pairs.h"
+#include "common/stats/holm.h"
+
+struct judge {
+	const struct dataset *d;
+	const struct judge_options *options;
+	struct notes *notes;
+	struct pair *pair;
+};
+
+/* The series of one workload. */
+struct slice {
+	const struct series *first, *end;
+};
+
+static const char *variant_name(const struct judge *j, size_t variant)
+{
+	return j->d->variants.items[variant].text;
+}
+
+static const char *workload_name(const struct judge *j, const struct series *s)
+{
+	return j->d->workloads.items[s->workload].text;
+}
+
+static const struct series *find_variant(struct slice slice, size_t variant)
+{
+	for (const struct series *s = slice.first; s < slice.end; s++)
+		if (s->variant == variant)
+			return s;
+	return NULL;
+}
+
+/* Copies the values of the trials that both have, and gives their count. */
+static size_t match_trials(const struct series *a, const struct series *b, double *x, double *y)
+{
+	size_t count = 0;
+
+	for (size_t i = 0, k = 0; i < a->count && k < b->count;) {
+		size_t first = a->runs[i]->trial, second = b->runs[k]->trial;
+
+		if (first == second) {
+			x[count] = a->values[i];
+			y[count++] = b->values[k];
+		}
+		i += first <= second;
+		k += second <= first;
+	}
+	return count;
+}
+
+static void estimate(const struct judge *j, struct row *row)
+{
+	const struct series *a = row->baseline, *b = row->candidate;
+	size_t fewer = a->count < b->count ? a->count : b->count;
+	double *x = xcalloc(2 * fewer, sizeof(*x)), *y = x + fewer;
+	size_t shared = match_trials(a, b, x, y);
+	struct two_samples samples = { a->values, b->values, a->count, b->count, false };
+
+	/* Pairing gives up the runs that have no partner, so it takes most of them to have one. */
+	if (2 * shared > fewer)
+		samples = (struct two_samples){ x, y, shared, shared, true };
+	row->is_paired = samples.paired;
+	row->baseline_n = samples.x_count;
+	row->candidate_n = samples.y_count;
+	row->effect = effect_of(&samples, j->options->method, j->options->seed);
+	free(x);
+}
+
+static void add_row(struct judge *j, const struct series *a, const struct series *b)
+{
+	enum role role = a->role > b->role ? a->role : b->role;
+	struct row row = { .baseline = a,
+			   .candidate = b,
+			   .metric = &j->d->metrics.items[a->metric],
+			   .role = role,
+			   .is_primary = role == ROLE_PRIMARY && a->phase == WHOLE_RUN };
+
+	estimate(j, &row);
+	*ARRAY_ADD(j->pair->rows) = row;
+}
+
+static void note_unmatched(struct judge *j, const struct series *s, bool phase_is_shared)
+{
+	const struct metric *m = &j->d->metrics.items[s->metric];
+	char *label = metric_label(m);
+	char *place = *m->unit ? xasprintf("%s [%s]", label, m->unit) : xstrdup(label);
+
+	if (phase_is_shared)
+		notes_add(j->notes, place, "only %s has these metrics",
+			  variant_name(j, s->variant));
+	else
+		notes_add(j->notes, j->d->phases.items[s->phase].text, "only %s has these phases",
+			  variant_name(j, s->variant));
+	if (s->role == ROLE_PRIMARY && s->phase == WHOLE_RUN)
+		j->pair->unmatched_primary = s;
+	free(place);
+	free(label);
+}
+
+static void add_rows_of_phase(struct judge *j, struct slice phase)
+{
+	bool is_shared =
+		phase.first->phase == WHOLE_RUN ||
+		(find_variant(phase, j->pair->baseline) && find_variant(phase, j->pair->candidate));
+
+	for (struct slice group = { phase.first, NULL }; group.first < phase.end;
+	     group.first = group.end) {
+		group.end = dataset_group_end(j->d, group.first);
+
+		const struct series *a = find_variant(group, j->pair->baseline);
+		const struct series *b = find_variant(group, j->pair->candidate);
+
+		if (a && b)
+			add_row(j, a, b);
+		else if (a || b)
+			note_unmatched(j, a ? a : b, is_shared);
+	}
+}
+
+static int as_shown(const void *a, const void *b)
+{
+	const struct row *x = a, *y = b;
+	int order;
+
+	if (x->baseline->phase != y->baseline->phase)
+		return x->baseline->phase < y->baseline->phase ? -1 : 1;
+	if ((x->role == ROLE_PRIMARY) != (y->role == ROLE_PRIMARY))
+		return x->role == ROLE_PRIMARY ? -1 : 1;
+	if (x->metric->request != y->metric->request)
+		return x->metric->request < y->metric->request ? -1 : 1;
+	if (x->metric->source != y->metric->source)
+		return x->metric->source < y->metric->source ? -1 : 1;
+	if (x->metric->source == SOURCE_STREAM &&
+	    (order = strverscmp(x->metric->name, y->metric->name)))
+		return order;
+	return (x->metric > y->metric) - (x->metric < y->metric);
+}
+
+static void give_verdicts(struct judge *j, struct row *rows, size_t count)
+{
+	double *p_values = xcalloc(count, sizeof(*p_values)), least_p = 1, family = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		p_values[i] = rows[i].is_primary ? NAN : rows[i].effect.pct.p_value;
+		family += !isnan(p_values[i]);
+		least_p = isnan(p_values[i]) ? least_p : fmin(least_p, rows[i].effect.least_p);
+	}
+	holm_adjust(p_values, count);
+	for (size_t i = 0; i < count; i++) {
+		struct change *c = &rows[i].effect.pct;
+
+		c->p_value = isnan(p_values[i]) ? c->p_value : p_values[i];
+		rows[i].verdict = verdict_of(c, j->options->tolerance_pct);
+	}
+	if (family && family * least_p > SIGNIFICANCE)
+		notes_add(j->notes, NULL,
+			  "with so many rows, only a primary metric can be significant; %s",
+			  j->options->method == METHOD_HL
+				  ? "run more rounds, or choose with --metric"
+				  : "choose with --metric");
+	free(p_values);
+}
+
+static void note_row(struct judge *j, const struct row *row, bool whole_run_has_interval)
+{
+	const struct series *a = row->baseline, *b = row->candidate;
+	char *label = dataset_series_label(j->d, a);
+	const char *place =
+		row_has_interval(row) || whole_run_has_interval ? label : workload_name(j, a);
+
+	if (!row_has_interval(row))
+		notes_add(j->notes, place, "too few runs for a 95%% interval, which takes %s",
+			  row->is_paired		    ? "6 rounds"
+			  : j->options->method == METHOD_HL ? "4 a side"
+							    : "5 a side");
+	if (!row->is_paired && a->phase == WHOLE_RUN)
+		notes_add(j->notes, NULL,
+			  "the runs are not paired by rounds, so drift is not controlled");
+	if (row->is_primary && (row->baseline_n < a->count || row->candidate_n < b->count))
+		notes_add(j->notes, workload_name(j, a),
+			  "rounds that only one variant has are left out");
+	if (row->is_primary && isinf(row->effect.pct.estimate))
+		notes_add(j->notes, label, "a change from zero has no percentage");
+	free(label);
+}
+
+static void judge_workload(struct judge *j, struct slice workload)
+{
+	const struct series *a = find_variant(workload, j->pair->baseline);
+	const struct series *b = find_variant(workload, j->pair->candidate);
+	size_t first_row = j->pair->rows.count;
+
+	if (!a != !b)
+		notes_add(j->notes,
+			  *workload_name(j, workload.first) ? workload_name(j, workload.first)
+							    : "(unnamed)",
+			  "only %s has these workloads, so they are not compared",
+			  variant_name(j, (a ? a : b)->variant));
+	for (struct slice phase = { workload.first, workload.first };
+	     a && b && phase.first < workload.end; phase.first = phase.end) {
+		while (phase.end < workload.end && phase.end->phase == phase.first->phase)
+			phase.end++;
+		add_rows_of_phase(j, phase);
+	}
+	if (j->pair->rows.count == first_row)
+		return;
+
+	struct row *rows = j->pair->rows.items + first_row;
+	size_t count = j->pair->rows.count - first_row;
+
+	qsort(rows, count, sizeof(*rows), as_shown);
+	for (size_t i = 0; i < count; i++)
+		note_row(j, &rows[i], row_has_interval(rows));
+	give_verdicts(j, rows, count);
+}
+
+static void add_geometric_means(struct judge *j)
+{
+	struct {
+		double logs;
+		size_t count;
+	} *sums = xcalloc(j->d->metrics.count, sizeof(*sums));
+
+	for (size_t i = 0; i < j->pair->rows.count; i++) {
+		const struct row *row = &j->pair->rows.items[i];
+		double log_ratio = log1p(row->effect.pct.estimate / 100);
+
+		if (row->is_primary && row->effect.x_median > 0 && isfinite(log_ratio)) {
+			sums[row->baseline->metric].logs += log_ratio;
+			sums[row->baseline->metric].count++;
+		}
+	}
+	for (size_t i = 0; i < j->d->metrics.count; i++)
+		if (sums[i].count > 1)
+			*ARRAY_ADD(j->pair->means) = (struct geometric_mean){
+				&j->d->metrics.items[i], sums[i].count,
+				100 * expm1(sums[i].logs / (double)sums[i].count)
+			};
+	free(sums);
+}
+
+int judge_dataset(const struct dataset *d, const struct judge_options *options, struct judgement *j,
+		  struct notes *notes, struct error *err)
+{
+	size_t rows = 0;
+
+	if (!d->series.count)
+		return error_set(err, STATUS_FAILED, "the runs hold no figures to compare");
+	if (pairs_choose(d, options, j, err) < 0)
+		return -1;
+	for (size_t i = 0; i < j->pairs.count; i++) {
+		struct judge judge = { d, options, notes, &j->pairs.items[i] };
+		const struct series *end = d->series.items + d->series.count;
+
+		for (struct slice w = { d->series.items, d->series.items }; w.first < end;
+		     w.first = w.end) {
+			while (w.end < end && w.end->workload == w.first->workload)
+				w.end++;
+			judge_workload(&judge, w);
+		}
+		add_geometric_means(&judge);
+		rows += judge.pair->rows.count;
+	}
+	if (!j->pairs.count)
+		notes_add(notes, NULL, "there is only one variant, so nothing is compared");
+	else if (!rows)
+		return error_set(
+			err, STATUS_FAILED,
+			"nothing to compare: the variants have no workload in common, or no metric");
+	return 0;
+}
+
+void judgement_free(struct judgement *j)
+{
+	for (size_t i = 0; i < j->pairs.count; i++) {
+		free(j->pairs.items[i].rows.items);
+		free(j->pairs.items[i].means.items);
+	}
+	free(j->pairs.items);
+}

@@ -1,0 +1,61 @@
+/* Compares pairs of variants: a row for each workload, phase and metric that both have. */
+#ifndef ANALYZE_COMPARE_JUDGE_H
+#define ANALYZE_COMPARE_JUDGE_H
+
+#include "analyze/compare/dataset.h"
+#include "common/stats/effect.h"
+
+struct judge_options {
+	enum method method;
+	uint64_t seed;
+	double tolerance_pct;
+	const char *baseline;	   /* NULL for the first variant */
+	ARRAY(const char *) pairs; /* each "BASELINE,CANDIDATE" */
+};
+
+struct row {
+	const struct series *baseline, *candidate;
+	const struct metric *metric;
+	enum role role;
+	bool is_primary; /* over the whole run; it stands alone */
+	bool is_paired;
+	size_t baseline_n, candidate_n; /* the values that were used */
+	struct effect effect; /* its pct.p_value is corrected, unless the row is primary */
+	enum verdict verdict;
+};
+
+/* Of a primary metric's ratios, over the workloads. */
+struct geometric_mean {
+	const struct metric *metric;
+	size_t workloads;
+	double change_pct;
+};
+
+struct pair {
+	size_t baseline, candidate;
+	ARRAY(struct row) rows; /* by workload and phase, each with its primary metrics first */
+	ARRAY(struct geometric_mean) means;
+	const struct series *unmatched_primary; /* one that the other variant lacks, if any */
+};
+
+/* All zeros is empty. There are no pairs if there is only one variant. */
+struct judgement {
+	ARRAY(struct pair) pairs;
+};
+
+int judge_dataset(const struct dataset *d, const struct judge_options *options, struct judgement *j,
+		  struct notes *notes, struct error *err);
+void judgement_free(struct judgement *j);
+
+static inline bool row_has_interval(const struct row *row)
+{
+	return row->effect.pct.p_value >= 0;
+}
+
+static inline bool row_is_worse(const struct row *row)
+{
+	return row->metric->higher_is_better ? row->effect.pct.estimate < 0
+					     : row->effect.pct.estimate > 0;
+}
+
+#endif

@@ -1,0 +1,56 @@
+#include "analyze/compare/pairs.h"
+
+static int no_such_variant(const struct dataset *d, const char *option, const char *name,
+			   struct error *err)
+{
+	error_no_match(err, "variant", name, &d->variants);
+	return error_set(err, STATUS_FAILED, "%s: %s", option, err->text);
+}
+
+/* A name may hold commas itself, so each one is tried. */
+static int add_named_pair(const struct dataset *d, const char *text, struct judgement *j,
+			  struct error *err)
+{
+	const char *unknown = text;
+
+	for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
+		struct pair pair = {
+			.baseline = names_find_bytes(&d->variants, text, (size_t)(comma - text)),
+			.candidate = names_find(&d->variants, comma + 1),
+		};
+
+		if (pair.baseline == NAMES_NONE)
+			continue;
+		unknown = comma + 1;
+		if (pair.candidate == pair.baseline)
+			return error_set(err, STATUS_USAGE, "--pair: '%s' names one variant twice",
+					 text);
+		if (pair.candidate != NAMES_NONE) {
+			*ARRAY_ADD(j->pairs) = pair;
+			return 0;
+		}
+	}
+
+	char *name = xstrndup(unknown, unknown == text ? strcspn(text, ",") : strlen(unknown));
+
+	no_such_variant(d, "--pair", name, err);
+	free(name);
+	return -1;
+}
+
+int pairs_choose(const struct dataset *d, const struct judge_options *options, struct judgement *j,
+		 struct error *err)
+{
+	size_t baseline = options->baseline ? names_find(&d->variants, options->baseline) : 0;
+
+	if (baseline == NAMES_NONE)
+		return no_such_variant(d, "--baseline", options->baseline, err);
+	for (size_t i = 0; i < options->pairs.count; i++)
+		if (add_named_pair(d, options->pairs.items[i], j, err) < 0)
+			return -1;
+	for (size_t i = 0; !options->pairs.count && i < d->variants.count; i++)
+		if (i != baseline)
+			*ARRAY_ADD(j->pairs) =
+				(struct pair){ .baseline = baseline, .candidate = i };
+	return 0;
+}

@@ -1,0 +1,255 @@
+/* gpucompare: runs of two or more variants to changes, intervals and verdicts. */
+#include <math.h>
+
+#include "analyze/compare/collect.h"
+#include "analyze/compare/gate.h"
+#include "analyze/compare/print.h"
+#include "common/base/duration.h"
+#include "common/cli/cli.h"
+
+#define MOST_PCT 1e9
+
+enum {
+	KEY_METRIC = CLI_LONG_ONLY,
+	KEY_DERIVE,
+	KEY_MAX_GAP,
+	KEY_BASELINE,
+	KEY_PAIR,
+	KEY_VS,
+	KEY_METHOD,
+	KEY_SEED,
+	KEY_TOLERANCE,
+	KEY_FAIL_ABOVE,
+	KEY_HIGHER_IS_BETTER,
+	KEY_FORMAT,
+	KEY_ALL,
+	KEY_VERBATIM,
+};
+
+struct options {
+	struct sides sides;
+	struct wanted wanted;
+	struct judge_options judge;
+	double fail_above_pct; /* NAN: no gate */
+	int format;	       /* -1: by where it goes */
+	const char *output;
+	bool all, verbatim;
+};
+
+static int parse_pct(const char *what, const char *text, double *pct, struct error *err)
+{
+	size_t size = strlen(text);
+	char *number = xstrndup(text, size - (size > 1 && text[size - 1] == '%'));
+	int rc = cli_parse_double(what, number, 0, MOST_PCT, pct, err);
+
+	free(number);
+	return rc;
+}
+
+static int add_patterns(struct selection *s, const char *what, const char *list, struct error *err)
+{
+	if (selection_add(s, list, err) == 0)
+		return 0;
+	return error_set(err, STATUS_USAGE, "%s: '%s' has an empty name in it", what, list);
+}
+
+static int take_judge_option(struct judge_options *judge, int key, const char *argument,
+			     struct error *err)
+{
+	int64_t value = 0;
+	int rc = 0;
+
+	switch (key) {
+	case KEY_BASELINE:
+		judge->baseline = argument;
+		return 0;
+	case KEY_PAIR:
+		*ARRAY_ADD(judge->pairs) = argument;
+		if (strchr(argument, ','))
+			return 0;
+		return error_set(err, STATUS_USAGE, "--pair: '%s' is not of the form A,B",
+				 argument);
+	case KEY_METHOD:
+		rc = cli_parse_choice("--method", argument, print_method_names, err);
+		judge->method = rc == METHOD_BOOTSTRAP ? METHOD_BOOTSTRAP : METHOD_HL;
+		return rc < 0 ? -1 : 0;
+	case KEY_SEED:
+		rc = cli_parse_int("--seed", argument, 0, INT64_MAX, &value, err);
+		judge->seed = (uint64_t)value;
+		return rc;
+	default:
+		return parse_pct("--tolerance", argument, &judge->tolerance_pct, err);
+	}
+}
+
+static int take_option(void *options, int key, const char *argument, struct error *err)
+{
+	struct options *opt = options;
+
+	switch (key) {
+	case CLI_OPERAND:
+		sides_add(&opt->sides, argument);
+		return 0;
+	case KEY_VS:
+		return sides_add_vs(&opt->sides, err);
+	case KEY_METRIC:
+		return add_patterns(&opt->wanted.metrics, "--metric", argument, err);
+	case KEY_HIGHER_IS_BETTER:
+		return add_patterns(&opt->wanted.higher_is_better, "--higher-is-better", argument,
+				    err);
+	case 'e':
+		return selection_add(&opt->wanted.streams, argument, err);
+	case KEY_DERIVE:
+		return derive_add(&opt->wanted.derivations, argument, err);
+	case KEY_MAX_GAP:
+		return duration_parse_positive("--max-gap", argument, 0, &opt->wanted.max_gap_ns,
+					       err);
+	case KEY_FAIL_ABOVE:
+		return parse_pct("--fail-above", argument, &opt->fail_above_pct, err);
+	case KEY_FORMAT:
+		opt->format = cli_parse_choice("--format", argument, print_format_names, err);
+		return opt->format < 0 ? -1 : 0;
+	case KEY_ALL:
+	case KEY_VERBATIM:
+		*(key == KEY_ALL ? &opt->all : &opt->verbatim) = true;
+		return 0;
+	case 'o':
+		opt->output = argument;
+		return 0;
+	default:
+		return take_judge_option(&opt->judge, key, argument, err);
+	}
+}
+
+static const struct cli_option option_table[] = {
+	{ KEY_METRIC, "metric", "METRIC", "compare only these; the first is primary" },
+	{ 'e', "streams", "GLOB,...", "only these streams and results" },
+	{ KEY_DERIVE, "derive", "NAME=EXPR", "compare this figure too" },
+	{ KEY_MAX_GAP, "max-gap", "DUR", "bridge no readings further apart" },
+	{ KEY_BASELINE, "baseline", "NAME", "compare with this variant, not with the first" },
+	{ KEY_PAIR, "pair", "A,B", "compare only B with A (repeatable)" },
+	{ KEY_VS, "vs", NULL, "the files before it against those after it" },
+	{ KEY_METHOD, "method", "METHOD", "hl (Hodges-Lehmann, the default) or bootstrap" },
+	{ KEY_SEED, "seed", "N", "of the bootstrap's draws (0)" },
+	{ KEY_TOLERANCE, "tolerance", "PCT", "a change within this is the same (1)" },
+	{ KEY_FAIL_ABOVE, "fail-above", "PCT", "exit 4 if a primary metric is worse by more" },
+	{ KEY_HIGHER_IS_BETTER, "higher-is-better", "GLOB",
+	  "these metrics are worse when they fall" },
+	{ KEY_FORMAT, "format", "FORMAT", "table, csv, json or markdown" },
+	{ KEY_ALL, "all", NULL, "show every row, and each variant's spread" },
+	{ KEY_VERBATIM, "verbatim", NULL, "no ' before text that a spreadsheet would run" },
+	{ 'o', "output", "FILE", "write the report there" },
+	{ 0 },
+};
+
+static const struct cli cli = {
+	.name = "gpucompare",
+	.usage = "[OPTION]... [LOG | A B... | A... --vs B...]",
+	.about = "Compares variants' runs: changes, 95% intervals and verdicts.",
+	.options = option_table,
+	.examples = "  gpubench old/app new/app | gpucompare\n"
+		    "  gpucompare --metric gpu0.energy --metric 'max(gpu0.power)' ab.gpr\n"
+		    "  gpucompare --fail-above 3 --format markdown before.json after.json\n",
+	.take = take_option,
+	.operands_in_order = true,
+};
+
+static int parse(struct options *opt, int argc, char **argv, struct error *err)
+{
+	int first = cli_parse(&cli, opt, argc, argv, err);
+
+	if (first < 0)
+		return -1;
+	if (opt->judge.baseline && opt->judge.pairs.count)
+		return error_set(err, STATUS_USAGE, "give --baseline or --pair, not both");
+	return sides_finish(&opt->sides, argv + first, argc - first, err);
+}
+
+static void warn_of(const struct notes *notes)
+{
+	for (size_t i = 0; i < notes->remarks.count; i++) {
+		char *text = notes_text(notes, i);
+
+		cli_say("note: %s", text);
+		free(text);
+	}
+}
+
+static void print_report(const struct options *opt, struct printing *p)
+{
+	p->format = opt->format >= 0	  ? (enum print_format)opt->format
+		    : p->out->is_terminal ? PRINT_TABLE
+					  : PRINT_CSV;
+	p->show_all = opt->all || opt->wanted.metrics.patterns.count ||
+		      opt->wanted.streams.patterns.count;
+	p->describes_variants = opt->all;
+	p->out->verbatim = opt->verbatim;
+	if (p->format == PRINT_TABLE || p->format == PRINT_MARKDOWN) {
+		print_tables(p);
+	} else {
+		print_rows(p);
+		warn_of(p->notes);
+	}
+}
+
+static int compare(struct options *opt, struct input *in, struct out *out, struct error *err)
+{
+	struct dataset d = { 0 };
+	struct notes notes = { 0 };
+	struct judgement judgement = { 0 };
+	bool has_gate = !isnan(opt->fail_above_pct);
+	int rc = collect_runs(in, &opt->wanted, &d, &notes, err);
+
+	if (!rc) {
+		dataset_arrange(&d, &opt->sides, &notes);
+		rc = judge_dataset(&d, &opt->judge, &judgement, &notes, err);
+	}
+	if (!rc && has_gate)
+		gate_note_direction(&judgement, &notes);
+	if (rc)
+		warn_of(&notes);
+	else
+		print_report(opt, &(struct printing){ .out = out,
+						      .options = &opt->judge,
+						      .d = &d,
+						      .judgement = &judgement,
+						      .notes = &notes });
+	rc = out_close(out, rc, err);
+	if (!rc && has_gate)
+		rc = gate_check(&d, &judgement, opt->fail_above_pct, err);
+	judgement_free(&judgement);
+	notes_free(&notes);
+	dataset_free(&d);
+	return rc;
+}
+
+static void run(struct options *opt, struct error *err)
+{
+	struct input_options operands = { .paths = opt->sides.paths.items,
+					  .path_count = opt->sides.paths.count };
+	struct input *in = input_open(&operands, err);
+	struct out *out =
+		in ? out_open(opt->output, operands.paths, operands.path_count, err) : NULL;
+
+	if (out)
+		compare(opt, in, out, err);
+	input_close(in);
+}
+
+int main(int argc, char **argv)
+{
+	struct options opt = { .judge.tolerance_pct = DEFAULT_TOLERANCE_PCT,
+			       .fail_above_pct = NAN,
+			       .format = -1 };
+	struct error err = { .status = STATUS_OK };
+
+	if (parse(&opt, argc, argv, &err) == 0)
+		run(&opt, &err);
+	sides_free(&opt.sides);
+	selection_free(&opt.wanted.metrics);
+	selection_free(&opt.wanted.streams);
+	selection_free(&opt.wanted.higher_is_better);
+	derive_free(&opt.wanted.derivations);
+	free(opt.judge.pairs.items);
+	return cli_finish(&err);
+}
