@@ -106,4 +106,5 @@ clean:
 	rm -rf build
 
 -include $(patsubst %.o,%.d,$(call objects_of,$(COMMON) $(MODULES) $(MAINS) $(wildcard tests/*/*.c)))
+include record/lib/lib.mk
 include tests/tests.mk

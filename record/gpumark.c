@@ -77,6 +77,17 @@ static const struct cli cli = {
 	.operands_in_order = true,
 };
 
+static int parse(struct marks *marks, int argc, char **argv, struct error *err)
+{
+	int first = cli_parse(&cli, marks, argc, argv, err);
+
+	/* What follows "--". */
+	for (int i = first; i >= 0 && i < argc; i++)
+		if (take(marks, CLI_OPERAND, argv[i], err) < 0)
+			return -1;
+	return first < 0 ? -1 : 0;
+}
+
 static int check(const struct marks *marks, struct error *err)
 {
 	size_t phases = 0;
@@ -111,7 +122,7 @@ int main(int argc, char **argv)
 	struct marks marks = { 0 };
 	struct error err = { .status = STATUS_OK };
 
-	if (cli_parse(&cli, &marks, argc, argv, &err) >= 0 && check(&marks, &err) == 0)
+	if (parse(&marks, argc, argv, &err) == 0 && check(&marks, &err) == 0)
 		send_all(&marks);
 	for (size_t i = 0; i < marks.requests.count; i++)
 		free((char *)marks.requests.items[i].name);
