@@ -3,6 +3,7 @@
 # make test	runs the tests; ONLY=WORD picks files	} the packages
 # make lint	checks format, lint and types		} that they lack
 # make bench	measures beside peers; ONLY=WORD too	}
+# make test-guest	tests hardware counters in QEMU	} (ONLY=WORD too)
 # make format	lays out the C files
 #
 # SANITIZE=address,undefined (or thread) builds and tests in a folder of its own.
