@@ -23,9 +23,10 @@ JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 # A tool is FOLDER/NAME.c, with common/ and: the modules in NAME_DIRS, the libraries in NAME_LIBS, and
 # the groups of tests/scripts/packages in NAME_NEEDS that hold those libraries.
 
-gpurec_DIRS := record/session record/source
+RECORDING_DIRS := record/session record/source record/mp
+gpurec_DIRS := $(RECORDING_DIRS) record/recorder
 
-gpubench_DIRS := $(gpurec_DIRS) record/bench
+gpubench_DIRS := $(RECORDING_DIRS) record/bench
 
 gpuimport_DIRS := record/import record/mp
 gpuimport_LIBS := -ljansson

@@ -30,6 +30,8 @@ enum target {
 	TARGET_PID,	/* -p: a running process, its threads and its descendants */
 };
 
+#define FILE_PREFIX "file:"
+
 /* One item of -e. Commas inside {a,b} and pmu/a=1,b=2/ do not split. */
 struct request {
 	char *text;
@@ -91,7 +93,7 @@ struct source_run {
 	bool starts_at_exec;
 	int64_t zero_ns; /* CLOCK_MONOTONIC at time zero */
 	int64_t zero_wall_ns;
-	bool is_last_read;
+	_Atomic bool is_last_read;
 	/* For mappings, tags, results and notes, from begin to end. Not for a source's own thread.
 	 */
 	struct log_writer *log;
@@ -164,6 +166,16 @@ struct pid_list {
 
 /* Replaces the list with the target's processes, as they were at most half an interval ago. */
 void source_pids(struct source *src, struct pid_list *list);
+
+struct tree_usage {
+	size_t processes; /* zombies too */
+	size_t living;
+	int64_t cpu_ns; /* of the living and the dead; it never falls */
+	uint64_t rss_kib, threads;
+};
+
+/* What they use, read afresh. */
+struct tree_usage source_usage(struct source *src);
 
 static inline int64_t source_now_ns(const struct source *src)
 {

@@ -1,0 +1,149 @@
+#include "record/recorder/recording.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "record/session/signals.h"
+#include "record/session/words.h"
+
+/* Between SIGTERM and SIGKILL, when -d ends the command. */
+#define GRACE_NS (5 * NS_PER_S)
+/* A signal that comes sooner after the end is taken for an echo of the one that caused it. */
+#define SIGNAL_ECHO_NS NS_PER_S
+
+struct take {
+	struct recording *recording;
+	struct session *session;
+	struct launcher *launcher;
+	struct sink *sink;
+	int64_t until_ns;
+};
+
+/* While there is a command, a signal is for it, and the recording lasts as long as it does. */
+static enum session_event wait_for_end(const struct take *t)
+{
+	for (;;) {
+		enum session_event event = session_wait(t->session, t->until_ns, -1);
+
+		if (event != SESSION_SIGNAL)
+			return event;
+
+		struct caught_signal signal = signals_take(t->recording->setup.signal_fd);
+		if (!t->launcher)
+			return event;
+		if (!signal.from_terminal)
+			launcher_signal(t->launcher, signal.number);
+	}
+}
+
+/* Ends the command unless it has ended. Returns NULL if it never started. */
+static const struct outcome *settle_command(const struct take *t, struct error *err)
+{
+	struct recording *r = t->recording;
+	bool is_ended_by_us = launcher_is_running(t->launcher);
+
+	if (is_ended_by_us)
+		launcher_end_all(t->launcher, GRACE_NS);
+
+	const struct outcome *outcome = launcher_wait(t->launcher);
+	r->status = is_ended_by_us ? 0 : outcome->status;
+	if (!outcome->exec_errno)
+		return outcome;
+	r->status = outcome->exec_errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	errno = outcome->exec_errno;
+	error_errno(err, "cannot run %s", r->command[0]);
+	return NULL;
+}
+
+static int report_sink_failure(const struct take *t, struct error *err)
+{
+	errno = sink_failure(t->sink);
+	t->recording->reader_left = errno == EPIPE;
+	return errno ? error_errno(err, "cannot write %s", t->recording->destination->out->name)
+		     : 0;
+}
+
+/* The work matters more than its recording, so the command goes on to its end. */
+static void outlast_failure(const struct take *t, struct log_writer *log)
+{
+	struct error cause;
+
+	if (report_sink_failure(t, &cause) == 0)
+		log_writer_check(log, &cause);
+	if (!t->recording->reader_left)
+		t->recording->on_failure(&cause);
+	wait_for_end(t);
+}
+
+static int record(struct take *t, struct log_writer *log, struct error *err)
+{
+	const struct recording *r = t->recording;
+	const struct record_options *o = r->setup.options;
+	char *command = r->command ? words_join(r->command) : NULL;
+
+	session_begin(t->session,
+		      &(struct journal_output){
+			      log, r->destination->is_pipe ? PIPE_BATCH_NS : FILE_BATCH_NS, t->sink,
+			      r->buffer_bytes },
+		      command);
+	free(command);
+	t->until_ns = o->duration_ns ? session_zero_ns(t->session) + o->duration_ns : NO_DEADLINE;
+
+	enum session_event event = wait_for_end(t);
+	session_stop(t->session);
+	if (t->launcher) {
+		if (event == SESSION_FAILED)
+			outlast_failure(t, log);
+
+		const struct outcome *outcome = settle_command(t, err);
+		if (!outcome)
+			return -1;
+		session_put_outcome(t->session, outcome,
+				    o->target == TARGET_COMMAND && event == SESSION_EXITED);
+	}
+	return session_end(t->session, err);
+}
+
+/* Waits for a stalled reader for as long as the user does. */
+static void finish_writing(const struct take *t)
+{
+	int signal_fd = t->recording->setup.signal_fd;
+
+	if (sink_wait(t->sink, SIGNAL_ECHO_NS))
+		return;
+	while (signals_take(signal_fd).number)
+		continue;
+	while (!sink_wait(t->sink, SIGNAL_ECHO_NS / 10)) {
+		int number = signals_take(signal_fd).number;
+
+		if (number)
+			_exit(128 + number);
+	}
+}
+
+int recording_run(struct recording *r, struct session *session, struct error *err)
+{
+	struct take t = { .recording = r, .session = session, .launcher = r->setup.launcher };
+	struct launch launch = {
+		.argv = r->command,
+		.fds = { -1, r->destination->is_standard_output ? STDERR_FILENO : -1, -1 },
+	};
+
+	t.sink = sink_open(r->destination->out, err);
+	if (!t.sink)
+		return -1;
+
+	struct log_writer *log = log_writer_new(sink_write, t.sink);
+	int rc = session_attach(session, r->command ? &launch : NULL, true, err);
+	if (rc == 0) {
+		rc = record(&t, log, err);
+		r->left_out = session_left_out(session);
+		session_detach(session);
+	}
+	finish_writing(&t);
+	if (report_sink_failure(&t, err) < 0)
+		rc = -1;
+	sink_close(t.sink);
+	log_writer_free(log);
+	return rc;
+}

@@ -1,0 +1,221 @@
+#include "record/session/launcher.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/base/bytes.h"
+#include "record/session/keeper.h"
+
+struct launcher {
+	int socket;
+	pid_t keeper, command;
+	struct keeper_board *board;
+	enum { IDLE, HELD, RUNNING } state;
+	bool has_descendants;
+	struct outcome outcome;
+};
+
+struct launcher *launcher_open(enum launcher_kind kind, struct error *err)
+{
+	struct keeper_board *board = mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE,
+					  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	int sockets[2];
+
+	if (board == MAP_FAILED ||
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0) {
+		error_errno(err, "cannot prepare to run commands");
+		return NULL;
+	}
+
+	pid_t keeper = fork();
+	if (keeper == 0) {
+		close(sockets[0]);
+		keeper_run(sockets[1], kind, board);
+	}
+	if (keeper < 0)
+		error_errno(err, "cannot start a process");
+	close(sockets[1]);
+
+	struct launcher *l = xcalloc(1, sizeof(*l));
+	*l = (struct launcher){ .socket = sockets[0], .keeper = keeper, .board = board };
+	if (keeper > 0)
+		return l;
+	launcher_close(l);
+	return NULL;
+}
+
+void launcher_close(struct launcher *l)
+{
+	if (!l)
+		return;
+	/* A later keeper has a copy of the descriptor, so closing it would not be seen. */
+	shutdown(l->socket, SHUT_RDWR);
+	close(l->socket);
+	while (l->keeper > 0 && waitpid(l->keeper, NULL, 0) < 0 && errno == EINTR)
+		continue;
+	munmap(l->board, sizeof(*l->board));
+	free(l);
+}
+
+/* Takes the next reply. A keeper that was killed counts as a command that was. */
+static enum reply_kind receive_reply(struct launcher *l)
+{
+	struct reply reply;
+
+	if (!keeper_receive(l->socket, &reply, sizeof(reply))) {
+		l->outcome = (struct outcome){ .status = 128 + SIGKILL, .signal = SIGKILL };
+		l->state = IDLE;
+		return REPLY_ALL_ENDED;
+	}
+	if (reply.kind == REPLY_HELD) {
+		l->command = reply.pid;
+		l->state = HELD;
+		return reply.kind;
+	}
+	if (reply.kind == REPLY_EXITED)
+		l->outcome = reply.outcome;
+	l->has_descendants = reply.has_descendants;
+	l->state = IDLE;
+	return reply.kind;
+}
+
+static size_t pack_strings(struct bytes *b, char *const *strings)
+{
+	size_t count = 0;
+
+	for (; strings && strings[count]; count++)
+		bytes_add(b, strings[count], strlen(strings[count]) + 1);
+	return count;
+}
+
+static bool send_with_fds(int socket, const struct bytes *b, const int *fds, size_t fd_count)
+{
+	union {
+		struct cmsghdr header;
+		char bytes[CMSG_SPACE(3 * sizeof(int))];
+	} control;
+	struct iovec part = { b->data, b->size };
+	struct msghdr message = { .msg_iov = &part, .msg_iovlen = 1 };
+
+	if (fd_count) {
+		memset(&control, 0, sizeof(control));
+		control.header.cmsg_len = CMSG_LEN(fd_count * sizeof(int));
+		control.header.cmsg_level = SOL_SOCKET;
+		control.header.cmsg_type = SCM_RIGHTS;
+		memcpy(CMSG_DATA(&control.header), fds, fd_count * sizeof(int));
+		message.msg_control = &control;
+		message.msg_controllen = CMSG_SPACE(fd_count * sizeof(int));
+	}
+
+	ssize_t sent = sendmsg(socket, &message, MSG_NOSIGNAL);
+	return sent > 0 && keeper_send(socket, b->data + sent, b->size - (size_t)sent);
+}
+
+static bool order_hold(const struct launcher *l, const struct launch *launch)
+{
+	const char *program = launch->program ? launch->program : launch->argv[0];
+	struct order order = { .kind = ORDER_HOLD, .has_cpus = launch->cpus };
+	struct bytes message = { 0 };
+	size_t fd_count = 0;
+	int fds[3];
+
+	for (int i = 0; i < 3; i++) {
+		order.has_fd[i] = launch->fds[i] >= 0;
+		if (order.has_fd[i])
+			fds[fd_count++] = launch->fds[i];
+	}
+	if (launch->cpus)
+		order.cpus = *launch->cpus;
+	bytes_add(&message, &order, sizeof(order));
+	bytes_add(&message, program, strlen(program) + 1);
+	order.argument_count = pack_strings(&message, launch->argv);
+	order.variable_count = pack_strings(&message, launch->environment);
+	order.strings_size = message.size - sizeof(order);
+	memcpy(message.data, &order, sizeof(order));
+
+	bool sent = send_with_fds(l->socket, &message, fds, fd_count);
+	free(message.data);
+	return sent;
+}
+
+pid_t launcher_hold(struct launcher *l, const struct launch *launch, struct error *err)
+{
+	l->board->started = false;
+	if (order_hold(l, launch)) {
+		if (receive_reply(l) == REPLY_HELD)
+			return l->command;
+		errno = l->outcome.exec_errno ? l->outcome.exec_errno : EPIPE;
+	}
+	return error_errno(err, "cannot start a process for %s", launch->argv[0]);
+}
+
+static void let_go(struct launcher *l, char go)
+{
+	if (l->state != HELD)
+		return;
+	keeper_send(l->socket, &go, 1);
+	l->state = RUNNING;
+}
+
+void launcher_release(struct launcher *l)
+{
+	let_go(l, 1);
+}
+
+void launcher_cancel(struct launcher *l)
+{
+	if (l->state != HELD)
+		return;
+	let_go(l, 0);
+	launcher_wait(l);
+}
+
+bool launcher_is_running(const struct launcher *l)
+{
+	return l->state != IDLE;
+}
+
+bool launcher_has_started(const struct launcher *l)
+{
+	return l->board->started;
+}
+
+struct tree_root launcher_tree_root(const struct launcher *l)
+{
+	return (struct tree_root){ l->command, true, l->keeper, &l->board->reaped_ns };
+}
+
+int launcher_fd(const struct launcher *l)
+{
+	return l->socket;
+}
+
+const struct outcome *launcher_wait(struct launcher *l)
+{
+	while (l->state == RUNNING)
+		receive_reply(l);
+	return &l->outcome;
+}
+
+void launcher_signal(struct launcher *l, int signal)
+{
+	if (l->state == RUNNING)
+		keeper_send(l->socket, &(struct order){ .kind = ORDER_SIGNAL, .signal = signal },
+			    sizeof(struct order));
+}
+
+void launcher_end_all(struct launcher *l, int64_t grace_ns)
+{
+	launcher_cancel(l);
+	if (l->state == IDLE && !l->has_descendants)
+		return;
+	keeper_send(l->socket, &(struct order){ .kind = ORDER_END_ALL, .grace_ns = grace_ns },
+		    sizeof(struct order));
+	while (receive_reply(l) != REPLY_ALL_ENDED)
+		continue;
+}

@@ -1,0 +1,62 @@
+/*
+ * Starts commands, one at a time, from a small process of its own: the keeper. A command would
+ * otherwise report the recorder's memory as its max_rss, and its orphans would leave the tree.
+ */
+#ifndef RECORD_SESSION_LAUNCHER_H
+#define RECORD_SESSION_LAUNCHER_H
+
+#include <sched.h>
+
+#include "record/session/tree.h"
+
+enum launcher_kind {
+	LAUNCHER_LOOSE,	    /* commands share our process group, and may outlive us */
+	LAUNCHER_CONTAINED, /* they share it, so they can use the terminal, but end when we do */
+	LAUNCHER_ISOLATED,  /* each has a group of its own, and they end when we do */
+};
+
+struct launch {
+	char *const *argv;
+	const char *program;	  /* NULL to look for argv[0] on PATH */
+	char *const *environment; /* NAME=VALUE beside ours, NULL-terminated; may be NULL */
+	int fds[3];		  /* its standard input, output and error; -1 for ours */
+	const cpu_set_t *cpus;	  /* NULL for ours */
+};
+
+struct outcome {
+	int exec_errno; /* if it never started; the rest is then void */
+	int status;	/* as a shell gives it: 128 + N after signal N */
+	int signal;
+	int64_t wall_ns; /* from just before its exec */
+	int64_t cpu_ns;	 /* with all its descendants that have ended */
+	int64_t max_rss_kib;
+};
+
+struct launcher;
+
+/* Call it early, before there are threads or much memory. */
+struct launcher *launcher_open(enum launcher_kind kind, struct error *err);
+/* Accepts NULL. */
+void launcher_close(struct launcher *l);
+
+/* Makes the command's process and holds it before its exec. Returns its pid, or -1. */
+pid_t launcher_hold(struct launcher *l, const struct launch *launch, struct error *err);
+/* These do nothing unless a command is held. */
+void launcher_release(struct launcher *l);
+void launcher_cancel(struct launcher *l);
+/* True from launcher_hold() until the command's end has been waited for. */
+bool launcher_is_running(const struct launcher *l);
+/* Has the exec succeeded? */
+bool launcher_has_started(const struct launcher *l);
+struct tree_root launcher_tree_root(const struct launcher *l);
+
+/* Readable once the command has ended. */
+int launcher_fd(const struct launcher *l);
+/* Waits for the command. The outcome stays until the next one is held. */
+const struct outcome *launcher_wait(struct launcher *l);
+/* To the command and all its descendants. */
+void launcher_signal(struct launcher *l, int signal);
+/* Ends whatever is held or still runs, descendants too: SIGTERM, then SIGKILL after grace_ns. */
+void launcher_end_all(struct launcher *l, int64_t grace_ns);
+
+#endif

@@ -1,0 +1,384 @@
+/* A run, from its first readings to its last. */
+#include <errno.h>
+#include <signal.h>
+
+#include "record/session/provenance.h"
+#include "record/session/scan.h"
+#include "record/session/state.h"
+
+#define CLOCKS_PERIOD_NS (10 * NS_PER_S)
+/* How long a command is held for the first readings of threads, and a run for their last. */
+#define FIRST_READ_PATIENCE_NS (3 * NS_PER_MS)
+#define LAST_READ_PATIENCE_NS (2 * NS_PER_S)
+/* How long after its tick a thread's readings are looked for. */
+#define THREAD_SLACK_NS (5 * NS_PER_MS)
+/* The last readings start this early, or each grid would end in a row of a few microseconds. */
+#define DEADLINE_LEAD_NS (500 * NS_PER_US)
+#define PID_CHECK_NS (50 * NS_PER_MS)
+#define NOT_DUE INT64_MAX
+
+enum { POLL_SIGNAL, POLL_COMMAND, POLL_PID, POLL_OTHER, POLL_FIRST_SOURCE };
+
+static int64_t run_now_ns(const struct session *s)
+{
+	return clock_ns(CLOCK_MONOTONIC) - s->run.zero_ns;
+}
+
+static bool ticks_on_loop(const struct feed *f)
+{
+	return f->has_begun && !f->has_thread && feed_is_polled(f);
+}
+
+static bool ticks_on_thread(const struct feed *f)
+{
+	return f->has_begun && f->has_thread;
+}
+
+static void for_each_thread(struct session *s, void (*act)(struct feed *f, int64_t until_ns),
+			    int64_t patience_ns)
+{
+	int64_t until_ns = clock_ns(CLOCK_MONOTONIC) + patience_ns;
+
+	for (size_t i = 0; i < s->feeds.count; i++)
+		if (ticks_on_thread(s->feeds.items[i]))
+			act(s->feeds.items[i], until_ns);
+}
+
+/* Reads the sources that are due. Returns when the next one is. */
+static int64_t tick(struct session *s, int64_t now_ns)
+{
+	int64_t next_ns = NOT_DUE;
+
+	for (size_t i = 0; i < s->feeds.count; i++) {
+		struct feed *f = s->feeds.items[i];
+
+		if (!ticks_on_loop(f))
+			continue;
+		if (f->next_ns <= now_ns) {
+			int64_t stamp_ns = run_now_ns(s);
+
+			s->has_ticked = true;
+			feed_schedule(f, stamp_ns);
+			f->source->ops->read(f->source, feed_stamp_ns(f, stamp_ns));
+			s->flush_ns = min_ns(s->flush_ns, now_ns + s->journal.output.batch_ns);
+		}
+		next_ns = min_ns(next_ns, f->next_ns);
+	}
+	return next_ns;
+}
+
+static void describe_run(struct session *s, const char *command)
+{
+	const struct record_options *o = s->given.options;
+	struct log_writer *log = s->run.log;
+
+	provenance_tag_rank(log);
+	for (size_t i = 0; i < o->tags.count; i++)
+		log_set_tag(log, o->tags.items[i].key, o->tags.items[i].value);
+	if (command)
+		log_set_info(log, "command", "%.*s", (int)LOG_MAX_TEXT, command);
+	if (o->target == TARGET_PID)
+		log_set_info(log, "pid", "%d", o->pid);
+	for (size_t i = 0; i < s->infos.count; i++)
+		log_set_info(log, s->infos.items[i].key, "%s", s->infos.items[i].value);
+	for (size_t i = 0; i < s->setup_warnings.count; i++)
+		log_put_note(log,
+			     &(struct note){ 0, NOTE_WARNING, 0, s->setup_warnings.items[i].text });
+}
+
+static void begin_sources(struct session *s)
+{
+	for (size_t i = 0; i < s->feeds.count; i++) {
+		struct feed *f = s->feeds.items[i];
+
+		f->has_begun = f->is_attached;
+		f->next_ns = 0;
+		if (f->has_begun && f->source->ops->begin)
+			f->source->ops->begin(f->source);
+	}
+	for (size_t i = 0; i < s->feeds.count; i++)
+		if (ticks_on_thread(s->feeds.items[i]))
+			worker_begin_ticks(s->feeds.items[i]);
+}
+
+void session_begin(struct session *s, const struct journal_output *output, const char *command)
+{
+	journal_begin(&s->journal, output);
+	names_clear(&s->run_warnings);
+	s->cpu_at_begin_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	s->end_ns = 0;
+	s->flush_ns = min_ns(output->batch_ns, output->sink ? PIPE_BATCH_NS : NOT_DUE);
+	s->clocks_ns = CLOCKS_PERIOD_NS;
+	s->run.is_last_read = false;
+	s->run.log = output->log;
+	s->run.zero_wall_ns = clock_ns(CLOCK_REALTIME);
+	s->run.zero_ns = clock_ns(CLOCK_MONOTONIC);
+	log_begin_run(output->log, s->run.zero_wall_ns, s->run.zero_ns);
+	feeds_declare_streams(s);
+	s->is_recording = s->has_recorded = true;
+	begin_sources(s);
+	tick(s, 0);
+	describe_run(s, command);
+	for_each_thread(s, worker_await_first_read, FIRST_READ_PATIENCE_NS);
+	if (s->has_command)
+		launcher_release(s->given.launcher);
+}
+
+int64_t session_zero_ns(const struct session *s)
+{
+	return s->run.zero_ns;
+}
+
+static void note_missed_ticks(struct session *s, int64_t now_ns)
+{
+	uint64_t on_loop = 0;
+
+	for (size_t i = 0; i < s->feeds.count && !s->journal.is_stalled; i++) {
+		struct feed *f = s->feeds.items[i];
+
+		pthread_mutex_lock(&f->lock);
+		uint64_t missed = f->missed_ticks;
+		f->missed_ticks = 0;
+		pthread_mutex_unlock(&f->lock);
+		if (missed && f->has_thread)
+			log_put_note(s->run.log, &(struct note){ now_ns, NOTE_MISSED_TICKS, missed,
+								 f->source->ops->name });
+		else if (missed > on_loop)
+			on_loop = missed;
+	}
+	if (on_loop)
+		log_put_note(s->run.log,
+			     &(struct note){ now_ns, NOTE_MISSED_TICKS, on_loop, NULL });
+}
+
+/* Returns the time before which all is in. */
+static int64_t drain_all(struct session *s, int64_t now_ns)
+{
+	int64_t settled_ns = now_ns;
+
+	for (size_t i = 0; i < s->feeds.count; i++)
+		if (s->feeds.items[i]->has_begun)
+			settled_ns = min_ns(settled_ns, feed_drain(s->feeds.items[i], now_ns));
+	note_missed_ticks(s, now_ns);
+	return settled_ns;
+}
+
+static void put_clocks(struct session *s)
+{
+	int64_t wall_ns = clock_ns(CLOCK_REALTIME), monotonic_ns = clock_ns(CLOCK_MONOTONIC);
+	int64_t time_ns = monotonic_ns - s->run.zero_ns;
+
+	log_put_clocks(s->run.log, &(struct clock_pair){ time_ns, wall_ns, monotonic_ns });
+	s->clocks_ns = time_ns + CLOCKS_PERIOD_NS;
+}
+
+/*
+ * When to flush again if the loop itself gets no readings: in time for those of the threads, and
+ * for what sources keep until they are drained.
+ */
+static int64_t idle_flush_ns(struct session *s, int64_t now_ns, int64_t next_tick_ns)
+{
+	int64_t batch_ns = s->journal.output.batch_ns;
+	int64_t due_ns = now_ns + max_ns(batch_ns, min_ns(s->setup.interval_ns, FILE_BATCH_NS));
+
+	if (next_tick_ns <= due_ns + THREAD_SLACK_NS && batch_ns < FILE_BATCH_NS)
+		due_ns = next_tick_ns + batch_ns;
+	for (size_t i = 0; i < s->feeds.count; i++) {
+		const struct feed *f = s->feeds.items[i];
+		int64_t period_ns = f->source->period_ns;
+
+		if (ticks_on_thread(f))
+			due_ns = min_ns(due_ns, max_ns((now_ns / period_ns + 1) * period_ns +
+							       THREAD_SLACK_NS,
+						       now_ns + batch_ns));
+	}
+	return due_ns;
+}
+
+static bool has_threads(const struct session *s)
+{
+	for (size_t i = 0; i < s->feeds.count; i++)
+		if (ticks_on_thread(s->feeds.items[i]))
+			return true;
+	return false;
+}
+
+static void flush_if_due(struct session *s, int64_t now_ns, int64_t next_tick_ns)
+{
+	/* With no tick to come before it is due, a flush now saves waking up for it. */
+	bool is_handy = next_tick_ns > s->flush_ns && s->has_ticked && !has_threads(s);
+
+	if (now_ns < s->flush_ns && !is_handy)
+		return;
+	/* A command that cannot start must leave the output as it was. */
+	if (s->has_command && !launcher_has_started(s->given.launcher)) {
+		s->flush_ns = now_ns + PIPE_BATCH_NS;
+		return;
+	}
+	if (now_ns >= s->clocks_ns && !s->journal.is_stalled)
+		put_clocks(s);
+	journal_flush(&s->journal, drain_all(s, run_now_ns(s)));
+	s->flush_ns = idle_flush_ns(s, now_ns, next_tick_ns);
+}
+
+/* Does what is due. Returns when more is, on CLOCK_MONOTONIC. */
+static int64_t record_due(struct session *s, int64_t now_ns)
+{
+	journal_check_room(&s->journal, now_ns);
+	s->has_ticked = false;
+
+	int64_t next_tick_ns = tick(s, now_ns);
+	flush_if_due(s, now_ns, next_tick_ns);
+	return s->run.zero_ns + min_ns(next_tick_ns, s->flush_ns);
+}
+
+static void list_poll_fds(struct session *s, int other_fd)
+{
+	const int own[] = { [POLL_SIGNAL] = s->given.signal_fd,
+			    [POLL_COMMAND] = s->has_command ? launcher_fd(s->given.launcher) : -1,
+			    [POLL_PID] = s->pid_fd,
+			    [POLL_OTHER] = other_fd };
+
+	s->poll_fds.count = 0;
+	for (size_t i = 0; i < COUNT_OF(own); i++)
+		*ARRAY_ADD(s->poll_fds) = (struct pollfd){ own[i], POLLIN, 0 };
+	for (size_t i = 0; i < s->feeds.count; i++) {
+		const struct feed *f = s->feeds.items[i];
+
+		*ARRAY_ADD(s->poll_fds) =
+			(struct pollfd){ f->has_begun ? f->source->wake_fd : -1, POLLIN, 0 };
+	}
+}
+
+static void sleep_until(struct session *s, int64_t wake_ns, int other_fd)
+{
+	struct timespec timeout = timespec_from_ns(max_ns(wake_ns - clock_ns(CLOCK_MONOTONIC), 0));
+
+	list_poll_fds(s, other_fd);
+	if (ppoll(s->poll_fds.items, s->poll_fds.count, wake_ns == NO_DEADLINE ? NULL : &timeout,
+		  NULL) <= 0)
+		return;
+	for (size_t i = 0; i < s->feeds.count; i++) {
+		if (!s->poll_fds.items[POLL_FIRST_SOURCE + i].revents)
+			continue;
+
+		int64_t now_ns = run_now_ns(s);
+		feed_drain(s->feeds.items[i], now_ns);
+		s->flush_ns = min_ns(s->flush_ns, now_ns + s->journal.output.batch_ns);
+	}
+}
+
+static bool is_ready(const struct session *s, int which)
+{
+	return s->poll_fds.items[which].revents;
+}
+
+enum session_event session_wait(struct session *s, int64_t until_ns, int other_fd)
+{
+	bool asks_after_pid = s->setup.target == TARGET_PID && s->pid_fd < 0;
+	int64_t stop_ns = until_ns;
+
+	if (s->is_recording && until_ns != NO_DEADLINE)
+		stop_ns -= min_ns(DEADLINE_LEAD_NS, s->setup.interval_ns / 2);
+	for (;;) {
+		int64_t now_ns = clock_ns(CLOCK_MONOTONIC), wake_ns = stop_ns;
+
+		if ((s->has_command && !launcher_is_running(s->given.launcher)) ||
+		    (asks_after_pid && kill(s->run.pid, 0) < 0 && errno == ESRCH))
+			return SESSION_EXITED;
+		if (now_ns >= stop_ns) {
+			s->deadline_ns = until_ns;
+			return SESSION_DEADLINE;
+		}
+		s->deadline_ns = 0;
+		if (s->is_recording)
+			wake_ns = min_ns(wake_ns, record_due(s, now_ns - s->run.zero_ns));
+		if (s->is_recording && journal_has_failed(&s->journal))
+			return SESSION_FAILED;
+		sleep_until(s, asks_after_pid ? min_ns(wake_ns, now_ns + PID_CHECK_NS) : wake_ns,
+			    other_fd);
+		if (is_ready(s, POLL_SIGNAL))
+			return SESSION_SIGNAL;
+		if (is_ready(s, POLL_COMMAND))
+			launcher_wait(s->given.launcher);
+		else if (is_ready(s, POLL_PID))
+			return SESSION_EXITED;
+		else if (is_ready(s, POLL_OTHER))
+			return SESSION_READY;
+	}
+}
+
+static void read_last(struct session *s)
+{
+	s->run.is_last_read = true;
+	for (size_t i = 0; i < s->feeds.count; i++)
+		if (ticks_on_thread(s->feeds.items[i]))
+			worker_ask_last_read(s->feeds.items[i]);
+	for (size_t i = 0; i < s->feeds.count; i++) {
+		struct feed *f = s->feeds.items[i];
+
+		if (ticks_on_loop(f))
+			f->source->ops->read(f->source, run_now_ns(s));
+	}
+	s->end_ns = max_ns(run_now_ns(s), s->deadline_ns - s->run.zero_ns);
+	for_each_thread(s, worker_await_last_read, LAST_READ_PATIENCE_NS);
+}
+
+void session_stop(struct session *s)
+{
+	if (!s->is_recording)
+		return;
+	journal_resume(&s->journal, run_now_ns(s));
+	read_last(s);
+	drain_all(s, s->end_ns);
+	for (size_t i = 0; i < s->feeds.count; i++) {
+		struct feed *f = s->feeds.items[i];
+
+		if (worker_is_stuck(f))
+			source_warn(f->source, "%s does not answer, and is left out until it does",
+				    f->source->ops->name);
+		else if (f->has_begun && f->source->ops->end)
+			f->source->ops->end(f->source, s->end_ns);
+		f->has_begun = false;
+	}
+	s->is_recording = false;
+	s->deadline_ns = 0;
+}
+
+void session_put_outcome(struct session *s, const struct outcome *outcome, bool as_results)
+{
+	struct log_writer *log = s->run.log;
+
+	log_set_info(log, "exit_status", "%d", outcome->status);
+	/* With no time at all, the keeper was killed before it could tell. */
+	if (!as_results || !outcome->wall_ns)
+		return;
+	log_set_result(log, "wall", "s", number_decimal((uint64_t)outcome->wall_ns, -9));
+	log_set_result(log, "cpu", "s",
+		       number_decimal((uint64_t)(outcome->cpu_ns / NS_PER_US), -6));
+	log_set_result(log, "max_rss", "MiB",
+		       number_from_double((double)outcome->max_rss_kib / 1024));
+}
+
+int session_end(struct session *s, struct error *err)
+{
+	char cpu_s[NUMBER_TEXT_SIZE];
+	struct log_writer *log = s->run.log;
+
+	session_stop(s);
+	if (s->scan)
+		scan_finish(s->scan, s->end_ns,
+			    !launcher_is_running(s->given.launcher) &&
+				    !launcher_wait(s->given.launcher)->signal);
+
+	int64_t cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - s->cpu_at_begin_ns;
+	number_format(cpu_s, number_decimal((uint64_t)(cpu_ns / NS_PER_US), -6));
+	log_set_info(log, "recorder.cpu_s", "%s", cpu_s);
+	s->run.log = NULL;
+	return log_end_run(log, s->end_ns, err);
+}
+
+uint64_t session_left_out(const struct session *s)
+{
+	return s->journal.left_out_in_all;
+}

@@ -1,0 +1,36 @@
+/* The options that gpurec and gpubench share. */
+#ifndef RECORD_SESSION_OPTIONS_H
+#define RECORD_SESSION_OPTIONS_H
+
+#include "common/cli/cli.h"
+#include "record/source/source.h"
+
+#define LEAST_INTERVAL_NS (100 * NS_PER_US)
+
+/* The keys of those with no letter. The letters are e, I, d, F, g and o. */
+enum { KEY_SCAN = CLI_LONG_ONLY, KEY_TAG, KEY_ROOT, KEY_FIRST_FREE };
+
+struct user_tag {
+	char *key;
+	const char *value;
+};
+
+/* All zeros records nothing, with no target. */
+struct record_options {
+	ARRAY(char *) requests;
+	ARRAY(struct user_tag) tags;
+	int64_t interval_ns; /* 0 for the default */
+	int64_t duration_ns; /* 0 for no limit */
+	int64_t sample_hz;
+	bool call_graphs, scan, all_cpus;
+	const char *root, *output;
+	enum target target;
+	pid_t pid; /* of TARGET_PID */
+};
+
+int record_options_take(struct record_options *o, int key, const char *argument, struct error *err);
+/* For what only makes sense together. */
+int record_options_check(const struct record_options *o, struct error *err);
+void record_options_free(struct record_options *o);
+
+#endif

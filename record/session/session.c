@@ -1,0 +1,257 @@
+/* A session's opening and closing, and what a run opens for itself. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "record/session/provenance.h"
+#include "record/session/scan.h"
+#include "record/session/state.h"
+
+#define DEFAULT_INTERVAL_NS (100 * NS_PER_MS)
+#define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+
+/* The commands keep the limits that they would have had, since their keeper has started already. */
+static void adjust_own_limits(void)
+{
+	struct rlimit files;
+
+	prctl(PR_SET_TIMERSLACK, 1);
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+}
+
+static int open_root(struct setup *setup, const char *root, struct error *err)
+{
+	setup->root = root ? root : "";
+	setup->root_fd = open(root ? root : "/", DIRECTORY_FLAGS);
+	if (setup->root_fd < 0)
+		return error_errno(err, "--root: cannot open %s", setup->root);
+	setup->proc_fd = openat(setup->root_fd, "proc", DIRECTORY_FLAGS);
+	if (setup->proc_fd < 0)
+		setup->proc_fd = open("/proc", DIRECTORY_FLAGS);
+	return 0;
+}
+
+static int watch_pid(struct session *s, pid_t pid, struct error *err)
+{
+	if (kill(pid, 0) < 0 && errno == ESRCH)
+		return error_set(err, STATUS_FAILED, "-p: there is no process %d", pid);
+	/* Before Linux 5.3 there is none, and the loop asks after the process instead. */
+	s->pid_fd = (int)syscall(SYS_pidfd_open, pid, 0);
+	return 0;
+}
+
+static struct session *new_session(const struct session_setup *given, bool listing)
+{
+	const struct record_options *o = given->options;
+	struct session *s = xcalloc(1, sizeof(*s));
+
+	s->given = *given;
+	s->pid_fd = -1;
+	s->setup = (struct setup){
+		.root_fd = -1,
+		.proc_fd = -1,
+		.interval_ns = o->interval_ns ? o->interval_ns : DEFAULT_INTERVAL_NS,
+		.target = o->target,
+		.whole_machine = o->all_cpus || o->target == TARGET_NONE,
+		.listing = listing,
+		.sample_hz = o->sample_hz,
+		.call_graphs = o->call_graphs,
+	};
+	for (size_t i = 0; i < o->requests.count; i++) {
+		bool is_repeat = false;
+
+		for (size_t k = 0; k < i; k++)
+			is_repeat |= !strcmp(o->requests.items[k], o->requests.items[i]);
+		if (!is_repeat)
+			*ARRAY_ADD(s->setup.requests) =
+				(struct request){ .text = o->requests.items[i] };
+	}
+	s->only_promised = xcalloc(s->setup.requests.count + 1, sizeof(bool));
+	ARRAY_RESERVE(s->environment, 1);
+	pthread_mutex_init(&s->requests_lock, NULL);
+	return s;
+}
+
+static int open_sources(struct session *s, struct error *err)
+{
+	const struct record_options *o = s->given.options;
+
+	adjust_own_limits();
+	if (open_root(&s->setup, o->root, err) < 0 ||
+	    (o->target == TARGET_PID && watch_pid(s, o->pid, err) < 0))
+		return -1;
+	s->tree = tree_new(s->setup.proc_fd);
+	provenance_describe_machine(&s->setup);
+	if (o->scan && !(s->scan = scan_open(&s->setup, err)))
+		return -1;
+	if (setup_open_sources(s, err) < 0)
+		return -1;
+	for (size_t i = 0; i < s->feeds.count && !s->setup.listing; i++) {
+		struct feed *f = s->feeds.items[i];
+
+		if (f->source->has_thread && feed_is_polled(f) && worker_start(f, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static struct session *open_session(const struct session_setup *given, bool listing,
+				    struct error *err)
+{
+	struct session *s = new_session(given, listing);
+
+	if (open_sources(s, err) == 0)
+		return s;
+	session_close(s);
+	return NULL;
+}
+
+struct session *session_open(const struct session_setup *setup, struct error *err)
+{
+	return open_session(setup, false, err);
+}
+
+struct session *session_open_listing(const struct session_setup *setup, struct error *err)
+{
+	return open_session(setup, true, err);
+}
+
+const struct listed *session_listing(const struct session *s, size_t *count)
+{
+	*count = s->listing.count;
+	return s->listing.items;
+}
+
+char *const *session_environment(const struct session *s)
+{
+	return s->environment.items;
+}
+
+static void free_texts(struct session *s)
+{
+	for (size_t i = 0; i < s->listing.count; i++) {
+		free(s->listing.items[i].name);
+		free(s->listing.items[i].unit);
+		free(s->listing.items[i].about);
+	}
+	for (size_t i = 0; i < s->infos.count; i++) {
+		free(s->infos.items[i].key);
+		free((char *)s->infos.items[i].value);
+	}
+	for (size_t i = 0; i < s->environment.count; i++)
+		free(s->environment.items[i]);
+	free(s->listing.items);
+	free(s->infos.items);
+	free(s->environment.items);
+	names_clear(&s->setup_warnings);
+	names_clear(&s->shown_warnings);
+	names_clear(&s->run_warnings);
+	names_clear(&s->offered);
+}
+
+void session_close(struct session *s)
+{
+	if (!s)
+		return;
+	if (s->has_recorded)
+		setup_warn_of_broken_promises(s);
+	/* A thread that is stuck in a driver may come back to any of this, so it all has to stay.
+	 */
+	for (size_t i = 0; i < s->feeds.count; i++)
+		if (!worker_quit(s->feeds.items[i]))
+			return;
+	for (size_t i = s->feeds.count; i--;) {
+		struct feed *f = s->feeds.items[i];
+
+		f->source->ops->close(f->source);
+		feed_free(f);
+	}
+	tree_free(s->tree);
+	journal_free(&s->journal);
+	free_texts(s);
+
+	const int fds[] = { s->setup.root_fd, s->setup.proc_fd, s->pid_fd };
+	for (size_t i = 0; i < COUNT_OF(fds); i++)
+		if (fds[i] >= 0)
+			close(fds[i]);
+	free(s->setup.requests.items);
+	free(s->only_promised);
+	free(s->feeds.items);
+	free(s->poll_fds.items);
+	free(s);
+}
+
+static int hold_command(struct session *s, struct launch launch, struct error *err)
+{
+	launch.environment = s->environment.items;
+	if (s->scan && scan_intercept(s->scan, launch.fds, err) < 0)
+		return -1;
+
+	pid_t pid = launcher_hold(s->given.launcher, &launch, err);
+	if (s->scan)
+		scan_close_command_ends(s->scan);
+	s->has_command = pid > 0;
+	return pid < 0 ? -1 : 0;
+}
+
+static void follow_target(struct session *s, bool starts_at_exec)
+{
+	struct tree_root root = { .pid = s->given.options->pid };
+
+	if (s->setup.target == TARGET_COMMAND)
+		root = launcher_tree_root(s->given.launcher);
+	tree_follow(s->tree, &root);
+	s->run.pid = root.pid;
+	s->run.starts_at_exec = starts_at_exec && s->setup.target == TARGET_COMMAND;
+}
+
+static int attach_sources(struct session *s, struct error *err)
+{
+	for (size_t i = 0; i < s->feeds.count; i++) {
+		struct feed *f = s->feeds.items[i];
+
+		if (worker_is_stuck(f))
+			continue;
+		if (f->source->ops->attach && f->source->ops->attach(f->source, err) < 0)
+			return -1;
+		f->is_attached = true;
+	}
+	return 0;
+}
+
+int session_attach(struct session *s, const struct launch *launch, bool starts_at_exec,
+		   struct error *err)
+{
+	if (!launch || hold_command(s, *launch, err) == 0) {
+		follow_target(s, starts_at_exec);
+		if (attach_sources(s, err) == 0)
+			return 0;
+	}
+	session_detach(s);
+	return -1;
+}
+
+void session_detach(struct session *s)
+{
+	session_stop(s);
+	s->run.log = NULL;
+	if (s->has_command)
+		launcher_cancel(s->given.launcher);
+	s->has_command = false;
+	if (s->scan)
+		scan_abandon(s->scan);
+	for (size_t i = s->feeds.count; i--;) {
+		struct feed *f = s->feeds.items[i];
+
+		if (f->is_attached && f->source->ops->detach && !worker_is_stuck(f))
+			f->source->ops->detach(f->source);
+		f->is_attached = false;
+	}
+}

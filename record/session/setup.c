@@ -1,0 +1,230 @@
+/* Opens the table's sources, and matches what they offer with what -e asks for. */
+#include "common/cli/selection.h"
+#include "record/session/state.h"
+#include "record/source/table.h"
+
+#define DEFAULT_SET "default"
+#define WILDCARDS "*?["
+#define MOST_SHOWN_WARNINGS 50
+
+static struct session *session_of(struct setup *setup)
+{
+	return (struct session *)setup;
+}
+
+static bool is_default(const struct request *request)
+{
+	return !strcmp(request->text, DEFAULT_SET);
+}
+
+static const char *after_wildcards(const char *glob)
+{
+	const char *at = glob + strlen(glob);
+
+	while (at > glob && !strchr("*?]", at[-1]))
+		at--;
+	return at;
+}
+
+/* Could one name match both? Between two globs it goes by their literal starts and ends. */
+static bool globs_overlap(const char *a, const char *b)
+{
+	if (!pattern_is_glob(a) || !pattern_is_glob(b))
+		return pattern_matches(a, b) || pattern_matches(b, a);
+
+	size_t start_a = strcspn(a, WILDCARDS), start_b = strcspn(b, WILDCARDS);
+	size_t end_a = strlen(after_wildcards(a)), end_b = strlen(after_wildcards(b));
+	size_t end = end_a < end_b ? end_a : end_b;
+	return !strncmp(a, b, start_a < start_b ? start_a : start_b) &&
+	       !strcmp(a + strlen(a) - end, b + strlen(b) - end);
+}
+
+void setup_add_source(struct setup *setup, struct source *src, const struct source_ops *ops)
+{
+	struct session *s = session_of(setup);
+
+	*src = (struct source){ .ops = ops,
+				.setup = setup,
+				.run = &s->run,
+				.period_ns = setup->interval_ns,
+				.wake_fd = -1 };
+	src->feed = feed_new(s, src);
+	*ARRAY_ADD(s->feeds) = src->feed;
+}
+
+struct source *setup_find_source(const struct setup *setup, const struct source_ops *ops)
+{
+	const struct session *s = (const struct session *)setup;
+
+	for (size_t i = 0; i < s->feeds.count; i++)
+		if (s->feeds.items[i]->source->ops == ops)
+			return s->feeds.items[i]->source;
+	return NULL;
+}
+
+bool setup_may_want(const struct setup *setup, const char *prefix)
+{
+	char *glob = xasprintf("%s*", prefix);
+	bool wanted = setup->listing;
+
+	for (size_t i = 0; i < setup->requests.count; i++)
+		wanted |= is_default(&setup->requests.items[i]) ||
+			  globs_overlap(glob, setup->requests.items[i].text);
+	free(glob);
+	return wanted;
+}
+
+static struct listed *add_listed(struct session *s, const char *name, const char *unit,
+				 const char *about)
+{
+	struct listed *line = ARRAY_ADD(s->listing);
+
+	*line = (struct listed){ .name = xstrdup(name),
+				 .unit = xstrdup(unit),
+				 .about = xstrdup(about) };
+	return line;
+}
+
+void setup_list(struct setup *setup, const char *name, const char *unit, const char *about)
+{
+	if (setup->listing)
+		add_listed(session_of(setup), name, unit, about);
+}
+
+void setup_promise(struct setup *setup, const char *names, const char *about)
+{
+	struct session *s = session_of(setup);
+
+	setup_list(setup, names, NULL, about);
+	for (size_t i = 0; i < setup->requests.count; i++) {
+		struct request *request = &setup->requests.items[i];
+
+		if (!is_default(request) && !globs_overlap(names, request->text))
+			continue;
+		s->row_has_promised = true;
+		s->only_promised[i] |= !request->met;
+		request->met = true;
+	}
+}
+
+void setup_unavailable(struct setup *setup, const char *names, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	char *reason = xvasprintf(fmt, args);
+	va_end(args);
+	add_listed(session_of(setup), names, NULL, reason)->is_unavailable = true;
+	free(reason);
+}
+
+void setup_set_info(struct setup *setup, const char *key, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	struct user_tag info = { xstrdup(key), xvasprintf(fmt, args) };
+	va_end(args);
+	*ARRAY_ADD(session_of(setup)->infos) = info;
+}
+
+void session_show_warning(struct session *s, const char *text)
+{
+	size_t known = s->shown_warnings.count;
+
+	if (known > MOST_SHOWN_WARNINGS || names_add(&s->shown_warnings, text) < known)
+		return;
+	s->given.warn(known < MOST_SHOWN_WARNINGS ? text : "further warnings are only in the log");
+}
+
+void setup_warn(struct setup *setup, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	char *text = xvasprintf(fmt, args);
+	va_end(args);
+	names_add(&session_of(setup)->setup_warnings, text);
+	session_show_warning(session_of(setup), text);
+	free(text);
+}
+
+void setup_set_environment(struct setup *setup, const char *name, const char *value)
+{
+	struct session *s = session_of(setup);
+
+	*ARRAY_ADD(s->environment) = xasprintf("%s=%s", name, value);
+	/* The spare items are zero, which ends the list. */
+	ARRAY_RESERVE(s->environment, s->environment.count + 1);
+}
+
+bool setup_offer(struct session *s, const struct stream *stream, enum offer offer, size_t *rank)
+{
+	*rank = SIZE_MAX;
+	pthread_mutex_lock(&s->requests_lock);
+	for (size_t i = s->setup.requests.count; i--;) {
+		struct request *request = &s->setup.requests.items[i];
+
+		if ((offer == OFFER_DEFAULT && is_default(request)) ||
+		    pattern_matches(request->text, stream->name) ||
+		    pattern_matches(request->text, stream->alias)) {
+			request->met = true;
+			s->only_promised[i] = false;
+			*rank = i;
+		}
+	}
+	names_add(&s->offered, stream->name);
+	pthread_mutex_unlock(&s->requests_lock);
+	return *rank != SIZE_MAX || offer == OFFER_ALWAYS || s->setup.listing;
+}
+
+static int report_unmet(const struct session *s, const char *text, struct error *err)
+{
+	size_t reasons = 0;
+
+	error_set(err, STATUS_FAILED, "cannot record %.200s", text);
+	for (size_t i = 0; i < s->listing.count; i++) {
+		const struct listed *line = &s->listing.items[i];
+
+		if (line->is_unavailable && !strstr(err->text, line->about) &&
+		    globs_overlap(line->name, text))
+			error_set(err, STATUS_FAILED, "%s%s%s", err->text,
+				  reasons++ ? "\n  " : ": ", line->about);
+	}
+	if (reasons)
+		return -1;
+	if (s->offered.count)
+		error_no_match(err, "stream or event", text, &s->offered);
+	else
+		error_set(err, STATUS_FAILED, "no stream or event matches '%.200s'", text);
+	return error_set(err, STATUS_FAILED, "%s; gpurec --list shows them all", err->text);
+}
+
+int setup_open_sources(struct session *s, struct error *err)
+{
+	struct setup *setup = &s->setup;
+
+	for (size_t i = 0; i < setup->requests.count; i++)
+		setup->requests.items[i].met = is_default(&setup->requests.items[i]);
+	for (source_open_fn *const *open_row = source_table; *open_row; open_row++) {
+		size_t first = s->feeds.count;
+
+		s->row_has_promised = false;
+		if ((*open_row)(setup, err) < 0)
+			return -1;
+		for (size_t i = first; i < s->feeds.count; i++)
+			s->feeds.items[i]->is_promised = s->row_has_promised;
+	}
+	for (size_t i = 0; i < setup->requests.count; i++)
+		if (!setup->requests.items[i].met)
+			return report_unmet(s, setup->requests.items[i].text, err);
+	return 0;
+}
+
+void setup_warn_of_broken_promises(struct session *s)
+{
+	for (size_t i = 0; i < s->setup.requests.count; i++)
+		if (s->only_promised[i])
+			setup_warn(&s->setup, "no stream that matches '%s' ever appeared",
+				   s->setup.requests.items[i].text);
+}

@@ -1,0 +1,23 @@
+/* The signals that stop a recording, taken from a descriptor so that the log can be ended first. */
+#ifndef RECORD_SESSION_SIGNALS_H
+#define RECORD_SESSION_SIGNALS_H
+
+#include <stdbool.h>
+
+#include "common/base/error.h"
+
+struct caught_signal {
+	int number;	    /* 0 if none waits */
+	bool from_terminal; /* so the whole foreground process group has had it */
+};
+
+/*
+ * Call it before there are threads. Returns a descriptor that is readable while a signal waits, or
+ * -1. Writes to a closed pipe or past the limit on file size then fail, and end nothing.
+ */
+int signals_catch(struct error *err);
+struct caught_signal signals_take(int fd);
+/* Ends the process as that signal would have, unless it is ignored. */
+void signals_die_by(int number);
+
+#endif

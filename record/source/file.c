@@ -1,0 +1,123 @@
+/* file:PATH: the first number in a file, as a level. */
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "record/source/table.h"
+#include "record/source/text.h"
+
+#define MOST_BYTES 4096
+
+struct file {
+	struct source source;
+	const char *path;
+	int stream;
+};
+
+/* One that is part of a word, as in "gpu0: 41", does not count. */
+static bool find_number(const char *text, size_t size, struct number *value)
+{
+	for (size_t at = 0; at < size; at++) {
+		if (at && (isalnum((unsigned char)text[at - 1]) || strchr("_.", text[at - 1])))
+			continue;
+		if (!strncmp(text + at, "0x", 2) && isxdigit((unsigned char)text[at + 2])) {
+			errno = 0;
+			*value = number_from_uint(strtoull(text + at, NULL, 16));
+			return !errno;
+		}
+
+		size_t length = number_scan(text + at, size - at, value);
+		if (length)
+			return at + length < MOST_BYTES;
+	}
+	return false;
+}
+
+/* By its name each time, since a program may replace the file to change it. Sets errno, to 0 for no
+ * number. */
+static bool read_number(const char *path, struct number *value)
+{
+	char text[MOST_BYTES + 1];
+	ssize_t size = text_read_at(AT_FDCWD, path, text, sizeof(text));
+
+	if (size < 0)
+		return false;
+
+	bool found = find_number(text, (size_t)size, value);
+	errno = 0;
+	return found;
+}
+
+static void file_read(struct source *src, int64_t now_ns)
+{
+	const struct file *f = (struct file *)src;
+	struct reading reading = { .time_ns = now_ns };
+
+	if (!read_number(f->path, &reading.value))
+		reading.missing = errno == EACCES ? MISSING_DENIED : MISSING_FAILED;
+	source_put(src, f->stream, &reading);
+}
+
+static void file_close(struct source *src)
+{
+	free(src);
+}
+
+static int check_file(struct setup *setup, const char *path, struct error *err)
+{
+	struct number value;
+	struct stat st = { 0 };
+
+	if (stat(path, &st) == 0 && !S_ISREG(st.st_mode))
+		return error_set(err, STATUS_FAILED,
+				 "cannot record " FILE_PREFIX "%s: it is not a plain file", path);
+	if (read_number(path, &value))
+		return 0;
+	if (errno == ENOENT || errno == ENOTDIR)
+		return error_set(err, STATUS_FAILED,
+				 "cannot record " FILE_PREFIX
+				 "%s: %s; it must exist at the start, if only empty",
+				 path, strerror(errno));
+	if (errno == EACCES)
+		return error_set(err, STATUS_FAILED,
+				 "cannot record " FILE_PREFIX
+				 "%s: %s; run as a user who may read it",
+				 path, strerror(errno));
+	/* A program may be about to fill it, and a device may be about to wake. */
+	if (errno)
+		setup_warn(setup, "%s cannot be read for now: %s", path, strerror(errno));
+	else if (st.st_size)
+		return error_set(err, STATUS_FAILED,
+				 "cannot record " FILE_PREFIX
+				 "%s: there is no number in its first %d bytes",
+				 path, MOST_BYTES);
+	return 0;
+}
+
+int file_open(struct setup *setup, struct error *err)
+{
+	static const struct source_ops ops = { .name = "file",
+					       .read = file_read,
+					       .close = file_close };
+
+	setup_list(setup, FILE_PREFIX "PATH", NULL, "the first number in any file");
+	for (size_t i = 0; i < setup->requests.count; i++) {
+		const char *name = setup->requests.items[i].text;
+
+		if (strncmp(name, FILE_PREFIX, strlen(FILE_PREFIX)) != 0)
+			continue;
+		if (check_file(setup, name + strlen(FILE_PREFIX), err) < 0)
+			return -1;
+
+		struct file *f = xcalloc(1, sizeof(*f));
+		setup_add_source(setup, &f->source, &ops);
+		/* Some sensors take a second to answer, and so may a network's file system. */
+		f->source.has_thread = true;
+		f->path = name + strlen(FILE_PREFIX);
+		f->stream = source_add_stream(&f->source, &(struct stream){ .name = name },
+					      OFFER_ALWAYS);
+	}
+	return 0;
+}
