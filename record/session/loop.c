@@ -258,14 +258,19 @@ static void sleep_until(struct session *s, int64_t wake_ns, int other_fd)
 	if (ppoll(s->poll_fds.items, s->poll_fds.count, wake_ns == NO_DEADLINE ? NULL : &timeout,
 		  NULL) <= 0)
 		return;
-	for (size_t i = 0; i < s->feeds.count; i++) {
-		if (!s->poll_fds.items[POLL_FIRST_SOURCE + i].revents)
-			continue;
 
-		int64_t now_ns = run_now_ns(s);
-		feed_drain(s->feeds.items[i], now_ns);
-		s->flush_ns = min_ns(s->flush_ns, now_ns + s->journal.output.batch_ns);
-	}
+	size_t woken = s->feeds.count;
+	while (woken && !s->poll_fds.items[POLL_FIRST_SOURCE + woken - 1].revents)
+		woken--;
+	if (!woken)
+		return;
+
+	/* The earlier rows too: a sample's phase needs the labels, which wake nobody. */
+	int64_t now_ns = run_now_ns(s);
+	for (size_t i = 0; i < woken; i++)
+		if (s->feeds.items[i]->has_begun)
+			feed_drain(s->feeds.items[i], now_ns);
+	s->flush_ns = min_ns(s->flush_ns, now_ns + s->journal.output.batch_ns);
 }
 
 static bool is_ready(const struct session *s, int which)
