@@ -16,6 +16,7 @@ source_open_fn *const source_table[] = {
 	/* Events and labels */
 
 	/* Samples */
+	sampling_open,
 
 	NULL,
 };

@@ -8,6 +8,7 @@ source_open_fn cpu_open;
 source_open_fn mem_open;
 source_open_fn proc_open;
 source_open_fn file_open;
+source_open_fn sampling_open;
 
 /* Ends with NULL. */
 extern source_open_fn *const source_table[];
