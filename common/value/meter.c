@@ -99,10 +99,20 @@ static int64_t reach_back(const struct meter *m, int64_t time_ns)
 	return max_ns(time_ns - m->stream->period_ns, m->has_last ? m->last_ns : 0);
 }
 
+int64_t meter_reach(const struct meter *m, int64_t time_ns)
+{
+	bool is_amount = m->stream->kind == KIND_AMOUNT;
+
+	if (is_amount && m->pending.readings && time_ns == m->pending.to_ns)
+		return m->pending.from_ns;
+	if (!m->has_last || (is_amount ? m->broken : is_gap(m, time_ns)))
+		return reach_back(m, time_ns);
+	return m->last_ns;
+}
+
 static void read_window_mean(struct meter *m, const struct reading *r)
 {
-	int64_t from_ns =
-		m->has_last && !is_gap(m, r->time_ns) ? m->last_ns : reach_back(m, r->time_ns);
+	int64_t from_ns = meter_reach(m, r->time_ns);
 
 	if (m->has_last)
 		m->gap_ns += (r->missing ? r->time_ns : from_ns) - m->last_ns;
@@ -153,7 +163,7 @@ static void read_amount(struct meter *m, const struct reading *r)
 	if (m->stream->flags & STREAM_INSTANT) {
 		/* It keeps to its stamp. */
 	} else if (!m->has_last || m->broken) {
-		span.from_ns = reach_back(m, r->time_ns);
+		span.from_ns = meter_reach(m, r->time_ns);
 		m->gap_ns += m->has_last ? span.from_ns - m->last_ns : 0;
 	} else {
 		span.from_ns = m->last_ns;
