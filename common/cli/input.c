@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -31,6 +32,8 @@ struct input {
 	struct kept_import *kept;
 	size_t index;
 	int runs, damage_warnings;
+	int (*before_wait)(void *context, struct error *err);
+	void *wait_context;
 
 	/* The operand being read. */
 	struct log_reader *reader;
@@ -139,6 +142,13 @@ void input_close(struct input *in)
 	free(in);
 }
 
+void input_before_wait(struct input *in, int (*flush)(void *context, struct error *err),
+		       void *context)
+{
+	in->before_wait = flush;
+	in->wait_context = context;
+}
+
 bool input_can_rewind(const struct input *in)
 {
 	return in->all_files;
@@ -184,6 +194,9 @@ static ssize_t read_operand(void *input, void *data, size_t size, struct error *
 			    (size_t)min_ns((int64_t)size, in->end - in->position), in->position);
 		in->position += got;
 	} else {
+		if (in->before_wait && !poll(&(struct pollfd){ in->fd, POLLIN, 0 }, 1, 0) &&
+		    in->before_wait(in->wait_context, err) < 0)
+			return -1;
 		got = interrupt_read(in->fd, data, size);
 	}
 	if (got < 0)

@@ -23,6 +23,10 @@ struct input *input_open(const struct input_options *options, struct error *err)
 /* Accepts NULL. */
 void input_close(struct input *in);
 
+/* Has `flush` called whenever a pipe has nothing to give yet; its failure stops the input. */
+void input_before_wait(struct input *in, int (*flush)(void *context, struct error *err),
+		       void *context);
+
 /* As log_next(). Runs are numbered on across the operands. */
 int input_next(struct input *in, struct log_event *event, struct error *err);
 /* The operand that the last event came from. */

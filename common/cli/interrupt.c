@@ -29,14 +29,25 @@ static void on_interrupt(int number, siginfo_t *info, void *context)
 	}
 }
 
-void interrupt_outlive(int fd)
+void interrupt_catch(void)
 {
 	struct sigaction action = { .sa_sigaction = on_interrupt, .sa_flags = SA_SIGINFO }, before;
+
+	if (sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+		sigaction(SIGINT, &action, NULL);
+}
+
+bool interrupt_was_seen(void)
+{
+	return interrupted_ns;
+}
+
+void interrupt_outlive(int fd)
+{
 	struct stat st;
 
-	if (fstat(fd, &st) == 0 && (S_ISFIFO(st.st_mode) || S_ISSOCK(st.st_mode)) &&
-	    sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-		sigaction(SIGINT, &action, NULL);
+	if (fstat(fd, &st) == 0 && (S_ISFIFO(st.st_mode) || S_ISSOCK(st.st_mode)))
+		interrupt_catch();
 }
 
 ssize_t interrupt_read(int fd, void *data, size_t size)
