@@ -222,8 +222,13 @@ static void emit_blocks(struct log_writer *w)
 		struct series *s = &w->streams.items[i].series;
 
 		series_sort(s);
-		if (s->count)
+		if (s->count) {
 			*ARRAY_ADD(w->waiting) = s;
+		} else if (s->capacity) {
+			/* A merge writes thousands of streams, each for a short while. */
+			series_free(s);
+			*s = (struct series){ .stream = s->stream, .width = s->width };
+		}
 	}
 	if (w->waiting.count)
 		qsort(w->waiting.items, w->waiting.count, sizeof(struct series *), compare_series);
