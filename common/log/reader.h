@@ -54,7 +54,10 @@ struct log_reader *log_reader_new(const char *name, log_read_fn *read, void *con
 				  int runs_before);
 /* For a quick first pass: gives only the runs' beginnings and ends, and what has no time. */
 void log_reader_skip_data(struct log_reader *r);
-/* Returns 1 with an event, 0 at the end, or -1. Empty input is a failure. */
+/*
+ * Returns 1 with an event, 0 at the end, or -1. Empty input is a failure. If `read` failed between
+ * two frames, it may be called again.
+ */
 int log_next(struct log_reader *r, struct log_event *event, struct error *err);
 /* Accepts NULL. */
 void log_reader_free(struct log_reader *r);
