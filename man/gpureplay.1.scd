@@ -1,0 +1,173 @@
+gpureplay(1)
+
+# NAME
+
+gpureplay - pace, slice, merge, repack and repair logs
+
+# SYNOPSIS
+
+*gpureplay* [_OPTION_]... [_LOG_]...
+
+*gpureplay* *--merge* [*--sync* _PHASE_] [_OPTION_]... _LOG_...
+
+*gpureplay* *--follow* [_OPTION_]... _LOG_
+
+# DESCRIPTION
+
+*gpureplay* reads logs and writes one. With no _LOG_, or *-*, it reads standard
+input. A file that is not a log is read through *gpuimport*(1). It never writes
+to a terminal.
+
+With no option it repacks: a log that was recorded through a pipe becomes
+smaller, and a damaged one becomes clean. It says where the damage lay and what
+time it cost, keeps that as a warning in the run, and exits 3. No tool bridges
+the lost stretch afterwards.
+
+# OPTIONS
+
+*--speed* _X_
+	Send each reading when it is due, at _X_ times the recorded pace, so that
+	a live pipeline can be tried on a saved log. Stamps do not change, and
+	there is no wait between runs. Ctrl-C ends the log cleanly.
+
+*--start* _DUR_, *--end* _DUR_
+	Keep each run from one time until just before the other. Both count from
+	the run's start.
+
+*--phase* _NAME_
+	Keep the time in phases and ranges of this name, which may be a glob.
+	Each visit becomes a run, with a tag *visit* that counts from 1 and its
+	duration as the result *wall*. Ranges that overlap are one visit.
+	"_NAME_ *(range)*" takes only ranges; in a merged run, only that form takes
+	the other logs' phases.
+
+*--run* _N_[*-*[_M_]][,...]
+	Keep these runs. They count from 1 across all the logs.
+
+*--where* _TAG_=_VALUE_
+	Keep the runs that have this tag. _VALUE_ may be a glob. If it is given
+	more than once, all must match.
+
+*-e*, *--streams* _GLOB_[,_GLOB_]...
+	Keep these streams. Labels, results and samples stay.
+
+*--max-gap* _DUR_
+	At a cut, do not bridge readings that are further apart. The default is
+	that of *gpusummary*(1): ten periods, and at least 100 ms.
+
+*-f*, *--follow*
+	Keep reading one log while it is being recorded. It waits 3 s for the
+	file to appear, and ends a second after the recorder has closed it, or on
+	Ctrl-C. Where it cannot see the recorder, as from another node, it ends
+	after a finished run, or for a *gpubench*(1) log only on Ctrl-C.
+
+*--merge*
+	Make one run of all the runs; see MERGING.
+
+*--sync* _PHASE_
+	With *--merge*, line up the first label of this name in each log, where
+	wall clocks disagree. A log that lacks it is placed by its wall clock,
+	with a warning. *(start)* lines up the logs' starts.
+
+*-o*, *--output* _FILE_
+	Write to _FILE_.
+
+*-h*, *--help*, *--version*
+	Show a summary of the options, or the version.
+
+A name, run or time that matches nothing is an error that says what there is.
+
+# SLICES
+
+A slice by time or phase is a run whose time zero is the cut, so wall-clock and
+monotonic times stay true. The information *slice.start_s* says where it was
+cut. The phase and ranges that were under way begin again at zero. Results
+describe a whole run, so they are left out.
+
+The totals of slices add up to the total of the whole. Readings inside a slice
+stay raw, and these are added or changed at its edges:
+
+[[ *Kind*
+:[ *At a cut*
+|  level
+:  an interpolated reading, unless the cut is in a gap
+|  state
+:  the state in force
+|  counter
+:  an interpolated reading, its second counter too
+|  window mean
+:  the mean of the window that is cut
+|  amount
+:  its share of the time; a count at an instant goes to one side
+
+A missing reading may mark where the first mean or amount starts.
+
+On a pipe a slice goes out as the input comes, but waits while a counter is
+silent, and lacks tags that are set after it has ended.
+
+# MERGING
+
+Record each rank to a file of its own, then merge the files:
+
+```
+mpirun gpurec -o 'job.%r.gpr' -- ./app      # or srun
+gpureplay --merge -o job.gpr job.*.gpr
+```
+
+Each run is placed by the wall clock at its start, and the merged run starts
+with the earliest. *--run* and *--where* choose among the logs that go in; the
+other options apply to the merged run.
+
+*Names*
+	A log is called *rank*_N_; if it has no rank of its own, by its host, else
+	its file, else *run*_N_. Its streams, results and information go behind
+	that name, as in *rank3.gpu0.power*, and its samples get it as the tag
+	*source*. A tag stays if no log has another value for it.
+
+*Labels*
+	The first log with phases gives the phases. If the merged run outlasts it
+	by over 100 ms, the rest is the phase *(end)*. The others' phases become
+	ranges on the track of their log's name.
+
+*Shared machines*
+	Logs that ran on one machine at one time hold the same GPU, CPU and
+	memory streams. Each is kept once, under the first log's name, and the
+	others fill in only the time that it does not cover. A GPU is known by its
+	UUID or address, not its number, so ranks that each see their own GPU as
+	*gpu0* keep theirs. Streams of the recorded processes are always kept.
+
+# LIMITS
+
+A run has at most 65,536 streams, and as many ranges open at once. Memory does
+not grow with a log's length: merging and slicing hold what waits in a temporary
+file under *TMPDIR*, of about the output's size. A merge opens one log at a time.
+It does not correct clocks that drift apart during a run.
+
+# EXIT STATUS
+
+0 done, 1 failed, 2 wrong usage, 3 the input is damaged and what is intact was
+written.
+
+# EXAMPLES
+
+Try a live pipeline on a saved log, ten times as fast:
+
+```
+gpureplay --speed 10 train.gpr | gpuresample -s 1s
+```
+
+Look at one phase of one variant:
+
+```
+gpureplay --where variant=new --phase train ab.gpr | gpusummary
+```
+
+Give an nvidia-smi trace the phases of a program that ran meanwhile:
+
+```
+gpureplay --merge smi.csv app.gpr | gpusummary
+```
+
+# SEE ALSO
+
+*gpurec*(7), *gpurec*(1), *gpurec-log*(5), *gpusummary*(1), *gpuplot*(1)

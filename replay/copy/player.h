@@ -1,0 +1,14 @@
+/* The end of the chain: writes the log, at once or in step with the clock. */
+#ifndef REPLAY_COPY_PLAYER_H
+#define REPLAY_COPY_PLAYER_H
+
+#include "common/output/out.h"
+#include "replay/copy/sink.h"
+
+/*
+ * A speed of 0 is no pacing. If interrupt_was_seen() while it paces, it ends the run and returns -1
+ * with no error.
+ */
+struct sink *player_new(struct out *out, double speed);
+
+#endif

@@ -1,0 +1,26 @@
+/*
+ * A writer joined to a reader. What goes in, in any order, comes out in time order once the
+ * watermark has passed it, having waited on disk if need be.
+ */
+#ifndef REPLAY_COPY_RELAY_H
+#define REPLAY_COPY_RELAY_H
+
+#include "common/log/writer.h"
+#include "replay/copy/sink.h"
+
+struct relay {
+	struct log_writer *writer;
+	struct log_reader *reader;
+	struct bytes frames;
+	size_t taken;
+	bool ran_dry;
+};
+
+/* It must stay in place. */
+void relay_init(struct relay *r);
+/* Gives the sink all that has come out so far. Call it often, as frames wait in memory till then.
+ */
+int relay_drain(struct relay *r, struct sink *sink, struct error *err);
+void relay_free(struct relay *r);
+
+#endif

@@ -1,0 +1,326 @@
+#include "replay/copy/slice.h"
+
+#include "common/base/duration.h"
+#include "common/cli/selection.h"
+#include "common/log/copy.h"
+#include "common/log/open_ranges.h"
+#include "replay/copy/pour.h"
+#include "replay/copy/relay.h"
+#include "replay/copy/split.h"
+
+#define MOST_NAMES_LISTED 200
+#define RANGE_SUFFIX " (range)" /* as gpusummary tells a range from a phase of its name */
+
+/*
+ * A slice's end needs the readings that follow it, and by then later slices may be under way. So
+ * all go through a relay, which keeps them in order until their edges are known.
+ */
+struct slicer {
+	struct sink sink;
+	struct slice_options options;
+	struct relay relay;
+	struct split split;
+	struct cut_plan plan;
+	struct names names_seen;
+	bool names_ranges, name_matched;
+	int64_t longest_run_ns;
+
+	struct {
+		ARRAY(struct cutter *) cutters;
+		bool started, ended; /* --start and --end have passed */
+		bool is_open;	     /* the plan's last window */
+		bool tags_changed, tags_match;
+		int64_t shift_ns;    /* of the open window */
+		int64_t free_ns;     /* where the next window goes in the relay */
+		char *phase, *track; /* NULL before the first label */
+		bool phase_matches;
+		struct open_ranges ranges; /* a mark of 1 is a match */
+		size_t ranges_matching;
+	} run;
+};
+
+static void put_cut_reading(void *writer, const struct reading *r)
+{
+	log_put_reading(writer, r);
+}
+
+/* `suffix` is what the pattern must end in for the name to count. */
+static bool name_matches(struct slicer *s, const char *name, const char *suffix)
+{
+	if (!s->options.phase)
+		return false;
+
+	char *full = xasprintf("%s%s", name, suffix);
+	bool matches = pattern_matches(s->options.phase, full) && (!*suffix || s->names_ranges);
+	if (s->names_seen.count < MOST_NAMES_LISTED)
+		names_add(&s->names_seen, full);
+	free(full);
+	s->name_matched |= matches;
+	return matches;
+}
+
+/* In a merged run, a phase's name means the phase, and not the other logs' copies of it. */
+static bool range_matches(struct slicer *s, const struct log_run *run, const struct label *label)
+{
+	bool is_copy = !strchr(label->track, '/') && run_info(run, MERGE_INFO_KEY);
+
+	return name_matches(s, label->name, s->names_ranges || is_copy ? RANGE_SUFFIX : "");
+}
+
+static void put_label(struct slicer *s, int64_t time_ns, enum label_kind kind, const char *name,
+		      const char *track)
+{
+	if (s->run.is_open)
+		log_put_label(s->relay.writer,
+			      &(struct label){ time_ns + s->run.shift_ns, kind, name, track });
+}
+
+static void open_window(struct slicer *s, int64_t time_ns)
+{
+	s->run.is_open = true;
+	s->run.shift_ns = s->run.free_ns - time_ns;
+	*ARRAY_ADD(s->plan.windows) = (struct cut_window){ time_ns, CUT_OPEN, s->run.shift_ns };
+	if (s->run.phase)
+		put_label(s, time_ns, LABEL_PHASE, s->run.phase, s->run.track);
+	for (size_t i = 0; i < s->run.ranges.count; i++)
+		put_label(s, time_ns, LABEL_BEGIN, s->run.ranges.items[i].name,
+			  s->run.ranges.items[i].track);
+}
+
+static void close_window(struct slicer *s, int64_t time_ns)
+{
+	if (!s->run.is_open)
+		return;
+	s->run.is_open = false;
+	s->plan.windows.items[s->plan.windows.count - 1].until_ns = time_ns;
+	s->run.free_ns = time_ns + s->run.shift_ns + 1;
+}
+
+static void update_window(struct slicer *s, int64_t time_ns)
+{
+	if (!s->run.started || s->run.ended ||
+	    (s->options.phase && !s->run.phase_matches && !s->run.ranges_matching))
+		close_window(s, time_ns);
+	else if (!s->run.is_open)
+		open_window(s, time_ns);
+}
+
+/* With a label, --start waits for it, so that the phase which it ends gets no slice. */
+static void pass_time(struct slicer *s, int64_t time_ns, bool starts_here)
+{
+	if (!s->run.started && s->options.start_ns < time_ns + starts_here) {
+		s->run.started = true;
+		update_window(s, s->options.start_ns);
+	}
+	if (!s->run.ended && s->options.end_ns <= time_ns) {
+		s->run.ended = true;
+		update_window(s, s->options.end_ns);
+	}
+}
+
+static void take_phase(struct slicer *s, const struct label *label)
+{
+	if (label->kind == LABEL_LOST) {
+		open_ranges_clear(&s->run.ranges);
+		s->run.ranges_matching = 0;
+	}
+	/* Each visit is a slice, even one that follows another directly. */
+	if (s->options.phase && !s->run.ranges_matching)
+		close_window(s, label->time_ns);
+	free(s->run.phase);
+	free(s->run.track);
+	s->run.phase = xstrdup(label->name);
+	s->run.track = xstrdup(label->track);
+	s->run.phase_matches = name_matches(s, label->name, "");
+}
+
+static int take_label(struct slicer *s, const struct log_event *event, struct error *err)
+{
+	const struct label *label = &event->label;
+	struct open_range *range;
+
+	if (!slice_cuts_time(&s->options)) {
+		pass_time(s, label->time_ns, true);
+	} else if (label->kind == LABEL_BEGIN) {
+		if (!(range = open_ranges_begin(&s->run.ranges, label, err)))
+			return -1;
+		range->mark = range_matches(s, event->run, label);
+		s->run.ranges_matching += range->mark;
+	} else if (label->kind != LABEL_END) {
+		take_phase(s, label);
+	} else if ((range = open_ranges_find(&s->run.ranges, label))) {
+		s->run.ranges_matching -= range->mark;
+		open_ranges_remove(&s->run.ranges, range);
+	}
+	put_label(s, label->time_ns, label->kind, label->name, label->track);
+	update_window(s, label->time_ns);
+	return 0;
+}
+
+/* Where a time of the run lies in the relay, or else where the next slice does. */
+static int64_t relay_time(const struct slicer *s, int64_t time_ns)
+{
+	const struct cut_window *windows = s->plan.windows.items;
+	size_t i = s->split.finished;
+
+	while (i < s->plan.windows.count && windows[i].until_ns < time_ns)
+		i++;
+	return i == s->plan.windows.count
+		       ? s->run.free_ns
+		       : max_ns(time_ns, windows[i].from_ns) + windows[i].shift_ns;
+}
+
+static void take_progress(struct slicer *s, const struct log_event *event)
+{
+	int64_t settled_ns = event->time_ns;
+
+	if (s->options.waits_for_run_end)
+		return;
+	if (s->run.tags_changed)
+		s->run.tags_match = choice_takes_tags(s->options.choice, event->run);
+	s->run.tags_changed = false;
+	if (!s->run.tags_match)
+		return;
+	for (size_t i = 0; i < s->run.cutters.count; i++)
+		settled_ns =
+			min_ns(settled_ns, cutter_settle(s->run.cutters.items[i], event->time_ns));
+	s->plan.floor_ns = max_ns(s->plan.floor_ns, settled_ns);
+	log_set_watermark(s->relay.writer, relay_time(s, s->plan.floor_ns));
+}
+
+static void forget_run(struct slicer *s)
+{
+	for (size_t i = 0; i < s->run.cutters.count; i++) {
+		cutter_free(s->run.cutters.items[i]);
+		free(s->run.cutters.items[i]);
+	}
+	free(s->run.cutters.items);
+	free(s->run.phase);
+	free(s->run.track);
+	open_ranges_clear(&s->run.ranges);
+	memset(&s->run, 0, sizeof(s->run));
+}
+
+static void begin_run(struct slicer *s)
+{
+	forget_run(s);
+	s->plan.retired = 0;
+	s->plan.floor_ns = 0;
+	/* What is stamped 0 would not wait for a watermark. */
+	s->run.free_ns = 1;
+	s->run.tags_changed = true;
+	s->run.phase_matches = s->options.phase && !strcmp(s->options.phase, PHASE_START);
+	s->name_matched |= s->run.phase_matches;
+}
+
+static int end_run(struct slicer *s, const struct log_event *event, struct error *err)
+{
+	choice_takes_tags(s->options.choice, event->run);
+	s->longest_run_ns = max_ns(s->longest_run_ns, event->time_ns);
+	for (size_t i = 0; i < s->run.cutters.count; i++)
+		cutter_end(s->run.cutters.items[i], event->time_ns);
+	return log_end_run(s->relay.writer,
+			   s->run.is_open ? event->time_ns + s->run.shift_ns : s->run.free_ns, err);
+}
+
+static void add_cutter(struct slicer *s, const struct stream *stream)
+{
+	struct cutter *c = xcalloc(1, sizeof(*c));
+
+	cutter_init(c, &s->plan, stream, s->options.max_gap_ns);
+	*ARRAY_ADD(s->run.cutters) = c;
+}
+
+static int take_timed(struct slicer *s, const struct log_event *event, struct error *err)
+{
+	pass_time(s, event->time_ns, event->type != LOG_LABEL && event->type != LOG_PROGRESS);
+	if (event->type == LOG_LABEL)
+		return take_label(s, event, err);
+	if (event->type == LOG_RUN_END)
+		return end_run(s, event, err);
+	if (event->type == LOG_PROGRESS) {
+		take_progress(s, event);
+	} else if (event->type == LOG_READING && s->run.cutters.count) {
+		cutter_read(s->run.cutters.items[event->reading.stream], &event->reading);
+	} else if (s->run.is_open) {
+		struct log_event moved = event_shifted(*event, s->run.shift_ns);
+
+		return log_copy_event(s->relay.writer, &moved, err);
+	}
+	return 0;
+}
+
+static int put(struct sink *sink, const struct log_event *event, struct error *err)
+{
+	struct slicer *s = (struct slicer *)sink;
+
+	if (event->type == LOG_RUN_BEGIN)
+		begin_run(s);
+	else if (event->type == LOG_STREAM && slice_cuts_time(&s->options))
+		add_cutter(s, event->stream.definition);
+	s->run.tags_changed |= event->type == LOG_ATTRIBUTE;
+	if (event->type != LOG_RUN_BEGIN && event->run->has_phases)
+		log_expect_phases(s->relay.writer);
+	if ((event->type < LOG_READING ? log_copy_event(s->relay.writer, event, err)
+				       : take_timed(s, event, err)) < 0 ||
+	    relay_drain(&s->relay, &s->split.sink, err) < 0)
+		return -1;
+	if (event->type == LOG_RUN_END)
+		forget_run(s);
+	return 0;
+}
+
+static int flush(struct sink *sink, struct error *err)
+{
+	struct slicer *s = (struct slicer *)sink;
+	bool in_run = s->run.free_ns;
+
+	if (in_run && (log_flush(s->relay.writer, err) < 0 ||
+		       relay_drain(&s->relay, &s->split.sink, err) < 0))
+		return -1;
+	return sink_flush_next(sink, err);
+}
+
+static int check(struct sink *sink, struct error *err)
+{
+	const struct slicer *s = (struct slicer *)sink;
+	char longest[NUMBER_TEXT_SIZE];
+
+	if (s->split.slices_given)
+		return 0;
+	if (s->options.phase && !s->name_matched)
+		return error_no_match(err, "phase or range", s->options.phase, &s->names_seen);
+	if (s->options.start_ns > s->longest_run_ns)
+		return error_set(err, STATUS_FAILED,
+				 "--start is past the end: no run lasts over %s",
+				 duration_format(longest, s->longest_run_ns));
+	return error_set(err, STATUS_FAILED, "no part of the input meets all the options at once");
+}
+
+static void free_slicer(struct sink *sink)
+{
+	struct slicer *s = (struct slicer *)sink;
+
+	forget_run(s);
+	relay_free(&s->relay);
+	free(s->plan.windows.items);
+	names_clear(&s->names_seen);
+	free(s);
+}
+
+struct sink *slice_new(const struct slice_options *options, struct sink *next)
+{
+	struct slicer *s = xcalloc(1, sizeof(*s));
+
+	s->sink = (struct sink){ put, flush, check, free_slicer, next };
+	s->options = *options;
+	s->names_ranges = options->phase && strstr(options->phase, RANGE_SUFFIX);
+	relay_init(&s->relay);
+	s->plan = (struct cut_plan){ .put = put_cut_reading, .context = s->relay.writer };
+	s->split = (struct split){ .sink = { .put = split_put, .next = next },
+				   .plan = &s->plan,
+				   .choice = options->choice,
+				   .cuts_time = slice_cuts_time(options),
+				   .by_phase = options->phase };
+	return &s->sink;
+}

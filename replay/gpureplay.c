@@ -1,0 +1,236 @@
+/* gpureplay: logs to a log, paced, sliced, merged, repacked or repaired. */
+#include "common/base/duration.h"
+#include "common/cli/cli.h"
+#include "common/cli/interrupt.h"
+#include "replay/copy/filter.h"
+#include "replay/copy/follow.h"
+#include "replay/copy/losses.h"
+#include "replay/copy/merge.h"
+#include "replay/copy/player.h"
+#include "replay/copy/slice.h"
+
+enum {
+	KEY_SPEED = CLI_LONG_ONLY,
+	KEY_START,
+	KEY_END,
+	KEY_PHASE,
+	KEY_RUN,
+	KEY_WHERE,
+	KEY_MAX_GAP,
+	KEY_MERGE,
+	KEY_SYNC,
+};
+
+struct options {
+	double speed;
+	struct slice_options slice;
+	struct choice choice;
+	struct selection streams;
+	const char *sync, *output;
+	bool follow, merge;
+};
+
+static int take_phase(struct options *opt, const char *name, struct error *err)
+{
+	if (opt->slice.phase)
+		return error_set(err, STATUS_USAGE,
+				 "--phase is given twice; a glob such as 'epoch*' takes several");
+	opt->slice.phase = strcmp(name, PHASE_ALL) ? name : NULL;
+	return 0;
+}
+
+static int take_option(void *options, int key, const char *argument, struct error *err)
+{
+	struct options *opt = options;
+
+	switch (key) {
+	case KEY_SPEED:
+		return cli_parse_double("--speed", argument, 1e-6, 1e9, &opt->speed, err);
+	case KEY_START:
+		return duration_parse("--start", argument, 0, &opt->slice.start_ns, err);
+	case KEY_END:
+		return duration_parse_positive("--end", argument, 0, &opt->slice.end_ns, err);
+	case KEY_PHASE:
+		return take_phase(opt, argument, err);
+	case KEY_RUN:
+		return choice_add_runs(&opt->choice, argument, err);
+	case KEY_WHERE:
+		return choice_add_test(&opt->choice, argument, err);
+	case 'e':
+		return selection_add(&opt->streams, argument, err);
+	case KEY_MAX_GAP:
+		return duration_parse_positive("--max-gap", argument, 0, &opt->slice.max_gap_ns,
+					       err);
+	case 'f':
+		opt->follow = true;
+		return 0;
+	case KEY_MERGE:
+		opt->merge = true;
+		return 0;
+	case KEY_SYNC:
+		opt->sync = argument;
+		return 0;
+	default:
+		opt->output = argument;
+		return 0;
+	}
+}
+
+static const struct cli_option option_table[] = {
+	{ KEY_SPEED, "speed", "X", "play at X times the recorded pace (default: no waiting)" },
+	{ KEY_START, "start", "DUR", "from this time in each run" },
+	{ KEY_END, "end", "DUR", "until this time in each run" },
+	{ KEY_PHASE, "phase", "NAME", "only this phase or range; each visit becomes a run" },
+	{ KEY_RUN, "run", "N", "only these runs, as in 3 or 1,4-6" },
+	{ KEY_WHERE, "where", "TAG=V", "only runs with this tag" },
+	{ 'e', "streams", "GLOB,...", "only these streams" },
+	{ KEY_MAX_GAP, "max-gap", "DUR", "at a cut, bridge no readings further apart than this" },
+	{ 'f', "follow", NULL, "keep reading a log while it is being recorded" },
+	{ KEY_MERGE, "merge", NULL, "make one run of all, on the wall clock" },
+	{ KEY_SYNC, "sync", "PHASE", "with --merge: line up this label instead" },
+	{ 'o', "output", "FILE", "write to FILE" },
+	{ 0 },
+};
+
+static const struct cli cli = {
+	.name = "gpureplay",
+	.usage = "[OPTION]... [LOG]...",
+	.about = "Pace, slice or merge logs. With no option, repack them and repair any damage.",
+	.options = option_table,
+	.examples = "  gpureplay --speed 10 train.gpr | gpuresample -s 1s\n"
+		    "  gpureplay --phase train -e 'gpu*' -o part.gpr train.gpr\n"
+		    "  gpureplay --merge job.*.gpr | gpusummary\n",
+	.take = take_option,
+};
+
+static void say(const char *text)
+{
+	cli_say("%s", text);
+}
+
+static void warn(const char *text)
+{
+	cli_warn("%s", text);
+}
+
+static void warn_partial(const char *text)
+{
+	cli_warn_partial("%s", text);
+}
+
+static int check_usage(const struct options *opt, char **paths, size_t count, struct error *err)
+{
+	if (opt->sync && !opt->merge)
+		return error_set(err, STATUS_USAGE, "--sync needs --merge");
+	if (opt->slice.end_ns <= opt->slice.start_ns)
+		return error_set(err, STATUS_USAGE,
+				 "--end must be after --start; both count from the run's start");
+	if (opt->follow && opt->merge)
+		return error_set(err, STATUS_USAGE,
+				 "--merge needs finished logs, so it does not go with --follow");
+	if (opt->follow && (count != 1 || !strcmp(paths[0], "-")))
+		return error_set(err, STATUS_USAGE,
+				 "--follow takes one file; a pipe is followed without it");
+	return 0;
+}
+
+/* `choice` is what is left to choose among the runs that reach the chain. */
+static struct sink *make_chain(struct options *opt, struct choice *choice, struct out *out)
+{
+	struct sink *chain = player_new(out, opt->speed);
+
+	opt->slice.choice = choice;
+	if (slice_cuts_time(&opt->slice) || choice->tests.count)
+		chain = slice_new(&opt->slice, chain);
+	return losses_new(warn, filter_new(choice, &opt->streams, chain));
+}
+
+/* In files, a mistyped stream or run is found before anything is written. */
+static int check_names(struct options *opt, struct input *input, struct error *err)
+{
+	struct log_event event;
+	bool is_wanted = false;
+	int rc;
+
+	input_rewind(input, PASS_DEFINITIONS);
+	while ((rc = input_next(input, &event, err)) > 0) {
+		if (event.type == LOG_RUN_BEGIN)
+			is_wanted = choice_takes_number(&opt->choice, event.run->number);
+		else if (event.type == LOG_STREAM && is_wanted)
+			selection_offer(&opt->streams, event.stream.definition->name,
+					event.stream.definition->alias);
+		else if (event.type == LOG_RUN_END && is_wanted)
+			choice_takes_tags(&opt->choice, event.run);
+	}
+	input_rewind(input, PASS_LAST);
+	return rc < 0 || choice_check(&opt->choice, err) < 0 ? -1
+							     : selection_check(&opt->streams, err);
+}
+
+static int play(struct options *opt, struct input *input, struct sink *chain, struct error *err)
+{
+	struct log_event event;
+	int rc;
+
+	if (opt->merge)
+		return merge_input(input,
+				   &(struct merge_options){ opt->sync, opt->slice.max_gap_ns,
+							    &opt->choice, warn, say },
+				   chain, err);
+	if (input_can_rewind(input) && (opt->streams.patterns.count || opt->choice.runs.count) &&
+	    check_names(opt, input, err) < 0)
+		return -1;
+	input_before_wait(input, sink_flush, chain);
+	while ((rc = input_next(input, &event, err)) > 0)
+		if (sink_put(chain, &event, err) < 0)
+			return -1;
+	return rc;
+}
+
+static int replay(struct options *opt, char **paths, size_t count, struct out *out,
+		  struct error *err)
+{
+	struct choice every_run = { 0 };
+	struct input *input = NULL;
+
+	if (opt->follow || opt->speed > 0)
+		interrupt_catch();
+	if (!opt->follow &&
+	    !(input = input_open(&(struct input_options){ paths, count, NULL, NULL }, err)))
+		return -1;
+	opt->slice.waits_for_run_end = input && input_can_rewind(input) && !opt->merge;
+
+	struct sink *chain = make_chain(opt, opt->merge ? &every_run : &opt->choice, out);
+	int rc = input ? play(opt, input, chain, err)
+		       : follow_log(paths[0], chain, warn_partial, err);
+	for (struct sink *next; chain; chain = next) {
+		if (!rc && chain->check)
+			rc = chain->check(chain, err);
+		next = chain->next;
+		chain->free(chain);
+	}
+	input_close(input);
+	return rc;
+}
+
+static int run(struct options *opt, char **paths, size_t count, struct error *err)
+{
+	if (check_usage(opt, paths, count, err) < 0)
+		return -1;
+
+	struct out *out = out_open_log(opt->output, paths, count, err);
+	return out ? out_close(out, replay(opt, paths, count, out, err), err) : -1;
+}
+
+int main(int argc, char **argv)
+{
+	struct options opt = { .slice.end_ns = CUT_OPEN };
+	struct error err = { 0 };
+	int first = cli_parse(&cli, &opt, argc, argv, &err);
+
+	if (first >= 0)
+		run(&opt, argv + first, (size_t)(argc - first), &err);
+	selection_free(&opt.streams);
+	choice_free(&opt.choice);
+	return cli_finish(&err);
+}
