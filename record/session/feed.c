@@ -88,6 +88,16 @@ int source_add_stream(struct source *src, const struct stream *stream, enum offe
 	return index == NAMES_NONE ? STREAM_UNWANTED : (int)index;
 }
 
+bool source_name_is_taken(struct source *src, const char *name)
+{
+	struct session *s = src->feed->session;
+
+	pthread_mutex_lock(&s->requests_lock);
+	bool is_taken = names_find(&s->offered, name) != NAMES_NONE;
+	pthread_mutex_unlock(&s->requests_lock);
+	return is_taken;
+}
+
 static void declare_rank(struct feed *f, size_t rank)
 {
 	pthread_mutex_lock(&f->lock);

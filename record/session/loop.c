@@ -244,9 +244,10 @@ static void list_poll_fds(struct session *s, int other_fd)
 		*ARRAY_ADD(s->poll_fds) = (struct pollfd){ own[i], POLLIN, 0 };
 	for (size_t i = 0; i < s->feeds.count; i++) {
 		const struct feed *f = s->feeds.items[i];
+		bool may_wake = f->has_begun || (f->is_attached && f->source->ops->idle);
 
 		*ARRAY_ADD(s->poll_fds) =
-			(struct pollfd){ f->has_begun ? f->source->wake_fd : -1, POLLIN, 0 };
+			(struct pollfd){ may_wake ? f->source->wake_fd : -1, POLLIN, 0 };
 	}
 }
 
@@ -267,9 +268,14 @@ static void sleep_until(struct session *s, int64_t wake_ns, int other_fd)
 
 	/* The earlier rows too: a sample's phase needs the labels, which wake nobody. */
 	int64_t now_ns = run_now_ns(s);
-	for (size_t i = 0; i < woken; i++)
-		if (s->feeds.items[i]->has_begun)
-			feed_drain(s->feeds.items[i], now_ns);
+	for (size_t i = 0; i < woken; i++) {
+		struct feed *f = s->feeds.items[i];
+
+		if (f->has_begun)
+			feed_drain(f, now_ns);
+		else if (f->is_attached && f->source->ops->idle)
+			f->source->ops->idle(f->source);
+	}
 	s->flush_ns = min_ns(s->flush_ns, now_ns + s->journal.output.batch_ns);
 }
 

@@ -121,6 +121,8 @@ struct source_ops {
 	const char *name; /* for messages */
 	/* A failure here stops the run before its command starts, and leaves the output alone. */
 	int (*attach)(struct source *src, struct error *err);
+	/* In place of drain while a command runs unrecorded, as in a lead-in: on wake_fd. */
+	void (*idle)(struct source *src);
 	void (*begin)(struct source *src);
 	/*
 	 * now_ns was taken just before the call. A value that cannot be had is put as missing. It
@@ -155,6 +157,8 @@ enum offer {
  * only those runs in which it has a reading.
  */
 int source_add_stream(struct source *src, const struct stream *stream, enum offer offer);
+/* Whether some source has offered a stream of that name. */
+bool source_name_is_taken(struct source *src, const char *name);
 /* Sets reading->stream itself. Does nothing for STREAM_UNWANTED, or a time before zero. */
 void source_put(struct source *src, int stream, const struct reading *reading);
 /* A note in this run's log, which the user also sees, once for each text. */
