@@ -14,6 +14,8 @@ source_open_fn *const source_table[] = {
 	file_open,
 
 	/* Events and labels */
+	perf_open,
+	labels_open,
 
 	/* Samples */
 	sampling_open,

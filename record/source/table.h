@@ -8,6 +8,8 @@ source_open_fn cpu_open;
 source_open_fn mem_open;
 source_open_fn proc_open;
 source_open_fn file_open;
+source_open_fn perf_open;
+source_open_fn labels_open;
 source_open_fn sampling_open;
 
 /* Ends with NULL. */

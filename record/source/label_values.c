@@ -1,0 +1,213 @@
+#include "record/source/label_values.h"
+
+#include <math.h>
+
+#define MAX_NAMES 1024 /* of counts, of results, and of tags */
+/*
+ * Every value that is written stays among the run's definitions. So after its first few, a key's
+ * writes grow further apart, to about a hundred in a day. The last value is written at the end.
+ */
+#define PROMPT_WRITES 16
+#define PROMPT_PAUSE_NS (250 * NS_PER_MS)
+#define PAUSE_SHARE_OF_RUN 8
+
+struct count_stream {
+	int id;
+	bool is_in_run;
+};
+
+struct kept_attribute {
+	char *text;
+	double value;
+	bool has_changed;
+	unsigned writes;
+	int64_t next_write_ns;
+};
+
+/* The length of "NAME" in "NAME [UNIT]". The caller frees *unit. */
+static size_t split_unit(const char *text, char **unit)
+{
+	const char *bracket = strrchr(text, '[');
+	size_t length = strlen(text);
+
+	if (!bracket || bracket - text < 2 || bracket[-1] != ' ' || text[length - 1] != ']') {
+		*unit = xstrdup("");
+		return length;
+	}
+	*unit = xstrndup(bracket + 1, strlen(bracket) - 2);
+	return (size_t)(bracket - 1 - text);
+}
+
+static struct number exact_number(double value)
+{
+	/* Whole numbers are the usual case, and need no search for their shortest decimal. */
+	if (fabs(value) < 0x1p63 && value == (double)(int64_t)value)
+		return number_from_int((int64_t)value);
+	return number_from_double(value);
+}
+
+/* The name's number, or NAMES_NONE if it is one too many. */
+static size_t admit_name(struct source *src, struct names *names, const char *name, size_t length,
+			 const char *what)
+{
+	if (names->count < MAX_NAMES)
+		return names_add_bytes(names, name, length);
+
+	size_t index = names_find_bytes(names, name, length);
+	if (index == NAMES_NONE)
+		source_warn(src, "%s past the limit of %d names were left out", what, MAX_NAMES);
+	return index;
+}
+
+static int add_count_stream(struct source *src, const char *text)
+{
+	char *unit;
+	int length = (int)split_unit(text, &unit);
+	char *name = xstrndup(text, (size_t)length);
+
+	/* It must not be added to another stream, or to a count in another unit. */
+	for (int number = 2; source_name_is_taken(src, name); number++) {
+		free(name);
+		name = xasprintf("%.*s#%d", length, text, number);
+	}
+
+	const struct stream stream = { .name = name,
+				       .unit = unit,
+				       .kind = KIND_AMOUNT,
+				       .flags = STREAM_INSTANT | STREAM_OF_PROCESS };
+	int id = source_add_stream(src, &stream, OFFER_ALWAYS);
+
+	free(name);
+	free(unit);
+	return id;
+}
+
+void label_values_count(struct label_values *v, int64_t time_ns, const char *name, double amount)
+{
+	size_t index = admit_name(v->src, &v->count_names, name, strlen(name), "counts");
+
+	if (index == NAMES_NONE)
+		return;
+	if (index == v->counts.count)
+		ARRAY_ADD(v->counts)->id = add_count_stream(v->src, name);
+
+	struct count_stream *count = &v->counts.items[index];
+	count->is_in_run = true;
+	if (isfinite(amount)) {
+		source_put_value(v->src, count->id, time_ns, exact_number(amount));
+	} else {
+		source_put_missing(v->src, count->id, time_ns, MISSING_UNKNOWN);
+		source_warn(v->src,
+			    "the count '%s' was given an amount that is not a finite number", name);
+	}
+}
+
+void label_values_mark_loss(struct label_values *v, int64_t time_ns)
+{
+	for (size_t i = 0; i < v->counts.count; i++)
+		if (v->counts.items[i].is_in_run)
+			source_put_missing(v->src, v->counts.items[i].id, time_ns, MISSING_FAILED);
+}
+
+static void keep(struct source *src, struct kept_attributes *kept, const char *key,
+		 size_t key_length, const char *text, double value)
+{
+	size_t index = admit_name(src, &kept->keys, key, key_length, "results or tags");
+
+	if (index == NAMES_NONE)
+		return;
+	if (index == kept->items.count)
+		*ARRAY_ADD(kept->items) = (struct kept_attribute){ 0 };
+
+	struct kept_attribute *item = &kept->items.items[index];
+	if (!item->text || strcmp(item->text, text) != 0) {
+		free(item->text);
+		item->text = xstrdup(text);
+		item->has_changed = true;
+	}
+	item->has_changed |= item->value != value;
+	item->value = value;
+}
+
+static bool is_recorders_result(const char *name, size_t length)
+{
+	static const char *const own[] = { "wall", "cpu", "max_rss" };
+
+	for (size_t i = 0; i < COUNT_OF(own); i++)
+		if (strlen(own[i]) == length && !memcmp(own[i], name, length))
+			return true;
+	return false;
+}
+
+void label_values_result(struct label_values *v, const char *name, double value)
+{
+	char *unit;
+	size_t length = split_unit(name, &unit);
+
+	if (is_recorders_result(name, length))
+		source_warn(v->src, "the result '%s' was left out, as that name is the recorder's",
+			    name);
+	else if (!isfinite(value))
+		source_warn(v->src,
+			    "the result '%s' was set to NaN or infinity, which was left out; any "
+			    "value shown is from another call",
+			    name);
+	else
+		keep(v->src, &v->results, name, length, unit, value);
+	free(unit);
+}
+
+void label_values_tag(struct label_values *v, const char *key, const char *text)
+{
+	keep(v->src, &v->tags, key, strlen(key), text, 0);
+}
+
+static void flush_kept(struct source *src, struct kept_attributes *kept, enum attribute_kind kind,
+		       int64_t now_ns)
+{
+	for (size_t i = 0; i < kept->items.count; i++) {
+		struct kept_attribute *item = &kept->items.items[i];
+
+		if (!item->has_changed || now_ns < item->next_write_ns)
+			continue;
+		log_set_attribute(src->run->log,
+				  &(struct attribute){ kind, kept->keys.items[i].text, item->text,
+						       exact_number(item->value) });
+		item->has_changed = false;
+		if (now_ns == INT64_MAX)
+			continue;
+		item->next_write_ns = now_ns + PROMPT_PAUSE_NS;
+		if (++item->writes >= PROMPT_WRITES)
+			item->next_write_ns += now_ns / PAUSE_SHARE_OF_RUN;
+	}
+}
+
+void label_values_flush(struct label_values *v, int64_t now_ns)
+{
+	flush_kept(v->src, &v->tags, ATTRIBUTE_TAG, now_ns);
+	flush_kept(v->src, &v->results, ATTRIBUTE_RESULT, now_ns);
+}
+
+static void clear_kept(struct kept_attributes *kept)
+{
+	for (size_t i = 0; i < kept->items.count; i++)
+		free(kept->items.items[i].text);
+	free(kept->items.items);
+	names_clear(&kept->keys);
+	*kept = (struct kept_attributes){ 0 };
+}
+
+void label_values_end_run(struct label_values *v)
+{
+	for (size_t i = 0; i < v->counts.count; i++)
+		v->counts.items[i].is_in_run = false;
+	clear_kept(&v->results);
+	clear_kept(&v->tags);
+}
+
+void label_values_free(struct label_values *v)
+{
+	label_values_end_run(v);
+	names_clear(&v->count_names);
+	free(v->counts.items);
+}

@@ -1,0 +1,33 @@
+/* The counts, results and tags that programs send. Names may end in a unit: "read [MiB]". */
+#ifndef RECORD_SOURCE_LABEL_VALUES_H
+#define RECORD_SOURCE_LABEL_VALUES_H
+
+#include "common/base/names.h"
+#include "record/source/source.h"
+
+struct kept_attributes {
+	struct names keys;
+	ARRAY(struct kept_attribute) items;
+};
+
+/* Set `src`, and zero the rest. */
+struct label_values {
+	struct source *src;
+	struct names count_names;
+	ARRAY(struct count_stream) counts;
+	struct kept_attributes results, tags;
+};
+
+void label_values_count(struct label_values *v, int64_t time_ns, const char *name, double amount);
+void label_values_result(struct label_values *v, const char *name, double value);
+void label_values_tag(struct label_values *v, const char *key, const char *text);
+/* Puts a missing reading in each of this run's counts. */
+void label_values_mark_loss(struct label_values *v, int64_t time_ns);
+
+/* Writes the results and tags that have changed, if it is their turn. With INT64_MAX, all of them.
+ */
+void label_values_flush(struct label_values *v, int64_t now_ns);
+void label_values_end_run(struct label_values *v);
+void label_values_free(struct label_values *v);
+
+#endif

@@ -1,0 +1,250 @@
+/* Phases, ranges, counts, results and tags from the recorded programs: gpumark and libgpurec. */
+#include <errno.h>
+
+#include "record/source/label_inbox.h"
+#include "record/source/label_values.h"
+#include "record/source/perf.h"
+#include "record/source/table.h"
+
+#define MOST_EARLY_LABELS 4096
+
+struct early_label {
+	enum label_kind kind;
+	char *name;
+	uint32_t track;
+};
+
+struct labels {
+	struct source source;
+	struct label_inbox *inbox;
+	struct label_values values;
+	struct perf_source *events; /* may be NULL */
+	unsigned trouble, noted_trouble;
+	/* During a lead-in: the phase and the ranges that will be open at time zero. */
+	bool has_begun;
+	ARRAY(struct early_label) early;
+};
+
+/* Any process of the command can write a stamp, and one in the future would stretch the run. */
+static int64_t run_time_ns(const struct labels *l, int64_t monotonic_ns)
+{
+	return min_ns(max_ns(monotonic_ns, 0) - l->source.run->zero_ns, source_now_ns(&l->source));
+}
+
+static void put_label(struct labels *l, int64_t time_ns, enum label_kind kind, const char *name,
+		      uint32_t track)
+{
+	char digits[NUMBER_TEXT_SIZE];
+
+	number_format(digits, number_from_uint(track));
+	source_put_label(&l->source, &(struct label){ time_ns, kind, name, digits });
+}
+
+static bool ends_early(const struct early_label *early, enum label_kind kind, const char *name)
+{
+	if (kind == LABEL_END)
+		return early->kind == LABEL_BEGIN && !strcmp(early->name, name);
+	return kind == LABEL_PHASE && early->kind == LABEL_PHASE;
+}
+
+static void keep_early(struct labels *l, enum label_kind kind, const char *name, uint32_t track)
+{
+	struct early_label *items = l->early.items;
+
+	for (size_t i = l->early.count; i--;) {
+		if (ends_early(&items[i], kind, name)) {
+			free(items[i].name);
+			memmove(&items[i], &items[i + 1], (--l->early.count - i) * sizeof(*items));
+			break;
+		}
+	}
+	if (kind == LABEL_PHASE || (kind == LABEL_BEGIN && l->early.count < MOST_EARLY_LABELS))
+		*ARRAY_ADD(l->early) = (struct early_label){ kind, xstrdup(name), track };
+}
+
+static void forget_early(struct labels *l)
+{
+	while (l->early.count)
+		free(l->early.items[--l->early.count].name);
+}
+
+static void put_early(struct labels *l)
+{
+	for (size_t i = 0; i < l->early.count; i++)
+		put_label(l, 0, l->early.items[i].kind, l->early.items[i].name,
+			  l->early.items[i].track);
+	forget_early(l);
+}
+
+static bool is_early(const struct labels *l, const struct message_head *head)
+{
+	return !l->has_begun || head->time_ns < l->source.run->zero_ns;
+}
+
+static void take_label(struct labels *l, const struct message_head *head, enum label_kind kind,
+		       const char *name)
+{
+	if (is_early(l, head)) {
+		keep_early(l, kind, name, head->track);
+		return;
+	}
+
+	int64_t time_ns = run_time_ns(l, head->time_ns);
+	put_early(l);
+	put_label(l, time_ns, kind, name, head->track);
+	if (head->word_count && l->events)
+		perf_source_take(l->events, time_ns, (const uint64_t *)(head + 1),
+				 head->word_count);
+}
+
+static void take(void *labels, const struct message_head *head, const char *name, const char *text)
+{
+	static const enum label_kind kinds[] = { [MESSAGE_PHASE] = LABEL_PHASE,
+						 [MESSAGE_BEGIN] = LABEL_BEGIN,
+						 [MESSAGE_END] = LABEL_END };
+	struct labels *l = labels;
+
+	if (!is_early(l, head))
+		l->trouble |= head->trouble;
+	if (!*name)
+		name = "(unnamed)";
+	if (head->kind < COUNT_OF(kinds))
+		take_label(l, head, kinds[head->kind], name);
+	else if (head->kind == MESSAGE_COUNT && !is_early(l, head))
+		label_values_count(&l->values, run_time_ns(l, head->time_ns), name, head->value);
+	else if (head->kind == MESSAGE_RESULT)
+		label_values_result(&l->values, name, head->value);
+	else if (head->kind == MESSAGE_TAG)
+		label_values_tag(&l->values, name, text);
+}
+
+static const struct perf_group *share(void *labels, size_t *group_count)
+{
+	struct labels *l = labels;
+
+	*group_count = 0;
+	return l->events ? perf_source_share(l->events, group_count) : NULL;
+}
+
+static void warn(void *labels, const char *text)
+{
+	source_warn(&((struct labels *)labels)->source, "%s", text);
+}
+
+static void note_trouble(struct labels *l)
+{
+	struct source *src = &l->source;
+	unsigned fresh = l->trouble & ~l->noted_trouble;
+
+	l->noted_trouble |= fresh;
+	if (fresh & TROUBLE_TEXT_CUT)
+		source_warn(src, "names of labels were cut to the limit of %d bytes",
+			    LABEL_MAX_TEXT - 2);
+	if (fresh & TROUBLE_TOO_FAST)
+		source_warn(src,
+			    "labels came faster than %d a second, so events were read at only some "
+			    "of them; counts per phase are then estimates",
+			    LABEL_READ_RATE);
+	if (fresh & TROUBLE_WAITED)
+		source_warn(src, "the program had to wait for the recorder to take its labels");
+	if (fresh & TROUBLE_LOST_VALUES)
+		source_warn(src,
+			    "counts, results or tags were lost while the recorder was held up");
+}
+
+static void labels_idle(struct source *src)
+{
+	struct labels *l = (struct labels *)src;
+
+	if (label_inbox_drain(l->inbox, clock_ns(CLOCK_MONOTONIC)).first_lost_ns)
+		keep_early(l, LABEL_PHASE, PHASE_UNKNOWN, 0);
+}
+
+static void labels_begin(struct source *src)
+{
+	((struct labels *)src)->has_begun = true;
+}
+
+static int64_t labels_drain(struct source *src, int64_t now_ns)
+{
+	struct labels *l = (struct labels *)src;
+	struct inbox_news news = label_inbox_drain(l->inbox, src->run->zero_ns + now_ns);
+	int64_t complete_ns = news.complete_ns - src->run->zero_ns;
+
+	put_early(l);
+	if (news.first_lost_ns) {
+		source_put_label(src,
+				 &(struct label){ .time_ns = run_time_ns(l, news.first_lost_ns),
+						  .kind = LABEL_LOST,
+						  .name = PHASE_UNKNOWN });
+		source_warn(src, "labels were lost while the recorder was held up");
+	}
+	if (news.trouble & TROUBLE_LOST_VALUES)
+		label_values_mark_loss(&l->values, now_ns);
+	l->trouble |= news.trouble;
+	note_trouble(l);
+	label_values_flush(&l->values, now_ns);
+	if (l->events)
+		perf_source_settle(l->events, complete_ns);
+	return complete_ns;
+}
+
+static void labels_end(struct source *src, int64_t end_ns)
+{
+	(void)end_ns;
+	label_values_flush(&((struct labels *)src)->values, INT64_MAX);
+}
+
+static void labels_detach(struct source *src)
+{
+	struct labels *l = (struct labels *)src;
+
+	label_inbox_end_run(l->inbox);
+	label_values_end_run(&l->values);
+	forget_early(l);
+	l->trouble = l->noted_trouble = 0;
+	l->has_begun = false;
+}
+
+static void labels_close(struct source *src)
+{
+	struct labels *l = (struct labels *)src;
+
+	label_inbox_close(l->inbox);
+	label_values_free(&l->values);
+	free(l->early.items);
+	free(l);
+}
+
+int labels_open(struct setup *setup, struct error *err)
+{
+	static const struct source_ops ops = { .name = "labels",
+					       .idle = labels_idle,
+					       .begin = labels_begin,
+					       .drain = labels_drain,
+					       .end = labels_end,
+					       .detach = labels_detach,
+					       .close = labels_close };
+
+	(void)err;
+	if (setup->target != TARGET_COMMAND || setup->listing)
+		return 0;
+
+	struct labels *l = xcalloc(1, sizeof(*l));
+	l->inbox = label_inbox_open(&(struct inbox_handlers){ l, take, share, warn });
+	if (!l->inbox) {
+		setup_warn(setup, "labels will not be recorded: cannot open a socket: %s",
+			   strerror(errno));
+		free(l);
+		return 0;
+	}
+	setup_add_source(setup, &l->source, &ops);
+	l->source.wake_fd = label_inbox_fd(l->inbox);
+	l->values.src = &l->source;
+	l->events = perf_source_of_processes(setup);
+
+	char *address = label_inbox_address(l->inbox);
+	setup_set_environment(setup, LABEL_VARIABLE, address);
+	free(address);
+	return 0;
+}
