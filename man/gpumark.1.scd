@@ -1,0 +1,81 @@
+gpumark(1)
+
+# NAME
+
+gpumark - label a recording from a script
+
+# SYNOPSIS
+
+*gpumark* [_OPTION_]... [_PHASE_]
+
+# DESCRIPTION
+
+*gpumark* tells the *gpurec*(1) or *gpubench*(1) that it runs under what the
+script is doing. _PHASE_ starts a phase, which lasts until the next one. With no
+recorder it does nothing, so the script runs the same without one.
+
+Options may be repeated and combined, and are sent in the order given. The labels
+of one script share a track: the script's process id.
+
+The recorder's perf events are read at each phase and range, so their counts
+land where they happened. Starting *gpumark* takes about a millisecond, which is
+counted in the phase that ends. A program can label itself at far less cost with
+*libgpurec*(3), which also has the limits, and advice on phases of GPU work.
+
+# OPTIONS
+
+*--begin* _NAME_, *--end* _NAME_
+	Begin or end a range. Ranges may nest and overlap, and may end in another
+	process.
+
+*--count* _NAME_=_N_
+	Add _N_ to the stream _NAME_, now. Reports show its total and its rate.
+
+*--result* _NAME_=_X_
+	Set a number for the whole run. The last one wins. *wall*, *cpu* and
+	*max_rss* are the recorder's own.
+
+*--tag* _KEY_=_VALUE_
+	Tag the run. The last one wins.
+
+*--help*, *--version*
+	Print that and exit.
+
+The name of a count or a result may end in a unit: *'latency [ms]=12.5'*.
+
+# EXIT STATUS
+
+0, also with no recorder, or 2 for wrong usage. If the recorder has ended or does
+not answer, *gpumark* warns and still exits 0, so that the script goes on.
+
+# ENVIRONMENT
+
+*GPUREC_LABELS*
+	Set by the recorder. A command that clears the environment, such as
+	*sudo* or *env -i*, must be told to keep it.
+
+# EXAMPLES
+
+What each step of a build costs:
+
+```
+gpurec -e default,task-clock -- sh -c '
+	gpumark configure; ./configure
+	gpumark build; make
+	gpumark test; make check' | gpusummary
+```
+
+In a script, a range for each file, and a result to compare:
+
+```
+for file in *.png; do
+	gpumark --begin convert
+	convert "$file" "${file%.png}.jpg"
+	gpumark --end convert --count images=1
+done
+gpumark --result "size [kB]=$(cat *.jpg | wc -c)e-3"
+```
+
+# SEE ALSO
+
+*gpurec*(1), *gpusummary*(1), *libgpurec*(3)

@@ -1,0 +1,232 @@
+libgpurec(3)
+
+# NAME
+
+libgpurec - label a recording, and count perf events in process
+
+# SYNOPSIS
+
+```
+#include <gpurec.h>        /* C, C++ or CUDA; link with -lgpurec */
+
+void gpurec_phase(const char *name);
+void gpurec_begin(const char *name);
+void gpurec_end(const char *name);
+void gpurec_count(const char *name, double amount);
+void gpurec_result(const char *name, double value);
+
+struct gpurec_reading { uint64_t count, enabled_ns, running_ns; };
+
+struct gpurec_counters *gpurec_counters_open(const char *events,
+        unsigned flags);
+void gpurec_counters_close(struct gpurec_counters *c);
+size_t gpurec_counters_size(const struct gpurec_counters *c);
+const char *gpurec_counters_name(const struct gpurec_counters *c,
+        size_t index);
+int gpurec_counters_enable(struct gpurec_counters *c);
+int gpurec_counters_disable(struct gpurec_counters *c);
+int gpurec_counters_reset(struct gpurec_counters *c);
+int gpurec_counters_read(struct gpurec_counters *c,
+        struct gpurec_reading *readings, size_t size);
+int gpurec_measure(struct gpurec_counters *c,
+        void (*function)(void *), void *argument,
+        struct gpurec_reading *readings, size_t size);
+int gpurec_measure_until_full_read(struct gpurec_counters *c,
+        void (*function)(void *), void *argument,
+        struct gpurec_reading *readings, size_t size,
+        unsigned max_tries);
+const char *gpurec_error(void);
+```
+
+The library is shared or static, and needs only libc. It never prints, exits,
+raises a signal or starts a thread.
+
+# LABELS
+
+These speak to the *gpurec*(1) or *gpubench*(1) that started the program or one of
+its ancestors. Any thread may call them. With no recorder they return at once,
+in a few nanoseconds, so they can stay in production code.
+
+*gpurec_phase*
+	Starts a phase, which lasts until the next one from any thread or process.
+
+*gpurec_begin*, *gpurec_end*
+	Begin and end a range, by name. Ranges may nest and overlap, and may end in
+	another thread or process.
+
+*gpurec_count*
+	Adds _amount_ to the stream _name_, now: tokens, frames, bytes. Reports
+	show its total and its rate in each phase.
+
+*gpurec_result*
+	Sets a number for the whole run, such as an accuracy. The last call wins.
+	*wall*, *cpu* and *max_rss* are the recorder's own. NaN and infinities are
+	left out, with a warning.
+
+The name of a count or a result may end in a unit: *"latency [ms]"*.
+
+## How sharp a phase is
+
+*Perf events are exact.* At each phase, begin and end, the program itself reads
+the events that the recorder counts for it (*gpurec -e page-faults*), so a phase
+of 3 ms gets its own counts however long the interval is. They are the counts of
+the whole process tree, not of the calling thread. The read costs about a
+microsecond, and more for each thread that runs on another CPU at the time.
+
+Past 10,000 labels a second, after a burst of 2,000, the further labels are still
+recorded but carry no read. Counts are then spread evenly between the reads that
+there are, and the log has a warning. The same holds for events of the whole
+machine (*-a*, *power/energy-pkg/*), and for more than 64 hardware events or groups.
+
+*Other streams are only as sharp as their sensor.* They are read at the
+recorder's ticks, and a GPU's power or energy often changes only every 100 ms.
+Repeat short work until its phase spans several of those periods.
+
+*GPU work needs a device sync.* A label marks the time on the CPU, and a kernel
+launch returns before the kernel runs. Call *cudaDeviceSynchronize*() or
+*torch.cuda.synchronize*() before each label, or the work lands in a later phase.
+
+## When the recorder is slow or gone
+
+A process's first label asks the recorder for a channel, and waits for the
+answer: usually well under a millisecond. Later labels go into a buffer of 1 MiB
+(about 20,000 labels), and wait only if that is full. Neither wait is longer than
+250 ms. After a wait in vain, labels are dropped at once until the recorder is
+back, and the log shows the loss as a warning and as the phase *(unknown)*.
+
+# COUNTING IN PROCESS
+
+These need no recorder. A set of counters is for one thread at a time.
+
+*gpurec_counters_open*
+	Opens a comma-separated list of events in the syntax of *gpurec*(1), such
+	as *"instructions,LLC-load-misses,r10c7"*, on the calling thread. With
+	_flags_ of *GPUREC_INHERIT*, threads and processes that it starts later
+	are counted too. The counters start disabled. Put events in braces to have
+	them counted over exactly the same instructions.
+
+*gpurec_counters_size*, *gpurec_counters_name*
+	Give the number of events, and each one's name. Where only user mode may be
+	counted the name gains *:u*, and an event that would then always read 0
+	(*context-switches*) cannot be opened.
+
+*gpurec_counters_enable*, *gpurec_counters_disable*, *gpurec_counters_reset*
+	Start and stop counting, and set the counts and both times to zero.
+
+*gpurec_counters_read*
+	Fills one of _readings_, which has room for _size_, for each event. The
+	counters may be running. Counts are never scaled; *task-clock* is in
+	nanoseconds.
+
+*gpurec_measure*
+	Resets, enables, calls _function_(_argument_), disables and reads.
+
+*gpurec_measure_until_full_read*
+	Repeats that while the read is partial, at most _max_tries_ times.
+
+## Return values
+
+*gpurec_counters_open* returns NULL on failure. The functions that return *int*
+give one of these:
+
+*GPUREC_OK* (0)
+	Done. After a read, every count is full.
+
+*GPUREC_PARTIAL*
+	The readings are filled in, but some event had a hardware counter for only
+	_running_ns_ of _enabled_ns_: there were more events than counters, be they
+	this program's or another's. An estimate is _count_ \* _enabled_ns_ /
+	_running_ns_. A pinned event (*:D*) that got no counter reads as all zeros.
+
+*GPUREC_FAILED*
+	Nothing was read.
+
+*gpurec_error* then words the cause and the cure, for the calling thread.
+
+On a hybrid CPU, an event's counts on each core type are added up. One that names
+a core type (*cpu_core/cycles/*) is partial if the thread ran on the other.
+
+# PYTHON
+
+The module *gpurec* is one file on ctypes, for Python 3.8 and later. In the build
+tree, set *PYTHONPATH=build/python*.
+
+*phase*(_name_), *begin*(_name_), *end*(_name_), *count*(_name_, _amount_=1), *result*(_name_, _value_)
+	As in C.
+
+*range*(_name_)
+	A range around a *with* block or, as a decorator, around each call of a
+	function, coroutine or generator.
+
+*Counters*(_events_, inherit=False)
+	_events_ is a string or a list of them. It has *enable*(), *disable*(),
+	*reset*(), *read*(), *measure*(_fn_, \*_args_), *close*() and *names*, and
+	closes at the end of a *with* block. *read*() returns a list of
+	*Reading*(_name_, _value_, _enabled_ns_, _running_ns_).
+
+*measure*(_events_, _fn_, \*_args_, inherit=False)
+	Returns the list of counts of _fn_(\*_args_). They include the
+	interpreter's work for the call.
+
+*measure_until_full_read*(_events_, _fn_, \*_args_, inherit=False, max_tries=10)
+	The same, repeated while the read is partial.
+
+*Error*, *PartialRead*
+	A failure raises *Error*. A partial read raises its subclass
+	*PartialRead*, which holds the lists *counts*, *enabled_ns*, *running_ns*
+	and *readings*.
+
+# ENVIRONMENT
+
+*GPUREC_LABELS*
+	Set by the recorder, and read at a process's first label. It reaches a
+	recorder in the same network namespace, from any user. A process that
+	*gpurec -p* attaches to does not have it, and so sends no labels.
+
+# LIMITS
+
+A name is cut at 1,022 bytes. A recording takes 1,024 names each of counts, results
+and tags. A set of counters holds 256 events.
+
+A result that keeps changing is written at growing intervals, and at the run's
+end. If the recorder is killed, the log may hold an earlier value.
+
+# EXAMPLES
+
+```
+gpurec_phase("forward");
+forward<<<blocks, threads>>>(batch);
+cudaDeviceSynchronize();
+gpurec_count("tokens", batch_size);
+gpurec_phase("backward");
+```
+
+Counting one call:
+
+```
+struct gpurec_reading r[2];
+struct gpurec_counters *c = gpurec_counters_open("{instructions,cycles}", 0);
+
+if (!c || gpurec_measure_until_full_read(c, sort, &list, r, 2, 10))
+	fprintf(stderr, "%s\\n", gpurec_error());
+else
+	printf("%.2f per cycle\\n", (double)r[0].count / r[1].count);
+gpurec_counters_close(c);
+```
+
+In Python:
+
+```
+import gpurec
+
+gpurec.phase("load")
+with gpurec.range("parse"):
+    rows = parse(text)
+gpurec.count("rows", len(rows))
+
+faults, cpu_ns = gpurec.measure("page-faults,task-clock", sorted, rows)
+```
+
+# SEE ALSO
+
+*gpurec*(1), *gpumark*(1), *gpusummary*(1), *perf_event_open*(2)

@@ -1,0 +1,124 @@
+# Labels from gpumark and libgpurec, and what the recorder makes of them.
+load common
+load perf
+
+teardown() {
+	[[ -z ${recorder:-} ]] || kill -CONT "$recorder" 2>/dev/null || true
+	touch go resumed
+}
+
+@test "a phase of a few milliseconds gets its own page faults, and the phases add up" {
+	needs_perf
+	gpurec -I 100ms -e page-faults,task-clock -- labeler faults 1000 >log
+	between "$(total log touch "page-faults$U")" 1000 1020
+	near "$(gpusummary log | grep -v '(all)' | cells total "stream=page-faults$U" | sum)" \
+		"$(total log '(all)' "page-faults$U")"
+}
+
+@test "gpumark sends phases, ranges, counts, results and tags" {
+	gpurec -e mem.used -- sh -c '
+		gpumark "a, b" --begin outer --count tokens=5 --result "time [ms]=1" --tag k=v
+		gpumark --count tokens=0.5 --end outer --result "time [ms]=12.5" -- -next
+		gpumark --count tokens=2' >log
+	gpudump --labels --verbatim log >labels
+	same "$(cells kind <labels | xargs)" 'phase begin end phase'
+	same "$(cells name <labels | paste -sd '|')" 'a, b|outer|outer|-next'
+	same "$(cells track <labels | sort -u | wc -l)" 1
+	same "$(total log 'a, b' tokens) $(total log '(all)' tokens)" '5.5 7.5'
+	same "$(gpusummary log | cells mean stream=time unit=ms)" 12.5
+	gpureplay --where k=v log | gpudump --labels | grep -q outer
+}
+
+@test "gpumark does nothing with no recorder, and refuses wrong usage" {
+	run -0 gpumark phase --count a=1
+	same "$output" ''
+	GPUREC_LABELS=0:0 run -0 gpumark phase
+	contains "$output" 'recorder has ended'
+	for arguments in '' 'two words' '--count a' '--count a=x' '--result a=nan' '--tag =v' "$(printf '%01023d' 0)"; do
+		# shellcheck disable=SC2086 # several words
+		run -2 gpumark $arguments
+	done
+}
+
+@test "threads that label fast lose nothing, and no counter steps back" {
+	needs_perf
+	gpurec -I 1ms -e page-faults,task-clock -- labeler threads 5000 >log 2>errors
+	contains "$(<errors)" 'faster than 10000 a second'
+	same "$(gpudump --labels log | grep -c step)" 40000
+	gpudump log >readings
+	gpusummary log >summary
+	same "$(cells total 'phase=(all)' stream=steps <summary)" 20000
+	same "$(cells mean stream=last <summary)" 4999
+	for stream in page-faults task-clock; do
+		grep "$stream" readings | cut -d, -f5 | never_falls
+	done
+	# 20,000 results are a few definitions.
+	between "$(wc -c <log)" 1 600000
+}
+
+@test "a read that comes too late is dropped, and one that is stale is no reset" {
+	needs_perf
+	gpurec -I 10ms -e page-faults -- labeler stale-reads 1000 | cat >log
+	gpudump log | cells value | never_falls
+	between "$(total log '(all)' "page-faults$U")" 1000 9000
+}
+
+@test "a stopped recorder does not hang the program, and the loss is in the log" {
+	gpurec -I 10ms -e mem.used -- labeler flood 50000 >log 2>errors &
+	recorder=$!
+	wait_until test -e waiting
+	kill -STOP "$recorder"
+	touch go
+	wait_until test -e flooded
+	kill -CONT "$recorder"
+	touch resumed
+	wait "$recorder"
+	contains "$(<errors)" 'labels were lost'
+	contains "$(<errors)" 'counts, results or tags were lost'
+	same "$(gpudump --labels log | cut -d, -f4 | uniq | xargs)" 'name first flood (unknown) last'
+}
+
+@test "a recorder that is stopped before the first label still gets it" {
+	gpurec -e mem.used -- sh -c 'touch waiting; until [ -e go ]; do sleep 0.01; done; gpumark kept; touch sent' >log &
+	recorder=$!
+	wait_until test -e waiting
+	kill -STOP "$recorder"
+	touch go
+	wait_until test -e sent
+	kill -CONT "$recorder"
+	wait "$recorder"
+	same "$(gpudump --labels log | cells name)" kept
+}
+
+@test "a killed recorder does not kill the program" {
+	gpurec -e mem.used -- setsid -fw sh -c 'labeler flood 50000; echo $? >status' >log 2>&1 &
+	wait_until test -e waiting
+	kill -KILL $!
+	touch go resumed
+	wait_until test -s status
+	same "$(<status)" 0
+}
+
+@test "a program may fork, and close every descriptor" {
+	gpurec -e mem.used -- labeler closes-files >log
+	same "$(gpudump --labels log | cells name | xargs)" 'first child second'
+	[[ -e victim && ! -s victim ]]
+}
+
+@test "labels from a time namespace are on the recorder's clock" {
+	unshare -Ur --time --fork true || skip 'no time namespaces'
+	gpurec -e mem.used -- sh -c 'gpumark a; unshare -Ur --time --fork --monotonic 86400 gpumark b; gpumark c' >log
+	same "$(gpudump --labels log | cells name | xargs)" 'a b c'
+}
+
+@test "odd names and values are kept apart, cut or left out, with a warning" {
+	needs_perf
+	gpurec -e page-faults -- labeler odd-values >log 2>errors
+	for part in 'limit of 1022 bytes' "count 'size [B]'" "result 'loss'" "result 'wall'"; do
+		contains "$(<errors)" "$part"
+	done
+	same "$(gpudump --labels log | cells name | xargs)" "(unnamed) $(printf 'é%.0s' {1..511})"
+	same "$(total log '(all)' size) $(total log '(all)' 'size#2')" '1 2'
+	between "$(total log '(all)' "page-faults$U")" 20 1e5
+	between "$(total log '(all)' wall)" 0 100
+}
