@@ -3,12 +3,12 @@
 # A test file is tests/guest/NAME.sh (see init); ONLY=WORD picks files. Each tests/guest/*.c is a program
 # for them, linked with libgpurec.a. What else they need goes in the first four lists.
 
-GUEST_TOOLS := gpudump gpusummary
+GUEST_TOOLS := gpudump gpusummary gpurec gpudrive
 # Debian's arm64 packages: those with the tools' libraries, and any with data.
-GUEST_PACKAGES := zlib1g-dev libcsv-dev
+GUEST_PACKAGES := zlib1g-dev libcsv-dev libevdev-dev libxkbcommon-x11-dev libxtst-dev libxi-dev libx11-xcb-dev xkb-data
 # Folders of those packages that the guest gets, and kernel modules that it loads.
-GUEST_DATA :=
-GUEST_MODULES :=
+GUEST_DATA := usr/share/X11/xkb
+GUEST_MODULES := evdev uinput
 
 GUEST := $(abspath build/guest)
 GUEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/guest/*.c))
@@ -17,7 +17,7 @@ GUEST_LIBRARIES := $(GUEST)/sysroot/usr/lib/aarch64-linux-gnu:$(GUEST)/sysroot/l
 .PHONY: test-guest guest-programs
 
 test-guest:
-	@$(PACKAGES) install guest
+	@$(PACKAGES) install guest $(gpudrive_NEEDS)
 	@tests/guest/fetch $(GUEST) $(GUEST_PACKAGES)
 	+@$(SUBMAKE) guest-programs BUILD=build/guest/arm64 SANITIZE= CC=aarch64-linux-gnu-gcc \
 		AR=aarch64-linux-gnu-ar OBJCOPY=aarch64-linux-gnu-objcopy \
