@@ -6,7 +6,7 @@ gpudump - print the raw contents of a log
 
 # SYNOPSIS
 
-*gpudump* [*--info* | *--labels*] [_OPTION_]... [_LOG_]...
+*gpudump* [*--info* | *--labels* | *--samples*] [_OPTION_]... [_LOG_]...
 
 # DESCRIPTION
 
@@ -31,8 +31,21 @@ state's value is its name. A missing value is empty.
 	List the labels, with the columns *run,time_s,kind,name,track*. The kind
 	is *phase*, *begin* or *end*; or *lost*, where damage took labels away.
 
+*--samples*
+	List the samples, with the columns
+	*run,variant,time_s,address,weight,function,file,line,module*, then one
+	for each tag, and *event* if there are several. The function is the
+	innermost, and is empty until *gpusymbolize*(1) has named it. A tag with
+	the name of another column goes behind *tag.* . The rows come when the
+	input ends, since the header needs every tag.
+
 *--format* _FORMAT_
 	*csv* is the default, and *text* for *--info*.
+
+	*folded* prints each distinct stack of the samples, outermost frame first,
+	with its total weight, as flame graph tools read it. A stack starts with
+	its variant if the log has several, and then with its *comm* tag if it has
+	one. Only the first event's samples count, unless *-e* chooses another.
 
 	*jsonl* prints an object per line, keyed by the CSV columns, and with
 	*--info* an object per run. A reading also has these keys where they
@@ -45,7 +58,8 @@ state's value is its name. A missing value is empty.
 	or on the recording machine's monotonic clock.
 
 *-e*, *--streams* _GLOB_[,_GLOB_]...
-	Only these streams. A name that matches nothing is an error.
+	Only these streams. A name that matches nothing is an error. For
+	samples, it names their event.
 
 *--verbatim*
 	Put no *'* before CSV text that starts with *=*, *+*, *-* or *@*.
@@ -65,6 +79,7 @@ printed.
 
 ```
 gpudump --info train.gpr
+gpusymbolize app.gpr | gpudump --format folded > app.folded
 gpudump -e 'gpu*.power' --clock wall train.gpr
 ```
 

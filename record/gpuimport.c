@@ -22,6 +22,8 @@ enum {
 	OPTION_DATES,
 	OPTION_STDIN_NAME,
 	OPTION_LIST,
+	OPTION_SAMPLES,
+	OPTION_CONDENSE,
 };
 
 struct options {
@@ -35,6 +37,17 @@ static int take_choice(const char *what, const char *text, const char *const *ch
 {
 	*first = *text;
 	return cli_parse_choice(what, text, choices, err) < 0 ? -1 : 0;
+}
+
+/* For gpusymdiff. The text is a test, a tag whose values all differ, or nothing. */
+static int take_condense(struct import_options *import, const char *text, struct error *err)
+{
+	import->condenses = true;
+	if (strpbrk(text, "<>="))
+		return tag_tests_add(&import->condense_tests, "--condense", text, err);
+	if (*text)
+		tag_tests_add_key(&import->condense_tests, text);
+	return 0;
 }
 
 static int take_option(void *options, int key, const char *argument, struct error *err)
@@ -68,6 +81,14 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	case OPTION_STDIN_NAME:
 		opt->stdin_name = argument;
 		return 0;
+	case 'e':
+		import->event = argument;
+		return 0;
+	case OPTION_SAMPLES:
+		import->only_samples = true;
+		return 0;
+	case OPTION_CONDENSE:
+		return take_condense(import, argument, err);
 	case OPTION_LIST:
 		opt->list = true;
 		return 0;
@@ -94,6 +115,10 @@ static const struct cli cli = {
 			  "the decimal mark, . or , where 1,234 is ambiguous" },
 			{ OPTION_DATES, "dates", "ORDER",
 			  "dmy or mdy, where 01/02/2024 is ambiguous" },
+			{ OPTION_SAMPLES, "samples", NULL, "look only for samples of code" },
+			{ 'e', "event", "EVENT",
+			  "keep the samples of this event, not of the first" },
+			{ OPTION_CONDENSE, "condense", "TEST", NULL },
 			{ OPTION_TAG, "tag", "K=V", "tag every run (repeatable)" },
 			{ OPTION_STDIN_NAME, "stdin-name", "NAME", "what to call standard input" },
 			{ 'o', "output", "FILE", "write the log there" },
@@ -177,5 +202,6 @@ int main(int argc, char **argv)
 		free(opt.import.tags.items[i].key);
 	free(opt.import.tags.items);
 	free(opt.import.counters.items);
+	tag_tests_free(&opt.import.condense_tests);
 	return cli_finish(&err);
 }

@@ -2,9 +2,9 @@
 #include "common/cli/cli.h"
 #include "replay/dump/view.h"
 
-enum { KEY_INFO = CLI_LONG_ONLY, KEY_LABELS, KEY_FORMAT, KEY_CLOCK, KEY_VERBATIM };
+enum { KEY_INFO = CLI_LONG_ONLY, KEY_LABELS, KEY_SAMPLES, KEY_FORMAT, KEY_CLOCK, KEY_VERBATIM };
 
-static const char *const format_names[] = { "text", "csv", "jsonl", NULL };
+static const char *const format_names[] = { "text", "csv", "jsonl", "folded", NULL };
 
 /* A view is chosen by its option, if it has one, and the format. An option's first is its default.
  */
@@ -13,9 +13,11 @@ static const struct view {
 	enum dump_format format;
 	int (*print)(struct dump *d, struct error *err);
 } views[] = {
-	{ "", DUMP_CSV, dump_readings },       { "", DUMP_JSONL, dump_readings },
-	{ "--labels", DUMP_CSV, dump_labels }, { "--labels", DUMP_JSONL, dump_labels },
-	{ "--info", DUMP_TEXT, dump_info },    { "--info", DUMP_JSONL, dump_info },
+	{ "", DUMP_CSV, dump_readings },	   { "", DUMP_JSONL, dump_readings },
+	{ "--labels", DUMP_CSV, dump_labels },	   { "--labels", DUMP_JSONL, dump_labels },
+	{ "--info", DUMP_TEXT, dump_info },	   { "--info", DUMP_JSONL, dump_info },
+	{ "--samples", DUMP_CSV, dump_samples },   { "--samples", DUMP_JSONL, dump_samples },
+	{ "--samples", DUMP_FOLDED, dump_folded }, { "", DUMP_FOLDED, dump_folded },
 };
 
 struct options {
@@ -43,12 +45,15 @@ static int take_option(void *options, int key, const char *argument, struct erro
 		return choose_view(opt, "--info", err);
 	case KEY_LABELS:
 		return choose_view(opt, "--labels", err);
+	case KEY_SAMPLES:
+		return choose_view(opt, "--samples", err);
 	case KEY_FORMAT:
 		opt->format = cli_parse_choice("--format", argument, format_names, err);
 		return opt->format < 0 ? -1 : 0;
 	case KEY_CLOCK:
 		return time_axis_parse(&opt->dump.axis, argument, err);
 	case 'e':
+		opt->dump.event = argument;
 		return selection_add(&opt->dump.streams, argument, err);
 	case 'o':
 		opt->output = argument;
@@ -62,9 +67,11 @@ static int take_option(void *options, int key, const char *argument, struct erro
 static const struct cli_option option_table[] = {
 	{ KEY_INFO, "info", NULL, "describe each run: tags, results, streams, notes" },
 	{ KEY_LABELS, "labels", NULL, "list the labels of phases and ranges" },
-	{ KEY_FORMAT, "format", "FORMAT", "csv or jsonl; for --info, text or jsonl" },
+	{ KEY_SAMPLES, "samples", NULL, "list the samples, with their functions and tags" },
+	{ KEY_FORMAT, "format", "FORMAT",
+	  "csv, jsonl or folded (stacks); for --info, text or jsonl" },
 	{ KEY_CLOCK, "clock", "CLOCK", "show times as run (default), wall or monotonic" },
-	{ 'e', "streams", "GLOB,...", "only these streams" },
+	{ 'e', "streams", "GLOB,...", "only these streams, or the samples of this event" },
 	{ KEY_VERBATIM, "verbatim", NULL, "no ' before text that a spreadsheet would run" },
 	{ 'o', "output", "FILE", "write to FILE" },
 	{ 0 },
@@ -100,7 +107,16 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 		return -1;
 	d->out->verbatim = opt->verbatim;
 	d->format = view->format;
-	d->input = input_open(&(struct input_options){ paths, count, NULL, d->out }, err);
+
+	char *for_samples[] = { "--samples", d->event ? "-e" : NULL, (char *)d->event, NULL };
+	bool shows_samples = view->print == dump_samples || view->print == dump_folded;
+	if (shows_samples) {
+		selection_free(&d->streams);
+		d->streams = (struct selection){ 0 };
+	}
+	d->input = input_open(
+		&(struct input_options){ paths, count, shows_samples ? for_samples : NULL, d->out },
+		err);
 
 	int rc = d->input ? view->print(d, err) : -1;
 	input_close(d->input);

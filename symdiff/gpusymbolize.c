@@ -106,7 +106,9 @@ static int name_samples(const struct options *opt, struct modules *modules, char
 	if (!out)
 		return -1;
 
-	struct input *in = input_open(&(struct input_options){ paths, count, NULL, out }, err);
+	char *for_import[] = { "--samples", NULL };
+	struct input *in =
+		input_open(&(struct input_options){ paths, count, for_import, out }, err);
 	struct log_writer *w = log_writer_new(out_write_frame, out);
 	int rc = in ? annotate_log(in, modules, w, err) : -1;
 	log_writer_free(w);

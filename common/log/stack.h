@@ -9,6 +9,9 @@
 /* The function of a frame that was looked up in vain. One that was never looked up has none. */
 #define FUNCTION_UNKNOWN "[unknown]"
 
+/* On a copy of a run that was damaged, since the copy itself is whole. */
+#define INFO_SAMPLES_INCOMPLETE "samples.incomplete"
+
 /* NULL if the frame has none. */
 static inline const struct mapping *frame_mapping(const struct log_run *run,
 						  const struct stack_frame *frame)

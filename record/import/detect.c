@@ -46,6 +46,11 @@ static bool claims(const struct import_format *format, const struct head *head)
 	return false;
 }
 
+static bool is_wanted(const struct import *im, const struct import_format *format)
+{
+	return format->holds_samples || !im->options->only_samples;
+}
+
 static const struct import_format *claimant(const struct import *im)
 {
 	const struct import_format *named = im->options->format;
@@ -53,7 +58,7 @@ static const struct import_format *claimant(const struct import *im)
 	if (named)
 		return im->head.complete || claims(named, &im->head) ? named : NULL;
 	for (const struct import_format *const *f = import_formats; *f; f++)
-		if (claims(*f, &im->head))
+		if (is_wanted(im, *f) && claims(*f, &im->head))
 			return *f;
 	return NULL;
 }
@@ -74,7 +79,7 @@ static int search_to_end(struct import *im, struct error *err)
 
 	while ((got = text_next(im->text, &line, err)) > 0) {
 		im->format = detect_line_owner(line.text);
-		if (im->format) {
+		if (im->format && is_wanted(im, im->format)) {
 			text_unread(im->text, &line);
 			return 0;
 		}
@@ -83,6 +88,11 @@ static int search_to_end(struct import *im, struct error *err)
 		return -1;
 	if (!first)
 		return error_set(err, STATUS_FAILED, "%s is empty", im->name);
+	if (im->options->only_samples)
+		return import_fail(
+			im, 0, err,
+			"no samples in it: it is not a log, perf script's text or folded "
+			"stacks, and has no line such as [TAG] pc=0x4011d0");
 
 	char *names = format_names();
 	import_fail(im, 0, err, "unknown format; its first line is '%.120s%s'. The formats are %s",

@@ -8,7 +8,10 @@
 	ROW(google_benchmark_format) \
 	/* Lines among other output. */ \
 	ROW(mp_format) \
+	ROW(sample_lines_format) \
 	/* Tables, and other text that only its shape gives away. */ \
+	ROW(perf_script_format) \
+	ROW(folded_format) \
 	/* The end. */
 /* clang-format on */
 

@@ -2,6 +2,7 @@
 #ifndef RECORD_IMPORT_IMPORT_H
 #define RECORD_IMPORT_IMPORT_H
 
+#include "common/cli/where.h"
 #include "common/log/writer.h"
 #include "record/import/text.h"
 
@@ -11,6 +12,7 @@ struct import;
 struct import_format {
 	const char *name;  /* for --from and the info import.format */
 	const char *about; /* a few words */
+	bool holds_samples;
 	/*
 	 * Is this its start? On a pipe it is asked again whenever the head has grown, so weak
 	 * evidence should wait for head->complete. There may be titles and blank lines first.
@@ -42,6 +44,10 @@ struct import_options {
 	char decimal;		/* '.' or ','; 0: found from the content */
 	char date_order;	/* 'd' or 'm', whichever is first; 0: found from the content */
 	int64_t flush_after_ns; /* how long live input may wait in the writer */
+	const char *event;	/* whose samples to keep; NULL for the first */
+	bool only_samples;	/* try no format that holds none */
+	bool condenses;		/* see samples/condense.h */
+	struct tag_tests condense_tests;
 	void (*warn)(const char *text); /* may be NULL */
 };
 

@@ -7,7 +7,7 @@
 #include "common/cli/time_axis.h"
 #include "common/output/report.h"
 
-enum dump_format { DUMP_TEXT, DUMP_CSV, DUMP_JSONL };
+enum dump_format { DUMP_TEXT, DUMP_CSV, DUMP_JSONL, DUMP_FOLDED };
 
 struct dump {
 	struct input *input;
@@ -15,6 +15,7 @@ struct dump {
 	enum dump_format format;
 	struct time_axis axis;
 	struct selection streams;
+	const char *event;    /* what -e means for samples; NULL if it was not given */
 	ARRAY(bool) selected; /* by stream, in the current run */
 };
 
@@ -28,5 +29,11 @@ void dump_run_and_time(const struct dump *d, struct report *r, const struct log_
 int dump_readings(struct dump *d, struct error *err);
 int dump_labels(struct dump *d, struct error *err);
 int dump_info(struct dump *d, struct error *err);
+int dump_samples(struct dump *d, struct error *err);
+int dump_folded(struct dump *d, struct error *err);
+
+/* For the two views of samples: is gpusymbolize still to name it, and should the user be told? */
+bool dump_lacks_name(const struct log_run *run, const struct sample *sample);
+void dump_warn_of_samples(const struct dump *d, uint64_t count, uint64_t unnamed);
 
 #endif

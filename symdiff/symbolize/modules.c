@@ -141,17 +141,24 @@ static int report_module(const struct module *module, double total_weight, struc
 	return module->stray_weight > 0 ? report_strays(module, total_weight, err) : 0;
 }
 
-int modules_report(const struct modules *m, struct error *err)
+static int report_unused(const struct modules *m, const struct elf_file *file, struct error *err)
 {
-	for (size_t i = 0; i < m->given.count; i++) {
-		const struct elf_file *file = m->given.items[i].binary.file;
-
-		if (!m->given.items[i].is_used)
+	for (size_t i = 0; i < m->all.count; i++)
+		if (*m->all.items[i]->identity.build_id)
 			return error_set(err, STATUS_FAILED,
 					 "%s does not match the recording: no binary in it has the "
 					 "build id %s",
 					 file->path, file->build_id);
-	}
+	cli_warn("%s was not used: the input has no addresses in a file of that name", file->path);
+	return 0;
+}
+
+int modules_report(const struct modules *m, struct error *err)
+{
+	for (size_t i = 0; i < m->given.count; i++)
+		if (!m->given.items[i].is_used &&
+		    report_unused(m, m->given.items[i].binary.file, err) < 0)
+			return -1;
 	for (size_t i = 0; i < m->all.count; i++)
 		if (report_module(m->all.items[i], m->total_weight, err) < 0)
 			return -1;

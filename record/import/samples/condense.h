@@ -1,0 +1,29 @@
+/*
+ * Adds up the samples of one stack that some tests cannot tell apart, so that gpusymdiff is sent a
+ * sum for each address and not every line. A sum has no time, and the tags of its first sample.
+ */
+#ifndef RECORD_IMPORT_SAMPLES_CONDENSE_H
+#define RECORD_IMPORT_SAMPLES_CONDENSE_H
+
+#include "common/base/bytes.h"
+#include "common/base/names.h"
+#include "common/cli/where.h"
+#include "common/log/writer.h"
+
+/* Set the first two members and zero the rest. A test that is a bare key tells all values apart. */
+struct condenser {
+	const struct tag_tests *tests;
+	struct log_writer *log;
+
+	struct names keys;
+	ARRAY(struct condensed) sums; /* one for each key */
+	struct bytes key, tags;
+	size_t key_bytes;
+};
+
+/* No string of the sample may be NULL. */
+void condenser_put(struct condenser *c, const struct sample *sample);
+/* Writes what waits, and frees the condenser's memory. */
+void condenser_flush(struct condenser *c);
+
+#endif

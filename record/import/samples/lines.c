@@ -1,0 +1,155 @@
+/* A program's own sample lines: [AnyTag] pc=0x4011d0 lod=3 stage=mesh weight=2 */
+#include "record/import/samples/sink.h"
+
+struct sample_line {
+	struct sample sample;
+	struct stack_frame frame;
+	struct sample_tag tags[LOG_MAX_SAMPLE_TAGS - 1]; /* leaves room for a count */
+	bool has_address, has_weight;
+};
+
+static bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static char *skip_blanks(const char *at)
+{
+	while (is_blank(*at))
+		at++;
+	return (char *)at;
+}
+
+struct pair {
+	char *key, *key_end, *value, *value_end;
+	char *next; /* what follows it */
+};
+
+/* Finds a KEY=VALUE or KEY="VALUE" at `at`, and changes nothing. */
+static bool scan_pair(char *at, struct pair *p)
+{
+	p->key = at = skip_blanks(at);
+	while ((unsigned char)*at > ' ' && *at != '=' && *at != '[' && *at != ']')
+		at++;
+	if (*at != '=' || at == p->key)
+		return false;
+	p->key_end = at++;
+
+	char *closing = *at == '"' ? strchr(at + 1, '"') : NULL;
+	if (closing) {
+		p->value = at + 1;
+		p->value_end = closing;
+		p->next = closing + 1;
+		return true;
+	}
+	for (p->value = at; *at && !is_blank(*at);)
+		at++;
+	p->value_end = at;
+	p->next = *at ? at + 1 : at;
+	return true;
+}
+
+static bool has_key(const struct pair *p, const char *key)
+{
+	return (size_t)(p->key_end - p->key) == strlen(key) && !memcmp(p->key, key, strlen(key));
+}
+
+/* Where the pairs start: after the first bracket that is followed by some with a pc among them. */
+static char *find_pairs(const char *line)
+{
+	struct pair p;
+
+	for (char *at = strchr(line, '['); at && (at = strchr(at, ']'));) {
+		char *start = at + 1 + (at[1] == ':');
+
+		for (at = start; scan_pair(at, &p); at = p.next)
+			if (has_key(&p, "pc"))
+				return start;
+	}
+	return NULL;
+}
+
+static bool is_sample_line(const char *line)
+{
+	return find_pairs(line) != NULL;
+}
+
+/* These give NULL, or what is wrong. */
+static const char *take_pair(struct sample_line *l, const struct pair *p)
+{
+	size_t size = (size_t)(p->value_end - p->value);
+	bool is_address = has_key(p, "pc"), is_weight = has_key(p, "weight");
+
+	if ((is_address && l->has_address) || (is_weight && l->has_weight))
+		return "two lines have run together";
+	l->has_address |= is_address;
+	l->has_weight |= is_weight;
+	if (is_address)
+		return sample_address_parse(p->value, size, &l->frame.address)
+			       ? NULL
+			       : "its pc is not an address in hex";
+	if (is_weight)
+		return sample_weight_parse(p->value, size, &l->sample.weight)
+			       ? NULL
+			       : "its weight is not a number of zero or more";
+	if (l->sample.tag_count == COUNT_OF(l->tags))
+		return "it is over the limit of 255 tags";
+	*p->key_end = *p->value_end = '\0';
+	l->tags[l->sample.tag_count++] = (struct sample_tag){ p->key, p->value };
+	return NULL;
+}
+
+static const char *parse_line(struct sample_line *l, const struct line *line)
+{
+	char *at = find_pairs(line->text);
+	struct pair p;
+
+	if (memchr(line->text, TEXT_DAMAGE, line->size))
+		return "it is damaged";
+	l->sample.weight = number_from_uint(1);
+	l->sample.tag_count = 0;
+	l->has_address = l->has_weight = false;
+	for (; scan_pair(at, &p); at = p.next) {
+		const char *fault = take_pair(l, &p);
+
+		if (fault)
+			return fault;
+	}
+	/* Words may follow, but a pair beyond them could be the weight. */
+	return *at && strchr(at, '=') ? "other text lies between its KEY=VALUE pairs" : NULL;
+}
+
+static int read_sample_lines(struct import *im, struct error *err)
+{
+	struct sample_sink sink = { .im = im };
+	struct sample_line l = { .frame.function = "" };
+	struct line line;
+	int got;
+
+	l.sample = (struct sample){
+		.event = "", .tags = l.tags, .frames = &l.frame, .frame_count = 1
+	};
+	while ((got = import_next_own_line(im, &line, err)) > 0) {
+		const char *fault = parse_line(&l, &line);
+
+		if (fault) {
+			import_skip(im, line.number, "%s", fault);
+			continue;
+		}
+		if (!line.ended)
+			import_warn(im, line.number,
+				    "the last line has no newline, so it may be cut short");
+		if (!l.frame.mapping)
+			l.frame.mapping = sample_sink_module(&sink, "");
+		sample_sink_put(&sink, &l.sample);
+	}
+	return sample_sink_finish(&sink, got, err);
+}
+
+const struct import_format sample_lines_format = {
+	.name = "samples",
+	.about = "[TAG] pc=ADDRESS lines",
+	.holds_samples = true,
+	.owns_line = is_sample_line,
+	.read = read_sample_lines,
+};

@@ -1,0 +1,180 @@
+/* --samples: a row for each sample, with its innermost frame and a column for each tag. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "common/base/duration.h"
+#include "common/base/spool.h"
+#include "common/cli/cli.h"
+#include "common/cli/event_choice.h"
+#include "common/log/stack.h"
+#include "replay/dump/view.h"
+
+#define MOST_TAG_COLUMNS 4096
+
+static const struct {
+	const char *name;
+	bool is_number;
+} fixed_columns[] = {
+	{ "run", true },      { "variant", false }, { "time_s", true },
+	{ "address", false }, { "weight", true },   { "function", false },
+	{ "file", false },    { "line", true },	    { "module", false },
+};
+
+/* The header needs every tag, so the rows wait in a spool: their cells, then pairs for the tags. */
+struct sample_list {
+	struct names tags, events;
+	struct spool rows;
+	struct bytes row;
+	uint64_t count, unnamed;
+};
+
+static void add_number(struct bytes *row, struct number n, bool is_known)
+{
+	char text[NUMBER_TEXT_SIZE] = "";
+
+	if (is_known)
+		number_format(text, n);
+	bytes_add_text(row, text);
+}
+
+static int keep_sample(struct dump *d, struct sample_list *l, const struct log_event *event,
+		       struct error *err)
+{
+	const struct sample *sample = &event->sample;
+	const struct stack_frame none = { .function = "" };
+	const struct stack_frame *frame = sample->frame_count ? sample->frames : &none;
+	const struct mapping *mapping = frame_mapping(event->run, frame);
+	char address[sizeof("0x") + 16] = "";
+
+	if (frame->address)
+		snprintf(address, sizeof(address), "0x%" PRIx64, frame->address);
+	l->count++;
+	l->unnamed += dump_lacks_name(event->run, sample);
+	l->row.size = 0;
+	add_number(&l->row, number_from_int(event->run->number), true);
+	bytes_add_text(&l->row, run_tag(event->run, "variant"));
+	add_number(&l->row, number_from_ns(event->time_ns + d->axis.offset_ns), true);
+	bytes_add_text(&l->row, address);
+	add_number(&l->row, sample->weight, true);
+	bytes_add_text(&l->row, frame->function);
+	bytes_add_text(&l->row, frame->file);
+	add_number(&l->row, number_from_uint(frame->line), frame->line);
+	bytes_add_text(&l->row, mapping_name(mapping));
+	bytes_add_text(&l->row, sample->event);
+	names_add(&l->events, sample->event);
+	for (size_t i = 0; i < sample->tag_count; i++) {
+		bytes_add_uint(&l->row, names_add(&l->tags, sample->tags[i].key));
+		bytes_add_text(&l->row, sample->tags[i].value);
+	}
+	if (l->tags.count > MOST_TAG_COLUMNS)
+		return error_set(err, STATUS_FAILED, "%s: over the limit of %d different tags",
+				 input_name(d->input), MOST_TAG_COLUMNS);
+	return spool_push(&l->rows, l->row.data, l->row.size, err);
+}
+
+static const char *unless_empty(const char *text)
+{
+	return text && *text ? text : NULL;
+}
+
+static void print_row(const struct sample_list *l, struct report *r, const char **values)
+{
+	struct cursor row = cursor_over(l->row.data, l->row.size);
+
+	for (size_t i = 0; i < COUNT_OF(fixed_columns); i++)
+		(fixed_columns[i].is_number ? report_numeral
+					    : report_text)(r, unless_empty(cursor_text(&row)));
+
+	const char *event = cursor_text(&row);
+	memset(values, 0, l->tags.count * sizeof(*values));
+	while (cursor_left(&row)) {
+		size_t column = cursor_uint(&row);
+
+		values[column] = cursor_text(&row);
+	}
+	for (size_t i = 0; i < l->tags.count; i++)
+		report_text(r, values[i]);
+	if (l->events.count > 1)
+		report_text(r, unless_empty(event));
+}
+
+/* A tag such as `file` must not take the name of another column. */
+static void add_column(struct names *columns, const char *name)
+{
+	char *unique = xstrdup(name);
+
+	while (names_find(columns, unique) != NAMES_NONE) {
+		char *longer = xasprintf("tag.%s", unique);
+
+		free(unique);
+		unique = longer;
+	}
+	names_add(columns, unique);
+	free(unique);
+}
+
+static int print_rows(struct dump *d, struct sample_list *l, struct error *err)
+{
+	struct names columns = { 0 };
+	int got;
+
+	for (size_t i = 0; i < COUNT_OF(fixed_columns); i++)
+		add_column(&columns, fixed_columns[i].name);
+	for (size_t i = 0; i < l->tags.count; i++)
+		add_column(&columns, l->tags.items[i].text);
+	/* Weights of different events must not pass for one kind. */
+	if (l->events.count > 1)
+		add_column(&columns, "event");
+
+	const char **titles = xcalloc(columns.count, sizeof(*titles));
+	const char **values = xcalloc(columns.count, sizeof(*values));
+	for (size_t i = 0; i < columns.count; i++)
+		titles[i] = columns.items[i].text;
+
+	struct report report = dump_report(d, titles, columns.count);
+	report_begin(&report);
+	while ((got = spool_pop(&l->rows, &l->row, err)) > 0 && !d->out->failure)
+		print_row(l, &report, values);
+	free(titles);
+	free(values);
+	names_clear(&columns);
+	return got < 0 ? -1 : 0;
+}
+
+bool dump_lacks_name(const struct log_run *run, const struct sample *sample)
+{
+	return sample->frame_count && !*sample->frames->function &&
+	       mapping_is_file(frame_mapping(run, sample->frames));
+}
+
+void dump_warn_of_samples(const struct dump *d, uint64_t count, uint64_t unnamed)
+{
+	if (!count)
+		cli_warn("%s holds no samples; record them with -F", input_name(d->input));
+	else if (unnamed * 2 > count)
+		cli_warn("the samples have addresses but no names; pipe them through gpusymbolize");
+}
+
+int dump_samples(struct dump *d, struct error *err)
+{
+	struct sample_list l = { 0 };
+	struct event_choice choice = { .wanted = d->event };
+	struct log_event event;
+	int rc;
+
+	while ((rc = dump_next(d, &event, err)) > 0)
+		if (event.type == LOG_SAMPLE &&
+		    (!d->event || event_choice_offer(&choice, event.sample.event)) &&
+		    (rc = keep_sample(d, &l, &event, err)) < 0)
+			break;
+	if (!rc && (rc = event_choice_check(&choice, err)) == 0)
+		rc = print_rows(d, &l, err);
+	if (!rc)
+		dump_warn_of_samples(d, l.count, l.unnamed);
+	event_choice_free(&choice);
+	names_clear(&l.tags);
+	names_clear(&l.events);
+	spool_clear(&l.rows);
+	free(l.row.data);
+	return rc;
+}
