@@ -1,0 +1,190 @@
+/* A table with a row for each run: a variant, maybe a workload and a round, and then its results.
+ */
+#include <string.h>
+#include <strings.h>
+
+#include "common/output/escape.h"
+#include "record/import/sheet.h"
+
+struct run_column {
+	char *name, *unit;
+	bool is_tag;
+	bool has_numbers, warned;
+	uint64_t text_line; /* the first in which it held no number */
+};
+
+struct runs_table {
+	struct sheet sheet;
+	struct run_column *columns;
+	size_t count, variant;
+};
+
+static bool is_header(const struct row *row)
+{
+	return row_width(row) > 1 && row_find(row, "variant") != NAMES_NONE;
+}
+
+/* "Wall [ms]" and "wall (ms)" are both wall, in ms. */
+static struct run_column column_from(const char *title)
+{
+	static const char *const known[] = { "variant",	 "workload", "round",
+					     "position", "wall",     "cpu" };
+	size_t size = strlen(title), tags = 4;
+	char last = size ? title[size - 1] : 0;
+	const char *open = last == ']'	 ? strrchr(title, '[')
+			   : last == ')' ? strrchr(title, '(')
+					 : NULL;
+	bool has_unit = open && open > title && (last == ']' || open[-1] == ' ');
+	struct run_column c = { .unit = has_unit ? xstrndup(open + 1, strlen(open) - 2)
+						 : xstrdup("") };
+
+	size = has_unit ? (size_t)(open - title) : size;
+	while (size && title[size - 1] == ' ')
+		size--;
+	c.name = xstrndup(title, size);
+	for (size_t i = 0; i < COUNT_OF(known); i++) {
+		if (!strcasecmp(c.name, known[i])) {
+			memcpy(c.name, known[i], size);
+			c.is_tag = i < tags;
+		}
+	}
+	return c;
+}
+
+static int read_columns(struct runs_table *t, struct error *err)
+{
+	const struct row *header = &t->sheet.header;
+	struct names seen = { 0 };
+	int rc = 0;
+
+	t->columns = xcalloc(header->cells.count, sizeof(*t->columns));
+	t->variant = row_find(header, "variant");
+	for (; t->count < header->cells.count && !rc; t->count++) {
+		struct run_column *c = &t->columns[t->count];
+
+		*c = column_from(csv_unguard(header->cells.items[t->count]));
+		if (*c->name && names_find(&seen, c->name) != NAMES_NONE)
+			rc = import_fail(t->sheet.im, t->sheet.header_line, err,
+					 "two columns are named '%s'", c->name);
+		names_add(&seen, c->name);
+	}
+	names_clear(&seen);
+	return rc;
+}
+
+/* The power of ten that a unit of time is of a second, or 1 for any other unit. */
+static int time_exponent(const char *unit)
+{
+	static const struct {
+		const char *unit;
+		int exp;
+	} units[] = { { "s", 0 },	 { "ms", -3 },	    { "us", -6 },
+		      { "\u00b5s", -6 }, { "\u03bcs", -6 }, { "ns", -9 } };
+
+	for (size_t i = 0; i < COUNT_OF(units); i++)
+		if (!strcmp(unit, units[i].unit))
+			return units[i].exp;
+	return 1;
+}
+
+/* A column with no unit takes that of its first number. False if the cell's is of another kind. */
+static bool convert(struct run_column *c, struct cell *cell)
+{
+	if (!c->has_numbers && !*c->unit) {
+		free(c->unit);
+		c->unit = xstrdup(cell->unit);
+	}
+	if (!*cell->unit || !strcmp(cell->unit, c->unit))
+		return true;
+
+	int from = time_exponent(cell->unit), to = time_exponent(c->unit);
+
+	cell->value.exp = (int16_t)(cell->value.exp + from - to);
+	return from <= 0 && to <= 0 && cell->value.exp >= -NUMBER_MAX_EXP;
+}
+
+/* A spreadsheet may write round 3 as 3.0. */
+static const char *tag_text(const struct run_column *c, const char *text,
+			    char out[NUMBER_TEXT_SIZE])
+{
+	struct number n;
+	int64_t whole;
+
+	if (strcmp(c->name, "round") != 0 || !number_parse(text, &n) ||
+	    !number_in_units(n, 0, &whole))
+		return text;
+	number_format(out, number_from_int(whole));
+	return out;
+}
+
+static void put_cell(struct runs_table *t, size_t index, struct cell *cell)
+{
+	struct import *im = t->sheet.im;
+	struct run_column *c = &t->columns[index];
+	const char *text = csv_unguard(t->sheet.row.cells.items[index]);
+	char numeral[NUMBER_TEXT_SIZE];
+
+	if (!*c->name || !*text || cell->type == CELL_MISSING)
+		return;
+	if (cell->type == CELL_NUMBER && convert(c, cell)) {
+		log_set_result(im->log, c->name, c->unit, cell->value);
+		c->has_numbers = true;
+	} else {
+		import_set_tag(im, c->name, tag_text(c, text, numeral));
+		c->text_line = c->text_line ? c->text_line : t->sheet.line;
+	}
+	if (c->has_numbers && c->text_line && !c->warned)
+		import_warn(im, c->text_line,
+			    "%s is not a number%s%s here, so such runs lack that result", c->name,
+			    *c->unit ? " in " : "", c->unit);
+	c->warned = c->has_numbers && c->text_line;
+}
+
+static int put_row(struct runs_table *t, struct cell *cells, struct error *err)
+{
+	struct sheet *s = &t->sheet;
+
+	if (!*s->row.cells.items[t->variant]) {
+		import_skip(s->im, s->line, "it names no variant");
+		return 0;
+	}
+	for (size_t i = 0; i < t->count; i++) {
+		cells[i] = (struct cell){ .type = CELL_TEXT };
+		if (!t->columns[i].is_tag && sheet_cell(s, i, &cells[i], err) < 0)
+			return -1;
+	}
+	import_begin_run(s->im, 0, 0);
+	for (size_t i = 0; i < t->count; i++)
+		put_cell(t, i, &cells[i]);
+	return import_end_run(s->im, 0, err);
+}
+
+static int read_runs(struct import *im, struct error *err)
+{
+	struct runs_table t = { 0 };
+	int rc = sheet_open(&t.sheet, im, is_header, err) < 0 ? -1 : read_columns(&t, err);
+	struct cell *cells = xcalloc(t.count, sizeof(*cells));
+
+	while (!rc && (rc = sheet_next(&t.sheet, err)) > 0)
+		rc = put_row(&t, cells, err);
+	for (size_t i = 0; i < t.count; i++) {
+		free(t.columns[i].name);
+		free(t.columns[i].unit);
+	}
+	free(t.columns);
+	free(cells);
+	sheet_close(&t.sheet);
+	return rc;
+}
+
+static bool detect(const struct head *head)
+{
+	return sheet_detect(head, is_header);
+}
+
+const struct import_format runs_csv_format = {
+	.name = "runs",
+	.about = "a CSV of runs, with a variant column",
+	.detect = detect,
+	.read = read_runs,
+};
