@@ -225,12 +225,16 @@ static void add_geometric_means(struct judge *j)
 		double logs;
 		size_t count;
 	} *sums = xcalloc(j->d->metrics.count, sizeof(*sums));
+	bool has_primary = false;
 
+	for (size_t i = 0; i < j->pair->rows.count; i++)
+		has_primary |= j->pair->rows.items[i].is_primary;
 	for (size_t i = 0; i < j->pair->rows.count; i++) {
 		const struct row *row = &j->pair->rows.items[i];
 		double log_ratio = log1p(row->effect.pct.estimate / 100);
+		bool counts = has_primary ? row->is_primary : row->baseline->phase == WHOLE_RUN;
 
-		if (row->is_primary && row->effect.x_median > 0 && isfinite(log_ratio)) {
+		if (counts && row->effect.x_median > 0 && isfinite(log_ratio)) {
 			sums[row->baseline->metric].logs += log_ratio;
 			sums[row->baseline->metric].count++;
 		}

@@ -24,7 +24,7 @@ struct row {
 	enum verdict verdict;
 };
 
-/* Of a primary metric's ratios, over the workloads. */
+/* Of a primary metric's ratios (or any metric's, if none is primary), over the workloads. */
 struct geometric_mean {
 	const struct metric *metric;
 	size_t workloads;

@@ -91,11 +91,13 @@ static void number_runs(struct naming *n, bool by_variant)
 
 	for (size_t i = 0; i < d->runs.count; i++) {
 		const struct run *run = &d->runs.items[i];
+		bool is_placed_as_variant =
+			by_variant || (n->sides_hold_variants && !run->workload_tag);
 
-		claims[i] =
-			by_variant
-				? (struct claim){ run->variant_place, i, variant_name(n, run) }
-				: (struct claim){ run->workload_place, i, workload_name(n, run) };
+		claims[i] = (struct claim){
+			is_placed_as_variant ? run->variant_place : run->workload_place, i,
+			by_variant ? variant_name(n, run) : workload_name(n, run)
+		};
 	}
 	qsort(claims, d->runs.count, sizeof(*claims), by_place);
 	for (size_t i = 0; i < d->runs.count; i++) {

@@ -353,9 +353,8 @@ static void print_footnotes(const struct printing *p, const struct omissions *om
 		free(text);
 	}
 	if (omitted->overruled)
-		print_line(
-			p, STYLE_DIM,
-			"Verdicts below the primary metric allow for how many there are; intervals do not.");
+		print_line(p, STYLE_DIM,
+			   "Verdicts, but not intervals, are corrected for the number of rows.");
 	if (omitted->hidden)
 		print_line(p, STYLE_DIM, "--all shows %zu more row%s, with no significant change.",
 			   omitted->hidden, omitted->hidden > 1 ? "s" : "");
