@@ -24,7 +24,7 @@ static inline uint32_t random_below(struct random *r, uint32_t bound)
 {
 	uint64_t product = (random_next(r) >> 32) * bound;
 
-	while ((uint32_t)product < bound && (uint32_t)product < (0 - bound) % bound)
+	while (bound && (uint32_t)product < bound && (uint32_t)product < (0 - bound) % bound)
 		product = (random_next(r) >> 32) * bound;
 	return (uint32_t)(product >> 32);
 }

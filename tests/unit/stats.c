@@ -19,8 +19,9 @@ TEST(every_order_of_a_shuffle_is_as_likely)
 		assert_int_equal(items[0] + items[1] + items[2], 3);
 		seen[items[0]][items[1]]++;
 	}
-	for (int i = 0; i < 9; i++)
-		assert_near(seen[i / 3][i % 3], i % 4 ? 10000 : 0, 0.04);
+	for (int first = 0; first < 3; first++)
+		for (int second = 0; second < 3; second++)
+			assert_near(seen[first][second], first != second ? 10000 : 0, 0.04);
 }
 
 TEST(holm_steps_down_and_skips_what_was_not_tested)

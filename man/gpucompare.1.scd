@@ -1,0 +1,213 @@
+gpucompare(1)
+
+# NAME
+
+gpucompare - changes between variants, with intervals and verdicts
+
+# SYNOPSIS
+
+*gpucompare* [_OPTION_]... [_LOG_]
+
+*gpucompare* [_OPTION_]... _A_ _B_...
+
+*gpucompare* [_OPTION_]... _A_... *--vs* _B_...
+
+# DESCRIPTION
+
+*gpucompare* compares every variant with the first, for each workload, phase and
+metric. With no operand, or *-*, it reads standard input. What is not a log is
+read through *gpuimport*(1).
+
+```
+old -> new: medians of 20 rounds
+metric        old       new  change    95% interval  verdict
+wall     41.21 ms  43.09 ms   +4.6%  +3.9% to +5.2%  slower
+cpu      40.87 ms  42.71 ms   +4.5%  +4.0% to +5.0%  higher
+max_rss  12.5 MiB  12.5 MiB      0%  -0.2% to +0.2%  same
+```
+
+The verdict is *same* if the interval lies within the tolerance, else *higher*
+or *lower* if the change is significant at 5%, else *inconclusive*. A table
+words a duration's as *slower* or *faster*. The change is the method's estimate,
+which for *hl* need not be the ratio of the two medians.
+
+A table of over 20 rows keeps to the primary metrics, the significant changes
+and what else fits. It ends with the geometric mean of the primary metric over
+the workloads. Notes say what was left out or is in doubt; with CSV and JSON
+they go to standard error. A lone variant is described, not compared.
+
+## Variants and workloads
+
+In one log, a run's variant is its *variant* tag, or else its imported file or
+its command. Several operands are one variant each, and *--vs* makes two of the
+files before and after it. If such a side holds several variants, they count as
+workloads, so that two saved benchmarks are compared command by command. Each
+rank of a job is a workload too.
+
+A workload, phase or metric that one side lacks is named in a note, as is a
+metric whose unit differs. A damaged run is left out. A run whose command failed
+is counted, with a note.
+
+## Metrics
+
+The metrics are the results, the *total* of energy and of counts, the *mean* of
+other streams, and what is derived. A phase's or range's duration is its *wall*.
+States are not compared.
+
+The primary metric is the first *--metric*, else what *gpubench*(1) named in the
+log, else *wall*, over the whole run. A glob makes each match primary. Where the
+log names streams of load, as with *gpubench --driver*, the peak of each engine
+is compared beside its mean.
+
+# OPTIONS
+
+*--metric* _METRIC_[,_METRIC_]...
+	Compare only these. Each is a name or glob, alone or in *mean()*,
+	*total()*, *min()* or *max()*. It may be repeated.
+
+*-e*, *--streams* _GLOB_[,_GLOB_]...
+	Compare only these streams and results, and a primary result.
+
+*--derive* _NAME_=_EXPR_
+	Compare this figure too; see *gpusummary*(1). It may be repeated.
+
+*--max-gap* _DURATION_
+	Bridge nothing between readings further apart than this.
+
+*--baseline* _NAME_
+	Compare the other variants with this one.
+
+*--pair* _A_,_B_
+	Compare only _B_ with _A_. It may be repeated.
+
+*--vs*
+	Ends the baseline's files.
+
+*--method* *hl*|*bootstrap*
+	See *METHODS*. The default is *hl*.
+
+*--seed* _N_
+	Of the bootstrap's draws. The default is 0.
+
+*--tolerance* _PCT_
+	The largest change that is still *same*. The default is 1.
+
+*--fail-above* _PCT_
+	Exit 4 if a primary metric is significantly worse, by an estimate above
+	_PCT_. Exit 1 if the gate could not have tripped: a primary metric has
+	too few runs or is missing, or two variants share no workload.
+
+*--higher-is-better* _GLOB_[,_GLOB_]...
+	These metrics are worse when they fall. All others are worse when they
+	rise.
+
+*--format* *table*|*csv*|*json*|*markdown*
+	The default is a table on a terminal, and CSV otherwise.
+
+*--all*
+	In a table, show every row, and each variant's median, mean, extremes,
+	95th percentile and median absolute deviation of the primary metrics.
+
+*--verbatim*
+	Put no *'* before CSV text that starts with *=*, *+*, *-* or *@*.
+
+*-o*, *--output* _FILE_
+	Write to _FILE_.
+
+*-h*, *--help*, *--version*
+	Show a summary of the options, or the version.
+
+# METHODS
+
+Runs are paired by their *round* tag within one benchmark, which cancels drift.
+A round that one side lacks is left out, and repeats within a round count once,
+as their median. If most runs of the smaller side have no partner, the sides are
+taken as independent, and a slow change of the machine can pass for a change of
+the program.
+
+*hl*
+	The Hodges-Lehmann estimate on log ratios, with the Wilcoxon signed-rank
+	interval, or the Mann-Whitney interval for independent runs. Both are
+	exact, with ties too, up to 200 pairs or 50 runs a side; beyond that they
+	use the normal approximation. Zero differences are ranked, as Pratt does.
+	An interval takes 6 pairs, or about 4 runs a side.
+
+*bootstrap*
+	The ratio of the medians, with the 2.5% and 97.5% quantiles of 5,000
+	draws, of the same rounds on both sides. An interval takes 6 pairs, or 5
+	runs a side.
+
+With fewer runs there is a change but no interval, and the verdict is
+*inconclusive*. Where values are zero or negative, differences stand in for
+ratios, as a percentage of the baseline's median. If that is zero, a change has
+no percentage, and is above any limit.
+
+Each primary metric is tested alone. The p-values of all other rows of a
+workload and pair of variants are corrected together by Holm's method; their
+intervals are not. So with _n_ rounds, none of those rows can be significant if
+there are more than 2^_n_/40 of them (125 for *bootstrap*). Workloads are not
+corrected for each other: among many, expect one in 20 to be significant by
+chance, and set *--fail-above* well over the noise.
+
+Fix the number of rounds beforehand. Repeating a benchmark until it is
+significant finds changes that are not there.
+
+# OUTPUT
+
+```
+workload,phase,metric,stat,unit,baseline,candidate,n,baseline_median,
+candidate_median,change_pct,ci_low_pct,ci_high_pct,p_value,verdict,
+primary,paired,baseline_n,candidate_n,change,ci_low,ci_high
+```
+
+The whole run is the phase *(all)*. *stat* is *value* for a result, a duration
+or a derived figure. *n* is the number of pairs, or the smaller side's runs.
+*p_value* is the one that the verdict used. The last three columns are the
+change and its interval in the metric's unit.
+
+JSON has these as *rows*. Its *variants* give, for each workload, phase, metric
+and variant, the *samples* with their *rounds*, and *n*, *median*, *mean*,
+*min*, *max*, *p95* and *mad_pct*. It also has *geometric_means*, *method*,
+*tolerance_pct* and *notes*.
+
+# OTHER TOOLS' FILES
+
+*hyperfine --export-json*
+	Each command is a variant. With several commands and *-L* or *-P*, the
+	parameters are the workload. Version 1 gives only *wall*: its CPU times
+	are means, and its memory is the peak of all commands so far.
+
+Google Benchmark's JSON
+	Each repetition is a run, so use *--benchmark_repetitions*. A benchmark's
+	name is the workload, its times are *wall* and *cpu*, and its counters
+	are results. Aggregates, and runs that failed or were skipped, are left
+	out.
+
+A CSV of runs
+	It has a *variant* column, and may have *workload*, *round* and
+	*position*. Other numbers are results, with a unit as in *wall [ms]*;
+	other text becomes tags.
+
+# LIMITS
+
+Every run's figures are kept in memory, up to 20 million (runs x phases x
+metrics). Readings are not.
+
+# EXIT STATUS
+
+0 done, 1 failed or nothing to compare, 2 wrong usage, 3 the log is damaged and
+its intact runs were compared, 4 the gate tripped.
+
+# EXAMPLES
+
+```
+gpubench -L size 1k,1m 'old/app {size}' 'new/app {size}' | gpucompare
+gpucompare --metric gpu0.energy --metric 'max(gpu0.power)' ab.gpr
+gpucompare --derive 'j_per_token=total(gpu0.energy)/tokens' ab.gpr
+gpucompare --metric fps --higher-is-better fps --fail-above 3 runs.csv
+gpucompare --format markdown before.json after.json
+```
+
+# SEE ALSO
+
+*gpurec*(7), *gpubench*(1), *gpuimport*(1), *gpusummary*(1), *gpusymdiff*(1)
