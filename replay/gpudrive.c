@@ -182,7 +182,7 @@ static int play(const struct options *opt, const struct script *s, const struct 
 	if (!k)
 		return -1;
 	player_init(&p);
-	if (wait_for_start(opt, layout, k, &p) == 0 && (rc = handshake_announce(err)) == 0)
+	if (wait_for_start(opt, layout, k, &p) == 0)
 		rc = player_play(&p, s, opt->duration_ns, k, err);
 	k->close(k);
 	if (rc < 0)
