@@ -11,6 +11,7 @@
 #define LAG_NS (10 * NS_PER_MS)
 /* The kernel throttles until its next tick, but may only say so when the thread next runs. */
 #define LONGEST_THROTTLE_NS (10 * NS_PER_MS)
+#define MANY_EXITS 32
 #define MISC_BUILD_ID (1u << 14) /* PERF_RECORD_MISC_MMAP_BUILD_ID */
 
 /* The bodies of the kernel's records. */
@@ -50,6 +51,7 @@ struct sampler {
 	struct spaces *spaces;
 	ARRAY(int64_t) throttled_since_ns; /* by ring; 0 if it is not */
 	struct losses losses, noted;
+	uint64_t sample_count, exit_count;
 };
 
 static void add_frame(struct sampler *s, uint64_t address, uint32_t mapping)
@@ -94,6 +96,7 @@ static void take_sample(struct sampler *s, const struct perf_event_header *recor
 	unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	bool in_kernel = mode != PERF_RECORD_MISC_USER;
 
+	s->sample_count++;
 	s->frames.count = 0;
 	add_frame(s, body->ip, mapping_of(s, body->pid, body->ip, in_kernel));
 	if (s->source.setup->call_graphs)
@@ -168,6 +171,7 @@ static void take_record(void *sampler, const struct perf_event_header *record, s
 		spaces_fork(s->spaces, task->parent_pid, task->pid);
 		break;
 	case PERF_RECORD_EXIT:
+		s->exit_count++;
 		if (task->pid == task->tid)
 			spaces_exit(s->spaces, task->pid);
 		break;
@@ -272,6 +276,7 @@ static void begin(struct source *src)
 
 	s->spaces = spaces_new(src->run->log, &s->identities);
 	s->losses = s->noted = (struct losses){ 0 };
+	s->sample_count = s->exit_count = 0;
 	log_set_info(src->run->log, "sample.event", "%s", s->events.items->name);
 	log_set_info(src->run->log, "sample.hz", "%" PRId64, src->setup->sample_hz);
 	if (src->run->starts_at_exec && !src->setup->whole_machine)
@@ -283,6 +288,13 @@ static void begin(struct source *src)
 	for (size_t i = 0; i < processes.pids.count; i++)
 		spaces_catch_up(s->spaces, (uint32_t)processes.pids.items[i]);
 	free(processes.pids.items);
+}
+
+/* A clock starts a new period for each thread, so about half a sample of each goes unseen. */
+static bool misses_brief_threads(const struct sampler *s)
+{
+	return !s->source.setup->whole_machine && perf_event_is_software(s->events.items) &&
+	       s->exit_count >= MANY_EXITS && s->exit_count / 2 > s->sample_count / 4;
 }
 
 static void end(struct source *src, int64_t end_ns)
@@ -300,6 +312,9 @@ static void end(struct source *src, int64_t end_ns)
 		source_warn(src, "samples were lost, as the kernel's buffer was full; lower -F");
 	if (samples_in(s, s->losses.throttled_ns))
 		source_warn(src, "samples were lost, as the kernel throttled sampling; lower -F");
+	if (misses_brief_threads(s))
+		source_warn(src, "many threads or processes ran too briefly to get their share of "
+				 "samples; raise -F");
 	if (kernel.lost_counter)
 		source_warn(src, "samples were lost, as other events took the hardware counter");
 }
