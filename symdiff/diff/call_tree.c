@@ -1,0 +1,113 @@
+#include "symdiff/diff/call_tree.h"
+
+#include <math.h>
+
+struct tree_builder {
+	const struct diff *diff;
+	struct call_tree tree;
+	struct names call_keys, row_keys;
+	struct function_list functions;
+};
+
+static uint32_t child_of(struct tree_builder *b, uint32_t parent, const struct diff_group *group,
+			 const struct function *function)
+{
+	uintptr_t key[] = { (uintptr_t)group, (uintptr_t)function, parent };
+	size_t index = 1 + names_add_bytes(&b->call_keys, key, sizeof(key));
+
+	if (index < b->tree.count)
+		return (uint32_t)index;
+
+	size_t row = names_find_bytes(&b->row_keys, key, 2 * sizeof(*key));
+	struct call call = { .parent = parent,
+			     .depth = b->tree.items[parent].depth + 1,
+			     .name = function ? function->name : group->value,
+			     .function = function,
+			     .row = row == NAMES_NONE ? NULL : &b->diff->rows.items[row],
+			     .rank = group->rank };
+	*ARRAY_ADD(b->tree) = call;
+	return (uint32_t)index;
+}
+
+static void add_cell(struct tree_builder *b, enum side side, const struct cell *cell)
+{
+	const struct profile *p = b->diff->profile;
+	const struct diff_group *group = &b->diff->groups[cell->group];
+	uint32_t call = p->by ? child_of(b, 0, group, NULL) : 0;
+
+	profile_stack_functions(p, side, cell->stack,
+				b->diff->settings->attribution != TO_ENCLOSING, &b->functions);
+	for (size_t i = b->functions.count; i--;)
+		call = child_of(b, call, group, &p->functions.items[b->functions.items[i]]);
+	b->tree.items[call].own[side] += cell->weight / (double)group->runs[side];
+}
+
+static void add_up(struct call_tree *tree)
+{
+	for (size_t i = tree->count; i--;) {
+		struct call *call = &tree->items[i], *parent = &tree->items[call->parent];
+
+		call->width += fmax(call->own[SIDE_BASE], call->own[SIDE_HEAD]);
+		for (int side = 0; side < SIDE_COUNT; side++) {
+			call->total[side] += call->own[side];
+			parent->total[side] += i ? call->total[side] : 0;
+		}
+		parent->width += i ? call->width : 0;
+	}
+}
+
+static int compare_calls(const void *left, const void *right)
+{
+	const struct call *a = *(struct call *const *)left, *b = *(struct call *const *)right;
+
+	if (a->parent != b->parent)
+		return a->parent < b->parent ? -1 : 1;
+	if (a->rank != b->rank)
+		return a->rank < b->rank ? -1 : 1;
+
+	int by_name = strcmp(a->name, b->name);
+	return by_name ? by_name : a < b ? -1 : a > b;
+}
+
+static void lay_out(struct call_tree *tree)
+{
+	size_t count = tree->count - 1;
+	struct call **sorted = xcalloc(count, sizeof(struct call *));
+
+	for (size_t i = 0; i < count; i++)
+		sorted[i] = &tree->items[i + 1];
+	qsort(sorted, count, sizeof(struct call *), compare_calls);
+	for (size_t i = 0; i < count; i++) {
+		const struct call *before =
+			i && sorted[i - 1]->parent == sorted[i]->parent ? sorted[i - 1] : NULL;
+
+		sorted[i]->start = before ? before->start + before->width
+					  : tree->items[sorted[i]->parent].start;
+	}
+	free(sorted);
+}
+
+struct call_tree call_tree_build(const struct diff *d)
+{
+	struct tree_builder b = { .diff = d };
+
+	for (size_t i = 0; i < d->rows.count; i++) {
+		uintptr_t key[] = { (uintptr_t)d->rows.items[i].group,
+				    (uintptr_t)d->rows.items[i].function };
+
+		names_add_bytes(&b.row_keys, key, sizeof(key));
+	}
+	*ARRAY_ADD(b.tree) = (struct call){ .name = "all" };
+	for (size_t i = 0; i < d->profile->runs.count; i++) {
+		const struct replicate *run = &d->profile->runs.items[i];
+
+		for (size_t k = 0; k < run->cells.count; k++)
+			add_cell(&b, run->side, &run->cells.items[k]);
+	}
+	add_up(&b.tree);
+	lay_out(&b.tree);
+	names_clear(&b.call_keys);
+	names_clear(&b.row_keys);
+	free(b.functions.items);
+	return b.tree;
+}

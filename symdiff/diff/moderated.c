@@ -1,0 +1,198 @@
+#include "symdiff/diff/moderated.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+#include "common/base/alloc.h"
+#include "common/stats/holm.h"
+#include "common/stats/student.h"
+
+#define ANSCOMBE_OFFSET 0.375
+#define MOST_PRIOR_DF 10
+#define SERIES_FROM 10 /* where the asymptotic series below are good to ten digits */
+
+struct prior {
+	double overdispersion; /* a variance is expected to be 1 + this x the mean count */
+	double scale, df;
+};
+
+static double root_of(double count)
+{
+	return 2 * sqrt(count + ANSCOMBE_OFFSET);
+}
+
+static double count_of(double root)
+{
+	return root > root_of(0) ? root * root / 4 - ANSCOMBE_OFFSET : 0;
+}
+
+void count_series_add(struct count_series *s, double count)
+{
+	double root = root_of(count), step = root - s->root_mean;
+
+	s->runs++;
+	s->total += count;
+	s->root_mean += step / s->runs;
+	s->root_squares += step * (root - s->root_mean);
+}
+
+static double digamma(double x)
+{
+	if (x < SERIES_FROM)
+		return digamma(x + 1) - 1 / x;
+
+	double r = 1 / (x * x);
+	return log(x) - 0.5 / x - r * (1.0 / 12 - r * (1.0 / 120 - r / 252));
+}
+
+static double trigamma(double x)
+{
+	if (x < SERIES_FROM)
+		return trigamma(x + 1) + 1 / (x * x);
+
+	double r = 1 / (x * x);
+	return 1 / x + r / 2 + r / x * (1.0 / 6 - r * (1.0 / 30 - r / 42));
+}
+
+/* By bisection: trigamma falls all the way. */
+static double inverse_trigamma(double y)
+{
+	double low = 1e-6, high = 1e9;
+
+	for (int i = 0; i < 64; i++) {
+		double middle = sqrt(low * high);
+
+		*(trigamma(middle) > y ? &low : &high) = middle;
+	}
+	return low;
+}
+
+static bool is_testable(const struct count_pair *c)
+{
+	/* The counts are quotients, which may fall a hair short of a whole number. */
+	return c->base.runs >= MODERATED_LEAST_RUNS && c->head.runs >= MODERATED_LEAST_RUNS &&
+	       c->base.total + c->head.total > MODERATED_LEAST_SAMPLES - 1e-6;
+}
+
+static double df_of(const struct count_pair *c)
+{
+	return c->base.runs + c->head.runs - 2;
+}
+
+static double mean_count(const struct count_pair *c)
+{
+	return (c->base.total + c->head.total) / (c->base.runs + c->head.runs);
+}
+
+/* Runs may agree by chance, but not more closely than rounding to whole samples allows. */
+static double variance_of(const struct count_pair *c)
+{
+	double rounding = 1 / (12 * (mean_count(c) + ANSCOMBE_OFFSET));
+
+	return fmax((c->base.root_squares + c->head.root_squares) / df_of(c), rounding);
+}
+
+static double trend_of(const struct prior *prior, const struct count_pair *c)
+{
+	return 1 + prior->overdispersion * mean_count(c);
+}
+
+static double fit_overdispersion(const struct count_pair *pairs, size_t count)
+{
+	double excess = 0, counts = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!is_testable(&pairs[i]))
+			continue;
+		excess += variance_of(&pairs[i]) - 1;
+		counts += mean_count(&pairs[i]);
+	}
+	return excess > 0 ? excess / counts : 0;
+}
+
+/* From the mean and the spread of the log variances, less what their own few runs explain. */
+static struct prior fit_prior(const struct count_pair *pairs, size_t count)
+{
+	struct prior prior = { .overdispersion = fit_overdispersion(pairs, count) };
+	double n = 0, mean = 0, squares = 0, explained = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!is_testable(&pairs[i]))
+			continue;
+
+		double half_df = df_of(&pairs[i]) / 2;
+		double e = log(variance_of(&pairs[i]) / trend_of(&prior, &pairs[i])) -
+			   digamma(half_df) + log(half_df);
+		double step = e - mean;
+		mean += step / ++n;
+		squares += step * (e - mean);
+		explained += trigamma(half_df);
+	}
+	if (n < 2)
+		return prior;
+
+	double spread = squares / (n - 1) - explained / n;
+	double half_df = spread > 0 ? inverse_trigamma(spread) : INFINITY;
+	prior.scale = exp(isinf(half_df) ? mean : mean + digamma(half_df) - log(half_df));
+	prior.df = fmin(2 * half_df, MOST_PRIOR_DF);
+	return prior;
+}
+
+static double percent_change(double base, double head)
+{
+	return base > 0 ? 100 * (head - base) / base : head > 0 ? INFINITY : NAN;
+}
+
+/* The change if the roots were `shift` further apart, each side moving by its share of the error.
+ */
+static double shifted_change(const struct count_pair *c, double shift)
+{
+	double base_share = c->head.runs / (c->base.runs + c->head.runs);
+	double base = root_of(c->base.total / c->base.runs) - shift * base_share;
+	double head = root_of(c->head.total / c->head.runs) + shift * (1 - base_share);
+
+	return percent_change(count_of(base), count_of(head));
+}
+
+struct quantile_cache {
+	double df, value;
+};
+
+static void test_pair(const struct count_pair *c, const struct prior *prior,
+		      struct quantile_cache *quantile, struct change *change)
+{
+	double df = df_of(c) + prior->df;
+	double variance =
+		(prior->df * prior->scale * trend_of(prior, c) + df_of(c) * variance_of(c)) / df;
+	double error = sqrt(variance * (1 / c->base.runs + 1 / c->head.runs));
+
+	if (quantile->df != df)
+		*quantile =
+			(struct quantile_cache){ df, student_quantile(1 - SIGNIFICANCE / 2, df) };
+	change->p_value = student_two_sided_p((c->head.root_mean - c->base.root_mean) / error, df);
+	change->low = shifted_change(c, -quantile->value * error);
+	change->high = shifted_change(c, quantile->value * error);
+}
+
+void moderated_test(const struct count_pair *pairs, size_t count, struct change *changes)
+{
+	struct prior prior = fit_prior(pairs, count);
+	struct quantile_cache quantile = { 0 };
+	double *p_values = xcalloc(count, sizeof(*p_values));
+
+	for (size_t i = 0; i < count; i++) {
+		const struct count_pair *c = &pairs[i];
+
+		changes[i] = (struct change){ NAN, NAN, NAN, NAN };
+		if (c->base.runs > 0 && c->head.runs > 0)
+			changes[i].estimate = percent_change(c->base.total / c->base.runs,
+							     c->head.total / c->head.runs);
+		if (is_testable(c))
+			test_pair(c, &prior, &quantile, &changes[i]);
+		p_values[i] = changes[i].p_value;
+	}
+	holm_adjust(p_values, count);
+	for (size_t i = 0; i < count; i++)
+		changes[i].p_value = p_values[i];
+	free(p_values);
+}
