@@ -11,6 +11,8 @@
 #include "common/output/table.h"
 
 #define MOST_LINE_SIZE 4096
+/* Looked up in sorted order, these many at a time, addresses find DWARF's tables in the cache. */
+#define BATCH_SIZE 32768
 #define SPACES " \t\r\n"
 #define UTF8_MARK "\xef\xbb\xbf"
 
@@ -20,12 +22,25 @@ static const struct table_column table_columns[] = {
 	{ "line", true },    { "enclosing", false },
 };
 
+struct answer {
+	uint64_t address;
+	struct place innermost;
+	const char *enclosing;
+};
+
+struct question {
+	uint64_t address;
+	size_t index; /* in the batch */
+};
+
 struct lister {
 	struct binary *binary;
 	enum address_format format;
 	struct report report;
 	struct table table;
 	struct places places;
+	ARRAY(struct question) batch;
+	ARRAY(struct answer) answers;
 	uint64_t count, unnamed, strays, stray_address;
 };
 
@@ -34,21 +49,16 @@ static const char *unless_empty(const char *text)
 	return *text ? text : NULL;
 }
 
-static void put_row(struct lister *l, uint64_t address)
+static void put_row(struct lister *l, const struct answer *answer)
 {
+	const struct place *place = &answer->innermost;
 	char hex[sizeof("0x") + 16], line[NUMBER_TEXT_SIZE] = "";
-	struct place innermost = { "", "", "", 0 };
-	const char *enclosing = "";
 
-	if (l->places.count) {
-		innermost = l->places.items[0];
-		enclosing = l->places.items[l->places.count - 1].function;
-	}
-	snprintf(hex, sizeof(hex), "0x%" PRIx64, address);
-	if (innermost.line)
-		number_format(line, number_from_uint(innermost.line));
+	snprintf(hex, sizeof(hex), "0x%" PRIx64, answer->address);
+	if (place->line)
+		number_format(line, number_from_uint(place->line));
 
-	const char *cells[] = { hex, innermost.function, innermost.file, line, enclosing };
+	const char *cells[] = { hex, place->function, place->file, line, answer->enclosing };
 	for (size_t i = 0; i < COUNT_OF(cells); i++) {
 		if (l->format == ADDRESSES_TABLE)
 			table_cell(&l->table, STYLE_PLAIN, "%s", cells[i]);
@@ -59,7 +69,7 @@ static void put_row(struct lister *l, uint64_t address)
 	}
 }
 
-static void take_address(struct lister *l, uint64_t address)
+static struct answer look_up(struct lister *l, uint64_t address)
 {
 	l->places.count = 0;
 	if (elf_file_address(l->binary->file, &(struct mapping){ 0 }, &address)) {
@@ -68,9 +78,31 @@ static void take_address(struct lister *l, uint64_t address)
 		l->strays++;
 		l->stray_address = address;
 	}
-	l->count++;
-	l->unnamed += !l->places.count;
-	put_row(l, address);
+	if (l->places.count)
+		return (struct answer){ address, l->places.items[0],
+					l->places.items[l->places.count - 1].function };
+	l->unnamed++;
+	return (struct answer){ address, { "", "", "", 0 }, "" };
+}
+
+static int compare_questions(const void *left, const void *right)
+{
+	const struct question *a = left, *b = right;
+
+	return a->address < b->address ? -1 : a->address > b->address;
+}
+
+static void answer_batch(struct lister *l)
+{
+	if (!l->batch.count)
+		return;
+	ARRAY_RESERVE(l->answers, l->batch.count);
+	qsort(l->batch.items, l->batch.count, sizeof(*l->batch.items), compare_questions);
+	for (size_t i = 0; i < l->batch.count; i++)
+		l->answers.items[l->batch.items[i].index] = look_up(l, l->batch.items[i].address);
+	for (size_t i = 0; i < l->batch.count; i++)
+		put_row(l, &l->answers.items[i]);
+	l->batch.count = 0;
 }
 
 /* False if the line is anything but an address, a comment or nothing. */
@@ -88,7 +120,9 @@ static bool take_line(struct lister *l, char *line)
 	uint64_t address = strtoull(line, &end, 16);
 	if (errno || !isxdigit((unsigned char)*line) || end[strspn(end, SPACES)])
 		return false;
-	take_address(l, address);
+	*ARRAY_ADD(l->batch) = (struct question){ address, l->count++ % BATCH_SIZE };
+	if (l->batch.count == BATCH_SIZE)
+		answer_batch(l);
 	return true;
 }
 
@@ -144,6 +178,7 @@ int addresses_report(const char *path, struct binary *binary, enum address_forma
 		report_begin(&l.report);
 
 	int rc = read_list(&l, list, is_stdin ? "standard input" : path, err);
+	answer_batch(&l);
 	table_print(&l.table, out);
 	report_end(&l.report);
 	if (!rc)
@@ -151,5 +186,7 @@ int addresses_report(const char *path, struct binary *binary, enum address_forma
 	if (!is_stdin)
 		fclose(list);
 	free(l.places.items);
+	free(l.batch.items);
+	free(l.answers.items);
 	return rc;
 }
