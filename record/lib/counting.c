@@ -30,11 +30,12 @@ static int check_events(const struct perf_events *events)
 					 "gpurec",
 					 event->name);
 		if (perf_event_is_blind(event))
-			return error_set(&last_error, STATUS_FAILED,
-					 "%s would always read 0, as it happens only in the kernel; "
-					 "counting there takes no modifier, and `sudo sysctl "
-					 "kernel.perf_event_paranoid=1` or root",
-					 event->name);
+			return error_set(
+				&last_error, STATUS_FAILED,
+				"%s would always read 0, as it happens only in the kernel; "
+				"counting there takes no modifier, and `sudo sysctl "
+				"kernel.perf_event_paranoid=1` or root",
+				event->name);
 	}
 	return 0;
 }
@@ -151,9 +152,10 @@ static int check_room(const struct gpurec_counters *c, size_t size)
 static int partial(const struct perf_event *event, const struct gpurec_reading *reading)
 {
 	if (!reading->enabled_ns)
-		error_set(&last_error, STATUS_PARTIAL,
-			  "partial read: %s is pinned and got no counter; count fewer events at once",
-			  event->name);
+		error_set(
+			&last_error, STATUS_PARTIAL,
+			"partial read: %s is pinned and got no counter; count fewer events at once",
+			event->name);
 	else
 		error_set(&last_error, STATUS_PARTIAL,
 			  "partial read: %s was counted for %" PRIu64 " of %" PRIu64 " ns; %s",
@@ -179,7 +181,8 @@ int gpurec_counters_read(struct gpurec_counters *counters, struct gpurec_reading
 			readings[i] = (struct gpurec_reading){ now->value - zero->value,
 							       now->enabled_ns - zero->enabled_ns,
 							       now->running_ns - zero->running_ns };
-		if (status == GPUREC_OK && (!known || readings[i].running_ns < readings[i].enabled_ns))
+		if (status == GPUREC_OK &&
+		    (!known || readings[i].running_ns < readings[i].enabled_ns))
 			status = partial(&counters->events.items[i], &readings[i]);
 	}
 	return status;

@@ -43,7 +43,8 @@ enum {
 
 struct gpurec_counters;
 
-/* Since the opening or the last reset. The count is never scaled; it is full if the times are equal. */
+/* Since the opening or the last reset. The count is never scaled; it is full if the times are
+ * equal. */
 struct gpurec_reading {
 	uint64_t count;
 	uint64_t enabled_ns;
@@ -51,8 +52,8 @@ struct gpurec_reading {
 };
 
 /*
- * Opens events such as "instructions,LLC-load-misses,r10c7" on the calling thread, disabled. `flags`
- * is 0 or GPUREC_INHERIT. Returns NULL on failure.
+ * Opens events such as "instructions,LLC-load-misses,r10c7" on the calling thread, disabled.
+ * `flags` is 0 or GPUREC_INHERIT. Returns NULL on failure.
  */
 struct gpurec_counters *gpurec_counters_open(const char *events, unsigned flags);
 /* Accepts NULL. */

@@ -31,7 +31,7 @@ class _Reading(ctypes.Structure):
 
 
 def _load() -> ctypes.CDLL:
-    """From the build tree, from the lib/ above lib/pythonX/*-packages, or as the system finds it."""
+    """From the build tree, from the lib/ above lib/pythonX/*-packages, or the system's."""
     here = os.path.dirname(os.path.realpath(__file__))
     folder = "../.." if here.endswith("-packages") else "../lib"
     near = os.path.join(here, folder, _SONAME)

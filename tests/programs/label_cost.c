@@ -1,9 +1,8 @@
 /*
  * label_cost off: the nanoseconds that a label takes with no recorder.
  * label_cost on: those of a label, and of its peer: a bare read of task-clock and page-faults, and
- * a send that another thread receives. Both are medians, taken in turn and below the rate of reads.
+ * a send that wakes nobody. Both are medians, taken in turn and below the rate of reads.
  */
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,15 +17,6 @@
 #define BATCH 10
 
 static int sockets[2];
-
-static void *receive(void *unused)
-{
-	char message[128];
-
-	while (recv(sockets[1], message, sizeof(message), 0) > 0)
-		continue;
-	return unused;
-}
 
 static int compare(const void *a, const void *b)
 {
@@ -46,6 +36,8 @@ static int64_t time_batch(int group_fd)
 {
 	uint64_t words[10] = { 0 };
 
+	while (recv(sockets[1], words, sizeof(words), MSG_DONTWAIT) > 0)
+		continue;
 	usleep(BATCH * 1000000 / LABEL_READ_RATE);
 
 	int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
@@ -65,11 +57,9 @@ static int with_recorder(void)
 	struct perf_events events = { 0 };
 	struct perf_counters *counters;
 	struct error err;
-	pthread_t receiver;
 	size_t count;
 
 	socketpair(AF_UNIX, SOCK_SEQPACKET, 0, sockets);
-	pthread_create(&receiver, NULL, receive, NULL);
 	if (perf_events_parse(&events, PERF_REAL_ROOT, "task-clock,page-faults", &err) < 0 ||
 	    !(counters = perf_counters_open(&events, &self, &err))) {
 		fprintf(stderr, "%s\n", err.text);
