@@ -70,13 +70,15 @@ The name of a count or a result may end in a unit: *"latency [ms]"*.
 *Perf events are exact.* At each phase, begin and end, the program itself reads
 the events that the recorder counts for it (*gpurec -e page-faults*), so a phase
 of 3 ms gets its own counts however long the interval is. They are the counts of
-the whole process tree, not of the calling thread. The read costs about a
-microsecond, and more for each thread that runs on another CPU at the time.
+the whole process tree, not of the calling thread. A label then costs a few
+microseconds, and more for each thread that runs on another CPU at the time.
 
 Past 10,000 labels a second, after a burst of 2,000, the further labels are still
 recorded but carry no read. Counts are then spread evenly between the reads that
-there are, and the log has a warning. The same holds for events of the whole
-machine (*-a*, *power/energy-pkg/*), and for more than 64 hardware events or groups.
+there are, and the log has a warning. Phases and ranges each have that allowance,
+so busy ranges leave phases exact. Events of the whole machine (*-a*,
+*power/energy-pkg/*) are read only at the ticks, as are more than 64 hardware
+events or groups.
 
 *Other streams are only as sharp as their sensor.* They are read at the
 recorder's ticks, and a GPU's power or energy often changes only every 100 ms.

@@ -69,14 +69,16 @@ static _Atomic int64_t *claim_slot(struct label_page *page, uint32_t track, int6
 }
 
 /* The rate is that of all the run's processes together. */
-static bool may_read_events(struct label_page *page, int64_t now_ns)
+static bool may_read_events(struct label_page *page, enum message_kind kind, int64_t now_ns)
 {
-	int64_t next_ns = page->next_read_ns;
+	_Atomic int64_t *next_read_ns =
+		kind == MESSAGE_PHASE ? &page->next_phase_read_ns : &page->next_range_read_ns;
+	int64_t next_ns = *next_read_ns;
 
 	do {
 		if (next_ns - now_ns >= LABEL_READ_BURST * READ_STEP_NS)
 			return false;
-	} while (!atomic_compare_exchange_weak(&page->next_read_ns, &next_ns,
+	} while (!atomic_compare_exchange_weak(next_read_ns, &next_ns,
 					       max_ns(next_ns, now_ns) + READ_STEP_NS));
 	return true;
 }
@@ -121,7 +123,7 @@ static int send_linked(const struct label_link *link, const struct label_request
 
 	_Atomic int64_t *slot = claim_slot(page, message.head.track, begun_ns);
 	if (is_label(request->kind) && link->group_count) {
-		if (!page->stalled && may_read_events(page, begun_ns))
+		if (!page->stalled && may_read_events(page, request->kind, begun_ns))
 			message.head.word_count = (uint16_t)link->word_count;
 		else
 			message.head.trouble |= TROUBLE_TOO_FAST;

@@ -94,7 +94,8 @@ union welcome_descriptors {
 struct label_page {
 	/* When each message that is on its way was begun, or 0. They hold the watermark back. */
 	_Atomic int64_t pending_ns[LABEL_SLOTS];
-	_Atomic int64_t next_read_ns;  /* runs ahead of the clock by the reads that are used up */
+	/* Ahead of the clock by the reads that are used up. Busy ranges leave phases theirs. */
+	_Atomic int64_t next_phase_read_ns, next_range_read_ns;
 	_Atomic int64_t first_lost_ns; /* of a label, or 0 */
 	_Atomic uint32_t backlog_bytes;
 	_Atomic uint32_t trouble;

@@ -24,6 +24,7 @@ $(BUILD)/lib/libgpurec.so: $(BUILD)/lib/$(LIBRARY_SONAME)
 	ln -sf $(<F) $@
 
 # One object in which only gpurec_* is global, so that our other names cannot clash with a program's.
+# The compiler's own helpers (__*) are shared between objects, and must stay global.
 $(BUILD)/lib/libgpurec.a: $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D) && rm -f $@
 	$(CC) -r -nostdlib $^ -o $(BUILD)/obj/pic/gpurec.o

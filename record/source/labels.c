@@ -143,7 +143,7 @@ static void note_trouble(struct labels *l)
 	if (fresh & TROUBLE_TOO_FAST)
 		source_warn(src,
 			    "labels came faster than %d a second, so events were read at only some "
-			    "of them; counts per phase are then estimates",
+			    "of them; the counts between those are estimates",
 			    LABEL_READ_RATE);
 	if (fresh & TROUBLE_WAITED)
 		source_warn(src, "the program had to wait for the recorder to take its labels");

@@ -79,6 +79,9 @@ static void *label_often(void *unused)
 static void threads(void)
 {
 	in_threads(label_often);
+	gpurec_phase("touch");
+	touch(1000);
+	gpurec_phase("after");
 }
 
 static void *touch_later(void *unused)

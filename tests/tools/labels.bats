@@ -49,6 +49,7 @@ teardown() {
 	gpusummary log >summary
 	same "$(cells total 'phase=(all)' stream=steps <summary)" 20000
 	same "$(cells mean stream=last <summary)" 4999
+	between "$(cells total phase=touch "stream=page-faults$U" <summary)" 1000 1020
 	for stream in page-faults task-clock; do
 		grep "$stream" readings | cut -d, -f5 | never_falls
 	done
