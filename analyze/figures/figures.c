@@ -275,6 +275,7 @@ int figures_take(struct figures *f, const struct log_event *event, struct error 
 {
 	if (event->type == LOG_READING) {
 		timeline_read(f->timeline, &event->reading);
+		timeline_read_plain(f->timeline, event->reading.stream, &event->following);
 		return 0;
 	}
 

@@ -8,6 +8,7 @@
 void grid_watch(struct grid *g, uint32_t id, const struct stream *stream)
 {
 	ARRAY_RESERVE(g->tallies, (size_t)id + 1);
+	ARRAY_RESERVE(g->linear, (size_t)id + 1);
 	g->tallies.count = id + 1;
 	g->tallies.items[id] = xcalloc(1, sizeof(struct tally));
 	*ARRAY_ADD(g->watched) = id;
@@ -18,6 +19,7 @@ int grid_take(struct grid *g, const struct log_event *event, struct error *err)
 {
 	if (event->type == LOG_READING) {
 		timeline_read(g->timeline, &event->reading);
+		timeline_read_plain(g->timeline, event->reading.stream, &event->following);
 	} else if (event->type == LOG_LABEL) {
 		if (event->label.kind == LABEL_PHASE || event->label.kind == LABEL_LOST)
 			return label_queue_add(&g->labels, &event->label, err);
@@ -120,6 +122,8 @@ static struct grid_cell cell_value(const struct grid *g, const struct grid_colum
 		return (struct grid_cell){ .value = NAN };
 
 	const struct tally *tally = g->tallies.items[column->id];
+	if (!isnan(g->linear.items[column->id]))
+		return (struct grid_cell){ .value = g->linear.items[column->id] };
 	if (s->kind != KIND_STATE)
 		return (struct grid_cell){ .value =
 						   tally_figure(tally, s, g->figure, duration_ns) };
@@ -149,6 +153,10 @@ static bool fill_cells(struct grid *g, int64_t until_ns, int64_t duration_ns)
 		uint32_t id = g->watched.items[i];
 		struct tally **tally = &g->tallies.items[id];
 
+		if (g->quick_linear && timeline_take_linear(g->timeline, id, g->cell_ns, until_ns,
+							    &g->linear.items[id]))
+			continue;
+		g->linear.items[id] = NAN;
 		tally_init(*tally, NULL);
 		timeline_take(g->timeline, id, g->cell_ns, until_ns, tally, 1);
 		tally_finish(*tally, g->run->streams.items[id]);
@@ -212,6 +220,7 @@ void grid_clear(struct grid *g)
 	for (size_t i = 0; i < g->watched.count; i++)
 		free(g->tallies.items[g->watched.items[i]]);
 	free(g->tallies.items);
+	free(g->linear.items);
 	free(g->watched.items);
 	free(g->cells.items);
 	free(g->empty_cells.items);

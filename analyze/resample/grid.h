@@ -17,6 +17,7 @@ struct grid {
 	struct timeline *timeline; /* the grid frees it */
 	struct grid_columns *columns;
 	enum figure figure;
+	bool quick_linear; /* FIGURE_LINEAR is all that is wanted, so levels need no tally */
 	struct time_axis axis;
 	grid_row_fn *give_row;
 	void *context;
@@ -28,6 +29,7 @@ struct grid {
 	int64_t rows_left_out;
 	ARRAY(uint32_t) watched;
 	ARRAY(struct tally *) tallies; /* by stream */
+	ARRAY(double) linear;	       /* by stream; NAN where the tally has the value */
 	ARRAY(struct grid_cell) cells, empty_cells;
 	struct label_queue labels, clock_steps;
 	char *phase;

@@ -63,6 +63,7 @@ static int begin_run(struct resampler *r, const struct log_run *run, struct erro
 			&(struct meter_rules){ r->opt->max_gap_ns, wants_totals(r->opt) }),
 		.columns = &r->columns,
 		.figure = r->opt->figure,
+		.quick_linear = r->opt->figure == FIGURE_LINEAR && !r->opt->derivations.count,
 		.axis = r->opt->axis,
 		.give_row = give_row,
 		.context = r,
@@ -329,6 +330,7 @@ static int resample_all(struct resampler *r, struct error *err)
 	struct log_event event;
 	int got;
 
+	input_read_in_bulk(r->input);
 	if (input_can_rewind(r->input) && survey(r, err) < 0)
 		return -1;
 	while ((got = input_next(r->input, &event, err)) > 0)

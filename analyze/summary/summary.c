@@ -130,6 +130,7 @@ static int summarize_all(struct summarizer *s, struct input *input, struct error
 	struct log_event event;
 	int got;
 
+	input_read_in_bulk(input);
 	while ((got = input_next(input, &event, err)) > 0) {
 		if (figures_take(&s->figures, &event, err) < 0)
 			return -1;

@@ -75,6 +75,14 @@ static inline uint64_t cursor_uint(struct cursor *c)
 {
 	uint64_t value = 0;
 
+	/* One byte or two is a coin's toss on noisy data, so that takes no branch. */
+	if (c->end - c->at >= 2 && !(c->at[0] & c->at[1] & 0x80)) {
+		unsigned low = c->at[0], more = low >> 7;
+
+		value = (low & 0x7f) | (c->at[1] & (0 - more)) << 7;
+		c->at += 1 + more;
+		return value;
+	}
 	for (unsigned shift = 0; c->at < c->end && shift < 64; shift += 7) {
 		uint8_t byte = *c->at++;
 

@@ -1,5 +1,6 @@
 #include "common/base/number.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -32,6 +33,19 @@ double number_to_double(struct number n)
 		value = strtod(text, NULL);
 	}
 	return n.negative && n.digits ? -value : value;
+}
+
+void numbers_to_doubles(const int64_t *digits, size_t count, int exp, double *values)
+{
+	double power = exp <= 0 && -exp <= EXACT_POWERS ? powers[-exp] : 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct number n = number_from_int(digits[i]);
+
+		n.exp = (int16_t)exp;
+		values[i] = power != 0 && n.digits >> 53 == 0 ? (double)digits[i] / power
+							      : number_to_double(n);
+	}
 }
 
 struct number number_from_double(double value)
@@ -211,8 +225,54 @@ static size_t place_point(char *out, bool negative, const char *digits, int coun
 	return (size_t)(at - out);
 }
 
+/* The eight digits of a value under 10^8, a byte each, the first in the lowest. */
+static uint64_t eight_digits(uint64_t value)
+{
+	uint64_t fours = value / 10000 | value % 10000 << 32;
+	uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
+	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+	uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
+
+	return tens | (twos - tens * 10) << 8;
+}
+
+static void put_sixteen(char *at, uint128 digits)
+{
+	uint64_t low = htole64((uint64_t)digits | 0x3030303030303030),
+		 high = htole64((uint64_t)(digits >> 64) | 0x3030303030303030);
+
+	memcpy(at, &low, sizeof(low));
+	memcpy(at + 8, &high, sizeof(high));
+}
+
+/* The usual number, 1 to 10^16 - 1 with up to 15 of those digits decimals, with no loop over them.
+ */
+static size_t format_short(char *out, uint64_t value, int decimals, bool negative)
+{
+	uint64_t first = eight_digits(value / 100000000), last = eight_digits(value % 100000000);
+	uint128 digits = (uint128)last << 64 | first;
+	int leading = first ? __builtin_ctzll(first) / 8 : 8 + __builtin_ctzll(last) / 8;
+	int trailing = last ? __builtin_clzll(last) / 8 : 8 + __builtin_clzll(first) / 8;
+	int point = 16 - decimals, skipped = leading < point ? leading : point - 1;
+	char *at = out + negative;
+
+	*out = '-';
+	put_sixteen(at, digits >> 8 * skipped);
+	at += point - skipped;
+	if (trailing < decimals) {
+		*at++ = '.';
+		put_sixteen(at, digits >> 8 * point);
+		at += decimals - trailing;
+	}
+	*at = '\0';
+	return (size_t)(at - out);
+}
+
 size_t number_format(char *out, struct number n)
 {
+	if (n.digits && n.digits < 10000000000000000u && n.exp <= 0 && n.exp > -16)
+		return format_short(out, n.digits, -n.exp, n.negative);
+
 	char digits[20], *end = digits + sizeof(digits);
 	const char *start = put_digits(end, n.digits);
 

@@ -40,6 +40,8 @@ static inline struct number number_decimal(uint64_t digits, int exp)
 /* The shortest decimal of 15 to 17 digits that reads back as value, which must be finite. */
 struct number number_from_double(double value);
 double number_to_double(struct number n);
+/* The same for values[i] = digits[i] x 10^exp. */
+void numbers_to_doubles(const int64_t *digits, size_t count, int exp, double *values);
 /* a - b, without the rounding that two large readings would suffer as doubles. */
 double number_difference(struct number a, struct number b);
 /* Gives n as a whole count of 10^exp, if it is one and fits. */

@@ -25,7 +25,7 @@ struct kept_import {
 
 struct input {
 	struct input_options options;
-	bool all_files, keeps_imports;
+	bool all_files, keeps_imports, in_bulk;
 	enum input_pass pass;
 	off_t stdin_start;
 	int kept_fd;
@@ -147,6 +147,11 @@ void input_before_wait(struct input *in, int (*flush)(void *context, struct erro
 {
 	in->before_wait = flush;
 	in->wait_context = context;
+}
+
+void input_read_in_bulk(struct input *in)
+{
+	in->in_bulk = true;
 }
 
 bool input_can_rewind(const struct input *in)
@@ -324,6 +329,8 @@ static int open_operand(struct input *in, struct error *err)
 	in->position = kept->start;
 	in->end = kept->end;
 	in->reader = log_reader_new(input_name(in), read_operand, in, in->runs);
+	if (in->in_bulk)
+		log_reader_read_in_bulk(in->reader);
 	if (in->pass == PASS_DEFINITIONS)
 		log_reader_skip_data(in->reader);
 	return 0;

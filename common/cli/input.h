@@ -27,6 +27,8 @@ void input_close(struct input *in);
 void input_before_wait(struct input *in, int (*flush)(void *context, struct error *err),
 		       void *context);
 
+/* See log_reader_read_in_bulk(). Call it before the first event. */
+void input_read_in_bulk(struct input *in);
 /* As log_next(). Runs are numbered on across the operands. */
 int input_next(struct input *in, struct log_event *event, struct error *err);
 /* The operand that the last event came from. */

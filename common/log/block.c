@@ -215,3 +215,14 @@ bool block_read(struct block_member *m, struct reading *r)
 	}
 	return !bad;
 }
+
+int block_read_plain(struct block_member *m, int64_t *digits, int most)
+{
+	if (m->mark || m->width != 1 || m->columns[0].in_full)
+		return 0;
+
+	int count = m->mark_left < (uint64_t)most ? (int)m->mark_left : most;
+	m->mark_left -= (uint64_t)count;
+	column_next_integers(&m->columns[0], digits, (size_t)count);
+	return m->columns[0].data.bad ? -1 : count;
+}

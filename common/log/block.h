@@ -47,5 +47,7 @@ struct block_reader {
 bool block_open(struct block_reader *b, struct cursor body);
 /* The member's reading in the current row, less its time. False if it is malformed. */
 bool block_read(struct block_member *m, struct reading *r);
+/* Up to `most` further readings, as far as they are plain. Returns how many, or -1 if malformed. */
+int block_read_plain(struct block_member *m, int64_t *digits, int most);
 
 #endif

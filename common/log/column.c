@@ -114,3 +114,12 @@ void column_open(struct column *c, struct cursor encoded)
 	c->divisor = cursor_uint(&c->data);
 	c->usual_step = (uint64_t)cursor_int(&c->data);
 }
+
+void column_next_integers(struct column *c, int64_t *values, size_t count)
+{
+	struct column in_registers = *c;
+
+	for (size_t i = 0; i < count; i++)
+		values[i] = column_next_integer(&in_registers);
+	*c = in_registers;
+}

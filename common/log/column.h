@@ -41,6 +41,8 @@ static inline int64_t column_next_integer(struct column *c)
 	return (int64_t)c->value;
 }
 
+void column_next_integers(struct column *c, int64_t *values, size_t count);
+
 static inline struct number column_next(struct column *c)
 {
 	if (c->in_full)

@@ -1,5 +1,6 @@
 #include "common/log/order.h"
 
+#include "common/base/clock.h"
 #include "common/base/spool.h"
 #include "common/log/list.h"
 
@@ -229,14 +230,82 @@ static enum order_result give_item(struct order *o, struct lane *lane, struct lo
 
 static enum order_result give_reading(struct order *o, struct lane *lane, struct log_event *event)
 {
-	struct block_member *member = &lane->block.members.items[lane->member++];
+	struct block_member *member = &lane->block.members.items[lane->member];
 
-	o->must_advance = lane->member == lane->block.members.count;
 	o->width = member->width;
 	o->losses = lane->ticket.losses;
 	event->type = LOG_READING;
-	event->reading.time_ns = lane->time_ns;
+	event->reading.time_ns = event->time_ns;
+	event->following.count = 0;
 	return block_read(member, &event->reading) ? ORDER_EVENT : drop_record(lane);
+}
+
+/* Takes the rows that are before every other lane's next. A malformed row is left for step(). */
+static void start_batch(struct order *o, struct lane *lane, int64_t until_ns)
+{
+	struct batch *b = o->batch;
+
+	for (size_t i = 1; i <= 2 && i < o->heap.count; i++)
+		until_ns = min_ns(until_ns, o->heap.items[i]->time_ns - 1);
+	until_ns = min_ns(until_ns, lane->ticket.last_ns);
+	b->times_ns[0] = lane->time_ns;
+	for (b->rows = 1, b->row = 0; b->rows < BATCH_ROWS && lane->block.rows_left; b->rows++) {
+		struct column times = lane->block.times;
+		uint64_t time_ns =
+			(uint64_t)lane->ticket.first_ns + (uint64_t)column_next_integer(&times);
+
+		if (times.data.bad || time_ns < (uint64_t)lane->time_ns ||
+		    time_ns > LOG_MAX_TIME_NS || (int64_t)time_ns > until_ns)
+			break;
+		lane->block.times = times;
+		lane->block.rows_left--;
+		lane->time_ns = b->times_ns[b->rows] = (int64_t)time_ns;
+	}
+}
+
+/* Moves past `count` readings of the current member. */
+static void pass_readings(struct order *o, struct lane *lane, int count)
+{
+	struct batch *b = o->batch;
+
+	if (b && (b->row += count) < b->rows && !lane->finished)
+		return;
+	o->must_advance = ++lane->member == lane->block.members.count || lane->finished;
+	if (b) {
+		b->row = 0;
+		b->rows = o->must_advance ? 0 : b->rows;
+	}
+}
+
+void order_add_following(struct order *o, struct log_event *event)
+{
+	struct batch *b = o->batch;
+
+	if (!order_is_in_batch(o) || !b->row)
+		return;
+
+	struct lane *lane = o->heap.items[0];
+	struct block_member *member = &lane->block.members.items[lane->member];
+	int count = block_read_plain(member, b->digits, b->rows - b->row);
+	/* If it is malformed, the next reading says so. */
+	if (count <= 0)
+		return;
+	event->following = (struct plain_readings){ (size_t)count, &b->times_ns[b->row], b->digits,
+						    member->columns[0].exp };
+	pass_readings(o, lane, count);
+}
+
+static enum order_result give_from_block(struct order *o, struct lane *lane, int64_t until_ns,
+					 struct log_event *event)
+{
+	if (o->batch && !o->batch->rows)
+		start_batch(o, lane, until_ns);
+	if (o->batch)
+		event->time_ns = o->batch->times_ns[o->batch->row];
+
+	enum order_result result = give_reading(o, lane, event);
+	pass_readings(o, lane, 1);
+	return result;
 }
 
 enum order_result order_next(struct order *o, int64_t until_ns, struct log_event *event,
@@ -266,8 +335,8 @@ enum order_result order_next(struct order *o, int64_t until_ns, struct log_event
 			return drop_record(lane);
 
 		event->time_ns = lane->time_ns;
-		enum order_result result =
-			is_block ? give_reading(o, lane, event) : give_item(o, lane, event);
+		enum order_result result = is_block ? give_from_block(o, lane, until_ns, event)
+						    : give_item(o, lane, event);
 		if (result != ORDER_NONE)
 			return result;
 	}
@@ -281,6 +350,7 @@ void order_clear(struct order *o)
 	free(o->heap.items);
 	free(o->lanes_by_key.items);
 	free(o->scratch.data);
+	free(o->batch);
 	free(o->sample.tags.items);
 	free(o->sample.frames.items);
 	*o = (struct order){ 0 };

@@ -28,7 +28,7 @@ struct run_state {
 struct log_reader {
 	struct frame_scanner scanner;
 	struct frame frame;
-	bool frame_held, skip_data, at_end, just_damaged;
+	bool frame_held, skip_data, in_bulk, at_end, just_damaged;
 	int runs;
 	struct run_state run;
 	struct error damage; /* to be given as an event, if it has a status */
@@ -47,6 +47,11 @@ struct log_reader *log_reader_new(const char *name, log_read_fn *read, void *con
 void log_reader_skip_data(struct log_reader *r)
 {
 	r->skip_data = true;
+}
+
+void log_reader_read_in_bulk(struct log_reader *r)
+{
+	r->in_bulk = true;
 }
 
 static void forget_run(struct run_state *run)
@@ -220,6 +225,17 @@ static int give_progress(struct run_state *run, struct log_event *event, int64_t
 	return give(event, LOG_PROGRESS, time_ns);
 }
 
+/* States are left to come one by one, because each number must be checked. */
+static void add_following(struct run_state *run, struct log_event *event)
+{
+	if (run->catalog.run.streams.items[event->reading.stream]->kind == KIND_STATE)
+		return;
+	order_add_following(&run->intake.order, event);
+	run->events_since_progress += (unsigned)event->following.count;
+	if (event->following.count)
+		run->progress_ns = event->following.times_ns[event->following.count - 1];
+}
+
 /* The next event up to the watermark. Returns 1, 0 or -1. */
 static int next_timed(struct log_reader *r, struct log_event *event, struct error *err)
 {
@@ -227,7 +243,7 @@ static int next_timed(struct log_reader *r, struct log_event *event, struct erro
 	bool is_last = run->closing && !run->first_waiting.size;
 	int64_t until_ns = is_last ? INT64_MAX : run->intake.watermark_ns;
 
-	if (run->events_since_progress >= PROGRESS_EVERY)
+	if (run->events_since_progress >= PROGRESS_EVERY && !order_is_in_batch(&run->intake.order))
 		return give_progress(run, event, run->progress_ns);
 	for (;;) {
 		enum order_result result = order_next(&run->intake.order, until_ns, event, err);
@@ -239,6 +255,8 @@ static int next_timed(struct log_reader *r, struct log_event *event, struct erro
 		if (result == ORDER_EVENT && complete(run, event)) {
 			run->events_since_progress++;
 			run->progress_ns = event->time_ns;
+			if (r->in_bulk && event->type == LOG_READING)
+				add_following(run, event);
 			return 1;
 		}
 		if (!run->told_malformed)
@@ -259,6 +277,8 @@ static int next_in_run(struct log_reader *r, struct log_event *event, struct err
 	event->run = &run->catalog.run;
 	if (!run->begun) {
 		run->begun = true;
+		if (r->in_bulk)
+			run->intake.order.batch = xcalloc(1, sizeof(struct batch));
 		run->catalog.run.number = ++r->runs;
 		return give(event, LOG_RUN_BEGIN, 0);
 	}

@@ -38,7 +38,10 @@ struct log_event {
 			const struct stream *definition;
 		} stream;
 		const struct mapping *mapping;
-		struct reading reading;
+		struct {
+			struct reading reading;
+			struct plain_readings following; /* see log_reader_read_in_bulk() */
+		};
 		struct label label;
 		struct note note;
 		struct clock_pair clocks;
@@ -54,6 +57,11 @@ struct log_reader *log_reader_new(const char *name, log_read_fn *read, void *con
 				  int runs_before);
 /* For a quick first pass: gives only the runs' beginnings and ends, and what has no time. */
 void log_reader_skip_data(struct log_reader *r);
+/*
+ * Several times faster, for what needs each stream in order but not the streams among one another:
+ * a LOG_READING may bring the stream's `following` readings. Other events keep their place.
+ */
+void log_reader_read_in_bulk(struct log_reader *r);
 /*
  * Returns 1 with an event, 0 at the end, or -1. Empty input is a failure. If `read` failed between
  * two frames, it may be called again.

@@ -5,6 +5,7 @@
 #include "common/base/clock.h"
 
 #define GAP_PERIODS 10
+#define LINES_AT_ONCE 256
 #define LEAST_GAP_NS (100 * NS_PER_MS)
 
 void meter_init(struct meter *m, const struct stream *stream, const struct meter_rules *rules,
@@ -282,6 +283,52 @@ void meter_read(struct meter *m, const struct reading *r)
 	case KIND_AMOUNT:
 		read_amount(m, r);
 		break;
+	}
+}
+
+/* read_gauge() for a level's readings up to the next gap, which is most of them. Returns how many.
+ */
+static size_t read_lines(struct meter *m, const struct plain_readings *plain, size_t first)
+{
+	const struct number scale = m->stream->scale;
+	const int64_t *times_ns = plain->times_ns + first;
+	int64_t last_ns = m->last_ns, max_gap_ns = m->max_gap_ns;
+	double values[LINES_AT_ONCE], last = m->last;
+	size_t count = 0;
+
+	if (m->stream->kind != KIND_LEVEL || !m->has_last || m->broken || scale.negative)
+		return 0;
+	for (int64_t before_ns = last_ns; count < LINES_AT_ONCE && first + count < plain->count &&
+					  times_ns[count] - before_ns <= max_gap_ns;)
+		before_ns = times_ns[count++];
+
+	double factor = scale.digits == 1 ? 1 : m->scale;
+	numbers_to_doubles(plain->digits + first, count,
+			   plain->exp + (scale.digits == 1 ? scale.exp : 0), values);
+	struct span *spans = span_queue_add_many(&m->spans, count);
+	for (size_t i = 0; i < count; i++) {
+		double value = values[i] * factor;
+
+		spans[i] = (struct span){ last_ns, times_ns[i], last, value, 1, SPAN_LINE, 0 };
+		last_ns = times_ns[i];
+		last = value;
+	}
+	m->last_ns = last_ns;
+	m->last = last;
+	return count;
+}
+
+void meter_read_plain(struct meter *m, const struct plain_readings *plain)
+{
+	for (size_t i = 0, count; i < plain->count; i += count) {
+		if ((count = read_lines(m, plain, i)))
+			continue;
+
+		struct reading r = { .time_ns = plain->times_ns[i],
+				     .value = number_from_int(plain->digits[i]) };
+		r.value.exp = (int16_t)plain->exp;
+		meter_read(m, &r);
+		count = 1;
 	}
 }
 

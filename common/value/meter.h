@@ -35,6 +35,7 @@ struct meter {
 void meter_init(struct meter *m, const struct stream *stream, const struct meter_rules *rules,
 		struct error *failure);
 void meter_read(struct meter *m, const struct reading *r);
+void meter_read_plain(struct meter *m, const struct plain_readings *plain);
 /* Where the time starts that a window mean or spread amount at time_ns would stand for. */
 int64_t meter_reach(const struct meter *m, int64_t time_ns);
 /* Given that every reading before now_ns has come, the time before which no span will be added. */

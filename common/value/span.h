@@ -29,6 +29,14 @@ struct span {
 	uint8_t shape, flags;
 };
 
+static inline double span_line_at(const struct span *s, int64_t time_ns)
+{
+	if (time_ns == s->to_ns)
+		return s->last;
+	return s->first + (s->last - s->first) * ((double)(time_ns - s->from_ns) /
+						  (double)(s->to_ns - s->from_ns));
+}
+
 /* All zeros is empty. Spans go from the back, through the spool if they pile up, to the front. */
 struct span_queue {
 	struct bytes front, back;
@@ -37,18 +45,28 @@ struct span_queue {
 	struct error *failure; /* where a failure of the spool goes */
 };
 
-#define SPAN_PAGE (512 * sizeof(struct span))
+#define SPAN_PAGE (2048 * sizeof(struct span))
 
 void span_queue_spill(struct span_queue *q);
 bool span_queue_refill(struct span_queue *q);
 void span_queue_free(struct span_queue *q);
 
+/* Room for `count` spans, at most a page, which the caller then fills. */
+static inline struct span *span_queue_add_many(struct span_queue *q, size_t count)
+{
+	size_t size = count * sizeof(struct span);
+
+	if (q->back.size + size > SPAN_PAGE)
+		span_queue_spill(q);
+
+	struct span *room = (struct span *)bytes_room(&q->back, size);
+	q->back.size += size;
+	return room;
+}
+
 static inline void span_queue_add(struct span_queue *q, struct span span)
 {
-	if (q->back.size == SPAN_PAGE)
-		span_queue_spill(q);
-	*(struct span *)bytes_room(&q->back, sizeof(span)) = span;
-	q->back.size += sizeof(span);
+	*span_queue_add_many(q, 1) = span;
 }
 
 /* The oldest span, which may be changed in place, or NULL. */
@@ -59,9 +77,15 @@ static inline struct span *span_queue_first(struct span_queue *q)
 	return (struct span *)(q->front.data + q->taken);
 }
 
-static inline void span_queue_drop_first(struct span_queue *q)
+/* How many spans lie in a row from the oldest on, itself included. */
+static inline size_t span_queue_in_row(const struct span_queue *q)
 {
-	q->taken += sizeof(struct span);
+	return (q->front.size - q->taken) / sizeof(struct span);
+}
+
+static inline void span_queue_drop(struct span_queue *q, size_t count)
+{
+	q->taken += count * sizeof(struct span);
 }
 
 #endif

@@ -73,21 +73,13 @@ static void add_lone(struct tally *t, const struct piece *p)
 		t->linear = t->hold = value;
 }
 
-static double line_at(const struct span *s, int64_t time_ns)
-{
-	if (time_ns == s->to_ns)
-		return s->last;
-	return s->first + (s->last - s->first) * ((double)(time_ns - s->from_ns) /
-						  (double)(s->to_ns - s->from_ns));
-}
-
 static void add_line(struct tally *t, const struct piece *p)
 {
 	const struct span *s = p->span;
 	int64_t length_ns = p->to_ns - p->from_ns;
 
 	if (length_ns) {
-		double first = line_at(s, p->from_ns), last = line_at(s, p->to_ns);
+		double first = span_line_at(s, p->from_ns), last = span_line_at(s, p->to_ns);
 		int64_t middle_ns = s->from_ns + (s->to_ns - s->from_ns) / 2;
 
 		add_to_total(t, (first + last) / 2 * (double)length_ns);
@@ -104,6 +96,47 @@ static void add_line(struct tally *t, const struct piece *p)
 	}
 	if (p->has_reading)
 		add_lone(t, p);
+}
+
+/* A reading that two lines share is weighed once, for both. */
+static void weigh_lines(struct tally *t, const struct span *spans, size_t count)
+{
+	int64_t carried_ns = 0;
+
+	for (const struct span *s = spans, *last = spans + count - 1; s <= last; s++) {
+		int64_t length_ns = s->to_ns - s->from_ns;
+
+		weigh(t, s->first, carried_ns + length_ns / 2);
+		carried_ns = length_ns - length_ns / 2;
+		if (s == last || s[1].first != s->last) {
+			weigh(t, s->last, carried_ns);
+			carried_ns = 0;
+		}
+	}
+}
+
+/* add_line() for whole spans, with the sums in registers. */
+void tally_add_lines(struct tally *t, const struct span *spans, size_t count)
+{
+	double area = 0, min = t->min, max = t->max;
+	int64_t covered_ns = 0;
+
+	for (const struct span *s = spans; s < spans + count; s++) {
+		double least = s->first < s->last ? s->first : s->last;
+		double most = s->first > s->last ? s->first : s->last;
+
+		area += (s->first + s->last) * (double)(s->to_ns - s->from_ns);
+		covered_ns += s->to_ns - s->from_ns;
+		min = least < min ? least : min;
+		max = most > max ? most : max;
+	}
+	add_to_total(t, area / 2);
+	t->covered_ns += covered_ns;
+	t->readings += count;
+	t->min = min;
+	t->max = max;
+	if (t->detail)
+		weigh_lines(t, spans, count);
 }
 
 static void add_step(struct tally *t, const struct piece *p)

@@ -74,5 +74,7 @@ struct piece {
 };
 
 void tally_add(struct tally *t, const struct piece *p);
+/* Whole lines with a length, each with its reading, none of which starts the time being taken. */
+void tally_add_lines(struct tally *t, const struct span *spans, size_t count);
 
 #endif

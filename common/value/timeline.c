@@ -58,6 +58,12 @@ void timeline_read(struct timeline *tl, const struct reading *r)
 		meter_read(&tl->by_id.items[r->stream]->meter, r);
 }
 
+void timeline_read_plain(struct timeline *tl, uint32_t id, const struct plain_readings *plain)
+{
+	if (plain->count && id < tl->by_id.capacity && tl->by_id.items[id])
+		meter_read_plain(&tl->by_id.items[id]->meter, plain);
+}
+
 int timeline_check(const struct timeline *tl, struct error *err)
 {
 	if (!tl->failure.status)
@@ -96,6 +102,21 @@ static double take_mass(struct track *track, const struct piece *p)
 	return track->mass_taken - before;
 }
 
+/* How many of the oldest spans are plain lines that lie inside the stretch, clear of both its ends.
+ */
+static size_t count_inner_lines(const struct span_queue *q, const struct span *spans,
+				int64_t from_ns, int64_t until_ns)
+{
+	size_t count = 0, most = span_queue_in_row(q);
+
+	if (spans->from_ns <= from_ns)
+		return 0;
+	while (count < most && spans[count].shape == SPAN_LINE && !spans[count].flags &&
+	       spans[count].to_ns < until_ns && spans[count].from_ns < spans[count].to_ns)
+		count++;
+	return count;
+}
+
 void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
 		   struct tally *const *tallies, size_t count)
 {
@@ -108,6 +129,15 @@ void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t un
 	track->taken_ns = until_ns;
 	while ((p.span = span_queue_first(&track->meter.spans)) && p.span->from_ns < until_ns) {
 		const struct span *s = p.span;
+		size_t lines = count_inner_lines(&track->meter.spans, s, from_ns, until_ns);
+
+		if (lines) {
+			for (size_t i = 0; i < count; i++)
+				tally_add_lines(tallies[i], s, lines);
+			span_queue_drop(&track->meter.spans, lines);
+			continue;
+		}
+
 		/* A level's reading is at its stamp; the others' belong to the time before it. */
 		bool reading_is_at_end = s->shape == SPAN_LINE || s->shape == SPAN_HELD;
 
@@ -122,9 +152,38 @@ void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t un
 		track->flags_taken |= s->flags;
 		if (!p.has_reading)
 			break;
-		span_queue_drop_first(&track->meter.spans);
+		span_queue_drop(&track->meter.spans, 1);
 		track->mass_taken = 0;
 	}
+}
+
+bool timeline_take_linear(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
+			  double *value)
+{
+	struct track *track = tl->by_id.items[id];
+	struct span_queue *q = &track->meter.spans;
+	const struct span *s = span_queue_first(q);
+
+	if (!s || s->shape != SPAN_LINE || s->from_ns > from_ns || s->to_ns < from_ns)
+		return false;
+
+	/* A reading at from_ns ends one line and starts the next, unless a gap follows. */
+	size_t passed = s->to_ns == from_ns, most = span_queue_in_row(q);
+	if (passed == most || s[passed].shape != SPAN_LINE || s[passed].from_ns > from_ns ||
+	    s[passed].to_ns <= from_ns)
+		return false;
+
+	const struct span *line = &s[passed];
+	uint8_t flags = 0;
+	for (; passed < most && s[passed].to_ns < until_ns; passed++)
+		flags |= s[passed].flags;
+	if (passed == most)
+		return false;
+	*value = span_line_at(line, from_ns);
+	span_queue_drop(q, passed);
+	track->flags_taken |= flags;
+	track->taken_ns = until_ns;
+	return true;
 }
 
 int64_t timeline_next_ns(struct timeline *tl)

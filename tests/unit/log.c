@@ -176,6 +176,60 @@ TEST(a_long_run_in_any_order_comes_back_sorted)
 	log_reader_free(r);
 }
 
+/* A checksum of each stream's readings in order, with the labels and progress that came between. */
+static uint64_t digest(bool in_bulk, size_t *followers)
+{
+	struct memory_input input = { cursor_over(memory.data, memory.size), INT32_MAX };
+	struct log_reader *r = log_reader_new("log", read_from_memory, &input, 0);
+	uint64_t sums[4] = { 0 }, labels = 0;
+	int64_t progress_ns = 0;
+	struct log_event e;
+
+	if (in_bulk)
+		log_reader_read_in_bulk(r);
+	while (log_next(r, &e, &err) > 0) {
+		if (e.type == LOG_PROGRESS)
+			progress_ns = e.time_ns;
+		if (e.type == LOG_LABEL)
+			labels = scramble(labels + sums[0] + sums[1] + sums[2] + sums[3]);
+		if (e.type != LOG_READING)
+			continue;
+
+		uint64_t *sum = &sums[e.reading.stream];
+		assert_true(e.time_ns >= progress_ns);
+		*sum = scramble(*sum + (uint64_t)e.time_ns * 31 + e.reading.value.digits +
+				e.reading.missing);
+		for (size_t i = 0; i < e.following.count; i++, ++*followers)
+			*sum = scramble(*sum + (uint64_t)e.following.times_ns[i] * 31 +
+					(uint64_t)e.following.digits[i]);
+	}
+	log_reader_free(r);
+	return labels + sums[0] + sums[1] + sums[2] + sums[3];
+}
+
+TEST(reading_in_bulk_gives_the_same)
+{
+	uint64_t seed = 5;
+	size_t followers = 0;
+
+	for (int i = 0; i < 4; i++)
+		log_add_stream(w, &(struct stream){ .name = "s" });
+	for (int64_t row = 0, time_ns = 0; row < 30000; row++, time_ns += next_random(&seed) % 3) {
+		log_set_watermark(w, time_ns);
+		for (uint32_t stream = 0; stream < (row % 700 ? 3 : 4); stream++)
+			log_put_reading(
+				w, &(struct reading){ .time_ns = time_ns,
+						      .stream = stream,
+						      .missing = next_random(&seed) % 500 == 0,
+						      .value.digits = next_random(&seed) % 1000 });
+		if (row % 900 == 0)
+			log_put_label(w, &(struct label){ time_ns, LABEL_PHASE, "p", NULL });
+	}
+	log_end_run(w, 0, &err);
+	assert_int_equal(digest(false, &followers), digest(true, &followers));
+	assert_true(followers > 80000);
+}
+
 /* A run made by hand from gpurec-log(5), with a record of the given type that no version defines.
  */
 static void write_run_with_record(uint8_t type)
@@ -228,6 +282,7 @@ int main(void)
 		LOG_TEST(what_breaks_the_watermark_is_kept_and_noted),
 		LOG_TEST(logs_laid_end_to_end_are_one_log),
 		LOG_TEST(a_long_run_in_any_order_comes_back_sorted),
+		LOG_TEST(reading_in_bulk_gives_the_same),
 		LOG_TEST(unknown_records_are_skipped_unless_required),
 		LOG_TEST(a_limit_fails_the_writer_by_name),
 	};

@@ -301,6 +301,56 @@ TEST(percentiles_are_exact_and_then_close)
 	}
 }
 
+/* The quick ways are for a level's plain readings; an estimated one always takes the slow way. */
+TEST(the_quick_ways_give_the_same_figures)
+{
+	enum { READINGS = 3000, STEP_NS = 7 * MS };
+	static int64_t times_ns[READINGS], digits[READINGS];
+	const struct stream level = { .unit = "W",
+				      .scale = number_decimal(1, -3),
+				      .period_ns = MS };
+	uint64_t seed = 11;
+	int quick = 0;
+
+	watch(level);
+	timeline_watch(tl, 1, &stream);
+	timeline_watch(tl, 2, &stream);
+	for (int i = 0; i < READINGS; i++) {
+		times_ns[i] = (i ? times_ns[i - 1] : 0) +
+			      (int64_t)(next_random(&seed) % (i % 300 ? 3 : 400)) * MS;
+		digits[i] = (int64_t)(next_random(&seed) % 2000) - 1000;
+		timeline_read(tl, &(struct reading){ .time_ns = times_ns[i],
+						     .estimated = true,
+						     .value = number_from_int(digits[i]) });
+	}
+	for (uint32_t id = 1; id <= 2; id++)
+		timeline_read_plain(tl, id,
+				    &(struct plain_readings){ READINGS, times_ns, digits, 0 });
+	for (int64_t from_ns = 0; from_ns < times_ns[READINGS - 1]; from_ns += STEP_NS) {
+		struct tally_detail other_detail = { 0 };
+		struct tally other;
+		double linear;
+
+		take(from_ns, from_ns + STEP_NS);
+		tally_init(&other, &other_detail);
+		timeline_take(tl, 1, from_ns, from_ns + STEP_NS, &(struct tally *){ &other }, 1);
+		for (enum figure f = FIGURE_MEAN; f <= FIGURE_HOLD; f++)
+			assert_true(isnan(figure(f))
+					    ? isnan(tally_figure(&other, &stream, f, STEP_NS))
+					    : fabs(tally_figure(&other, &stream, f, STEP_NS) -
+						   figure(f)) < 1e-12);
+		assert_int_equal(other.readings, tally.readings);
+		assert_true(!tally.readings ||
+			    tally_percentile(&other, 61.8) == tally_percentile(&tally, 61.8));
+		tally_detail_free(&other_detail);
+		if (timeline_take_linear(tl, 2, from_ns, from_ns + STEP_NS, &linear) && ++quick)
+			assert_near(linear, figure(FIGURE_LINEAR), 0);
+		else
+			timeline_take(tl, 2, from_ns, from_ns + STEP_NS, NULL, 0);
+	}
+	assert_true(quick > 100);
+}
+
 TEST(units_follow_the_kind)
 {
 	static const struct {
@@ -345,6 +395,7 @@ int main(void)
 		cmocka_unit_test(a_state_is_held),
 		cmocka_unit_test(totals_add_up_at_any_step),
 		cmocka_unit_test(percentiles_are_exact_and_then_close),
+		cmocka_unit_test(the_quick_ways_give_the_same_figures),
 		cmocka_unit_test(units_follow_the_kind),
 	};
 
