@@ -30,7 +30,7 @@ static bool take_span(struct meter *m, struct span *span)
 
 	for (const struct span *s; (s = span_queue_first(&m->spans)); any = true) {
 		*span = *s;
-		span_queue_drop_first(&m->spans);
+		span_queue_drop(&m->spans, 1);
 	}
 	return any;
 }

@@ -22,7 +22,7 @@ struct census {
 
 static void count_event(struct census *c, const struct log_event *event)
 {
-	if (event->type == LOG_READING) {
+	if (event->type == LOG_READING && event->reading.stream < c->streams.count) {
 		const struct reading *r = &event->reading;
 		struct stream_counts *counts = &c->streams.items[r->stream];
 
