@@ -27,6 +27,8 @@ RECORDING_DIRS := record/session record/source record/mp
 gpurec_DIRS := $(RECORDING_DIRS) record/recorder
 
 gpubench_DIRS := $(RECORDING_DIRS) record/bench
+gpubench_LIBS := -ljansson -lmd
+gpubench_NEEDS := json hash
 
 gpuimport_DIRS := record/import record/mp
 gpuimport_LIBS := -ljansson

@@ -209,13 +209,14 @@ void launcher_signal(struct launcher *l, int signal)
 			    sizeof(struct order));
 }
 
-void launcher_end_all(struct launcher *l, int64_t grace_ns)
+bool launcher_end_all(struct launcher *l, int64_t grace_ns)
 {
 	launcher_cancel(l);
 	if (l->state == IDLE && !l->has_descendants)
-		return;
+		return false;
 	keeper_send(l->socket, &(struct order){ .kind = ORDER_END_ALL, .grace_ns = grace_ns },
 		    sizeof(struct order));
 	while (receive_reply(l) != REPLY_ALL_ENDED)
 		continue;
+	return true;
 }

@@ -371,16 +371,21 @@ void session_put_outcome(struct session *s, const struct outcome *outcome, bool 
 		       number_from_double((double)outcome->max_rss_kib / 1024));
 }
 
+void session_finish_scan(struct session *s)
+{
+	if (s->scan)
+		scan_finish(s->scan, s->end_ns,
+			    !launcher_is_running(s->given.launcher) &&
+				    !launcher_wait(s->given.launcher)->signal);
+}
+
 int session_end(struct session *s, struct error *err)
 {
 	char cpu_s[NUMBER_TEXT_SIZE];
 	struct log_writer *log = s->run.log;
 
 	session_stop(s);
-	if (s->scan)
-		scan_finish(s->scan, s->end_ns,
-			    !launcher_is_running(s->given.launcher) &&
-				    !launcher_wait(s->given.launcher)->signal);
+	session_finish_scan(s);
 
 	int64_t cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - s->cpu_at_begin_ns;
 	number_format(cpu_s, number_decimal((uint64_t)(cpu_ns / NS_PER_US), -6));

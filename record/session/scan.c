@@ -155,6 +155,8 @@ static int64_t scan_drain(struct source *src, int64_t now_ns)
 
 void scan_finish(struct scan *s, int64_t end_ns, bool is_complete)
 {
+	if (!s->relay)
+		return;
 	s->unreadable += relay_finish(s->relay, is_complete, &s->lines);
 	s->relay = NULL;
 	take_lines(s, end_ns);

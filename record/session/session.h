@@ -68,7 +68,8 @@ int64_t session_zero_ns(const struct session *s);
 void session_stop(struct session *s);
 /* The command's exit_status, and with `as_results` its wall, cpu and max_rss. */
 void session_put_outcome(struct session *s, const struct outcome *outcome, bool as_results);
-/* Call it once the command is over if it can be, since --scan reads what that prints last. */
+/* Once the command is over: passes on and reads what it printed last. session_end() does it too. */
+void session_finish_scan(struct session *s);
 int session_end(struct session *s, struct error *err);
 /* How many entries the run lost to a stalled output. */
 uint64_t session_left_out(const struct session *s);

@@ -1,0 +1,93 @@
+/* A benchmark in progress, and its parts. */
+#ifndef RECORD_BENCH_BENCH_H
+#define RECORD_BENCH_BENCH_H
+
+#include "common/base/spool.h"
+#include "record/bench/capture.h"
+#include "record/bench/circumstances.h"
+#include "record/bench/matrix.h"
+#include "record/bench/progress.h"
+#include "record/bench/reported.h"
+#include "record/session/destination.h"
+#include "record/session/session.h"
+
+#define SHELL "/bin/sh"
+/* Between SIGTERM and SIGKILL. */
+#define BENCH_GRACE_NS NS_PER_S
+
+/* What a workload's first run printed, which the others must agree with. */
+struct reference {
+	const struct cell *cell; /* NULL before that run */
+	struct capture output;
+	char *checksum;
+	bool has_seconds;
+};
+
+struct bench {
+	const struct bench_options *options;
+	void (*warn)(const char *text);
+	struct progress *progress;
+
+	struct matrix matrix;
+	struct circumstances *circumstances;
+	struct destination destination;
+	int signal_fd, null_fd;
+	/* Two, so that a server which a hook leaves running is no part of any run. */
+	struct launcher *launcher, *hook_launcher;
+	struct session *session;
+	struct log_writer *log;
+	struct spool frames; /* of the run in progress, which is saved only if it ends well */
+
+	struct capture output, errors; /* of that run, where they are needed */
+	struct reported reported;
+	struct reference reference;
+
+	/* What came of it. */
+	uint64_t saved_runs, failed_runs, runs_with_leftovers;
+	int signal;	/* the one that stopped it, or 0 */
+	char *evidence; /* what the command that failed had printed, or NULL */
+};
+
+/* bench.c. Set the first three members, and zero the rest. */
+int bench_open(struct bench *b, struct error *err);
+int bench_run(struct bench *b, struct error *err);
+/* As out_close(). What came of it stays, and the caller frees `evidence` and the destination's
+ * path. */
+int bench_close(struct bench *b, int rc, struct error *err);
+/* These fill err and return -1. The first takes the signal that waits; the second names the cell.
+ */
+int bench_interrupted(struct bench *b, struct error *err);
+int bench_fail(const struct cell *cell, struct error *err, const char *fmt, ...) PRINTF_LIKE(3);
+/* Fails unless `what` exited with 0, keeping its standard error as evidence. */
+int bench_check_outcome(struct bench *b, const struct cell *cell, const char *what,
+			const struct outcome *outcome, struct capture *errors, struct error *err);
+/* Where output goes that the user wants to see. */
+int bench_shown_fd(const struct bench *b);
+
+/* trial.c */
+struct trial {
+	struct cell *cell;
+	size_t round, position; /* from 1; round 0 is not saved */
+	struct outcome outcome;
+};
+
+/* One execution of a cell's command, with the hooks around it. */
+int trial_run(struct bench *b, struct trial *t, struct error *err);
+
+/* hook.c. These do nothing for a hook that was not given. */
+int hook_run(struct bench *b, const struct cell *cell, enum hook hook, struct error *err);
+/* Once for each different command among a workload's variants. */
+int hook_run_for_workload(struct bench *b, size_t workload_index, enum hook hook,
+			  struct error *err);
+int hook_run_checks(struct bench *b, size_t workload_index, struct error *err);
+
+/* agreement.c */
+/* Reads the report of the run that has just ended, and holds its output against the reference. */
+int agreement_check_run(struct bench *b, const struct cell *cell, struct error *err);
+/* Fails if the two differ, showing where. */
+int agreement_check_outputs(const char *option, const struct cell *first_cell,
+			    const struct capture *first, const struct cell *cell,
+			    const struct capture *output, struct error *err);
+void agreement_forget(struct reference *reference);
+
+#endif

@@ -1,0 +1,45 @@
+/* What gpubench was asked to do. */
+#ifndef RECORD_BENCH_OPTIONS_H
+#define RECORD_BENCH_OPTIONS_H
+
+#include <sched.h>
+
+#include "record/session/options.h"
+
+#define NOT_GIVEN (-1)
+
+struct texts {
+	ARRAY(const char *) list;
+};
+
+/* -L */
+struct parameter {
+	const char *name;
+	ARRAY(char *) values;
+};
+
+enum hook { HOOK_SETUP, HOOK_CHECK, HOOK_PREPARE, HOOK_CONCLUDE, HOOK_CLEANUP, HOOK_COUNT };
+
+struct bench_options {
+	struct record_options record;
+	char **argv;
+	struct texts commands, names, hashed_files;
+	struct texts hooks[HOOK_COUNT]; /* none, one for all, or one for each variant */
+	ARRAY(struct parameter) parameters;
+	int64_t rounds, warmups, seed;
+	int64_t target_ns, timeout_ns; /* the second is 0 for no limit */
+	const char *input, *cpu_list;
+	cpu_set_t cpus;
+	bool no_shell, ignore_failure, fail_on_stderr, show_output, save_output;
+	bool same_output, same_check, report;
+};
+
+/* Takes zeroed options. */
+int bench_options_parse(struct bench_options *o, int argc, char **argv, struct error *err);
+void bench_options_free(struct bench_options *o);
+/* Its option, as in "--setup". */
+const char *hook_option(enum hook hook);
+/* One of those that gpubench gives every run. */
+bool is_bench_tag(const char *key);
+
+#endif
