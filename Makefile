@@ -1,12 +1,22 @@
-# make		the tools, in build/bin; it installs nothing, and names what is missing
-# make demo	records a workload and shows it		} these first install
-# make test	runs the tests; ONLY=WORD picks files	} the packages
-# make lint	checks format, lint and types		} that they lack
-# make bench	measures beside peers; ONLY=WORD too	}
-# make test-guest	tests hardware counters in QEMU	} (ONLY=WORD too)
-# make format	lays out the C files
+# make			the tools and the library, in build/
+# make install		under PREFIX (/usr/local), inside DESTDIR; also make uninstall
+# make dist, make deb	a tarball and a Debian package, in build/
+# make format		lays out the C files
 #
-# SANITIZE=address,undefined (or thread) builds and tests in a folder of its own.
+# Those install no package: they name what is missing. These first install what they lack:
+#
+# make demo		records a workload and shows it
+# make test		the tests; with SANITIZE=address,undefined or thread, in a build of their own
+# make test-guest	hardware counters and uinput, in QEMU
+# make test-cluster	Open MPI and Slurm
+# make test-release	the clone, the tarball and the package, installed and used
+# make fuzz		every parser, for FUZZ_SECONDS each
+# make coverage		how many lines the tests run
+# make bench		speed, size and memory, beside peers
+# make gpu-check	the GPU streams, beside the vendor's tool; it needs a GPU
+# make lint		format, lint and types
+#
+# ONLY=WORD picks some of the tests, benchmarks or fuzzers, or a path to lint.
 
 comma := ,
 BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
@@ -69,7 +79,7 @@ TOOL_LIBS := $(foreach tool,$(TOOLS),$($(tool)_LIBS))
 TOOL_NEEDS := base $(sort $(foreach tool,$(TOOLS),$($(tool)_NEEDS)))
 MAN_PAGES := $(patsubst %.scd,$(BUILD)/%,$(wildcard man/*.scd))
 
-.PHONY: all man demo test test-programs lint format bench bench-programs clean
+.PHONY: all man install uninstall dist deb demo test test-programs lint format bench clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -105,6 +115,70 @@ man: $(MAN_PAGES)
 $(BUILD)/man/%: man/%.scd | $(BUILD)/needs/man
 	@mkdir -p $(@D)
 	scdoc <$< >$@
+
+VERSION := $(shell sed -n 's/.*GPUREC_VERSION "\(.*\)"/\1/p' common/cli/cli.h)
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+# A folder under PREFIX where python3 looks already, or else where it would if PREFIX were its own.
+PYTHONDIR ?= $(shell python3 -c 'import site, sys; lib = sys.argv[1].rstrip("/") + "/lib/python"; \
+	print(next((p for p in site.getsitepackages() if p.startswith(lib)), \
+	"%s%d.%d/site-packages" % (lib, *sys.version_info[:2])))' '$(PREFIX)' 2>/dev/null || \
+	echo '$(PREFIX)/lib/python3/dist-packages')
+
+# Calls $(1) with a mode, a file and where it goes; and $(2) with a link's target and the link.
+define for_installed_files
+	$(foreach tool,$(TOOLS),$(call $(1),755,$(BUILD)/bin/$(tool),$(BINDIR)/$(tool)))
+	$(call $(1),755,$(BUILD)/lib/$(LIBRARY_SONAME),$(LIBDIR)/$(LIBRARY_SONAME))
+	$(call $(2),$(LIBRARY_SONAME),$(LIBDIR)/libgpurec.so)
+	$(call $(1),644,$(BUILD)/lib/libgpurec.a,$(LIBDIR)/libgpurec.a)
+	$(call $(1),644,record/lib/gpurec.pc.in,$(LIBDIR)/pkgconfig/gpurec.pc)
+	$(call $(1),644,$(BUILD)/include/gpurec.h,$(INCLUDEDIR)/gpurec.h)
+	$(call $(1),644,$(BUILD)/python/gpurec.py,$(PYTHONDIR)/gpurec.py)
+	$(call $(1),644,replay/drive/terminal.keys,$(DATADIR)/gpurec/terminal.keys)
+	$(foreach page,$(MAN_PAGES),$(call $(1),644,$(page),$(MANDIR)/man$(subst .,,$(suffix $(page)))/$(notdir $(page))))
+	$(call $(1),644,common/cli/completion.bash,$(DATADIR)/bash-completion/completions/gpurec)
+	$(foreach tool,$(filter-out gpurec,$(TOOLS)),$(call $(2),gpurec,$(DATADIR)/bash-completion/completions/$(tool)))
+endef
+define newline
+
+
+endef
+install_file = @install -D -m $(1) $(2) '$(DESTDIR)$(3)'$(newline)
+install_link = @ln -sf $(1) '$(DESTDIR)$(2)'$(newline)
+remove_file = @rm -f '$(DESTDIR)$(3)'$(newline)
+remove_link = @rm -f '$(DESTDIR)$(2)'$(newline)
+refresh_loader = $(if $(DESTDIR),,@[ "$$(id -u)" != 0 ] || PATH=$$PATH:/sbin ldconfig || true)
+
+install: all man
+	$(call for_installed_files,install_file,install_link)
+	@sed -i 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
+		'$(DESTDIR)$(LIBDIR)/pkgconfig/gpurec.pc'
+	$(refresh_loader)
+	@echo 'Installed gpurec $(VERSION) under $(DESTDIR)$(PREFIX); the Python module is in $(PYTHONDIR).'
+
+uninstall:
+	$(call for_installed_files,remove_file,remove_link)
+	@rm -f '$(DESTDIR)$(PYTHONDIR)'/__pycache__/gpurec.*.pyc
+	@[ ! -d '$(DESTDIR)$(DATADIR)/gpurec' ] || rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(DATADIR)/gpurec'
+	$(refresh_loader)
+
+# In a checkout, the files that git tracks; in an unpacked tarball, all but what was built.
+dist:
+	@mkdir -p $(BUILD)
+	@if [ -e .git ]; then git ls-files; else find . -path ./build -prune -o -type f -printf '%P\n'; fi | \
+		LC_ALL=C sort | tar -czf $(BUILD)/gpurec-$(VERSION).tar.gz --owner=0 --group=0 \
+		--transform 's|^|gpurec-$(VERSION)/|S' -T -
+	@echo $(BUILD)/gpurec-$(VERSION).tar.gz
+
+deb: all man | $(BUILD)/needs/deb
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) --silent install DESTDIR='$(abspath $(BUILD))/deb/debian/gpurec' PREFIX=/usr \
+		LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH) PYTHONDIR=/usr/lib/python3/dist-packages >/dev/null
+	@tests/scripts/pack-deb $(BUILD)/deb $(VERSION)
 
 clean:
 	rm -rf build
