@@ -26,7 +26,7 @@ SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
 COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(WARNINGS) $(SANITIZE_FLAGS) $(CFLAGS)
 LINK = $(CC) $(SANITIZE_FLAGS) $(CFLAGS) -Wl,--as-needed -Wl,--gc-sections $(LDFLAGS)
-BASE_LIBS := -lcsv -lz -lm -pthread
+BASE_LIBS := -lcsv -lz -lm -ldl -pthread
 PACKAGES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' tests/scripts/packages
 JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 

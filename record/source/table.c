@@ -6,6 +6,8 @@
  */
 source_open_fn *const source_table[] = {
 	/* The devices */
+	gpu_open,
+	rapl_open,
 
 	/* The machine and the processes */
 	cpu_open,

@@ -4,6 +4,8 @@
 
 #include "record/source/source.h"
 
+source_open_fn gpu_open;
+source_open_fn rapl_open;
 source_open_fn cpu_open;
 source_open_fn mem_open;
 source_open_fn proc_open;

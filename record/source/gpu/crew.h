@@ -1,0 +1,43 @@
+/*
+ * Runs calls that may block away from the recording loop. One thread does them all while they are
+ * quick. Whenever the queue stalls, another joins in, so a slow call delays nothing but itself.
+ * All of these functions are for the loop's thread.
+ */
+#ifndef RECORD_SOURCE_GPU_CREW_H
+#define RECORD_SOURCE_GPU_CREW_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/base/error.h"
+
+struct crew;
+
+enum job_state { JOB_IDLE, JOB_QUEUED, JOB_RUNNING, JOB_DONE };
+
+/* The first member of the caller's struct, which is the crew's from queueing until collection. */
+struct job {
+	void (*run)(struct job *job);
+	int64_t started_ns, ended_ns; /* CLOCK_MONOTONIC */
+	bool is_awaited;	      /* by crew_wait() */
+	enum job_state state;
+	struct job *next;
+};
+
+/* `stall_ns` is how long queued jobs wait for each further thread. Returns NULL on failure. */
+struct crew *crew_new(int64_t stall_ns, struct error *err);
+/* Returns false, having freed nothing, if a job is stuck: what that uses must then stay. */
+bool crew_free(struct crew *crew);
+
+/* Readable when crew_collect() has work to do. */
+int crew_wake_fd(const struct crew *crew);
+bool crew_is_idle(struct crew *crew, const struct job *job);
+/* Queues an idle job, for crew_start() to set going. */
+void crew_add(struct crew *crew, struct job *job);
+void crew_start(struct crew *crew);
+/* The jobs that have ended, linked by `next`. Every other will end later than this call began. */
+struct job *crew_collect(struct crew *crew);
+/* Waits for the jobs that are awaited, but no longer than `most_ns`. */
+void crew_wait(struct crew *crew, int64_t most_ns);
+
+#endif

@@ -1,0 +1,225 @@
+/* Schedules the polls of the NVIDIA GPUs. Each reading is stamped when its call returns. */
+#include "record/source/gpu/nvidia.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "common/base/duration.h"
+
+#define STALL_NS (2 * NS_PER_MS)
+/* The last readings are stamped with the run's end, so they may not be much later than that. */
+#define LAST_READ_NS (50 * NS_PER_MS)
+#define NOTABLY_SLOW_NS (100 * NS_PER_MS)
+
+struct nvidia {
+	struct source source;
+	struct nvml *nv;
+	struct crew *crew;
+	ARRAY(struct nvidia_gpu *) gpus;
+	ARRAY(struct nvidia_poll *) polls;
+	int64_t end_ns; /* of the run, once that is known */
+};
+
+static void run_poll(struct job *job)
+{
+	struct nvidia_poll *poll = (struct nvidia_poll *)job;
+	struct nvml_device *device = poll->gpu->device;
+
+	if (!device) {
+		poll->status = nvml_attach(poll->gpu->nv, poll->gpu->gpu.address, &device);
+		if (poll->status)
+			return;
+		poll->gpu->device = device;
+	}
+	poll->status = poll->ops->call(poll, device);
+}
+
+static void tell_trouble(struct source *src, struct nvidia_poll *poll)
+{
+	int64_t took_ns = poll->job.ended_ns - poll->job.started_ns;
+	struct nvidia_gpu *gpu = poll->gpu;
+	char took[NUMBER_TEXT_SIZE];
+
+	if (!gpu->told_lost && (nvml_missing(poll->status) == MISSING_LOST || !gpu->device)) {
+		source_warn(src, "gpu%u no longer answers: %s", gpu->gpu.number,
+			    nvml_explain(poll->status));
+		gpu->told_lost = true;
+	}
+	if (!poll->told_slow && took_ns > max_ns(poll->period_ns, NOTABLY_SLOW_NS)) {
+		source_warn(src, "gpu%u.%s: NVML took %s to answer, so it has fewer readings",
+			    gpu->gpu.number, poll->name, duration_format(took, took_ns));
+		poll->told_slow = true;
+	}
+}
+
+static int64_t nvidia_drain(struct source *src, int64_t now_ns)
+{
+	struct nvidia *n = (struct nvidia *)src;
+
+	for (struct job *job = crew_collect(n->crew); job; job = job->next) {
+		struct nvidia_poll *poll = (struct nvidia_poll *)job;
+		int64_t time_ns = job->ended_ns - src->run->zero_ns;
+
+		if (poll->run_zero_ns != src->run->zero_ns || time_ns - LAST_READ_NS > n->end_ns)
+			continue;
+		tell_trouble(src, poll);
+		if (poll->status != NVIDIA_NO_READING)
+			poll->ops->put(poll, min_ns(time_ns, n->end_ns),
+				       nvml_missing(poll->status));
+	}
+	return now_ns;
+}
+
+static void start_poll(struct nvidia *n, struct nvidia_poll *poll, int64_t now_ns)
+{
+	const struct source_run *run = n->source.run;
+
+	poll->due_ns = now_ns + poll->period_ns;
+	poll->is_first = poll->run_zero_ns != run->zero_ns;
+	if (poll->gpu->is_asleep) {
+		poll->ops->put(poll, now_ns, MISSING_ASLEEP);
+	} else if (!poll->ops->prepare || poll->ops->prepare(poll, now_ns)) {
+		poll->run_zero_ns = run->zero_ns;
+		poll->job.is_awaited = poll->job.ended_ns - poll->job.started_ns < LAST_READ_NS;
+		crew_add(n->crew, &poll->job);
+	}
+}
+
+static void nvidia_read(struct source *src, int64_t now_ns)
+{
+	struct nvidia *n = (struct nvidia *)src;
+	bool is_last = src->run->is_last_read;
+
+	if (is_last)
+		n->end_ns = now_ns;
+	nvidia_drain(src, now_ns);
+	for (size_t i = 0; i < n->gpus.count; i++)
+		n->gpus.items[i]->is_asleep = gpu_is_asleep(n->gpus.items[i]->power_state_fd);
+	for (size_t i = 0; i < n->polls.count; i++) {
+		struct nvidia_poll *poll = n->polls.items[i];
+		bool is_due = is_last || poll->period_ns == src->period_ns ||
+			      now_ns + src->period_ns / 2 >= poll->due_ns;
+
+		if (is_due && crew_is_idle(n->crew, &poll->job))
+			start_poll(n, poll, now_ns);
+	}
+	crew_start(n->crew);
+	if (is_last) {
+		crew_wait(n->crew, LAST_READ_NS);
+		nvidia_drain(src, now_ns);
+	}
+}
+
+static void nvidia_begin(struct source *src)
+{
+	struct nvidia *n = (struct nvidia *)src;
+
+	n->end_ns = LOG_MAX_TIME_NS;
+	for (size_t i = 0; i < n->gpus.count; i++)
+		n->gpus.items[i]->told_lost = false;
+	for (size_t i = 0; i < n->polls.count; i++)
+		n->polls.items[i]->due_ns = 0;
+}
+
+static void nvidia_close(struct source *src)
+{
+	struct nvidia *n = (struct nvidia *)src;
+
+	if (!crew_free(n->crew))
+		return;
+	for (size_t i = 0; i < n->polls.count; i++) {
+		if (n->polls.items[i]->ops->release)
+			n->polls.items[i]->ops->release(n->polls.items[i]);
+		free(n->polls.items[i]);
+	}
+	for (size_t i = 0; i < n->gpus.count; i++) {
+		if (n->gpus.items[i]->power_state_fd >= 0)
+			close(n->gpus.items[i]->power_state_fd);
+		free(n->gpus.items[i]);
+	}
+	nvml_close(n->nv);
+	free(n->polls.items);
+	free(n->gpus.items);
+	free(n);
+}
+
+void nvidia_add_poll(struct nvidia_poll *poll)
+{
+	poll->job.run = run_poll;
+	*ARRAY_ADD(((struct nvidia *)poll->gpu->src)->polls) = poll;
+}
+
+static void find_migs(struct nvidia_gpu *gpu)
+{
+	unsigned mode = 0, pending = 0, count = 0;
+	struct nvml_device *parent = gpu->gpu.nvml;
+
+	gpu->uses_mig = NVML_CALL(gpu->nv, mig_mode, parent, &mode, &pending) == NV_OK &&
+			mode == NV_MIG_ENABLED;
+	if (!gpu->uses_mig || NVML_CALL(gpu->nv, mig_count, parent, &count))
+		return;
+	for (unsigned index = 0; index < count && index < NVIDIA_MAX_MIG; index++) {
+		struct nvidia_mig mig = { .index = index };
+		char key[GPU_NAME_SIZE], text[NV_TEXT_SIZE + 1] = "";
+
+		if (NVML_CALL(gpu->nv, mig_by_index, parent, index, &mig.device) ||
+		    NVML_CALL(gpu->nv, mig_instance, mig.device, &mig.instance))
+			continue;
+		gpu->migs[gpu->mig_count++] = mig;
+		snprintf(key, sizeof(key), "gpu%u.mig%u.model", gpu->gpu.number, index);
+		if (NVML_CALL(gpu->nv, name, mig.device, text, NV_TEXT_SIZE) == NV_OK)
+			setup_set_info(gpu->setup, key, "%s", text);
+		snprintf(key, sizeof(key), "gpu%u.mig%u.uuid", gpu->gpu.number, index);
+		if (NVML_CALL(gpu->nv, uuid, mig.device, text, NV_TEXT_SIZE) == NV_OK)
+			setup_set_info(gpu->setup, key, "%s", text);
+	}
+}
+
+static void add_gpu(struct nvidia *n, struct setup *setup, const struct gpu *found)
+{
+	struct nvidia_gpu *gpu = xcalloc(1, sizeof(*gpu));
+	int major = 0, minor = 0;
+
+	*ARRAY_ADD(n->gpus) = gpu;
+	gpu->gpu = *found;
+	gpu->setup = setup;
+	gpu->src = &n->source;
+	gpu->nv = n->nv;
+	gpu->device = found->nvml;
+	gpu->power_state_fd = gpu_open_power_state(found, setup->root_fd);
+	if (found->nvml) {
+		if (NVML_CALL(n->nv, capability, found->nvml, &major, &minor) == NV_OK)
+			gpu->capability = 10 * major + minor;
+		find_migs(gpu);
+	}
+	nvidia_add_readings(gpu);
+	nvidia_add_gpm(gpu);
+	if (setup->target != TARGET_NONE || setup->listing)
+		nvidia_add_processes(gpu);
+}
+
+int nvidia_open(struct setup *setup, struct nvml *nv, const struct gpu_list *list,
+		struct error *err)
+{
+	static const struct source_ops ops = { .name = "nvml",
+					       .begin = nvidia_begin,
+					       .read = nvidia_read,
+					       .drain = nvidia_drain,
+					       .close = nvidia_close };
+	struct crew *crew = crew_new(STALL_NS, err);
+
+	if (!crew) {
+		nvml_close(nv);
+		return -1;
+	}
+
+	struct nvidia *n = xcalloc(1, sizeof(*n));
+	setup_add_source(setup, &n->source, &ops);
+	n->nv = nv;
+	n->crew = crew;
+	n->source.wake_fd = crew_wake_fd(crew);
+	for (size_t i = 0; i < list->gpus.count; i++)
+		if (nvml_serves(nv, &list->gpus.items[i]))
+			add_gpu(n, setup, &list->gpus.items[i]);
+	return 0;
+}
