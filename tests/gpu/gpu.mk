@@ -1,0 +1,33 @@
+# make gpu-check	records a real GPU under load beside its vendor's tool, and compares the two
+# make nvml-check	holds our NVML declarations against nvml.h, in NVML_INCLUDE or from conda-forge
+
+STANDINS := $(BUILD)/tests/nvml/new/libnvidia-ml.so.1 $(BUILD)/tests/nvml/old/libnvidia-ml.so.1
+NVML_PEER := build/peers/nvml
+NVML_INCLUDE ?= $(NVML_PEER)/targets/$(subst aarch64,sbsa,$(shell uname -m))-linux/include
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+CUDA_LOAD := $(if $(NVCC),$(BUILD)/tests/gpu/cuda-load)
+
+.PHONY: gpu-check nvml-check
+
+test-programs: $(STANDINS)
+
+$(STANDINS): tests/gpu/nvml_standin.c record/source/gpu/nvml_abi.h
+	@mkdir -p $(@D)
+	$(COMPILE) $(if $(filter %/old,$(@D)),-DOLD_DRIVER) -shared -fPIC $< -o $@
+
+$(BUILD)/tests/gpu/cuda-load: tests/gpu/load.cu
+	@mkdir -p $(@D)
+	$(NVCC) -O2 $< -o $@
+
+gpu-check:
+	@$(PACKAGES) install $(TOOL_NEEDS) test
+	+@$(SUBMAKE) all $(CUDA_LOAD)
+	@$(TEST_ENV) python3 tests/gpu/check.py $(if $(CUDA_LOAD),--cuda-load $(CUDA_LOAD)) \
+		$(if $(LOAD),--load '$(LOAD)')
+
+$(NVML_PEER)/%/nvml.h:
+	micromamba create -qy -p $(abspath $(NVML_PEER)) -c conda-forge --no-deps cuda-nvml-dev
+
+nvml-check: $(NVML_INCLUDE)/nvml.h
+	@$(COMPILE) -isystem $(NVML_INCLUDE) -Wno-deprecated-declarations -fsyntax-only tests/gpu/nvml_layout.c
+	@echo "Our sizes, offsets, constants and function names agree with $<"
