@@ -119,7 +119,9 @@ next one that it lacks.
 
 	The flags are 1, a counter that may dip; 2, an amount that belongs to
 	its stamp and not to the time before; 4, a stream about the recorded
-	processes and not the machine.
+	processes and not the machine; 8, window means or amounts that each
+	cover all the time since the one before, however long, and the first
+	since the start of the run.
 
 *4, mapping*
 	_text_ path, _text_ build id (hex, or _algorithm_:_hex_ of the content),

@@ -48,6 +48,9 @@ enum stream_flag {
 	STREAM_MAY_DIP = 1,    /* a counter that steps back for a while; other falls are resets */
 	STREAM_INSTANT = 2,    /* an amount that belongs to its stamp, not to the time before it */
 	STREAM_OF_PROCESS = 4, /* about the recorded processes, not about the machine */
+	/* Each window mean or amount covers all the time since the one before, or the run's start.
+	 */
+	STREAM_UNBROKEN = 8,
 };
 
 struct stream {

@@ -23,6 +23,8 @@ void meter_init(struct meter *m, const struct stream *stream, const struct meter
 		.count_gaps = rules->count_gaps,
 		.spans.failure = failure,
 	};
+	if ((stream->flags & STREAM_UNBROKEN) && !rules->max_gap_ns)
+		m->max_gap_ns = LOG_MAX_TIME_NS;
 }
 
 static bool is_gap(const struct meter *m, int64_t time_ns)
@@ -89,6 +91,8 @@ static void read_gauge(struct meter *m, const struct reading *r)
 /* How far back a reading can reach when no stamp before it is known. */
 static int64_t longest_reach_ns(const struct meter *m)
 {
+	if ((m->stream->flags & STREAM_UNBROKEN) && !m->has_last && !m->broken)
+		return LOG_MAX_TIME_NS;
 	return m->stream->period_ns + m->stream->period_ns / 2;
 }
 

@@ -139,6 +139,15 @@ TEST(a_window_mean_belongs_to_the_time_before_it)
 	assert_near(figure(FIGURE_MEAN), 36, EXACT);
 }
 
+TEST(an_unbroken_stream_has_no_gaps)
+{
+	watch((struct stream){ .kind = KIND_WINDOW_MEAN, .flags = STREAM_UNBROKEN });
+	put(4 * S, 10), put(5 * S, 50), put(25 * S, 2);
+	take_run(25 * S);
+	assert_near(figure(FIGURE_TOTAL), 40 + 50 + 40, EXACT);
+	assert_near(figure(FIGURE_MEAN), 130.0 / 25, EXACT);
+}
+
 TEST(a_counter_wraps)
 {
 	watch((struct stream){ .kind = KIND_COUNTER,
@@ -382,6 +391,7 @@ int main(void)
 		cmocka_unit_test(a_level_is_not_bridged_over_ten_periods),
 		cmocka_unit_test(a_cell_inside_a_line_has_its_part_of_it),
 		cmocka_unit_test(a_window_mean_belongs_to_the_time_before_it),
+		cmocka_unit_test(an_unbroken_stream_has_no_gaps),
 		cmocka_unit_test(a_counter_wraps),
 		cmocka_unit_test(a_counter_dips_or_is_reset),
 		cmocka_unit_test(a_huge_counter_keeps_its_small_steps),
