@@ -16,6 +16,7 @@ enum {
 	OPTION_FROM = CLI_LONG_ONLY,
 	OPTION_INTERVAL,
 	OPTION_TIME,
+	OPTION_COLUMNS,
 	OPTION_COUNTER,
 	OPTION_TAG,
 	OPTION_DECIMAL,
@@ -66,6 +67,9 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	case OPTION_TIME:
 		import->time_column = argument;
 		return 0;
+	case OPTION_COLUMNS:
+		import->columns = argument;
+		return 0;
 	case OPTION_COUNTER:
 		*ARRAY_ADD(import->counters) = argument;
 		return 0;
@@ -109,6 +113,8 @@ static const struct cli cli = {
 			{ OPTION_INTERVAL, "interval", "DUR",
 			  "the time between rows that have no stamps" },
 			{ OPTION_TIME, "time", "COLUMN", "the column of time, by name or number" },
+			{ OPTION_COLUMNS, "columns", "NAME,...",
+			  "the header of a table that has none" },
 			{ OPTION_COUNTER, "counter", "COLUMN",
 			  "this column is a running total (repeatable)" },
 			{ OPTION_DECIMAL, "decimal", "MARK",

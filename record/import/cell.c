@@ -129,8 +129,8 @@ static enum cell_type place_point(const struct spelling *s, char decimal, struct
 		return CELL_TEXT; /* an address or a version */
 	if (!may_group)
 		c->decimal = s->last_mark;
-	else if (!may_be_point && s->last_mark == ',')
-		c->decimal = '.';
+	else if (!may_be_point && s->last_mark != ' ')
+		c->decimal = s->last_mark == ',' ? '.' : ',';
 	return CELL_NUMBER;
 }
 
@@ -189,6 +189,8 @@ struct cell cell_read(const char *text, char decimal)
 {
 	struct cell c = { 0 };
 
+	if (decimal == '.' && number_parse(text, &c.value))
+		return c;
 	/* A spreadsheet's guard against formulas. */
 	text += *text == '\'' && (text[1] == '-' || text[1] == '+');
 	c.type = read_number(text, decimal, &c);

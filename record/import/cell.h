@@ -18,7 +18,7 @@ struct cell {
 	enum missing missing;
 	struct number value;
 	char unit[CELL_UNIT_SIZE]; /* what follows the number, as in "61.2 W" */
-	char decimal;		   /* the decimal mark that its spelling proves, or 0 */
+	char decimal; /* the decimal mark that its spelling proves, if that was unknown */
 };
 
 /* `text` has no blanks around it. `decimal` is '.', ',' or 0, and settles only what is ambiguous.

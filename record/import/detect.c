@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "record/import/table/layout.h"
+
 /* The caller frees it. */
 static char *format_names(void)
 {
@@ -60,7 +62,7 @@ static const struct import_format *claimant(const struct import *im)
 	for (const struct import_format *const *f = import_formats; *f; f++)
 		if (is_wanted(im, *f) && claims(*f, &im->head))
 			return *f;
-	return NULL;
+	return layout_is_asked_for(im) ? &table_format : NULL;
 }
 
 static const char *first_words(const struct head *head)
@@ -88,6 +90,8 @@ static int search_to_end(struct import *im, struct error *err)
 		return -1;
 	if (!first)
 		return error_set(err, STATUS_FAILED, "%s is empty", im->name);
+	if (layout_lacks_time(&im->head))
+		return import_fail(im, 0, err, "%s", TABLE_NO_TIME);
 	if (im->options->only_samples)
 		return import_fail(
 			im, 0, err,

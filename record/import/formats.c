@@ -6,10 +6,18 @@
 	/* Formats that start in a way of their own. */ \
 	ROW(hyperfine_format) \
 	ROW(google_benchmark_format) \
+	ROW(mangohud_format) \
+	ROW(nvidia_smi_format) \
+	ROW(nvidia_dmon_format) \
+	ROW(dcgmi_dmon_format) \
+	ROW(amd_smi_format) \
+	ROW(intel_gpu_top_format) \
 	/* Lines among other output. */ \
 	ROW(mp_format) \
 	ROW(sample_lines_format) \
 	/* Tables, and other text that only its shape gives away. */ \
+	ROW(table_format) \
+	ROW(perf_stat_format) \
 	ROW(runs_csv_format) \
 	ROW(perf_script_format) \
 	ROW(folded_format) \

@@ -93,31 +93,39 @@ int import_end_run(struct import *im, int64_t end_ns, struct error *err)
 	return log_end_run(im->log, end_ns, err);
 }
 
+void import_note_foreign(struct import *im, uint64_t line, const char *text)
+{
+	if (im->foreign.format)
+		return;
+	im->foreign.format = detect_line_owner(text);
+	im->foreign.first_line = line;
+}
+
 int import_next_own_line(struct import *im, struct line *line, struct error *err)
 {
 	int got;
 
-	while ((got = text_next(im->text, line, err)) > 0 && !im->format->owns_line(line->text)) {
-		if (im->foreign.format)
-			continue;
-		im->foreign.format = detect_line_owner(line->text);
-		im->foreign.first_line = line->number;
-	}
+	while ((got = text_next(im->text, line, err)) > 0 && !im->format->owns_line(line->text))
+		import_note_foreign(im, line->number, line->text);
 	return got;
 }
 
 /* Waits until a flush is due, and makes it unless more input came first. */
 static int flush_if_paused(struct import *im, struct error *err)
 {
-	int64_t left_ns = im->flushed_ns + im->options->flush_after_ns - clock_ns(CLOCK_MONOTONIC);
-	struct pollfd input = { .fd = im->fd, .events = POLLIN };
+	for (int rc = IMPORT_PAUSE_AGAIN; rc == IMPORT_PAUSE_AGAIN;) {
+		int64_t due_ns = im->flushed_ns + im->options->flush_after_ns;
+		int64_t left_ns = max_ns(due_ns - clock_ns(CLOCK_MONOTONIC), 0);
+		struct pollfd input = { .fd = im->fd, .events = POLLIN };
 
-	if (poll(&input, 1, (int)(max_ns(left_ns, 0) / NS_PER_MS)) > 0)
-		return 0;
-	im->flushed_ns = clock_ns(CLOCK_MONOTONIC);
-	if (im->on_pause && im->on_pause(im->pause_context, err) < 0)
-		return -1;
-	return im->in_run ? log_flush(im->log, err) : 0;
+		if (poll(&input, 1, (int)(left_ns / NS_PER_MS)) > 0)
+			return 0;
+		im->flushed_ns = clock_ns(CLOCK_MONOTONIC);
+		rc = im->on_pause ? im->on_pause(im->pause_context, err) : 0;
+		if (rc < 0 || (im->in_run && log_flush(im->log, err) < 0))
+			return -1;
+	}
+	return 0;
 }
 
 static ssize_t read_input(void *import, void *data, size_t size, struct error *err)
@@ -128,6 +136,7 @@ static ssize_t read_input(void *import, void *data, size_t size, struct error *e
 		return -1;
 
 	ssize_t got = interrupt_read(im->fd, data, size);
+	im->read_ns = clock_ns(CLOCK_MONOTONIC);
 	return got < 0 ? error_errno(err, "cannot read %s", im->name) : got;
 }
 

@@ -6,6 +6,8 @@
 #include "common/log/writer.h"
 #include "record/import/text.h"
 
+#define IMPORT_PAUSE_AGAIN 1
+
 struct import;
 
 /* A format is one of these, and a row in formats.c. It needs `detect`, `owns_line` or both. */
@@ -41,6 +43,7 @@ struct import_options {
 	const char *time_column;
 	ARRAY(const char *) counters;
 	ARRAY(struct import_tag) tags;
+	const char *columns;	/* the header of a table that has none */
 	char decimal;		/* '.' or ','; 0: found from the content */
 	char date_order;	/* 'd' or 'm', whichever is first; 0: found from the content */
 	int64_t flush_after_ns; /* how long live input may wait in the writer */
@@ -58,9 +61,13 @@ struct import {
 	struct head head;
 	struct text *text;
 	struct log_writer *log;
-	/* If set, it is called when the input has paused, just before the log is flushed. */
+	/*
+	 * If set, it is called when the input has paused, just before the log is flushed. It
+	 * returns 0, -1, or IMPORT_PAUSE_AGAIN to be called again if the pause goes on.
+	 */
 	int (*on_pause)(void *context, struct error *err);
 	void *pause_context;
+	int64_t read_ns; /* when input last came, by the monotonic clock */
 
 	/* The rest is the frame's own. */
 	int fd;
@@ -91,6 +98,8 @@ void import_set_tag(struct import *im, const char *key, const char *value);
 
 /* As text_next(), but passes over the lines that are not the format's `owns_line`. */
 int import_next_own_line(struct import *im, struct line *line, struct error *err);
+/* For a line that was left out: if another format owns it, a warning at the end will say so. */
+void import_note_foreign(struct import *im, uint64_t line, const char *text);
 /* Counts a line that was left out. One warning at the end has the count, and the first cause. */
 void import_skip(struct import *im, uint64_t line, const char *fmt, ...) PRINTF_LIKE(3);
 /* These put the input's name in front, and the line's number unless it is 0. */

@@ -3,12 +3,15 @@
 #include <ctype.h>
 #include <string.h>
 
+#define CUT_SHORT "the JSON object that starts there is cut short"
+
 /* Finds where an object ends, since Jansson would read past that and so wait on a live pipe. */
 struct object_text {
 	struct bytes text;
 	size_t word_start;
 	uint64_t first_line;
 	int depth;
+	uint64_t in_array; /* a bit for each level, the innermost lowest */
 	bool in_string, escaped;
 };
 
@@ -29,12 +32,23 @@ static void replace_non_finite(struct object_text *o)
 	}
 }
 
+/* perf prints numbers in the user's locale. Outside arrays, no digit can follow a real comma. */
+static void replace_decimal_comma(struct object_text *o)
+{
+	uint8_t *end = o->text.data + o->text.size;
+
+	if (o->text.size >= 2 && end[-1] == ',' && isdigit(end[-2]))
+		end[-1] = '.';
+}
+
 static void add_byte(struct object_text *o, char c)
 {
 	bool in_word = !o->in_string && (isalnum((unsigned char)c) || c == '-');
 
 	if (!in_word && o->text.size > o->word_start)
 		replace_non_finite(o);
+	if (!o->in_string && !(o->in_array & 1) && isdigit((unsigned char)c))
+		replace_decimal_comma(o);
 	*bytes_room(&o->text, 1) = (uint8_t)c;
 	o->text.size++;
 	if (!in_word)
@@ -44,8 +58,26 @@ static void add_byte(struct object_text *o, char c)
 		o->escaped = !o->escaped && c == '\\';
 	} else {
 		o->in_string = c == '"';
-		o->depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+		if (c == '{' || c == '[') {
+			o->depth++;
+			o->in_array = o->in_array << 1 | (c == '[');
+		} else if (c == '}' || c == ']') {
+			o->depth--;
+			o->in_array >>= 1;
+		}
 	}
+}
+
+/* A monitor that was killed and started again leaves half an object, and then a new one. */
+static bool starts_afresh(const struct object_text *o, char c)
+{
+	size_t size = o->text.size;
+
+	if (c != '{' || !size || o->text.data[size - 1] != '\n')
+		return false;
+	while (isspace(o->text.data[size - 1]))
+		size--;
+	return o->in_string || (!(o->in_array & 1) && o->text.data[size - 1] != ':');
 }
 
 static int gather(struct import *im, struct object_text *o, struct error *err)
@@ -62,11 +94,16 @@ static int gather(struct import *im, struct object_text *o, struct error *err)
 			text_take(im->text, (size_t)(start ? start - data : size));
 			continue;
 		}
+		if (starts_afresh(o, *data)) {
+			import_skip(im, o->first_line, CUT_SHORT);
+			*o = (struct object_text){ .text = { o->text.data, 0, o->text.capacity } };
+		}
 		if (!o->depth)
 			o->first_line = text_line_number(im->text);
 		do
 			add_byte(o, data[used++]);
-		while (used < (size_t)size && o->depth && o->depth <= JSON_MAX_DEPTH);
+		while (used < (size_t)size && o->depth && o->depth <= JSON_MAX_DEPTH &&
+		       !starts_afresh(o, data[used]));
 		text_take(im->text, used);
 		if (o->depth > JSON_MAX_DEPTH || o->text.size > JSON_MAX_OBJECT_BYTES)
 			return import_fail(im, o->first_line, err,
@@ -76,7 +113,7 @@ static int gather(struct import *im, struct object_text *o, struct error *err)
 			return 1;
 	}
 	if (!size && o->depth)
-		import_skip(im, o->first_line, "the JSON object that starts there is cut short");
+		import_skip(im, o->first_line, CUT_SHORT);
 	return (int)size;
 }
 

@@ -82,7 +82,33 @@ static bool split_quoted(struct row *row, const char *text, size_t size, char se
 	return is_closed;
 }
 
-bool row_split(struct row *row, const char *text, char separator)
+static bool is_utf8(const char *text)
+{
+	for (const uint8_t *at = (const uint8_t *)text; *at;) {
+		uint8_t lead = *at++;
+
+		if (lead >= 0x80 && (lead < 0xc2 || lead > 0xf4))
+			return false;
+		for (int more = (lead >= 0xc2) + (lead >= 0xe0) + (lead >= 0xf0); more; more--)
+			if (*at++ >> 6 != 2)
+				return false;
+	}
+	return true;
+}
+
+static char *utf8_from_latin1(const char *text)
+{
+	char *utf8 = xcalloc(2 * strlen(text) + 1, 1), *to = utf8;
+
+	for (const uint8_t *at = (const uint8_t *)text; *at; at++) {
+		if (*at >= 0x80)
+			*to++ = (char)(0xc0 | *at >> 6);
+		*to++ = (char)(*at >= 0x80 ? *at & 0xbf : *at);
+	}
+	return utf8;
+}
+
+static bool split_utf8(struct row *row, const char *text, char separator)
 {
 	size_t size = strlen(text);
 
@@ -97,6 +123,36 @@ bool row_split(struct row *row, const char *text, char separator)
 	else
 		split_plain(row, copy, separator);
 	return true;
+}
+
+bool row_split(struct row *row, const char *text, char separator)
+{
+	char *converted = is_utf8(text) ? NULL : utf8_from_latin1(text);
+	bool is_closed = split_utf8(row, converted ? converted : text, separator);
+
+	free(converted);
+	return is_closed;
+}
+
+void row_copy(struct row *to, const struct row *from)
+{
+	size_t size = 0;
+
+	for (size_t i = 0; i < from->cells.count; i++)
+		size += strlen(from->cells.items[i]) + 1;
+	to->cells.count = to->store.size = 0;
+
+	char *at = (char *)bytes_room(&to->store, size);
+	for (size_t i = 0; i < from->cells.count; i++) {
+		*ARRAY_ADD(to->cells) = at;
+		at = stpcpy(at, from->cells.items[i]) + 1;
+	}
+}
+
+void row_remove(struct row *row, size_t index)
+{
+	memmove(&row->cells.items[index], &row->cells.items[index + 1],
+		(--row->cells.count - index) * sizeof(char *));
 }
 
 void row_free(struct row *row)

@@ -12,10 +12,14 @@ struct row {
 };
 
 /*
+ * Text that is not UTF-8 is read as Latin-1, which is what Windows saves a degree sign in.
  * With the separator ' ', the cells are the words. Returns false if the text ends inside quotes, as
  * when a cell goes on in the next line.
  */
 bool row_split(struct row *row, const char *text, char separator);
+void row_copy(struct row *to, const struct row *from);
+/* Takes a cell out. */
+void row_remove(struct row *row, size_t index);
 void row_free(struct row *row);
 
 /* The index of the first cell with this text, in any case, or NAMES_NONE. */

@@ -1,32 +1,44 @@
 #include "record/import/sheet.h"
 
-#define SEPARATORS ",;\t|"
+#include <ctype.h>
+
 #define MOST_LINES_IN_ROW 64
 
-/* Gives the header's index in the head, and the separator that makes the most cells of it. */
-static size_t find_header(const struct head *head, sheet_header_fn *is_header, char *separator)
+static bool split(const struct sheet_layout *layout, struct row *row, const char *text,
+		  char separator)
+{
+	bool is_closed = row_split(row, text, separator);
+
+	if (layout->tidy && row->cells.count)
+		layout->tidy(row);
+	return is_closed;
+}
+
+/* The first header, with the separator that makes the most cells of it. */
+bool sheet_find(const struct head *head, struct sheet_layout *layout)
 {
 	struct row row = { 0 };
-	size_t index = 0, widest = 0;
+	size_t widest = 0;
 
-	for (; !widest && index < head->lines.count; index++) {
-		for (const char *s = SEPARATORS; *s; s++) {
-			row_split(&row, head->lines.items[index], *s);
-			if (row_width(&row) && row.cells.count > widest && is_header(&row)) {
+	for (size_t i = 0; !widest && i < head->lines.count; i++) {
+		for (const char *s = layout->separators ? layout->separators : SHEET_SEPARATORS; *s;
+		     s++) {
+			split(layout, &row, head->lines.items[i], *s);
+			if (row_width(&row) && row.cells.count > widest &&
+			    layout->is_header(&row)) {
 				widest = row.cells.count;
-				*separator = *s;
+				layout->separator = *s;
+				layout->first = i;
 			}
 		}
 	}
 	row_free(&row);
-	return widest ? index - 1 : NAMES_NONE;
+	return widest;
 }
 
 bool sheet_detect(const struct head *head, sheet_header_fn *is_header)
 {
-	char separator;
-
-	return find_header(head, is_header, &separator) != NAMES_NONE;
+	return sheet_find(head, &(struct sheet_layout){ .is_header = is_header });
 }
 
 /* The mark that most cells of the head prove, from a line on. */
@@ -57,7 +69,7 @@ static int read_row(struct sheet *s, struct row *row, struct error *err)
 	s->line = line.number;
 	s->ended = line.ended;
 	s->joined.size = 0;
-	for (const char *text = line.text; !row_split(row, text, s->separator);) {
+	for (const char *text = line.text; !split(&s->layout, row, text, s->separator);) {
 		if (!s->joined.size)
 			bytes_add(&s->joined, line.text, line.size + 1);
 		got = text_next(s->im->text, &line, err);
@@ -78,26 +90,48 @@ static int read_row(struct sheet *s, struct row *row, struct error *err)
 	return 1;
 }
 
-int sheet_open(struct sheet *s, struct import *im, sheet_header_fn *is_header, struct error *err)
+static int pass_titles(struct sheet *s, struct error *err)
 {
-	*s = (struct sheet){ .im = im };
+	struct line line;
+	int got = 1;
 
-	size_t index = find_header(&im->head, is_header, &s->separator);
-	if (index == NAMES_NONE)
-		return import_fail(im, 0, err, "found no header of %s", im->format->about);
-	s->decimal = im->options->decimal ? im->options->decimal : guess_decimal(s, index + 1);
-	for (struct line line; index--;) {
-		if (text_next(im->text, &line, err) < 0)
-			return -1;
-		if (line.text[strspn(line.text, " \"" SEPARATORS)] &&
+	for (size_t i = 0; i < s->layout.first && (got = text_next(s->im->text, &line, err)) > 0;
+	     i++) {
+		split(&s->layout, &s->row, line.text, s->separator);
+		if (row_width(&s->row) && !s->layout.expects_titles &&
 		    strncmp(line.text, "sep=", 4) != 0)
-			import_skip(im, line.number, "it is above the header");
+			import_skip(s->im, line.number, "it is above the table");
 	}
-	if (read_row(s, &s->header, err) < 0)
+	return got < 0 ? -1 : 0;
+}
+
+int sheet_open_layout(struct sheet *s, struct import *im, struct sheet_layout layout,
+		      struct error *err)
+{
+	*s = (struct sheet){ .im = im, .follows_headers = true };
+	if (!layout.separator && !sheet_find(&im->head, &layout))
+		return import_fail(im, 0, err, "found no header of %s", im->format->about);
+	s->layout = layout;
+	s->separator = layout.separator;
+	s->decimal = im->options->decimal ? im->options->decimal
+					  : guess_decimal(s, layout.first + !layout.made_header);
+	if (pass_titles(s, err) < 0)
+		return -1;
+	if (layout.made_header)
+		row_split(&s->header, layout.made_header, ',');
+	else if (read_row(s, &s->header, err) < 0)
 		return -1;
 	s->header_line = s->line;
 	s->header.cells.count = row_width(&s->header);
 	return 0;
+}
+
+int sheet_open(struct sheet *s, struct import *im, sheet_header_fn *is_header, struct error *err)
+{
+	int rc = sheet_open_layout(s, im, (struct sheet_layout){ .is_header = is_header }, err);
+
+	s->follows_headers = false;
+	return rc;
 }
 
 void sheet_close(struct sheet *s)
@@ -107,27 +141,89 @@ void sheet_close(struct sheet *s)
 	free(s->joined.data);
 }
 
+static bool is_another_header(const struct sheet_layout *layout, const struct row *row)
+{
+	/* Quick for rows of numbers. */
+	for (size_t i = 0; *row->cells.items[0] != '#' && i < row->cells.count; i++)
+		if (isdigit((unsigned char)*row->cells.items[i]))
+			return false;
+	return layout->is_header && layout->is_header(row);
+}
+
+static bool fits(const struct row *row, const struct row *header)
+{
+	return row_width(row) <= row_width(header) && row->cells.count >= row_width(header);
+}
+
+static void skip_misfit(struct sheet *s)
+{
+	size_t width = row_width(&s->row), columns = s->header.cells.count;
+
+	import_note_foreign(s->im, s->line, s->row.cells.items[0]);
+	if (s->ended || width > columns)
+		import_skip(s->im, s->line, "it has %zu cell%s, and the table has %zu columns",
+			    width, width == 1 ? "" : "s", columns);
+	else
+		import_skip(s->im, s->line, "it is cut short");
+}
+
 int sheet_next(struct sheet *s, struct error *err)
 {
-	size_t columns = s->header.cells.count;
 	int got;
 
 	while ((got = read_row(s, &s->row, err)) > 0) {
-		size_t width = row_width(&s->row);
-
-		if (!width || row_equals(&s->row, &s->header))
+		if (!row_width(&s->row) || row_equals(&s->row, &s->header))
 			continue;
-		if (width <= columns && s->row.cells.count >= columns) {
-			s->row.cells.count = columns;
+		if (s->follows_headers && is_another_header(&s->layout, &s->row)) {
+			row_copy(&s->header, &s->row);
+			s->header.cells.count = row_width(&s->header);
+			s->header_line = s->line;
+		} else if (fits(&s->row, &s->header)) {
+			s->row.cells.count = s->header.cells.count;
 			return 1;
+		} else {
+			skip_misfit(s);
 		}
-		if (s->ended || width > columns)
-			import_skip(s->im, s->line, "it has %zu cells, and the header has %zu",
-				    width, columns);
-		else
-			import_skip(s->im, s->line, "it is cut short");
 	}
 	return got;
+}
+
+bool sheet_reads_points(const struct sheet *s)
+{
+	/* It is where the decimal mark is a comma that files are saved with semicolons. */
+	return s->decimal ? s->decimal == '.' : s->separator != ';';
+}
+
+void samples_add_head(struct samples *samples, const struct head *head,
+		      const struct sheet_layout *layout, size_t from, const struct row *header)
+{
+	struct row row = { 0 };
+
+	for (size_t i = from; i < head->lines.count; i++) {
+		split(layout, &row, head->lines.items[i], layout->separator);
+		if (!row_width(&row) || row_equals(&row, header))
+			continue;
+		if (is_another_header(layout, &row))
+			break;
+		if (fits(&row, header))
+			row_copy(ARRAY_ADD(*samples), &row);
+	}
+	row_free(&row);
+}
+
+void sheet_sample(const struct sheet *s, struct samples *samples)
+{
+	row_copy(ARRAY_ADD(*samples), &s->row);
+	if (s->layout.separator)
+		samples_add_head(samples, &s->im->head, &s->layout, s->line, &s->header);
+}
+
+void samples_free(struct samples *samples)
+{
+	for (size_t i = 0; i < samples->count; i++)
+		row_free(&samples->items[i]);
+	free(samples->items);
+	*samples = (struct samples){ 0 };
 }
 
 int sheet_cell(struct sheet *s, size_t column, struct cell *cell, struct error *err)
@@ -137,8 +233,7 @@ int sheet_cell(struct sheet *s, size_t column, struct cell *cell, struct error *
 	*cell = cell_read(text, s->decimal);
 	if (!s->decimal)
 		s->decimal = cell->decimal;
-	/* It is where the decimal mark is a comma that files are saved with semicolons. */
-	if (cell->type == CELL_AMBIGUOUS && s->separator != ';' && !strchr(text, ','))
+	if (cell->type == CELL_AMBIGUOUS && sheet_reads_points(s) && !strchr(text, ','))
 		*cell = cell_read(text, '.');
 	if (cell->type != CELL_AMBIGUOUS)
 		return 0;

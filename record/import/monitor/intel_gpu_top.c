@@ -1,0 +1,275 @@
+/* intel_gpu_top -J, -l and -c. Each row has the means since the one before. */
+#include <ctype.h>
+#include <stdio.h>
+
+#include "common/base/clock.h"
+#include "record/import/json.h"
+#include "record/import/table/heading.h"
+#include "record/import/table/table.h"
+
+#define MEAN(unit, name) unit, name, .kind = KIND_WINDOW_MEAN
+
+static const struct column_rule rules[] = {
+	{ "period_duration", "ms", .flags = RULE_INTERVAL | RULE_NO_STREAM },
+	{ "frequency_actual|freq_mhz_act", MEAN("MHz", "clock") },
+	{ "frequency_requested|freq_mhz_req", MEAN("MHz", "clock_requested") },
+	{ "interrupts_count|irq_/s", MEAN("/s", "interrupts") },
+	{ "rc6_value|rc6_%", MEAN("%", "rc6") },
+	{ "power_gpu|power_value|power_w|power_w_gpu", MEAN("W", "power") },
+	{ "power_package|power_w_pkg", MEAN("W", "package_power") },
+	{ "imc_bandwidth_reads|imc_mib/s_rd", MEAN("MiB/s", "imc_reads") },
+	{ "imc_bandwidth_writes|imc_mib/s_wr", MEAN("MiB/s", "imc_writes") },
+	{ "engines_*_busy|*cs_%|*cs/*_%|unkn*_%", MEAN("%", NULL), .flags = RULE_ENGINE },
+	{ "engines_*|*_se|*_wa", MEAN("%", NULL) },
+	{ "freq*|rc6*|power*|imc*", MEAN(NULL, NULL) },
+	{ 0 },
+};
+
+/* "Render/3D/0" and "RCS/0" are the live stream rcs0. */
+static void name_engine(const char *key, char name[RULE_NAME_SIZE], const char **caveat)
+{
+	static const char *const classes[][2] = { { "engines_render/3d", "rcs" },
+						  { "engines_blitter", "bcs" },
+						  { "engines_videoenhance", "vecs" },
+						  { "engines_video", "vcs" },
+						  { "engines_compute", "ccs" } };
+	const char *figure = key_matches("*_se|*_sema", key)   ? ".sema"
+			     : key_matches("*_wa|*_wait", key) ? ".wait"
+							       : "";
+
+	for (size_t i = 0; i < COUNT_OF(classes); i++) {
+		for (size_t k = 0; k < 2; k++) {
+			if (strncmp(key, classes[i][k], strlen(classes[i][k])) != 0)
+				continue;
+
+			const char *rest = key + strlen(classes[i][k]);
+			if (*rest != '/' && *rest != '_')
+				continue;
+			snprintf(name, RULE_NAME_SIZE, "%s%lu%s", classes[i][1],
+				 *rest == '/' ? strtoul(rest + 1, NULL, 10) : 0, figure);
+			/* There is only one render engine. */
+			if (*rest != '/' && i > 0)
+				*caveat = "the mean of all the engines of its class";
+			return;
+		}
+	}
+}
+
+static const struct dialect dialect = { .rules = rules,
+					.of_gpus = true,
+					.ends_lines = true,
+					.is_unbroken = true,
+					.default_interval_ns = NS_PER_S,
+					.name_column = name_engine };
+
+/* An object of -J, as a header and a row with tabs. */
+struct flattened {
+	struct bytes header, row;
+};
+
+static void add_text(struct bytes *b, const char *text)
+{
+	for (; *text; text++)
+		bytes_add(b, strchr("\t\"", *text) ? " " : text, 1);
+}
+
+static void flatten(struct flattened *f, const char *path, json_t *group)
+{
+	const char *key, *unit = json_string_value(json_object_get(group, "unit"));
+	json_t *value;
+
+	json_object_foreach(group, key, value)
+	{
+		char *name = xasprintf("%s%s%s", path, *path ? "." : "", key);
+		char text[NUMBER_TEXT_SIZE] = "N/A";
+		struct number n;
+
+		if (json_is_object(value) && strcmp(name, "clients") != 0)
+			flatten(f, name, value);
+		if (import_json_number(value, &n))
+			number_format(text, n);
+		if (*path && (json_is_number(value) || json_is_null(value) ||
+			      (json_is_string(value) && strcmp(key, "unit") != 0))) {
+			add_text(&f->header, name);
+			add_text(&f->header, " [");
+			add_text(&f->header, !unit ? "" : strcmp(unit, "irq/s") ? unit : "/s");
+			bytes_add(&f->header, "]\t", 2);
+			add_text(&f->row, json_is_string(value) ? json_string_value(value) : text);
+			bytes_add(&f->row, "\t", 1);
+		}
+		free(name);
+	}
+}
+
+static void split_flattened(struct row *row, struct bytes *text)
+{
+	text->data[text->size - 1] = '\0';
+	row_split(row, (const char *)text->data, '\t');
+	text->size = 0;
+}
+
+static int take_object(struct table *table, struct sheet *sheet, struct flattened *f,
+		       json_t *object, struct error *err)
+{
+	sheet->line = text_line_number(sheet->im->text);
+	f->header.size = f->row.size = 0;
+	flatten(f, "", object);
+	if (!json_object_get(object, "period") || !f->header.size) {
+		import_skip(sheet->im, sheet->line, "the object that ends there has no period");
+		return 0;
+	}
+	split_flattened(&sheet->row, &f->header);
+	if (!row_equals(&sheet->row, &sheet->header)) {
+		row_copy(&sheet->header, &sheet->row);
+		sheet->header_line++;
+	}
+	split_flattened(&sheet->row, &f->row);
+	return sheet->row.cells.count == sheet->header.cells.count ? table_take_row(table, err) : 0;
+}
+
+static int read_json(struct import *im, struct error *err)
+{
+	struct sheet sheet = { .im = im, .separator = '\t', .decimal = '.', .ended = true };
+	struct table *table = table_new(&sheet, &dialect);
+	struct flattened f = { 0 };
+	json_t *object;
+	int rc;
+
+	while ((rc = import_json_next(im, &object, err)) > 0) {
+		rc = take_object(table, &sheet, &f, object, err);
+		json_decref(object);
+		if (rc < 0)
+			break;
+	}
+	rc = table_finish(table, rc, err);
+	free(f.header.data);
+	free(f.row.data);
+	sheet_close(&sheet);
+	return rc;
+}
+
+static bool is_csv_header(const struct row *row)
+{
+	return heading_find(row, "freq_mhz_act|rc6_%|rcs_%|rcs/0_%") != NAMES_NONE;
+}
+
+/* -l has two rows of headings: groups, and under each its members. */
+static bool is_groups_row(const struct row *row)
+{
+	return row_find(row, "RC6") != NAMES_NONE && row_find(row, "IRQ") != NAMES_NONE;
+}
+
+static bool is_members_row(const struct row *row)
+{
+	return row_find(row, "req") != NAMES_NONE && row_find(row, "act") != NAMES_NONE;
+}
+
+static void drop_headings(struct row *row)
+{
+	if (row->cells.count && !*row->cells.items[0])
+		row_remove(row, 0);
+	if (is_groups_row(row) || is_members_row(row))
+		row->cells.count = 0;
+}
+
+/* Joins the two as -c does. The caller frees it; NULL if they do not match. */
+static char *join_headings(const struct row *groups, const struct row *members)
+{
+	struct bytes header = { 0 };
+	size_t first = 0, end = 0, i = 0;
+
+	for (; i < members->cells.count; i++) {
+		const char *member = members->cells.items[i];
+
+		if (!key_matches("act|wr|se|wa", member) &&
+		    !(i && !strcmp(member, "pkg") && !strcmp(members->cells.items[i - 1], "gpu"))) {
+			if (end == groups->cells.count)
+				break;
+			first = end++;
+			end += end < groups->cells.count && unit_known(groups->cells.items[end]);
+		}
+		for (size_t k = first; k < end; k++) {
+			add_text(&header, groups->cells.items[k]);
+			add_text(&header, " ");
+		}
+		add_text(&header, member);
+		bytes_add(&header, i + 1 < members->cells.count ? "," : "", 1);
+	}
+	if (i == members->cells.count && end == groups->cells.count)
+		return (char *)header.data;
+	free(header.data);
+	return NULL;
+}
+
+static bool find_list(const struct head *head, struct sheet_layout *groups,
+		      struct sheet_layout *members)
+{
+	*groups = (struct sheet_layout){ is_groups_row, .separators = SHEET_SEPARATORS " " };
+	*members = (struct sheet_layout){ is_members_row, .separators = SHEET_SEPARATORS " " };
+	return sheet_find(head, groups) && sheet_find(head, members);
+}
+
+/* The words of a line, even if a spreadsheet has put them into cells. */
+static void split_headings(struct row *row, const char *line)
+{
+	char *words = xstrdup(line);
+
+	for (char *at = words; (at = strpbrk(at, SHEET_SEPARATORS "\""));)
+		*at = ' ';
+	row_split(row, words, ' ');
+	free(words);
+}
+
+static int read_list(struct import *im, const struct sheet_layout *top, struct sheet_layout layout,
+		     struct error *err)
+{
+	struct row groups = { 0 }, members = { 0 };
+
+	split_headings(&groups, im->head.lines.items[top->first]);
+	split_headings(&members, im->head.lines.items[layout.first]);
+
+	char *header = join_headings(&groups, &members);
+	layout.is_header = NULL;
+	layout.tidy = drop_headings;
+	layout.made_header = header;
+
+	int rc = header ? table_import(im, layout, &dialect, err)
+			: import_fail(im, top->first + 1, err,
+				      "the two rows of headings do not match");
+	free(header);
+	row_free(&groups);
+	row_free(&members);
+	return rc;
+}
+
+static bool is_json(const struct head *head)
+{
+	return head_has_json_key(head, "period") && head_has_json_key(head, "duration") &&
+	       (head_has_json_key(head, "frequency") || head_has_json_key(head, "engines"));
+}
+
+static bool detect(const struct head *head)
+{
+	struct sheet_layout groups, members;
+
+	return is_json(head) || sheet_detect(head, is_csv_header) ||
+	       find_list(head, &groups, &members);
+}
+
+static int read_intel_gpu_top(struct import *im, struct error *err)
+{
+	struct sheet_layout groups, members;
+
+	if (is_json(&im->head))
+		return read_json(im, err);
+	if (find_list(&im->head, &groups, &members))
+		return read_list(im, &groups, members, err);
+	return table_import(im, (struct sheet_layout){ .is_header = is_csv_header }, &dialect, err);
+}
+
+const struct import_format intel_gpu_top_format = {
+	.name = "intel-gpu-top",
+	.about = "intel_gpu_top -J, -l or -c",
+	.detect = detect,
+	.read = read_intel_gpu_top,
+};

@@ -1,0 +1,94 @@
+/* nvidia-smi --query-gpu=... --format=csv, with or without its header and units. */
+#include "record/import/table/heading.h"
+#include "record/import/table/layout.h"
+
+#define FIELDS                                                                                 \
+	"power.draw*|power.limit*|enforced.power.*|utilization.*|clocks.*|clocks_*_reasons.*|" \
+	"temperature.gpu*|temperature.memory|memory.used*|memory.free*|memory.total*|"         \
+	"fan.speed*|pcie.link.*|ecc.errors.*|pci.bus_id|encoder.stats.*"
+
+static const struct column_rule rules[] = {
+	{ "index", .flags = RULE_DEVICE },
+	{ "uuid|gpu_uuid", .flags = RULE_DEVICE | RULE_TEXT, .info = "uuid" },
+	{ "pci_bus_id|gpu_bus_id", .flags = RULE_DEVICE | RULE_TEXT, .info = "address" },
+	{ "pci_bus|serial|gpu_serial", .flags = RULE_DEVICE | RULE_TEXT },
+	{ "name|gpu_name", .flags = RULE_DEVICE | RULE_TEXT, .info = "model" },
+	{ "driver_version", .flags = RULE_TEXT, .info = "driver" },
+	{ "*_version|inforom_*|pci_d*|pci_sub_*|compute_cap", .flags = RULE_TEXT },
+	{ "power_draw", "W", .live = "power" },
+	{ "power_draw_instant", "W", .live = "power" },
+	{ "power_draw_average", "W", .live = "power", .or_else = "power_average" },
+	{ "enforced_power_limit", "W", .live = "power_limit" },
+	{ "power_limit", "W", .live = "power_limit" },
+	{ "utilization_gpu", "%", .live = "util" },
+	{ "utilization_memory", "%", .live = "mem_util" },
+	{ "utilization_encoder", "%", .live = "encoder" },
+	{ "utilization_decoder", "%", .live = "decoder" },
+	{ "clocks_current_graphics|clocks_gr", "MHz", .live = "clock" },
+	{ "clocks_current_sm|clocks_sm", "MHz", .live = "clock", .or_else = "sm_clock" },
+	{ "clocks_current_memory|clocks_mem", "MHz", .live = "mem_clock" },
+	{ "clocks_current_video|clocks_video", "MHz", .live = "video_clock" },
+	{ "memory_used", "MiB", .live = "mem_used" },
+	{ "memory_total", "MiB", .live = "mem_total" },
+	{ "temperature_gpu", "C", .live = "temp" },
+	{ "temperature_memory", "C", .live = "mem_temp" },
+	{ "temperature_*", .unit = "C" },
+	{ "fan_speed", "%", .live = "fan" },
+	{ "pstate", .live = "pstate", .kind = KIND_STATE },
+	{ "clocks_*_reasons_counters_*", .kind = KIND_COUNTER },
+	{ "clocks_*_reasons_*", .kind = KIND_STATE },
+	{ 0 },
+};
+
+static const struct dialect dialect = { .rules = rules, .of_gpus = true, .ends_lines = true };
+
+static bool is_header(const struct row *row)
+{
+	bool has_field = false;
+
+	for (size_t i = 0; i < row->cells.count && !has_field; i++) {
+		struct heading h = heading_read(row->cells.items[i]);
+
+		for (char *at = h.name; *at; at++)
+			*at = *at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at;
+		has_field = key_matches(FIELDS, h.name) && !strpbrk(h.name, " ,;\t|=:");
+		heading_free(&h);
+	}
+	/* Not the command that made the file, nor a table of our own. */
+	return has_field && !strchr(row->cells.items[0], '=') &&
+	       row_find(row, "stream") == NAMES_NONE &&
+	       !strchr("0123456789", *row->cells.items[0] ? *row->cells.items[0] : ' ');
+}
+
+/* Its dates give it away. */
+static bool find_headless(const struct head *head, struct sheet_layout *layout)
+{
+	return layout_find_headless(head, layout) &&
+	       key_matches("*20[0-9][0-9]/[01][0-9]/[0-3][0-9] ??:??:??[.,]*",
+			   head->lines.items[layout->first]);
+}
+
+static bool detect(const struct head *head)
+{
+	struct sheet_layout layout;
+
+	return sheet_detect(head, is_header) || find_headless(head, &layout);
+}
+
+static int read_nvidia_smi(struct import *im, struct error *err)
+{
+	struct sheet_layout layout = { .is_header = is_header };
+
+	if (sheet_detect(&im->head, is_header) || !layout_find_rows(&im->head, &layout))
+		return table_import(im, (struct sheet_layout){ .is_header = is_header }, &dialect,
+				    err);
+	layout.is_header = is_header;
+	return layout_import_headless(im, layout, &dialect, err);
+}
+
+const struct import_format nvidia_smi_format = {
+	.name = "nvidia-smi",
+	.about = "nvidia-smi --query-gpu CSV",
+	.detect = detect,
+	.read = read_nvidia_smi,
+};

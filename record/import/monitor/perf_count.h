@@ -1,0 +1,39 @@
+/* One count as perf stat prints it: plain, with -x or with -j, in any locale. */
+#ifndef RECORD_IMPORT_MONITOR_PERF_COUNT_H
+#define RECORD_IMPORT_MONITOR_PERF_COUNT_H
+
+#include "record/import/cell.h"
+#include "record/import/json.h"
+#include "record/import/row.h"
+
+/* The texts are good until the parser is used again, or the object is freed. */
+struct perf_count {
+	bool has_time;
+	struct number time_s;
+	const char *place; /* a CPU, core, socket or thread; or "" */
+	struct cell count;
+	const char *unit, *event, *cgroup;
+	bool estimated;
+	bool is_certain; /* it has more than a chance line of other text would */
+};
+
+/* All zeros is ready for use. */
+struct perf_parser {
+	struct row row;
+	struct bytes text, event;
+};
+
+enum perf_line {
+	PERF_OTHER,
+	PERF_COUNT,
+	PERF_REMARK,	 /* perf's own, but no count */
+	PERF_UNFINISHED, /* a unit ended in a newline, so the record goes on in the next line */
+};
+
+/* `separator` is ' ' for plain output. */
+enum perf_line perf_parse_line(struct perf_parser *p, const char *line, char separator,
+			       struct perf_count *c);
+enum perf_line perf_parse_object(struct perf_parser *p, const json_t *object, struct perf_count *c);
+void perf_parser_free(struct perf_parser *p);
+
+#endif

@@ -1,0 +1,327 @@
+/* perf stat: with -I, an amount for each interval; without, a run for each set of totals. */
+#include "common/base/clock.h"
+#include "record/import/monitor/perf_count.h"
+#include "record/import/table/heading.h"
+#include "record/import/table/stamp.h"
+#include "record/import/trace.h"
+
+#define SEPARATORS ",;\t|: "
+#define STARTED "# started on "
+#define TOTALS "Performance counter stats for"
+
+/* A count without a time waits for the end of its set, which may say how long that took. */
+struct total {
+	uint32_t stream;
+	struct cell count;
+	bool estimated;
+};
+
+struct perf_import {
+	struct import *im;
+	struct trace *trace;
+	struct perf_parser parser;
+	struct names in_row; /* the streams that have had a count at this stamp */
+	int64_t stamp_ns, elapsed_ns;
+	bool has_intervals, in_summary;
+	ARRAY(struct total) totals;
+};
+
+static struct stream stream_of(const struct perf_count *c)
+{
+	static const struct {
+		const char *printed, *unit;
+		int exp;
+	} units[] = {
+		{ "msec", "s", -3 }, { "us", "s", -6 }, { "ns", "s", -9 }, { "Joules*", "J", 0 }
+	};
+	struct stream s = {
+		.alias = c->event, .unit = c->unit, .kind = KIND_AMOUNT, .flags = STREAM_UNBROKEN
+	};
+
+	for (size_t i = 0; i < COUNT_OF(units); i++) {
+		if (key_matches(units[i].printed, c->unit)) {
+			s.unit = units[i].unit;
+			s.scale = number_decimal(1, units[i].exp);
+		}
+	}
+	/* The hwmon PMU's temperatures are no sums. */
+	if (key_matches("C|'C", c->unit))
+		s = (struct stream){ .alias = c->event, .unit = "C" };
+	return s;
+}
+
+static char *name_of(const struct perf_count *c)
+{
+	bool is_cpu = key_matches("CPU[0-9]*", c->place);
+
+	return xasprintf("%s%s%s%s%s%s", is_cpu ? "cpu" : "", c->place + (is_cpu ? 3 : 0),
+			 *c->place ? "." : "", c->event, *c->cgroup ? "@" : "", c->cgroup);
+}
+
+/* An event that is in two groups is printed twice, and must not count double. */
+static uint32_t find_stream(struct perf_import *p, const struct perf_count *c)
+{
+	struct stream stream = stream_of(c);
+	char *first = name_of(c), *name = xstrdup(first);
+
+	for (size_t copy = 2; names_find(&p->in_row, name) != NAMES_NONE; copy++) {
+		free(name);
+		name = xasprintf("%s#%zu", first, copy < 10 ? copy : p->in_row.count + copy);
+	}
+	names_add(&p->in_row, name);
+	stream.name = name;
+
+	uint32_t id = trace_stream(p->trace, &stream);
+	free(first);
+	free(name);
+	return id;
+}
+
+static void put(struct perf_import *p, const struct total *t)
+{
+	if (t->count.type == CELL_MISSING)
+		trace_missing(p->trace, t->stream, t->count.missing);
+	else if (t->estimated)
+		trace_estimate(p->trace, t->stream, t->count.value);
+	else
+		trace_value(p->trace, t->stream, t->count.value);
+}
+
+static int end_run(struct perf_import *p, struct error *err)
+{
+	int64_t length_ns = p->elapsed_ns ? p->elapsed_ns : p->im->options->interval_ns;
+
+	if (p->totals.count) {
+		if (!length_ns && !p->im->runs)
+			import_warn(p->im, 0,
+				    "its counts have no time, so they give totals but no rates; "
+				    "gpuimport --interval says how long they took");
+		if (trace_row(p->trace, 0, length_ns, 0, err) < 0)
+			return -1;
+		trace_row_starts(p->trace, 0);
+	}
+	for (size_t i = 0; i < p->totals.count; i++)
+		put(p, &p->totals.items[i]);
+	p->totals.count = 0;
+	p->elapsed_ns = 0;
+	p->has_intervals = p->in_summary = false;
+	names_clear(&p->in_row);
+	return trace_end_run(p->trace, err);
+}
+
+static int take_total(struct perf_import *p, const struct perf_count *c, struct error *err)
+{
+	char *name = name_of(c);
+	bool starts_again = names_find(&p->in_row, name) == 0;
+
+	free(name);
+	if (starts_again && end_run(p, err) < 0)
+		return -1;
+	if (!strcmp(c->event, "duration_time") && c->count.type == CELL_NUMBER &&
+	    !c->count.value.negative)
+		stamp_from_number(c->count.value, 1, &p->elapsed_ns);
+
+	uint32_t stream = find_stream(p, c);
+	*ARRAY_ADD(p->totals) = (struct total){ stream, c->count, c->estimated };
+	return stream < LOG_MAX_STREAMS ? 0 : trace_end_run(p->trace, err);
+}
+
+static int take_count(struct perf_import *p, const struct perf_count *c, uint64_t line,
+		      struct error *err)
+{
+	int64_t stamp_ns = 0;
+
+	if (c->has_time ? !stamp_from_number(c->time_s, NS_PER_S, &stamp_ns) : p->has_intervals) {
+		if (!p->in_summary)
+			import_skip(p->im, line, "it has no time");
+		return 0;
+	}
+	if (!c->has_time)
+		return take_total(p, c, err);
+	if (p->totals.count && end_run(p, err) < 0)
+		return -1;
+	if (stamp_ns != p->stamp_ns)
+		names_clear(&p->in_row);
+	p->stamp_ns = stamp_ns;
+	p->has_intervals = true;
+
+	uint32_t stream = find_stream(p, c);
+	if (trace_row(p->trace, 0, stamp_ns, line, err) < 0)
+		return -1;
+	trace_row_starts(p->trace, 0);
+	put(p, &(struct total){ stream, c->count, c->estimated });
+	return 0;
+}
+
+/* With -o, perf says when it started, to the second. */
+static void take_start(struct perf_import *p, const char *line)
+{
+	const char *text = strstr(line, STARTED) + strlen(STARTED);
+	char *when = xstrndup(text, strcspn(text, "\"" SHEET_SEPARATORS));
+	struct calendar calendar = { 0 };
+	int64_t wall_ns;
+	struct date d;
+
+	if (date_parse(when, &d) && d.has_day &&
+	    calendar_stamp(&calendar, d, &wall_ns) == DATE_GOOD)
+		trace_set_wall_offset(p->trace, wall_ns);
+	free(when);
+}
+
+/* Returns 1 for one of the lines that perf puts around its counts, 0 for any other, or -1. */
+static int take_framing(struct perf_import *p, const char *line, struct error *err)
+{
+	const char *seconds = strstr(line, " seconds ");
+
+	if (strstr(line, STARTED) || (strstr(line, TOTALS) && !p->has_intervals)) {
+		if (end_run(p, err) < 0)
+			return -1;
+		if (strstr(line, STARTED))
+			take_start(p, line);
+		return 1;
+	}
+	if (strstr(line, " seconds time elapsed")) {
+		line += strspn(line, " \t");
+
+		char *word = xstrndup(line, strcspn(line, " \t"));
+		struct cell cell = cell_read(word, strchr(word, ',') ? ',' : '.');
+		if (cell.type == CELL_NUMBER && !cell.value.negative)
+			stamp_from_number(cell.value, NS_PER_S, &p->elapsed_ns);
+		free(word);
+	}
+	p->in_summary |= strstr(line, TOTALS) != NULL;
+	return seconds || strstr(line, TOTALS);
+}
+
+/* Joins the next line to one that is unfinished. */
+static int parse_record(struct perf_import *p, struct line *line, char separator,
+			struct perf_count *c, struct error *err)
+{
+	enum perf_line kind = perf_parse_line(&p->parser, line->text, separator, c);
+
+	if (kind != PERF_UNFINISHED)
+		return (int)kind;
+
+	char *start = xstrdup(line->text), *whole;
+	int got = text_next(p->im->text, line, err);
+	whole = xasprintf("%s%s", start, got > 0 ? line->text : "");
+	kind = perf_parse_line(&p->parser, whole, separator, c);
+	free(start);
+	free(whole);
+	return got < 0 ? -1 : (int)kind;
+}
+
+/* Without its newline, a line is whole only if its event is followed by something, or is known. */
+static bool may_be_cut(const struct perf_import *p, const struct perf_count *c,
+		       const struct line *line)
+{
+	size_t size = strlen(c->event);
+
+	return !line->ended && line->size >= size &&
+	       !strcmp(line->text + line->size - size, c->event) &&
+	       !trace_knows(p->trace, c->event);
+}
+
+static int read_lines(struct perf_import *p, char separator, struct error *err)
+{
+	struct perf_count c;
+	struct line line;
+	int got;
+
+	while ((got = text_next(p->im->text, &line, err)) > 0) {
+		int framing = take_framing(p, line.text, err);
+		int kind = framing ? PERF_REMARK : parse_record(p, &line, separator, &c, err);
+
+		if (framing < 0 || kind < 0)
+			return -1;
+		if (kind == PERF_COUNT && may_be_cut(p, &c, &line))
+			import_skip(p->im, line.number, "it is cut short");
+		else if (kind != PERF_COUNT && kind != PERF_REMARK)
+			import_skip(p->im, line.number,
+				    line.ended ? "it is not a count" : "it is cut short");
+		else if (kind == PERF_COUNT && take_count(p, &c, line.number, err) < 0)
+			return -1;
+	}
+	return got;
+}
+
+static int read_objects(struct perf_import *p, struct error *err)
+{
+	struct perf_count c;
+	json_t *object;
+	int rc;
+
+	if (strstr(p->im->head.lines.items[0], STARTED))
+		take_start(p, p->im->head.lines.items[0]);
+	while ((rc = import_json_next(p->im, &object, err)) > 0) {
+		enum perf_line kind = perf_parse_object(&p->parser, object, &c);
+		uint64_t line = text_line_number(p->im->text);
+
+		p->in_summary = p->has_intervals;
+		if (kind == PERF_OTHER)
+			import_skip(p->im, line, "it is not a count");
+		rc = kind == PERF_COUNT ? take_count(p, &c, line, err) : 0;
+		json_decref(object);
+		if (rc < 0)
+			break;
+	}
+	return rc;
+}
+
+/* The separator of the first line that is surely perf's, or 0. */
+static char find_separator(const struct head *head, bool must_be_certain)
+{
+	struct perf_parser parser = { 0 };
+	struct perf_count c;
+	char found = 0;
+
+	for (size_t i = 0; !found && i < head->lines.count; i++) {
+		const char *line = head->lines.items[i];
+
+		if (strstr(line, TOTALS) || key_matches("#*time*counts*events*", line))
+			found = ' ';
+		for (const char *s = SEPARATORS; *s && !found; s++) {
+			enum perf_line kind = perf_parse_line(&parser, line, *s, &c);
+			/* A time, a number and a word could be any program's log. */
+			bool is_certain = c.is_certain && (*s != ' ' || c.estimated || *c.unit ||
+							   strchr(line, '#'));
+
+			if ((kind == PERF_COUNT || kind == PERF_UNFINISHED) &&
+			    (is_certain || !must_be_certain))
+				found = *s;
+		}
+	}
+	perf_parser_free(&parser);
+	return found;
+}
+
+static bool is_json(const struct head *head)
+{
+	return head_has_json_key(head, "counter-value");
+}
+
+static bool detect(const struct head *head)
+{
+	return is_json(head) || find_separator(head, true);
+}
+
+static int read_perf_stat(struct import *im, struct error *err)
+{
+	struct perf_import p = { .im = im, .trace = trace_new(im) };
+	char separator = find_separator(&im->head, detect(&im->head));
+	int rc = is_json(&im->head) ? read_objects(&p, err)
+				    : read_lines(&p, separator ? separator : ' ', err);
+
+	rc = trace_finish(p.trace, rc < 0 ? rc : end_run(&p, err), err);
+	perf_parser_free(&p.parser);
+	names_clear(&p.in_row);
+	free(p.totals.items);
+	return rc;
+}
+
+const struct import_format perf_stat_format = {
+	.name = "perf-stat",
+	.about = "perf stat, plain or with -x or -j",
+	.detect = detect,
+	.read = read_perf_stat,
+};

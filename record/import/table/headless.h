@@ -1,0 +1,12 @@
+/* Names for the columns of a table that has no header. */
+#ifndef RECORD_IMPORT_TABLE_HEADLESS_H
+#define RECORD_IMPORT_TABLE_HEADLESS_H
+
+#include "record/import/sheet.h"
+
+/* Gives a header with commas, to be freed. Of nvidia-smi's columns, some can be told by their
+ * cells. */
+char *headless_header(const struct import *im, const struct sheet_layout *layout,
+		      bool is_nvidia_smi);
+
+#endif

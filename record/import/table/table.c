@@ -1,0 +1,409 @@
+#include "record/import/table/table.h"
+
+#include <inttypes.h>
+
+#include "common/base/duration.h"
+#include "common/output/escape.h"
+#include "record/import/table/ending.h"
+#include "record/import/table/interleave.h"
+#include "record/import/table/lanes.h"
+
+struct table {
+	struct import *im;
+	struct sheet *sheet;
+	const struct dialect *dialect;
+	struct trace *trace;
+	uint64_t header_line; /* of the header that the units and the plan are for */
+	struct row units;
+	bool is_planned;
+	struct plan plan;
+	struct lanes lanes;
+	ARRAY(struct cell) cells;
+	const struct slot *plain_slots; /* set once rows may take the quick way */
+	char *run;
+	int64_t interval_ns, unstamped_ns; /* where rows have no stamps */
+	uint64_t tick;
+	struct endings endings;
+	struct bursts bursts;
+	bool warned_of_mixing;
+	struct {
+		uint64_t count, line;
+		char *first;
+	} unreadable;
+};
+
+struct table *table_new(struct sheet *sheet, const struct dialect *dialect)
+{
+	struct table *t = xcalloc(1, sizeof(*t));
+
+	*t = (struct table){ .im = sheet->im, .sheet = sheet, .dialect = dialect, .tick = 1 };
+	t->trace = trace_new(t->im);
+	return t;
+}
+
+struct trace *table_trace(struct table *t)
+{
+	return t->trace;
+}
+
+static int choose_interval(struct table *t, struct error *err)
+{
+	char text[NUMBER_TEXT_SIZE];
+
+	if (t->plan.stamps.form || t->plan.interval != NAMES_NONE) {
+		if (t->im->options->interval_ns)
+			import_warn(t->im, 0,
+				    "its rows have times of their own, so --interval is not used");
+		return 0;
+	}
+	if (!t->interval_ns)
+		t->interval_ns = t->im->options->interval_ns;
+	if (t->interval_ns)
+		return 0;
+	t->interval_ns = t->dialect->default_interval_ns;
+	if (!t->interval_ns)
+		return import_fail(t->im, 0, err, "%s", TABLE_NO_TIME);
+	import_warn(t->im, 0,
+		    "it has no time stamps, so its rows are taken to be %s apart; gpuimport "
+		    "--interval says otherwise",
+		    duration_format(text, t->interval_ns));
+	return 0;
+}
+
+static int make_plan(struct table *t, struct error *err)
+{
+	struct plan *p = &t->plan;
+	bool had_stamps = p->stamps.form, was_wall = p->stamps.is_wall;
+
+	plan_free(p);
+	lanes_forget_slots(&t->lanes);
+	if (plan_make(p, t->sheet, &t->units, t->dialect, err) < 0 || choose_interval(t, err) < 0)
+		return -1;
+	if ((had_stamps != !!p->stamps.form || was_wall != p->stamps.is_wall) &&
+	    trace_end_run(t->trace, err) < 0)
+		return -1;
+	if (p->stamps.is_wall)
+		trace_set_wall_offset(t->trace, 0);
+	/* Another device may start earlier, and text that seems constant may yet change. */
+	if (p->device != NAMES_NONE || p->metric != NAMES_NONE || p->has_text)
+		trace_set_order(t->trace, TRACE_BY_LANE);
+	ARRAY_RESERVE(t->cells, p->columns.count);
+	t->endings = (struct endings){ 0 };
+	t->is_planned = true;
+	return 0;
+}
+
+static bool fits_column(const struct column_plan *c, const struct cell *cell)
+{
+	if (cell->type != CELL_NUMBER)
+		return cell->type == CELL_MISSING;
+	if (!*cell->unit)
+		return !c->needs_unit || !cell->value.digits;
+	return units_agree(cell->unit, c->heading.unit);
+}
+
+static bool ends_well(struct table *t)
+{
+	size_t last = t->plan.columns.count - 1;
+	const char *text = t->sheet->row.cells.items[last];
+	const struct cell *cell = &t->cells.items[last];
+	enum ending ending = t->sheet->ended ? ENDING_WHOLE
+					     : ending_judge(&t->endings, text, cell,
+							    t->dialect->ends_lines ||
+								    last == t->plan.stamps.column);
+
+	if (ending == ENDING_CUT)
+		import_skip(t->im, t->sheet->line, "it is cut short");
+	else if (ending == ENDING_DOUBTFUL)
+		import_warn(t->im, t->sheet->line,
+			    "the last line has no newline, so '%.80s' may be cut short", text);
+	endings_add(&t->endings, strlen(text), cell->type == CELL_NUMBER, cell->value.exp,
+		    *cell->unit);
+	return ending != ENDING_CUT;
+}
+
+/* Returns 1, 0 for a row that is no data, or -1. */
+static int read_cells(struct table *t, struct error *err)
+{
+	const struct plan *p = &t->plan;
+	size_t fitting = 0, strange = 0;
+
+	for (size_t i = 0; i < p->columns.count; i++) {
+		const struct column_plan *c = &p->columns.items[i];
+		struct cell *cell = &t->cells.items[i];
+
+		if (i != p->value && (c->is_text || (!c->has_stream && i != p->interval))) {
+			*cell = cell_read(t->sheet->row.cells.items[i], '.');
+			continue;
+		}
+		if (sheet_cell(t->sheet, i, cell, err) < 0)
+			return -1;
+		fitting += cell->type != CELL_TEXT;
+		strange += cell->type == CELL_TEXT;
+	}
+	if (!ends_well(t))
+		return 0;
+	/* With stamps, it is they that tell data from other lines. */
+	if (p->stamps.form || p->value != NAMES_NONE || !strange ||
+	    (fitting &&
+	     !key_matches("[Tt]otal*|[Ss]um|[Aa]verage|[Mm]ean", t->sheet->row.cells.items[0])))
+		return 1;
+	import_skip(t->im, t->sheet->line, "it is not a row of numbers");
+	return 0;
+}
+
+/* The time that the row covers, or -1 if it does not say. */
+static int64_t row_interval_ns(const struct table *t)
+{
+	size_t column = t->plan.interval;
+	int64_t ns;
+
+	if (column == NAMES_NONE || t->cells.items[column].type != CELL_NUMBER)
+		return -1;
+
+	int64_t unit = unit_ns(t->plan.columns.items[column].heading.unit);
+	return unit && stamp_from_number(t->cells.items[column].value, unit, &ns) &&
+			       ns <= DURATION_MAX_NS
+		       ? ns
+		       : -1;
+}
+
+/* For a row with no stamp: a device that comes round again starts the next interval. */
+static bool count_time(struct table *t, struct table_lane *lane, int64_t *stamp_ns)
+{
+	int64_t step_ns = lane->tick == t->tick ? t->interval_ns : 0;
+
+	if (t->plan.interval != NAMES_NONE)
+		step_ns = row_interval_ns(t);
+	if (step_ns < 0 || t->unstamped_ns + step_ns > TRACE_MAX_STAMP_NS)
+		return false;
+	t->tick += step_ns > 0;
+	lane->tick = t->tick;
+	*stamp_ns = t->unstamped_ns += step_ns;
+	return true;
+}
+
+static int follow_run_column(struct table *t, struct error *err)
+{
+	const char *run = t->plan.run == NAMES_NONE ? NULL : t->sheet->row.cells.items[t->plan.run];
+
+	if (!run || (t->run && !strcmp(run, t->run)))
+		return 0;
+	free(t->run);
+	t->run = xstrdup(run);
+	return trace_end_run(t->trace, err);
+}
+
+static void put_text(struct table *t, struct slot *slot, size_t column, bool stamp_repeats)
+{
+	const char *text = csv_unguard(t->sheet->row.cells.items[column]);
+	const struct column_plan *c = &t->plan.columns.items[column];
+	uint64_t hash = hash_bytes(text, strlen(text));
+
+	if (stamp_repeats && hash != slot->text_hash && c->is_text && c->rule->kind != KIND_STATE &&
+	    !t->warned_of_mixing) {
+		import_warn(
+			t->im, t->sheet->line,
+			"rows with one stamp differ in '%s'; if it tells sources apart, their values "
+			"are mixed, so import each source's rows by themselves",
+			c->heading.name);
+		t->warned_of_mixing = true;
+	}
+	slot->text_hash = hash;
+	trace_state(t->trace, slot->stream, text);
+}
+
+static void put_unreadable(struct table *t, const struct slot *slot, size_t column)
+{
+	const struct heading *h = &t->plan.columns.items[column].heading;
+
+	if (!t->unreadable.count++) {
+		t->unreadable.line = t->sheet->line;
+		t->unreadable.first = xasprintf("'%.80s' in column '%s' is not a number%s%s",
+						t->sheet->row.cells.items[column], h->name,
+						*h->unit ? " of " : "", h->unit);
+	}
+	trace_missing(t->trace, slot->stream, MISSING_FAILED);
+}
+
+static void put_cells(struct table *t, struct table_lane *lane, bool stamp_repeats)
+{
+	const struct cell *busiest = NULL;
+
+	for (size_t i = 0; i < t->plan.columns.count; i++) {
+		const struct column_plan *c = &t->plan.columns.items[i];
+		const struct cell *cell = &t->cells.items[i];
+		struct slot *slot = &lane->slots[i];
+
+		if (!c->has_stream)
+			continue;
+		if (cell->type == CELL_MISSING) {
+			trace_missing(t->trace, slot->stream, cell->missing);
+		} else if (slot->is_text) {
+			put_text(t, slot, i, stamp_repeats);
+		} else if (!fits_column(c, cell)) {
+			put_unreadable(t, slot, i);
+		} else {
+			trace_value(t->trace, slot->stream, cell->value);
+			if ((c->rule->flags & RULE_ENGINE) &&
+			    (!busiest || number_difference(cell->value, busiest->value) > 0))
+				busiest = cell;
+		}
+	}
+	if (busiest)
+		trace_value(t->trace, lane->util, busiest->value);
+	else if (t->plan.has_engines)
+		trace_missing(t->trace, lane->util, MISSING_UNKNOWN);
+}
+
+static int put_row(struct table *t, struct table_lane *lane, int64_t stamp_ns, struct error *err)
+{
+	bool stamp_repeats = lane->has_stamp && lane->stamp_ns == stamp_ns;
+
+	if (follow_run_column(t, err) < 0 ||
+	    trace_row(t->trace, lane->index, stamp_ns, t->sheet->line, err) < 0)
+		return -1;
+	lane->has_stamp = true;
+	lane->stamp_ns = stamp_ns;
+	if (!lane->index && t->bursts.count < COUNT_OF(t->bursts.stamps_ns))
+		t->bursts.stamps_ns[t->bursts.count++] = stamp_ns;
+	if (row_interval_ns(t) >= 0)
+		trace_row_starts(t->trace,
+				 max_ns(stamp_ns - row_interval_ns(t), -TRACE_MAX_STAMP_NS));
+	if (t->plan.phase != NAMES_NONE)
+		trace_phase(t->trace, csv_unguard(t->sheet->row.cells.items[t->plan.phase]));
+	put_cells(t, lane, stamp_repeats);
+	if (t->plan.is_plain && sheet_reads_points(t->sheet))
+		t->plain_slots = lane->slots;
+	return 0;
+}
+
+int table_take_row(struct table *t, struct error *err)
+{
+	struct sheet *sheet = t->sheet;
+	int64_t stamp_ns = 0;
+
+	if (t->header_line != sheet->header_line) {
+		t->header_line = sheet->header_line;
+		t->units.cells.count = 0;
+		t->is_planned = false;
+		t->plain_slots = NULL;
+	}
+	if (!t->is_planned && !t->units.cells.count && row_holds_units(&sheet->row))
+		row_copy(&t->units, &sheet->row);
+	if (t->units.cells.count && row_equals(&sheet->row, &t->units))
+		return 0;
+	if (!t->is_planned && make_plan(t, err) < 0)
+		return -1;
+
+	int got = read_cells(t, err);
+	if (got > 0 && t->plan.stamps.form &&
+	    !(got = stamp_read(&t->plan.stamps, sheet, &stamp_ns, err)))
+		import_skip(t->im, sheet->line, "'%.80s' is not a time",
+			    sheet->row.cells.items[t->plan.stamps.column]);
+	if (got <= 0)
+		return got;
+
+	struct table_lane *lane = lanes_find(&t->lanes, &t->plan, sheet, t->dialect, t->trace);
+	if (lane && (t->plan.stamps.form || count_time(t, lane, &stamp_ns)))
+		return put_row(t, lane, stamp_ns, err);
+	import_skip(t->im, sheet->line, "it does not say %s",
+		    lane ? "how long it took" : "what it is of");
+	return 0;
+}
+
+/* Returns 1 for a line of nothing but bare numbers, 0 for one that needs more care, or -1. */
+static int take_plain_line(struct table *t, const struct line *line, struct error *err)
+{
+	size_t count = t->plan.columns.count, time = t->plan.stamps.column, size = 0;
+	const char *at = line->text, *end = at + line->size;
+	struct cell *cells = t->cells.items;
+	int64_t stamp_ns;
+
+	for (size_t i = 0; i < count; i++, at++) {
+		at += *at == ' ';
+		size = number_scan(at, (size_t)(end - at), &cells[i].value);
+		at += size;
+		if (!size || *at != (i + 1 < count ? t->sheet->separator : '\0'))
+			return 0;
+	}
+	if (!line->ended ||
+	    !stamp_from_number(cells[time].value, t->plan.stamps.unit_ns, &stamp_ns))
+		return 0;
+	if (trace_row(t->trace, 0, stamp_ns, line->number, err) < 0)
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		if (i != time)
+			trace_value(t->trace, t->plain_slots[i].stream, cells[i].value);
+	endings_add(&t->endings, size, true, cells[count - 1].value.exp, false);
+	return 1;
+}
+
+static int take_plain_lines(struct table *t, struct error *err)
+{
+	struct line line;
+	int got;
+
+	while ((got = text_next(t->im->text, &line, err)) > 0) {
+		got = take_plain_line(t, &line, err);
+		if (!got)
+			text_unread(t->im->text, &line);
+		if (got <= 0)
+			break;
+	}
+	return got;
+}
+
+int table_take_rows(struct table *t, struct error *err)
+{
+	int got;
+
+	while ((got = sheet_next(t->sheet, err)) > 0)
+		if (table_take_row(t, err) < 0 || (t->plain_slots && take_plain_lines(t, err) < 0))
+			return -1;
+	return got;
+}
+
+int table_finish(struct table *t, int rc, struct error *err)
+{
+	size_t burst = t->dialect->of_gpus && t->lanes.all.count == 1
+			       ? interleave_burst_size(&t->bursts)
+			       : 0;
+	bool has_index = t->is_planned && t->plan.device != NAMES_NONE &&
+			 !t->plan.columns.items[t->plan.device].is_text;
+
+	if (burst && !has_index)
+		import_warn(
+			t->im, 0,
+			"its rows come %zu at a time, but no column tells GPUs apart; if they are "
+			"several GPUs, gpu0 mixes them, so record their index too",
+			burst);
+	if (t->unreadable.count)
+		import_warn(t->im, t->unreadable.line,
+			    "%s; %" PRIu64 " such cell%s taken as missing", t->unreadable.first,
+			    t->unreadable.count, t->unreadable.count == 1 ? " was" : "s were");
+	rc = trace_finish(t->trace, rc, err);
+	plan_free(&t->plan);
+	lanes_free(&t->lanes);
+	row_free(&t->units);
+	free(t->cells.items);
+	free(t->run);
+	free(t->unreadable.first);
+	free(t);
+	return rc;
+}
+
+int table_import(struct import *im, struct sheet_layout layout, const struct dialect *dialect,
+		 struct error *err)
+{
+	struct sheet sheet;
+	int rc = sheet_open_layout(&sheet, im, layout, err);
+
+	if (!rc) {
+		struct table *t = table_new(&sheet, dialect);
+
+		rc = table_finish(t, table_take_rows(t, err), err);
+	}
+	sheet_close(&sheet);
+	return rc;
+}
