@@ -24,13 +24,13 @@ as_user() {
 
 @test "-p counts the threads that are already running" {
 	needs_perf
-	labeler waiting-threads 1000 &
+	labeler waiting-threads 10000 &
 	wait_until test -e waiting
 	gpurec -p $! -I 10ms -e page-faults >log &
 	wait_until test -s log
 	touch go
 	wait
-	between "$(total log '(all)' "page-faults$U")" 4000 5500
+	between "$(total log '(all)' "page-faults$U")" 40000 45000
 }
 
 @test "-a counts every CPU" {
