@@ -174,6 +174,7 @@ int bench_run(struct bench *b, struct error *err)
 			     .variant_count = m->variant_count };
 	int rc = 0;
 
+	window_warn_of_keys(b);
 	b->progress->total_runs = (uint64_t)(b->options->rounds + b->options->warmups) *
 				  m->variant_count * m->workload_count;
 	/* Where no workload depends on a setup, a check that fails does so before any time is
@@ -196,6 +197,8 @@ static int open_launchers(struct bench *b, struct error *err)
 		has_hooks |= b->options->hooks[i].list.count > 0;
 	b->signal_fd = signals_catch(err);
 	if (b->signal_fd < 0 || !(b->launcher = launcher_open(LAUNCHER_ISOLATED, err)))
+		return -1;
+	if (b->options->has_window && !(b->driver_launcher = launcher_open(LAUNCHER_ISOLATED, err)))
 		return -1;
 	return has_hooks && !(b->hook_launcher = launcher_open(LAUNCHER_CONTAINED, err)) ? -1 : 0;
 }
@@ -253,6 +256,7 @@ int bench_close(struct bench *b, int rc, struct error *err)
 	if (b->destination.out && b->destination.out->failure == EPIPE)
 		b->signal = SIGPIPE;
 	session_close(b->session);
+	launcher_close(b->driver_launcher);
 	launcher_close(b->hook_launcher);
 	launcher_close(b->launcher);
 	log_writer_free(b->log);

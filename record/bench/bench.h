@@ -34,6 +34,7 @@ struct bench {
 	int signal_fd, null_fd;
 	/* Two, so that a server which a hook leaves running is no part of any run. */
 	struct launcher *launcher, *hook_launcher;
+	struct launcher *driver_launcher; /* for --ready and --driver */
 	struct session *session;
 	struct log_writer *log;
 	struct spool frames; /* of the run in progress, which is saved only if it ends well */
@@ -73,6 +74,13 @@ struct trial {
 
 /* One execution of a cell's command, with the hooks around it. */
 int trial_run(struct bench *b, struct trial *t, struct error *err);
+
+/* window.c, for options->has_window. */
+/* Lets the held program go, records its window, and ends it. Of the outcome it sets only wall_ns.
+ */
+int window_record(struct bench *b, struct trial *t, const char *command, struct error *err);
+void window_put_results(struct bench *b, const struct trial *t);
+void window_warn_of_keys(const struct bench *b);
 
 /* hook.c. These do nothing for a hook that was not given. */
 int hook_run(struct bench *b, const struct cell *cell, enum hook hook, struct error *err);

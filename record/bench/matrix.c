@@ -122,6 +122,11 @@ static int measure_matrix(struct matrix *m, struct error *err)
 	if (m->calibrates && any_uses(&o->hooks[HOOK_SETUP], ITERATIONS))
 		return error_set(err, STATUS_USAGE,
 				 "--setup runs before {" ITERATIONS "} is known; use --prepare");
+	if (m->calibrates && o->has_window)
+		return error_set(
+			err, STATUS_USAGE,
+			"{" ITERATIONS
+			"} is set by how long a command takes, and with --driver or -d it must not end");
 	m->workload_count = workloads;
 	return 0;
 }

@@ -10,6 +10,7 @@
 
 #define DEFAULT_ROUNDS 20
 #define DEFAULT_WARMUPS 3
+#define DEFAULT_WINDOW_ROUNDS 6 /* the fewest that give an interval */
 #define DEFAULT_TARGET_NS (200 * NS_PER_MS)
 #define MOST_ROUNDS 10000000
 
@@ -27,6 +28,9 @@ enum {
 	KEY_SHOW_OUTPUT,
 	KEY_SAVE_OUTPUT,
 	KEY_FAIL_ON_STDERR,
+	KEY_LEAD_IN,
+	KEY_READY,
+	KEY_DRIVER,
 };
 
 static const struct cli_option option_table[] = {
@@ -53,6 +57,10 @@ static const struct cli_option option_table[] = {
 	{ KEY_CPU, "cpu", "LIST", "pin the commands, as in 2 or 0-3,8" },
 	{ KEY_SEED, "seed", "N", "repeat an order" },
 	{ KEY_HASH, "hash", "FILE", "put this file's SHA-256 in the log" },
+	{ KEY_DRIVER, "driver", "CMD", "measure while this runs, then end the program" },
+	{ 'd', "duration", "DUR", "measure for this long, then end the program" },
+	{ KEY_LEAD_IN, "lead-in", "DUR", "before those, let the program settle" },
+	{ KEY_READY, "ready", "CMD", "and then run this, which must succeed" },
 	{ 'e', "event", "SOURCE,...", "record these too, as gpurec does" },
 	{ 'I', "interval", "INTERVAL", "between their readings (100ms)" },
 	{ 'F', "frequency", "HZ", "sample where the code runs" },
@@ -66,8 +74,9 @@ static const struct cli_option option_table[] = {
 
 const char *hook_option(enum hook hook)
 {
-	static const char *const options[HOOK_COUNT] = { "--setup", "--check", "--prepare",
-							 "--conclude", "--cleanup" };
+	static const char *const options[HOOK_COUNT] = { "--setup",    "--check",   "--prepare",
+							 "--conclude", "--cleanup", "--ready",
+							 "--driver" };
 
 	return options[hook];
 }
@@ -199,6 +208,7 @@ static struct texts *texts_of(struct bench_options *o, int key)
 		{ KEY_HASH, &o->hashed_files },	      { 's', &o->hooks[HOOK_SETUP] },
 		{ KEY_CHECK, &o->hooks[HOOK_CHECK] }, { 'p', &o->hooks[HOOK_PREPARE] },
 		{ 'C', &o->hooks[HOOK_CONCLUDE] },    { 'c', &o->hooks[HOOK_CLEANUP] },
+		{ KEY_READY, &o->hooks[HOOK_READY] }, { KEY_DRIVER, &o->hooks[HOOK_DRIVER] },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(repeatable); i++)
@@ -224,6 +234,8 @@ static int take_value(struct bench_options *o, int key, const char *argument, st
 		return duration_parse_positive("--timeout", argument, 0, &o->timeout_ns, err);
 	case KEY_TARGET_TIME:
 		return duration_parse_positive("--target-time", argument, 0, &o->target_ns, err);
+	case KEY_LEAD_IN:
+		return duration_parse("--lead-in", argument, 0, &o->lead_in_ns, err);
 	case KEY_INPUT:
 		o->input = strcmp(argument, "null") ? argument : NULL;
 		return 0;
@@ -250,12 +262,31 @@ static const struct cli cli = {
 		"Runs commands in balanced, interleaved rounds, and logs each run. On a terminal it\n"
 		"saves the log under a dated name and shows gpucompare's report.",
 	.options = option_table,
-	.examples = "  gpubench old/app new/app\n"
-		    "  gpubench -L size 1k,1m 'old/app {size}' 'new/app {size}' | gpucompare\n"
-		    "  gpubench -F 999 -o ab.gpr old/app new/app && gpusymdiff ab.gpr\n",
+	.examples =
+		"  gpubench old/app new/app\n"
+		"  gpubench -L size 1k,1m 'old/app {size}' 'new/app {size}' | gpucompare\n"
+		"  gpubench -F 999 -o ab.gpr old/app new/app && gpusymdiff ab.gpr\n"
+		"  gpubench --lead-in 5s --driver 'gpudrive typing.keys' 'term --low-power' term\n",
 	.take = take_option,
 	.operands_in_order = true,
 };
+
+static int check_window(const struct bench_options *o, struct error *err)
+{
+	if (!o->has_window && (o->lead_in_ns || o->hooks[HOOK_READY].list.count))
+		return error_set(
+			err, STATUS_USAGE,
+			"--lead-in and --ready need --driver CMD or -d DUR, to say what is measured after them");
+	if (o->record.duration_ns && o->hooks[HOOK_DRIVER].list.count)
+		return error_set(
+			err, STATUS_USAGE,
+			"-d and --driver exclude each other; to loop a script, give -d to gpudrive");
+	if (o->has_window && o->ignore_failure)
+		return error_set(
+			err, STATUS_USAGE,
+			"-i does not go with --driver or -d: a program that exits leaves nothing to measure");
+	return 0;
+}
 
 static int check_options(struct bench_options *o, struct error *err)
 {
@@ -268,7 +299,7 @@ static int check_options(struct bench_options *o, struct error *err)
 		if (is_bench_tag(o->record.tags.items[i].key))
 			return error_set(err, STATUS_USAGE, "--tag: gpubench sets %s itself",
 					 o->record.tags.items[i].key);
-	return record_options_check(&o->record, err);
+	return check_window(o, err) < 0 ? -1 : record_options_check(&o->record, err);
 }
 
 static void fill_defaults(struct bench_options *o)
@@ -276,10 +307,13 @@ static void fill_defaults(struct bench_options *o)
 	uint32_t seed;
 
 	o->record.target = TARGET_COMMAND;
+	o->has_window = o->record.duration_ns || o->hooks[HOOK_DRIVER].list.count;
+	if (o->has_window && !o->record.requests.count)
+		*ARRAY_ADD(o->record.requests) = xstrdup("default");
 	if (o->rounds == NOT_GIVEN)
-		o->rounds = DEFAULT_ROUNDS;
+		o->rounds = o->has_window ? DEFAULT_WINDOW_ROUNDS : DEFAULT_ROUNDS;
 	if (o->warmups == NOT_GIVEN)
-		o->warmups = DEFAULT_WARMUPS;
+		o->warmups = o->has_window ? 0 : DEFAULT_WARMUPS;
 	if (o->seed == NOT_GIVEN)
 		o->seed = getrandom(&seed, sizeof(seed), GRND_NONBLOCK) == sizeof(seed)
 				  ? seed

@@ -18,7 +18,16 @@ struct parameter {
 	ARRAY(char *) values;
 };
 
-enum hook { HOOK_SETUP, HOOK_CHECK, HOOK_PREPARE, HOOK_CONCLUDE, HOOK_CLEANUP, HOOK_COUNT };
+enum hook {
+	HOOK_SETUP,
+	HOOK_CHECK,
+	HOOK_PREPARE,
+	HOOK_CONCLUDE,
+	HOOK_CLEANUP,
+	HOOK_READY,
+	HOOK_DRIVER,
+	HOOK_COUNT
+};
 
 struct bench_options {
 	struct record_options record;
@@ -28,6 +37,8 @@ struct bench_options {
 	ARRAY(struct parameter) parameters;
 	int64_t rounds, warmups, seed;
 	int64_t target_ns, timeout_ns; /* the second is 0 for no limit */
+	int64_t lead_in_ns;
+	bool has_window; /* --driver or -d: the programs run on, and only a window is measured */
 	const char *input, *cpu_list;
 	cpu_set_t cpus;
 	bool no_shell, ignore_failure, fail_on_stderr, show_output, save_output;

@@ -47,7 +47,7 @@ static int hold_command(struct bench *b, struct cell *cell, const char *command,
 
 	int rc = circumstances_hash(b->circumstances, cell->program_path, err);
 	if (rc == 0 && (rc = open_standard_fds(b, launch.fds, err)) == 0) {
-		rc = session_attach(b->session, &launch, true, err);
+		rc = session_attach(b->session, &launch, !b->options->has_window, err);
 		if (launch.fds[0] != b->null_fd)
 			close(launch.fds[0]);
 	}
@@ -95,6 +95,8 @@ static int record_command(struct bench *b, struct trial *t, const char *command,
 	int64_t timeout_ns = b->options->timeout_ns;
 	char limit[NUMBER_TEXT_SIZE];
 
+	if (b->options->has_window)
+		return window_record(b, t, command, err);
 	session_begin(b->session,
 		      &(struct journal_output){ .log = b->log, .batch_ns = FILE_BATCH_NS },
 		      command);
@@ -176,7 +178,10 @@ static int judge(struct bench *b, const struct trial *t, const char *command, st
 	}
 	if (agreement_check_run(b, t->cell, err) < 0)
 		return -1;
-	session_put_outcome(b->session, &t->outcome, true);
+	if (o->has_window)
+		window_put_results(b, t);
+	else
+		session_put_outcome(b->session, &t->outcome, true);
 	put_reported(b);
 	return 0;
 }

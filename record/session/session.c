@@ -129,6 +129,19 @@ const struct listed *session_listing(const struct session *s, size_t *count)
 	return s->listing.items;
 }
 
+void session_each_stream(struct session *s, void (*take)(void *context, const char *name),
+			 void *context)
+{
+	for (size_t i = 0; i < s->feeds.count; i++) {
+		struct feed *f = s->feeds.items[i];
+
+		pthread_mutex_lock(&f->lock);
+		for (size_t k = 0; k < f->streams.count; k++)
+			take(context, f->streams.items[k].stream.name);
+		pthread_mutex_unlock(&f->lock);
+	}
+}
+
 char *const *session_environment(const struct session *s)
 {
 	return s->environment.items;

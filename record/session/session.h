@@ -44,6 +44,9 @@ struct session *session_open_listing(const struct session_setup *setup, struct e
 const struct listed *session_listing(const struct session *s, size_t *count);
 /* Accepts NULL. */
 void session_close(struct session *s);
+/* Gives the name of each stream that is recorded. It stays in place until the session is closed. */
+void session_each_stream(struct session *s, void (*take)(void *context, const char *name),
+			 void *context);
 /* NAME=VALUE, NULL-terminated: what lets a process label the recording. */
 char *const *session_environment(const struct session *s);
 
