@@ -87,7 +87,7 @@ static void add_row(struct judge *j, const struct series *a, const struct series
 static void note_unmatched(struct judge *j, const struct series *s, bool phase_is_shared)
 {
 	const struct metric *m = &j->d->metrics.items[s->metric];
-	char *label = metric_label(m);
+	char *label = dataset_series_label(j->d, s);
 	char *place = *m->unit ? xasprintf("%s [%s]", label, m->unit) : xstrdup(label);
 
 	if (phase_is_shared)
@@ -141,6 +141,20 @@ static int as_shown(const void *a, const void *b)
 	return (x->metric > y->metric) - (x->metric < y->metric);
 }
 
+static void note_family_too_large(struct judge *j, double family, bool is_paired)
+{
+	char *cure = j->options->method != METHOD_HL ? xstrdup("")
+		     : is_paired		     ? xasprintf("run %.0f rounds, or ",
+								 ceil(log2(2 * family / SIGNIFICANCE)))
+						     : xstrdup("add runs, or ");
+
+	notes_add(
+		j->notes, NULL,
+		"among so many rows only a primary metric can be significant; %schoose with --metric",
+		cure);
+	free(cure);
+}
+
 static void give_verdicts(struct judge *j, struct row *rows, size_t count)
 {
 	double *p_values = xcalloc(count, sizeof(*p_values)), least_p = 1, family = 0;
@@ -158,11 +172,7 @@ static void give_verdicts(struct judge *j, struct row *rows, size_t count)
 		rows[i].verdict = verdict_of(c, j->options->tolerance_pct);
 	}
 	if (family && family * least_p > SIGNIFICANCE)
-		notes_add(j->notes, NULL,
-			  "with so many rows, only a primary metric can be significant; %s",
-			  j->options->method == METHOD_HL
-				  ? "run more rounds, or choose with --metric"
-				  : "choose with --metric");
+		note_family_too_large(j, family, rows->is_paired);
 	free(p_values);
 }
 

@@ -173,6 +173,14 @@ static void add_row(struct sheet *s, const struct row *row)
 	table_cell(&s->table, style_of(row), "%s", verdict_words(row));
 }
 
+/* An interval stands for its own row, so it may leave out zero though the corrected test does not.
+ */
+static bool is_overruled(const struct row *row)
+{
+	return !row->is_primary && row->verdict == VERDICT_INCONCLUSIVE &&
+	       (row->effect.pct.low > 0 || row->effect.pct.high < 0);
+}
+
 static enum interest interest_of(const struct row *row)
 {
 	const struct effect *e = &row->effect;
@@ -185,7 +193,7 @@ static enum interest interest_of(const struct row *row)
 	if (row->role == ROLE_LOAD ||
 	    (row->role == ROLE_PRIMARY && row->metric->source == SOURCE_STREAM))
 		return INTEREST_ALWAYS;
-	if (row->role == ROLE_PRIMARY || row->metric->source < SOURCE_RESULT ||
+	if (row->role == ROLE_PRIMARY || row->metric->source < SOURCE_RESULT || is_overruled(row) ||
 	    (row->metric->stat == STAT_TOTAL && row->baseline->phase == WHOLE_RUN))
 		return INTEREST_MAIN;
 	return row->baseline->phase == WHOLE_RUN ? INTEREST_WHOLE_RUN : INTEREST_ANY;
@@ -220,14 +228,6 @@ static void print_heading(const struct sheet *s, const struct pair *pair)
 	print_line(s->p, STYLE_BOLD, "%s -> %s: medians%s", variant_name(s->p, pair->baseline),
 		   variant_name(s->p, pair->candidate), runs);
 	free(runs);
-}
-
-/* An interval stands for its own row, so it may leave out zero though the corrected test does not.
- */
-static bool is_overruled(const struct row *row)
-{
-	return !row->is_primary && row->verdict == VERDICT_INCONCLUSIVE &&
-	       (row->effect.pct.low > 0 || row->effect.pct.high < 0);
 }
 
 static void add_geometric_means(struct sheet *s, const struct pair *pair)

@@ -106,7 +106,7 @@ bench() {
 		"$(rows true,gpu0.util,mean,1 true,gpu1.util,mean,0.03125)"
 	same "$(fields metric,phase,stat,candidate_median <<<"$output" | grep rcs0,type)" \
 		"$(rows gpu0.rcs0,type,mean,5 gpu0.rcs0,type,max,10)"
-	contains "$stderr" "only a primary metric can be significant"
+	contains "$stderr" "only a primary metric can be significant; run 11 rounds"
 	run -0 gpucompare --format table ab.gpr
 	same "$(grep -c 'max(gpu0.rcs0)' <<<"$output") $(grep -c vcs0 <<<"$output")" "3 0"
 	contains "$(gpucompare --format table --all ab.gpr)" vcs0
