@@ -16,9 +16,9 @@
 	ROW(mp_format) \
 	ROW(sample_lines_format) \
 	/* Tables, and other text that only its shape gives away. */ \
+	ROW(runs_csv_format) \
 	ROW(table_format) \
 	ROW(perf_stat_format) \
-	ROW(runs_csv_format) \
 	ROW(perf_script_format) \
 	ROW(folded_format) \
 	/* The end. */

@@ -1,10 +1,13 @@
 /* A table with a row for each run: a variant, maybe a workload and a round, and then its results.
  */
 #include <string.h>
-#include <strings.h>
 
+#include "common/base/clock.h"
 #include "common/output/escape.h"
 #include "record/import/sheet.h"
+#include "record/import/table/heading.h"
+
+extern const struct import_format table_format;
 
 struct run_column {
 	char *name, *unit;
@@ -24,30 +27,32 @@ static bool is_header(const struct row *row)
 	return row_width(row) > 1 && row_find(row, "variant") != NAMES_NONE;
 }
 
-/* "Wall [ms]" and "wall (ms)" are both wall, in ms. */
+/* A unit of time as a power of a thousandth of a second; -1 for any other unit. */
+static int time_step(const char *unit)
+{
+	int64_t ns = unit_ns(unit);
+
+	return ns == NS_PER_S ? 0 : ns == NS_PER_MS ? 1 : ns == NS_PER_US ? 2 : ns == 1 ? 3 : -1;
+}
+
+static const char *usual_spelling(const char *unit)
+{
+	static const char *const times[] = { "s", "ms", "us", "ns" };
+	int step = time_step(unit);
+
+	return step < 0 ? unit : times[step];
+}
+
 static struct run_column column_from(const char *title)
 {
-	static const char *const known[] = { "variant",	 "workload", "round",
-					     "position", "wall",     "cpu" };
-	size_t size = strlen(title), tags = 4;
-	char last = size ? title[size - 1] : 0;
-	const char *open = last == ']'	 ? strrchr(title, '[')
-			   : last == ')' ? strrchr(title, '(')
-					 : NULL;
-	bool has_unit = open && open > title && (last == ']' || open[-1] == ' ');
-	struct run_column c = { .unit = has_unit ? xstrndup(open + 1, strlen(open) - 2)
-						 : xstrdup("") };
+	struct heading h = heading_read(title);
+	bool is_tag = key_matches("variant|workload|round|position", h.key);
+	bool is_agreed = is_tag || (key_matches("wall|cpu", h.key) && strcmp(h.unit, "%") != 0);
+	struct run_column c = { .name = xstrdup(is_agreed ? h.key : h.name),
+				.unit = xstrdup(usual_spelling(h.unit)),
+				.is_tag = is_tag };
 
-	size = has_unit ? (size_t)(open - title) : size;
-	while (size && title[size - 1] == ' ')
-		size--;
-	c.name = xstrndup(title, size);
-	for (size_t i = 0; i < COUNT_OF(known); i++) {
-		if (!strcasecmp(c.name, known[i])) {
-			memcpy(c.name, known[i], size);
-			c.is_tag = i < tags;
-		}
-	}
+	heading_free(&h);
 	return c;
 }
 
@@ -62,7 +67,7 @@ static int read_columns(struct runs_table *t, struct error *err)
 	for (; t->count < header->cells.count && !rc; t->count++) {
 		struct run_column *c = &t->columns[t->count];
 
-		*c = column_from(csv_unguard(header->cells.items[t->count]));
+		*c = column_from(header->cells.items[t->count]);
 		if (*c->name && names_find(&seen, c->name) != NAMES_NONE)
 			rc = import_fail(t->sheet.im, t->sheet.header_line, err,
 					 "two columns are named '%s'", c->name);
@@ -72,35 +77,20 @@ static int read_columns(struct runs_table *t, struct error *err)
 	return rc;
 }
 
-/* The power of ten that a unit of time is of a second, or 1 for any other unit. */
-static int time_exponent(const char *unit)
-{
-	static const struct {
-		const char *unit;
-		int exp;
-	} units[] = { { "s", 0 },	 { "ms", -3 },	    { "us", -6 },
-		      { "\u00b5s", -6 }, { "\u03bcs", -6 }, { "ns", -9 } };
-
-	for (size_t i = 0; i < COUNT_OF(units); i++)
-		if (!strcmp(unit, units[i].unit))
-			return units[i].exp;
-	return 1;
-}
-
 /* A column with no unit takes that of its first number. False if the cell's is of another kind. */
 static bool convert(struct run_column *c, struct cell *cell)
 {
 	if (!c->has_numbers && !*c->unit) {
 		free(c->unit);
-		c->unit = xstrdup(cell->unit);
+		c->unit = xstrdup(usual_spelling(cell->unit));
 	}
-	if (!*cell->unit || !strcmp(cell->unit, c->unit))
+	if (!*cell->unit || units_agree(cell->unit, c->unit))
 		return true;
 
-	int from = time_exponent(cell->unit), to = time_exponent(c->unit);
+	int from = time_step(cell->unit), to = time_step(c->unit);
 
-	cell->value.exp = (int16_t)(cell->value.exp + from - to);
-	return from <= 0 && to <= 0 && cell->value.exp >= -NUMBER_MAX_EXP;
+	cell->value.exp = (int16_t)(cell->value.exp + 3 * (to - from));
+	return from >= 0 && to >= 0 && cell->value.exp >= -NUMBER_MAX_EXP;
 }
 
 /* A spreadsheet may write round 3 as 3.0. */
@@ -177,6 +167,17 @@ static int read_runs(struct import *im, struct error *err)
 	return rc;
 }
 
+/* --time and --interval say that the rows are readings, whatever the columns are called. */
+static int read_runs_or_trace(struct import *im, struct error *err)
+{
+	const struct import_options *o = im->options;
+
+	if (o->format || !(o->time_column || o->interval_ns))
+		return read_runs(im, err);
+	im->format = &table_format;
+	return table_format.read(im, err);
+}
+
 static bool detect(const struct head *head)
 {
 	return sheet_detect(head, is_header);
@@ -186,5 +187,5 @@ const struct import_format runs_csv_format = {
 	.name = "runs",
 	.about = "a CSV of runs, with a variant column",
 	.detect = detect,
-	.read = read_runs,
+	.read = read_runs_or_trace,
 };
