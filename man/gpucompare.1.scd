@@ -186,7 +186,8 @@ Google Benchmark's JSON
 A CSV of runs
 	It has a *variant* column, and may have *workload*, *round* and
 	*position*. Other numbers are results, with a unit as in *wall [ms]*;
-	other text becomes tags.
+	other text becomes tags. With *gpuimport --time* or *--interval*, its
+	rows are readings instead.
 
 # LIMITS
 

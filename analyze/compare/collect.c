@@ -215,11 +215,19 @@ static size_t benchmark_of(struct collector *c, size_t operand)
 	return benchmark;
 }
 
+/* A command that the recorder itself ended, after -d or a driver, has not failed. */
+static bool has_failed(const struct collector *c)
+{
+	const char *status = run_info(c->run, "exit_status");
+
+	return status && strcmp(status, "0") != 0 && !c->is_about_load &&
+	       run_attribute(c->run, ATTRIBUTE_RESULT, "wall");
+}
+
 static void add_run(struct collector *c, size_t operand)
 {
 	struct dataset *d = c->d;
 	const char *file = run_info(c->run, "import.file"), *round = run_tag(c->run, "round");
-	const char *status = run_info(c->run, "exit_status");
 	size_t benchmark = benchmark_of(c, operand);
 	char *trial =
 		round ? xasprintf("%zu %s", benchmark, round) : xasprintf("%zu", d->runs.count);
@@ -234,7 +242,7 @@ static void add_run(struct collector *c, size_t operand)
 		.variant_place = place_of(c, "variant_index", benchmark),
 		.workload_place = place_of(c, "workload_index", benchmark),
 		.trial = names_add(&c->trials, trial),
-		.failed = status && strcmp(status, "0") != 0,
+		.failed = has_failed(c),
 	};
 
 	*ARRAY_ADD(d->runs) = run;
@@ -283,8 +291,8 @@ static int take_run(struct collector *c, size_t operand, struct error *err)
 		free(number);
 		return 0;
 	}
-	add_run(c, operand);
 	find_primary(c);
+	add_run(c, operand);
 	number_phases(c);
 	add_results(c);
 	add_durations(c);

@@ -76,6 +76,11 @@ bench() {
 	done
 }
 
+@test "gpubench's log is paired, in the order of its commands" {
+	gpubench -r 6 -w 0 --report -n b -n a "echo '{\"seconds\": 2}'" "echo '{\"seconds\": 3}'" >ab.gpr
+	same "$(gpucompare ab.gpr | fields primary,paired,metric,baseline,change_pct | grep ^true)" true,true,seconds,b,50
+}
+
 @test "the ranks of a job are no repeats" {
 	log_of "run; tag rank "{0,1}"; result wall 1 s; end" >a.gpr
 	same "$(gpucompare a.gpr a.gpr | fields workload,n)" "$(rows rank=0,1 rank=1,1)"
@@ -205,6 +210,9 @@ print(*(a[key] for key in "samples median mean min max p95 mad_pct".split()), ro
 	same "$(fields metric,unit,candidate_n,candidate_median <<<"$output")" wall,ms,1,1801
 	contains "$stderr" "line 4: wall is not a number"
 	same "$(gpucompare <(rows variant,round,wall a,1,5 b,1.0,6) | fields paired)" true
+	rows time,variant,power 1,a,5 2,a,7 >either.csv
+	same "$(gpucompare either.csv | fields metric,stat,n)" "$(rows time,value,2 power,value,2)"
+	same "$(gpuimport --time time either.csv | gpusummary | cells total stream=power)" 6
 	run -1 gpucompare <(rows variant,x,x a,1,2)
 	contains "$output" "two columns are named 'x'"
 }
