@@ -6,8 +6,7 @@
 #include "common/output/escape.h"
 #include "record/import/sheet.h"
 #include "record/import/table/heading.h"
-
-extern const struct import_format table_format;
+#include "record/import/table/layout.h"
 
 struct run_column {
 	char *name, *unit;
