@@ -47,6 +47,10 @@ static const struct outcome *settle_command(const struct take *t, struct error *
 
 	const struct outcome *outcome = launcher_wait(t->launcher);
 	r->status = is_ended_by_us ? 0 : outcome->status;
+	if (outcome->is_unknown) {
+		r->setup.warn("the command's parent process was killed, so its end is not known");
+		r->status = EXIT_OWN_FAILURE;
+	}
 	if (!outcome->exec_errno)
 		return outcome;
 	r->status = outcome->exec_errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;

@@ -57,7 +57,8 @@ static void list_stream(struct session *s, const struct stream *stream, enum off
 static size_t keep_stream(struct feed *f, const struct stream *stream, enum offer offer)
 {
 	struct feed_stream kept = { .stream = *stream,
-				    .in_every_run = !f->session->is_recording,
+				    .in_every_run =
+					    !f->session->is_recording && !f->session->run.log,
 				    .log_id = NOT_IN_LOG };
 
 	if (!setup_offer(f->session, stream, offer, &kept.rank))

@@ -1,6 +1,7 @@
 #include "record/session/journal.h"
 
 #define MOST_PHASES_KEPT 65536
+#define MOST_QUIET_FLUSHES 3
 
 static void forget_phases(struct journal *j, size_t count)
 {
@@ -60,6 +61,7 @@ void journal_free(struct journal *j)
 
 void journal_put_reading(struct journal *j, const struct reading *reading)
 {
+	j->quiet_flushes = 0;
 	if (j->is_stalled)
 		j->left_out.readings++;
 	else
@@ -68,6 +70,7 @@ void journal_put_reading(struct journal *j, const struct reading *reading)
 
 void journal_put_sample(struct journal *j, const struct sample *sample)
 {
+	j->quiet_flushes = 0;
 	if (j->is_stalled)
 		j->left_out.samples++;
 	else
@@ -83,6 +86,7 @@ static bool has_room_for_labels(const struct journal *j)
 
 void journal_put_label(struct journal *j, const struct label *label)
 {
+	j->quiet_flushes = 0;
 	if (label->kind == LABEL_PHASE || label->kind == LABEL_LOST)
 		remember_phase(j, label->time_ns,
 			       label->kind == LABEL_LOST ? PHASE_UNKNOWN : label->name);
@@ -138,7 +142,9 @@ void journal_flush(struct journal *j, int64_t watermark_ns)
 	forget_phases(j, past ? past - 1 : 0);
 	if (j->is_stalled)
 		return;
-	log_set_watermark(j->output.log, watermark_ns);
+	/* Between readings that are minutes apart, watermarks alone would be most of the log. */
+	if (j->quiet_flushes++ < MOST_QUIET_FLUSHES)
+		log_set_watermark(j->output.log, watermark_ns);
 	log_flush(j->output.log, &kept_by_writer);
 }
 

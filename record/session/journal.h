@@ -20,6 +20,7 @@ struct phase_start {
 struct journal {
 	struct journal_output output;
 	bool is_stalled;
+	unsigned quiet_flushes; /* since the last entry */
 	struct {
 		uint64_t readings, samples, labels;
 	} left_out; /* in this stall */

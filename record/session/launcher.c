@@ -62,13 +62,15 @@ void launcher_close(struct launcher *l)
 	free(l);
 }
 
-/* Takes the next reply. A keeper that was killed counts as a command that was. */
+/* Takes the next reply. */
 static enum reply_kind receive_reply(struct launcher *l)
 {
 	struct reply reply;
 
 	if (!keeper_receive(l->socket, &reply, sizeof(reply))) {
-		l->outcome = (struct outcome){ .status = 128 + SIGKILL, .signal = SIGKILL };
+		l->outcome = (struct outcome){ .status = 128 + SIGKILL,
+					       .signal = SIGKILL,
+					       .is_unknown = true };
 		l->state = IDLE;
 		return REPLY_ALL_ENDED;
 	}

@@ -27,6 +27,7 @@ struct outcome {
 	int exec_errno; /* if it never started; the rest is then void */
 	int status;	/* as a shell gives it: 128 + N after signal N */
 	int signal;
+	bool is_unknown; /* the keeper was killed, and the rest is void */
 	int64_t wall_ns; /* from just before its exec */
 	int64_t cpu_ns;	 /* with all its descendants that have ended */
 	int64_t max_rss_kib;

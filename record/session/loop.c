@@ -360,9 +360,10 @@ void session_put_outcome(struct session *s, const struct outcome *outcome, bool 
 {
 	struct log_writer *log = s->run.log;
 
+	if (outcome->is_unknown)
+		return;
 	log_set_info(log, "exit_status", "%d", outcome->status);
-	/* With no time at all, the keeper was killed before it could tell. */
-	if (!as_results || !outcome->wall_ns)
+	if (!as_results)
 		return;
 	log_set_result(log, "wall", "s", number_decimal((uint64_t)outcome->wall_ns, -9));
 	log_set_result(log, "cpu", "s",
