@@ -24,6 +24,7 @@ struct frame {
 
 /* All zeros is ready for use. */
 struct frame_packer {
+	size_t most_plain_bytes; /* a payload up to this size is never deflated */
 	struct z_stream_s *zlib;
 	struct bytes packed;
 };

@@ -70,6 +70,11 @@ struct log_writer *log_writer_to_fd(int fd, const char *name)
 	return w;
 }
 
+void log_writer_keep_plain(struct log_writer *w, size_t most_bytes)
+{
+	w->emitter.packer.most_plain_bytes = most_bytes;
+}
+
 static void forget_run(struct log_writer *w)
 {
 	for (size_t i = 0; i < w->streams.count; i++) {

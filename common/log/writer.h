@@ -18,6 +18,8 @@ typedef int log_write_fn(void *context, const void *data, size_t size, struct er
 struct log_writer *log_writer_new(log_write_fn *write, void *context);
 /* Writes to fd, which stays the caller's. `name` is for errors, and must outlive the writer. */
 struct log_writer *log_writer_to_fd(int fd, const char *name);
+/* For many tiny runs, whose deflating would take longer than all else and save little. */
+void log_writer_keep_plain(struct log_writer *w, size_t most_bytes);
 /* Writes nothing: a run that was not ended reads as cut short. Accepts NULL. */
 void log_writer_free(struct log_writer *w);
 
