@@ -11,6 +11,9 @@
 #include "record/bench/rota.h"
 #include "record/session/signals.h"
 
+/* The tags and provenance of an ordinary run. */
+#define MOST_PLAIN_BYTES 2048
+
 int bench_interrupted(struct bench *b, struct error *err)
 {
 	b->signal = signals_take(b->signal_fd).number;
@@ -245,6 +248,7 @@ int bench_open(struct bench *b, struct error *err)
 		return error_errno(err, "cannot open /dev/null");
 	b->circumstances = circumstances_open(b->options);
 	b->log = log_writer_new(keep_frame, &b->frames);
+	log_writer_keep_plain(b->log, MOST_PLAIN_BYTES);
 	b->session = session_open(
 		&(struct session_setup){ &b->options->record, b->launcher, b->signal_fd, b->warn },
 		err);

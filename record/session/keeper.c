@@ -114,16 +114,22 @@ static bool prepare_self(const struct keeper *k, const struct command *c)
 	return !c->order.has_cpus || sched_setaffinity(0, sizeof(cpu_set_t), &c->order.cpus) == 0;
 }
 
+static bool await_release(const struct keeper *k)
+{
+	struct reply held = { .kind = REPLY_HELD, .pid = getpid() };
+	char go = 0;
+
+	return keeper_send(k->socket, &held, sizeof(held)) && keeper_receive(k->socket, &go, 1) &&
+	       go;
+}
+
 /* In the child, which borrows the keeper's memory. Returns only if the command cannot start. */
 static int become_command(const struct keeper *k, const struct command *c)
 {
-	struct reply held = { .kind = REPLY_HELD, .pid = getpid() };
 	int cause = prepare_self(k, c) ? 0 : errno;
 	sigset_t none;
-	char go = 0;
 
-	if (!keeper_send(k->socket, &held, sizeof(held)) || !keeper_receive(k->socket, &go, 1) ||
-	    !go)
+	if (!c->order.goes_at_once && !await_release(k))
 		return ECANCELED;
 	if (cause)
 		return cause;

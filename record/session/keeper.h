@@ -16,6 +16,7 @@ struct order {
 	int64_t grace_ns;
 	size_t argument_count, variable_count, strings_size;
 	bool has_fd[3], has_cpus;
+	bool goes_at_once; /* with no REPLY_HELD, and no byte to wait for */
 	cpu_set_t cpus;
 };
 

@@ -1,6 +1,7 @@
 #include "record/session/launcher.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,7 +16,10 @@ struct launcher {
 	int socket;
 	pid_t keeper, command;
 	struct keeper_board *board;
-	enum { IDLE, HELD, RUNNING } state;
+	enum { IDLE, PLANNED, HELD, RUNNING } state;
+	struct bytes order;
+	int fds[3]; /* that go with it */
+	size_t fd_count;
 	bool has_descendants;
 	struct outcome outcome;
 };
@@ -59,6 +63,7 @@ void launcher_close(struct launcher *l)
 	while (l->keeper > 0 && waitpid(l->keeper, NULL, 0) < 0 && errno == EINTR)
 		continue;
 	munmap(l->board, sizeof(*l->board));
+	free(l->order.data);
 	free(l);
 }
 
@@ -118,37 +123,39 @@ static bool send_with_fds(int socket, const struct bytes *b, const int *fds, siz
 	return sent > 0 && keeper_send(socket, b->data + sent, b->size - (size_t)sent);
 }
 
-static bool order_hold(const struct launcher *l, const struct launch *launch)
+static void write_order(struct launcher *l, const struct launch *launch, bool goes_at_once)
 {
 	const char *program = launch->program ? launch->program : launch->argv[0];
-	struct order order = { .kind = ORDER_HOLD, .has_cpus = launch->cpus };
-	struct bytes message = { 0 };
-	size_t fd_count = 0;
-	int fds[3];
+	struct order order = { .kind = ORDER_HOLD,
+			       .has_cpus = launch->cpus,
+			       .goes_at_once = goes_at_once };
 
+	l->board->started = false;
+	l->order.size = l->fd_count = 0;
 	for (int i = 0; i < 3; i++) {
 		order.has_fd[i] = launch->fds[i] >= 0;
 		if (order.has_fd[i])
-			fds[fd_count++] = launch->fds[i];
+			l->fds[l->fd_count++] = launch->fds[i];
 	}
 	if (launch->cpus)
 		order.cpus = *launch->cpus;
-	bytes_add(&message, &order, sizeof(order));
-	bytes_add(&message, program, strlen(program) + 1);
-	order.argument_count = pack_strings(&message, launch->argv);
-	order.variable_count = pack_strings(&message, launch->environment);
-	order.strings_size = message.size - sizeof(order);
-	memcpy(message.data, &order, sizeof(order));
+	bytes_add(&l->order, &order, sizeof(order));
+	bytes_add(&l->order, program, strlen(program) + 1);
+	order.argument_count = pack_strings(&l->order, launch->argv);
+	order.variable_count = pack_strings(&l->order, launch->environment);
+	order.strings_size = l->order.size - sizeof(order);
+	memcpy(l->order.data, &order, sizeof(order));
+}
 
-	bool sent = send_with_fds(l->socket, &message, fds, fd_count);
-	free(message.data);
-	return sent;
+static bool send_order(const struct launcher *l)
+{
+	return send_with_fds(l->socket, &l->order, l->fds, l->fd_count);
 }
 
 pid_t launcher_hold(struct launcher *l, const struct launch *launch, struct error *err)
 {
-	l->board->started = false;
-	if (order_hold(l, launch)) {
+	write_order(l, launch, false);
+	if (send_order(l)) {
 		if (receive_reply(l) == REPLY_HELD)
 			return l->command;
 		errno = l->outcome.exec_errno ? l->outcome.exec_errno : EPIPE;
@@ -156,12 +163,26 @@ pid_t launcher_hold(struct launcher *l, const struct launch *launch, struct erro
 	return error_errno(err, "cannot start a process for %s", launch->argv[0]);
 }
 
+void launcher_plan(struct launcher *l, const struct launch *launch)
+{
+	write_order(l, launch, true);
+	for (size_t i = 0; i < l->fd_count; i++)
+		l->fds[i] = fcntl(l->fds[i], F_DUPFD_CLOEXEC, 0);
+	l->command = 0;
+	l->state = PLANNED;
+}
+
 static void let_go(struct launcher *l, char go)
 {
-	if (l->state != HELD)
-		return;
-	keeper_send(l->socket, &go, 1);
-	l->state = RUNNING;
+	if (l->state == HELD) {
+		keeper_send(l->socket, &go, 1);
+		l->state = RUNNING;
+	} else if (l->state == PLANNED) {
+		l->state = go && send_order(l) ? RUNNING : IDLE;
+		l->outcome = (struct outcome){ .exec_errno = go ? errno : ECANCELED };
+		for (size_t i = 0; i < l->fd_count; i++)
+			close(l->fds[i]);
+	}
 }
 
 void launcher_release(struct launcher *l)
@@ -171,7 +192,7 @@ void launcher_release(struct launcher *l)
 
 void launcher_cancel(struct launcher *l)
 {
-	if (l->state != HELD)
+	if (l->state != HELD && l->state != PLANNED)
 		return;
 	let_go(l, 0);
 	launcher_wait(l);

@@ -42,7 +42,9 @@ void launcher_close(struct launcher *l);
 
 /* Makes the command's process and holds it before its exec. Returns its pid, or -1. */
 pid_t launcher_hold(struct launcher *l, const struct launch *launch, struct error *err);
-/* These do nothing unless a command is held. */
+/* Cheaper, where nothing needs the pid: the process is made only at the release. */
+void launcher_plan(struct launcher *l, const struct launch *launch);
+/* These do nothing unless a command is held or planned. */
 void launcher_release(struct launcher *l);
 void launcher_cancel(struct launcher *l);
 /* True from launcher_hold() until the command's end has been waited for. */

@@ -201,9 +201,15 @@ void session_close(struct session *s)
 	free(s);
 }
 
-static int hold_command(struct session *s, struct launch launch, struct error *err)
+static int hold_command(struct session *s, struct launch launch, bool starts_at_exec,
+			struct error *err)
 {
 	launch.environment = s->environment.items;
+	if (starts_at_exec && !s->setup.requests.count && !s->setup.sample_hz && !s->scan) {
+		launcher_plan(s->given.launcher, &launch);
+		s->has_command = true;
+		return 0;
+	}
 	if (s->scan && scan_intercept(s->scan, launch.fds, err) < 0)
 		return -1;
 
@@ -242,7 +248,7 @@ static int attach_sources(struct session *s, struct error *err)
 int session_attach(struct session *s, const struct launch *launch, bool starts_at_exec,
 		   struct error *err)
 {
-	if (!launch || hold_command(s, *launch, err) == 0) {
+	if (!launch || hold_command(s, *launch, starts_at_exec, err) == 0) {
 		follow_target(s, starts_at_exec);
 		if (attach_sources(s, err) == 0)
 			return 0;

@@ -88,7 +88,7 @@ void setup_set_environment(struct setup *setup, const char *name, const char *va
 
 /* The run in progress. Only `pid` and `starts_at_exec` are set before begin. */
 struct source_run {
-	pid_t pid; /* 0 for TARGET_NONE */
+	pid_t pid; /* 0 for TARGET_NONE, and for a command with no -e and no -F */
 	/* Counting starts at its exec. Otherwise it starts in begin: -p, -a, or after a lead-in. */
 	bool starts_at_exec;
 	int64_t zero_ns; /* CLOCK_MONOTONIC at time zero */
