@@ -1,0 +1,194 @@
+gpubench(1)
+
+# NAME
+
+gpubench - run commands in interleaved rounds, and log each run
+
+# SYNOPSIS
+
+*gpubench* [_OPTION_]... _COMMAND_...
+
+# DESCRIPTION
+
+Each _COMMAND_ is a variant, and the first is the baseline. A round runs every
+variant once. With _k_ variants, the order is shuffled every _k_ rounds and rotated
+in between, so each takes each position equally often, and a load that drifts
+falls on all alike. *gpucompare*(1) gives the verdicts.
+
+Each execution is one run of the log, tagged *variant*, *workload*, *round* and
+*position* (both from 1) and *parameter.*_NAME_. Its results are *wall* [s], *cpu* [s]
+(with its descendants) and *max_rss* [MiB] (of its largest process). It also has
+the command's labels, and what *-e* records; without *-e* nothing is polled.
+
+A run is saved as it ends, so Ctrl-C, a failure or a crash keeps all finished
+runs. The log goes to standard output or to *-o*. On a terminal it is saved as
+*gpubench-*_DATE_*-*_TIME_*.gpr*, and *gpucompare*'s report is shown.
+
+Whatever a run leaves running is ended after it, and whatever a hook leaves
+running is ended when *gpubench* ends, even by SIGKILL: first with SIGTERM, and a
+second later with SIGKILL.
+
+# COMMANDS AND WORKLOADS
+
+A command is split into words as a shell would do it, and run directly. If any
+needs a shell, for a pipe, a variable or a glob, then all run under */bin/sh*, so
+that all pay for it. Its input is empty and its output is discarded. It cannot
+read from the terminal.
+
+The *-L* lists form a matrix of workloads, such as *size=1k,mode=on*. With a single
+command, the first list gives the variants instead. Workloads are measured one
+after the other.
+
+*{*_NAME_*}* stands for a list's value, which stays one word whatever it holds;
+*{*_NAME_*:raw}* puts it in as it is. *{variant}* is the variant's name, and in a hook
+*{program}* is its command's first word. Other braces, and *${*_NAME_*}*, are left
+alone.
+
+*{iterations}* is set once for each workload, from trial runs of the first variant,
+so that a run lasts about *--target-time*. It is then the same for all variants,
+and at most 2,147,483,647.
+
+# OPTIONS
+
+*-r*, *--runs* _N_
+	The number of rounds: 20 by default. Choose it beforehand, since
+	stopping at the first significant result invites false alarms.
+
+*-w*, *--warmup* _N_
+	Rounds before those, which are checked but not saved: 3 by default.
+
+*-n*, *--command-name* _NAME_
+	Name the next variant. By default it is named by its command, or by
+	_NAME_=_VALUE_. Where a list gives the variants, one name with *{*_NAME_*}* in
+	it serves for all.
+
+*-L*, *--parameter-list* _NAME_ _VALUE_[,_VALUE_]...
+	A list of values for *{*_NAME_*}*. Write *\\,* for a comma in a value.
+
+*--target-time* _DURATION_
+	For *{iterations}*: 200 ms by default.
+
+*--seed* _N_
+	Repeat an order. Every log has the seed that was used.
+
+*--cpu* _LIST_
+	Pin the commands, but not the hooks, to CPUs such as *2* or *0-3,8*.
+
+*--timeout* _DURATION_
+	A run that takes longer is ended, and stops the benchmark, even with *-i*.
+
+*-N*, *--no-shell*
+	Run the commands directly, whatever characters they hold.
+
+*--input* _FILE_
+	The commands' standard input, opened anew for each run.
+
+*--show-output*
+	Show what the commands and hooks print; on standard error if the log is
+	on standard output.
+
+*--save-output*
+	Keep the first MiB of what each run printed, as *stdout* and *stderr* in
+	*gpudump --info*.
+
+*--hash* _FILE_
+	Put this file's SHA-256 in the log. It may be repeated.
+
+*-e*, *--event*; *-I*, *--interval*; *-F*, *--frequency*; *-g*, *--call-graph*; *--scan*; *--tag*; *--root*
+	As in *gpurec*(1), for each run.
+
+*-o*, *--output* _FILE_
+	Write the log here; *%h* and *%r* are as in *gpurec*(1). An existing file
+	stays as it was until the first run is saved.
+
+*-h*, *--help*, *--version*
+	Show the help or the version.
+
+## Hooks
+
+Hooks run under */bin/sh*, are not measured, and must succeed. Give each once, or
+once for each variant.
+
+*-s*, *--setup* _COMMAND_
+	Before a workload's rounds, once for each different expansion. All the
+	variants' setups come before any run, so each must make files of its own.
+
+*-p*, *--prepare* _COMMAND_; *-C*, *--conclude* _COMMAND_
+	Before, and after, each run.
+
+*-c*, *--cleanup* _COMMAND_
+	After a workload's rounds, also if they failed or were interrupted.
+
+*--check* _COMMAND_
+	For each variant and workload, before the warm-ups. Without *--setup* and
+	*--cleanup*, all checks come before all rounds. The first 64 KiB of its
+	output are in the log, as *check*.
+
+## The same work on both sides
+
+A command that fails stops the benchmark, which names the variant and the
+workload and shows the end of its standard error.
+
+*-i*, *--ignore-failure*
+	Go on after a non-zero exit status, which is in the log.
+
+*--fail-on-stderr*
+	A run also fails if it prints to its standard error.
+
+*--same-output*
+	Every run of a workload must print what its first run did, a report
+	aside. A failure shows the first line that differs.
+
+*--same-check*
+	*--check* must print the same for all variants.
+
+*--report*
+	The last line that a command prints is a JSON object, whose numbers
+	become results: *{"gpu": {"ms": 3}, "passes": [7]}* gives *gpu.ms* and
+	*passes.0*. Its *checksum*, of any type, must be written the same in every
+	run of the workload. Its *seconds* is the time without start-up, which
+	then drives the calibration and is the primary metric.
+
+	A reported *wall*, *cpu* or *max_rss* goes behind *report.*, and NaN and
+	infinities are left out. A workload may report nothing, if none of its
+	variants does.
+
+# PROVENANCE
+
+Each run holds, beside what *gpurec*(1) stores, the benchmark's *arguments*, *seed*,
+*start* and *load_before*; the *end* and *load_after* as of that run; the CPU's
+*governor*; the *program* with its *program.sha256*; and *iterations*. The
+environment is never stored.
+
+# LIMITS
+
+There may be 100,000 pairs of variant and workload. A report may have 1 MiB,
+4,096 numbers and 32 levels. What a run prints is kept under *TMPDIR* until the
+next run.
+
+# EXIT STATUS
+
+*0* done, *1* a command, a hook or a check failed, *2* wrong usage. After SIGINT,
+SIGTERM or SIGHUP it cleans up, and ends by that signal.
+
+# EXAMPLES
+
+Two builds on two sizes:
+
+	gpubench -L size 1k,1m 'old/app {size}' 'new/app {size}' | gpucompare
+
+The energy of three settings of one program:
+
+	gpubench -e 'gpu\*.energy' -L batch 8,16,32 './infer --batch {batch}'
+
+A kernel that times itself and proves that it did the same work:
+
+	gpubench --report --cpu 2 'old/kernel {iterations}' 'new/kernel {iterations}'
+
+Which functions moved:
+
+	gpubench -F 999 -o ab.gpr old/app new/app && gpusymdiff ab.gpr
+
+# SEE ALSO
+
+*gpucompare*(1), *gpusymdiff*(1), *gpurec*(1), *gpurec*(7), *hyperfine*(1)

@@ -1,0 +1,213 @@
+gpurec(1)
+
+# NAME
+
+gpurec - record the GPUs, the machine and a command into a log
+
+# SYNOPSIS
+
+*gpurec* [_OPTION_]... [*--* _COMMAND_ [_ARGUMENT_]...]
+
+*gpurec* *--list*
+
+# DESCRIPTION
+
+*gpurec* reads its sources at the start, at every tick and at the end, and writes
+the raw readings, the command's labels and any samples as one run of a log.
+Ticks keep to absolute deadlines, and a slow source does not delay the others.
+It records until the command ends, the process of *-p* ends, *-d* has passed or,
+with no command, until SIGINT, SIGTERM or SIGHUP.
+
+The log goes to standard output or to *-o*. While it is on standard output, the
+command's output goes to standard error. A log is never written to a terminal:
+there *gpurec* saves it as *gpurec-*_DATE_*-*_TIME_*.gpr* and shows its
+*gpusummary*(1).
+
+A command that ends by itself gives the run the results *wall* [s], *cpu* [s]
+(with all its descendants that have ended) and *max_rss* [MiB] (of the largest
+single process). The log also names the command, its exit status, the host, the
+kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
+
+# OPTIONS
+
+*-e*, *--event* _SOURCE_[,_SOURCE_]...
+	What to record, in the order of the columns: *default*, names and globs
+	of streams, perf events, and *file:*_PATH_. It may be repeated. Without
+	it the set is *default*: every cheap GPU stream that may be read, and
+	*cpu.\**, *mem.\** and *proc.\**. A source that is asked for by name and
+	cannot be opened is an error that gives the cause and the cure.
+
+*-I*, *--interval* _INTERVAL_
+	The time between readings: 100 ms by default, and at least 100 us. A
+	bare number is in milliseconds.
+
+*-d*, *--duration* _DURATION_
+	Stop after this long. The command and its descendants then get SIGTERM,
+	and SIGKILL 5 s later; the run has no results, and the exit status is 0.
+
+*-F*, *--frequency* _HZ_
+	Also sample where the code runs, for *gpusymdiff*(1).
+
+*-g*, *--call-graph*
+	Give each sample its call stack.
+
+*-p*, *--pid* _PID_
+	Follow a running process, its threads and its descendants. A command
+	given as well only sets how long.
+
+*-a*, *--all-cpus*
+	Count events on the whole machine, as with no command and no *-p*.
+
+*--scan*
+	Take in the *#MP:* lines that the command prints; see below.
+
+*--tag* _KEY_=_VALUE_
+	Tag the run. It may be repeated.
+
+*--root* _DIR_
+	Look for *sys/* and *proc/* here. If _DIR_ has no *proc/*, */proc* serves.
+
+*--buffer* _KIB_
+	How much of the log may wait for a stalled reader: 16384 KiB by default.
+
+*-o*, *--output* _FILE_
+	Write the log here. *%h* is the host, *%r* the rank and *%%* a percent sign.
+	If the command or a source cannot start, an existing file stays as it
+	was.
+
+*--list*
+	Show every stream and event that can be recorded, and for the rest, why
+	not and what to do.
+
+*-h*, *--help*, *--version*
+	Show the help or the version.
+
+# THE MACHINE AND THE PROCESSES
+
+[[ *Stream*
+:[ *Unit*
+:[ *Meaning*
+|  cpu.util
+:  %
+:  of all CPUs together, in user or kernel mode
+|  cpu.user, cpu.system
+:  %
+:  its two parts; interrupts are system time
+|  cpu.iowait, cpu.steal
+:  %
+:  idle with I/O pending; taken by the hypervisor
+|  mem.used
+:  MiB
+:  MemTotal less MemAvailable
+|  mem.available, mem.swap_used
+:  MiB
+:  as in /proc/meminfo
+|  proc.cpu
+:  %
+:  of one CPU, for the whole process tree
+|  proc.rss
+:  MiB
+:  the sum over the tree; shared pages count in each process
+|  proc.threads
+:  count
+:  the threads of the tree
+
+*cpu.\** and *proc.\** are read at most every 10 ms. The kernel counts *cpu.\** in
+hundredths of a second, and brings a running process's time up to date only at
+its own tick (1 to 10 ms), so at short intervals single cells are coarse while
+totals stay right. For finer CPU time, record *task-clock*.
+
+The tree includes orphans, and *proc.cpu* includes children that live and die
+between two readings. With *-p*, processes that were orphaned before the start are
+not seen, and the time after the last reading is lost when the process ends.
+*proc.rss* and *proc.threads* have readings only while the command is alive, the
+first of them one interval after its start.
+
+*file:*_PATH_ is a level: the first number in the first 4096 bytes of a plain file,
+in decimal or with *0x*. Digits that end a word, as in *gpu0*, do not count. The
+file must exist at the start, if only empty, and is opened anew for each reading.
+A reading that finds no number is missing. _PATH_ cannot hold a comma.
+
+# SCANNING
+
+With *--scan* the command's standard output and error go through pipes, and are
+passed on unchanged. The *#MP:* lines in them, which *gpuimport*(1) describes,
+become streams, phases and warnings, at the times that they bear.
+
+A program's buffered lines may come seconds late, or all at its exit. So no
+row is final until the command ends, and only then does *gpuresample*(1) print.
+Lines that are malformed, over 64 KiB long, or stamped outside the run are
+counted in a warning. At most 1,024 streams are taken in.
+
+# CLUSTERS
+
+Under Open MPI, MPICH, MVAPICH or Slurm the run gets the tags *host* and *rank*.
+The rank is the first of *OMPI_COMM_WORLD_RANK*, *PMI_RANK*, *PMIX_RANK*,
+*MV2_COMM_WORLD_RANK* and *SLURM_PROCID* that is set. *gpureplay --merge* makes one
+run of the logs.
+
+# WHEN THINGS GO WRONG
+
+Signals
+	SIGINT, SIGTERM and SIGHUP are passed on to the command and its
+	descendants, and recording lasts until the command has ended. Ctrl-C,
+	which has reached them already, is not sent again.
+
+The recorder is killed
+	The command goes on. A reading is in a pipe within 20 ms and in a file
+	within a second, so no more than that is lost. The command's parent is a
+	small process named *keeper*, which ends with the recorder. Under
+	*--scan* the command's output is closed too.
+
+The reader stalls
+	Neither the ticks nor the command are delayed. Past *--buffer*, readings
+	and samples are left out, and past twice that, labels. The log records
+	the gap; counters keep their totals. At the end *gpurec* waits for the
+	reader, until a further signal.
+
+The disk is full, or the reader leaves
+	Recording stops, and the command goes on to its end. A failed write is
+	reported at once; a closed pipe is not reported.
+
+Ticks are missed
+	They are skipped, and counted in the log.
+
+# EXIT STATUS
+
+With a command, its status, or 128 + _N_ if signal _N_ ended it, and:
+
+*0*
+	*-d* ended the command.
+
+*125*
+	*gpurec* itself failed, or was used wrongly.
+
+*126*, *127*
+	The command could not be run, or was not found.
+
+With no command: *0* done, *1* failed, *2* wrong usage, *3* readings were left out
+for a stalled reader.
+
+# EXAMPLES
+
+Power, clocks and load on a 50 ms grid:
+
+	gpurec -I 10ms -- ./train | gpuresample -s 50ms > train.csv
+
+Hardware events for each phase:
+
+	gpurec -e default,instructions,LLC-load-misses -- ./app | gpusummary
+
+A minute of a running server, with a temperature:
+
+	gpurec -p 4321 -d 60s -o server.gpr \\++
+	-e default,file:/sys/class/thermal/thermal_zone0/temp
+
+Every rank of a job:
+
+	mpirun gpurec -o 'job.%r.gpr' -- ./app
+
+# SEE ALSO
+
+*gpurec*(7), *gpusummary*(1), *gpuresample*(1), *gpumark*(1), *gpubench*(1),
+*gpurec-log*(5)
