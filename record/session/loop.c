@@ -374,7 +374,8 @@ void session_put_outcome(struct session *s, const struct outcome *outcome, bool 
 
 void session_finish_scan(struct session *s)
 {
-	if (s->scan)
+	/* A run that failed in its lead-in has no log. */
+	if (s->scan && s->run.log)
 		scan_finish(s->scan, s->end_ns,
 			    !launcher_is_running(s->given.launcher) &&
 				    !launcher_wait(s->given.launcher)->signal);

@@ -75,7 +75,7 @@ sleep 100|true|exit 7|exited with status 7
 sleep 100|true|gpudrive --backend print no.keys|no.keys: No such file
 sleep 100|true|gpudrive --version|without gpudrive saying that it began
 END
-	run -1 gpubench --lead-in 1m -d 1s -o log true
+	run -1 gpubench --scan --lead-in 1m -d 1s -o log 'echo "#MP:L:1:early"'
 	contains "$output" "the program exited during the lead-in"
 	for wrong in '--lead-in 1s' '--ready true' '-d 1s --driver true' '-d 1s -i'; do
 		# shellcheck disable=SC2086
