@@ -154,7 +154,7 @@ The module *gpurec* is one file on ctypes, for Python 3.8 and later. In the buil
 tree, set *PYTHONPATH=build/python*.
 
 *phase*(_name_), *begin*(_name_), *end*(_name_), *count*(_name_, _amount_=1), *result*(_name_, _value_)
-	As in C.
+	As in C. The call through ctypes adds up to a microsecond, also with no recorder.
 
 *range*(_name_)
 	A range around a *with* block or, as a decorator, around each call of a

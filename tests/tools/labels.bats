@@ -123,3 +123,31 @@ teardown() {
 	between "$(total log '(all)' "page-faults$U")" 20 1e5
 	between "$(total log '(all)' wall)" 0 100
 }
+
+@test "each of gpubench's runs has its own labels and counts" {
+	needs_perf
+	gpubench -r 2 -w 1 -e page-faults 'labeler faults 1000' 'gpumark only --result score=3' >log
+	gpusummary log >summary
+	for faults in $(cells total phase=touch "stream=page-faults$U" <summary); do
+		between "$faults" 1000 1020
+	done
+	same "$(gpudump --labels log | cells name | sort | xargs)" 'after after before before only only touch touch'
+	same "$(cells total stream=score <summary | xargs)" '3 3'
+}
+
+@test "after a lead-in, the phase and the open ranges stand at time zero, and its counts are left out" {
+	cat >program <<-'END'
+		gpumark old --begin done --begin open --count n=5 --result kept=1
+		for i in $(seq 12); do gpumark warm; done
+		gpumark --end done
+		touch ready
+		until [ -e driven ]; do sleep 0.01; done
+		gpumark work --end open --count n=2
+		touch marked
+		exec sleep 20
+	END
+	gpubench -r 1 -w 0 -e mem.used --ready 'test -e ready' \
+		--driver 'touch driven; until [ -e marked ]; do sleep 0.01; done' 'sh program' >log
+	same "$(gpudump --labels log | cells name time_s=0 | xargs)" 'open warm'
+	same "$(total log '(all)' n) $(total log '(all)' kept)" '2 1'
+}
