@@ -128,6 +128,62 @@ in decimal or with *0x*. Digits that end a word, as in *gpu0*, do not count. The
 file must exist at the start, if only empty, and is opened anew for each reading.
 A reading that finds no number is missing. _PATH_ cannot hold a comma.
 
+# PERF EVENTS
+
+Events are written as for *perf stat*, and each is a counter named as it was typed.
+
+[[ *Kind*
+:[ *Examples*
+|  software
+:  task-clock, page-faults, context-switches
+|  hardware
+:  cycles, instructions, branch-misses
+|  cache
+:  LLC-load-misses, L1-dcache-stores
+|  raw code
+:  r10c7
+|  of a PMU
+:  power/energy-pkg/, cpu/event=0xc7,umask=0x10,name=flops/
+|  tracepoint
+:  sched:sched_switch
+|  group, always counted together
+:  '{cycles,instructions}:u'
+
+Modifiers follow a colon, or a PMU's last slash: *u* (user), *k* (kernel), *h*
+(hypervisor), *G* (guest), *H* (host), *I* (not idle) and *D* (pinned). Names from a
+vendor's event tables are known only if sysfs has them; give the others by their
+codes. An event that is in several groups is _NAME_, _NAME_#2 and so on. The limit
+is 256 events.
+
+Events count the command's process tree from its exec; with *-p*, the process's
+threads and descendants. With *-a* or no target they count every CPU, as a device's
+PMU always does. The clocks' totals are in seconds, so their rate is a share of
+one CPU.
+
+With more hardware events than counters, the kernel gives them turns. Such a count
+is scaled up to the whole time, and *gpusummary*(1) notes it as multiplexed. On a
+hybrid CPU the counts of the core types are added up. An event that names one
+(*cpu_core/cycles/*) counts only there, and is never scaled for a process.
+
+[[ *kernel.perf_event_paranoid*
+:[ *What an ordinary user may count*
+|  0 or less
+:  also the whole machine, and devices
+|  1
+:  their own processes
+|  2
+:  those in user mode: names gain *:u*, and *context-switches* and
+   *cpu-migrations* are missing
+|  3 or more (Debian, Ubuntu)
+:  nothing
+
+# LABELS
+
+The command and its descendants may name phases and ranges, and send counts and
+results, with *gpumark*(1) or *libgpurec*(3). No option is needed. The command's perf
+events are also read at each label, so even a phase far shorter than the interval
+gets exactly its own counts.
+
 # SCANNING
 
 With *--scan* the command's standard output and error go through pipes, and are

@@ -146,7 +146,7 @@ teardown() {
 		touch marked
 		exec sleep 20
 	END
-	gpubench -r 1 -w 0 -e mem.used --ready 'test -e ready' \
+	gpubench -r 1 -w 0 -e mem.used --ready 'until [ -e ready ]; do sleep 0.01; done' \
 		--driver 'touch driven; until [ -e marked ]; do sleep 0.01; done' 'sh program' >log
 	same "$(gpudump --labels log | cells name time_s=0 | xargs)" 'open warm'
 	same "$(total log '(all)' n) $(total log '(all)' kept)" '2 1'
