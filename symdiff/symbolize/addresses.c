@@ -11,8 +11,10 @@
 #include "common/output/table.h"
 
 #define MOST_LINE_SIZE 4096
-/* Looked up in sorted order, these many at a time, addresses find DWARF's tables in the cache. */
-#define BATCH_SIZE 32768
+/* Looked up in order, these many at a time, addresses find DWARF's tables in the cache. */
+#define BATCH_SIZE 131072
+#define BUCKETS 65536
+#define BUCKET_BYTES 256 /* of code */
 #define SPACES " \t\r\n"
 #define UTF8_MARK "\xef\xbb\xbf"
 
@@ -28,19 +30,13 @@ struct answer {
 	const char *enclosing;
 };
 
-struct question {
-	uint64_t address;
-	size_t index; /* in the batch */
-};
-
 struct lister {
 	struct binary *binary;
 	enum address_format format;
 	struct report report;
 	struct table table;
 	struct places places;
-	ARRAY(struct question) batch;
-	ARRAY(struct answer) answers;
+	ARRAY(struct answer) batch;
 	uint64_t count, unnamed, strays, stray_address;
 };
 
@@ -85,24 +81,27 @@ static struct answer look_up(struct lister *l, uint64_t address)
 	return (struct answer){ address, { "", "", "", 0 }, "" };
 }
 
-static int compare_questions(const void *left, const void *right)
-{
-	const struct question *a = left, *b = right;
-
-	return a->address < b->address ? -1 : a->address > b->address;
-}
-
+/* Rough order is enough, so the batch is only threaded onto a list for each stretch of code. */
 static void answer_batch(struct lister *l)
 {
-	if (!l->batch.count)
-		return;
-	ARRAY_RESERVE(l->answers, l->batch.count);
-	qsort(l->batch.items, l->batch.count, sizeof(*l->batch.items), compare_questions);
+	struct answer *batch = l->batch.items;
+	uint32_t *heads = xcalloc(BUCKETS, sizeof(*heads)); /* these two count from 1 */
+	uint32_t *nexts = xcalloc(l->batch.count, sizeof(*nexts));
+
+	for (uint32_t i = 0; i < l->batch.count; i++) {
+		uint32_t *head = &heads[batch[i].address / BUCKET_BYTES % BUCKETS];
+
+		nexts[i] = *head;
+		*head = i + 1;
+	}
+	for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+		for (uint32_t at = heads[bucket]; at; at = nexts[at - 1])
+			batch[at - 1] = look_up(l, batch[at - 1].address);
 	for (size_t i = 0; i < l->batch.count; i++)
-		l->answers.items[l->batch.items[i].index] = look_up(l, l->batch.items[i].address);
-	for (size_t i = 0; i < l->batch.count; i++)
-		put_row(l, &l->answers.items[i]);
+		put_row(l, &batch[i]);
 	l->batch.count = 0;
+	free(heads);
+	free(nexts);
 }
 
 /* False if the line is anything but an address, a comment or nothing. */
@@ -120,7 +119,8 @@ static bool take_line(struct lister *l, char *line)
 	uint64_t address = strtoull(line, &end, 16);
 	if (errno || !isxdigit((unsigned char)*line) || end[strspn(end, SPACES)])
 		return false;
-	*ARRAY_ADD(l->batch) = (struct question){ address, l->count++ % BATCH_SIZE };
+	l->count++;
+	ARRAY_ADD(l->batch)->address = address;
 	if (l->batch.count == BATCH_SIZE)
 		answer_batch(l);
 	return true;
@@ -187,6 +187,5 @@ int addresses_report(const char *path, struct binary *binary, enum address_forma
 		fclose(list);
 	free(l.places.items);
 	free(l.batch.items);
-	free(l.answers.items);
 	return rc;
 }

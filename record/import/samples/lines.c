@@ -20,17 +20,28 @@ static char *skip_blanks(const char *at)
 	return (char *)at;
 }
 
+enum { ENDS_KEY = 1, ENDS_VALUE = 2, ENDS_BOTH = 3 };
+
+static const uint8_t endings[256] = { ['\0'] = ENDS_BOTH, [' '] = ENDS_BOTH, ['\t'] = ENDS_BOTH,
+				      ['='] = ENDS_KEY,	  ['['] = ENDS_KEY,  [']'] = ENDS_KEY };
+
+static char *skip_to_end(char *at, unsigned ending)
+{
+	while (!(endings[(uint8_t)*at] & ending))
+		at++;
+	return at;
+}
+
 struct pair {
 	char *key, *key_end, *value, *value_end;
 	char *next; /* what follows it */
 };
 
 /* Finds a KEY=VALUE or KEY="VALUE" at `at`, and changes nothing. */
-static bool scan_pair(char *at, struct pair *p)
+static inline bool scan_pair(char *at, struct pair *p)
 {
-	p->key = at = skip_blanks(at);
-	while ((unsigned char)*at > ' ' && *at != '=' && *at != '[' && *at != ']')
-		at++;
+	p->key = skip_blanks(at);
+	at = skip_to_end(p->key, ENDS_KEY);
 	if (*at != '=' || at == p->key)
 		return false;
 	p->key_end = at++;
@@ -42,9 +53,8 @@ static bool scan_pair(char *at, struct pair *p)
 		p->next = closing + 1;
 		return true;
 	}
-	for (p->value = at; *at && !is_blank(*at);)
-		at++;
-	p->value_end = at;
+	p->value = at;
+	p->value_end = at = skip_to_end(at, ENDS_VALUE);
 	p->next = *at ? at + 1 : at;
 	return true;
 }

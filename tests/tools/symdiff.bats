@@ -1,0 +1,211 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # run sets stderr
+load common
+load symbols
+
+# Two checkouts of one program, in different folders and under different names.
+setup_file() {
+	cd "$BATS_FILE_TMPDIR" || return
+	build_c old gcc -g
+	build_c deeper/new gcc -g -fstack-protector-all
+	mv deeper/new/app deeper/new/app2
+	export OLD=$PWD/old/app NEW=$PWD/deeper/new/app2
+}
+
+diff_builds() {
+	gpusymdiff --base-obj "$OLD" --head-obj "$NEW" "$@"
+}
+
+# changes <CSV: the real ones, in order.
+changes() {
+	awk -F , '$NF == "higher" || $NF == "lower" { print $1, $2, $NF }'
+}
+
+# Over three runs the noise cancels: inner goes from 400 to 600, and the rest stay.
+inner_grows() {
+	lines old 3 "$(at "$OLD" inner):400" "$(at "$OLD" outer):300" "$(at "$OLD" main):200" "$(at "$OLD" scale):100"
+	lines new 3 "$(at "$NEW" inner):600" "$(at "$NEW" outer):300" "$(at "$NEW" main):200" "$(at "$NEW" scale):100"
+}
+
+# folded PREFIX STACK:WEIGHT...: three runs.
+folded() {
+	local run pair
+	for run in 1 2 3; do
+		for pair in "${@:2}"; do echo "${pair%:*} $((${pair##*:} + 3 * (run - 2)))"; done >"$1$run.txt"
+	done
+}
+
+@test "an inlined function that grew is first and alone, though every share moved" {
+	inner_grows
+	diff_builds old?.log --vs new?.log >out.csv
+	same "$(head -n 1 out.csv)" function,file,module,base_weight,head_weight,base_share_pct,head_share_pct,share_delta_pp,base_per_run,head_per_run,change_pct,ci_low_pct,ci_high_pct,p_value,verdict
+	same "$(sed -n 2p out.csv | cut -d , -f 1-11)" inner,main.c,app2,1200,1800,40,50,10,400,600,50
+	same "$(changes <out.csv)" 'inner main.c higher'
+	between "$(cells ci_low_pct function=inner <out.csv)" 40 49.9
+	between "$(cells ci_high_pct function=inner <out.csv)" 50.1 60
+	same "$(cells share_delta_pp function=outer <out.csv)" -5
+
+	diff_builds --attribute enclosing old?.log --vs new?.log >out.csv
+	same "$(changes <out.csv) $(cells head_weight function=outer <out.csv)" 'outer main.c higher 2700'
+	diff_builds --attribute inclusive old?.log --vs new?.log >out.csv
+	same "$(changes <out.csv | cut -d ' ' -f 1 | sort | xargs)" 'inner middle outer'
+}
+
+@test "the gate trips on a real rise, and fails if it cannot judge" {
+	inner_grows
+	run -4 --separate-stderr diff_builds --fail-above 20 old?.log --vs new?.log
+	contains "$stderr" 'inner is higher (+50.0%)'
+	contains "$output" inner,main.c
+	run -0 diff_builds --fail-above 60% old?.log --vs new?.log
+	run -1 diff_builds --fail-above 20 old1.log new1.log
+	contains "$output" 'cannot judge'
+	same "$(diff_builds old1.log new1.log | sed -n 2p | cut -d , -f 1,12-)" 'inner,,,,'
+}
+
+@test "static functions of one name are two rows, wherever the compiler ran" {
+	local old_helpers new_helpers
+	mapfile -t old_helpers < <(symbol "$OLD" helper)
+	lines old 3 "${old_helpers[0]}:500" "${old_helpers[1]}:500"
+	cp -r "$SOURCES" v2
+	gcc -g -O2 -o app v2/main.c v2/a/util.c v2/b/util.c
+	mapfile -t new_helpers < <(symbol app helper)
+	lines new 3 "${new_helpers[0]}:300" "${new_helpers[1]}:700"
+	gpusymdiff --base-obj "$OLD" --head-obj app old?.log --vs new?.log >out.csv
+	same "$(tail -n +2 out.csv | cut -d , -f 1,2,11,15 | sort)" $'helper,a/util.c,-40,lower\nhelper,b/util.c,40,higher'
+}
+
+@test "clones are one function, and so is one that gained a parameter; instances are two" {
+	folded old 'main;work:600' 'main;lib::run::h0123456789abcdef:100' 'main;_Z3hotIjET_S0_:300' \
+		'main;_Z3hotImET_S0_:300' 'main;_Z4loadi:50' 'main;_Z3maxi:70' 'main;_Z3maxd:80'
+	folded new 'main;work.constprop.0:100' 'main;work.isra.0:100' 'main;work.part.0:100' 'main;work.cold:100' \
+		'main;work.lto_priv.0:100' 'main;work.llvm.123:100' 'main;lib::run::hfedcba9876543210:100' \
+		'main;_Z3hotIjET_S0_:450' 'main;_Z3hotImET_S0_:150' 'main;_Z4loadii:50' 'main;_Z3maxi:70' 'main;_Z3maxd:80'
+	gpusymdiff old?.txt --vs new?.txt >out.csv
+	same "$(paste <(cells function <out.csv) <(cells change_pct <out.csv) | LC_ALL=C sort)" \
+		"$(printf '%s\t%s\n' 'hot<unsigned int>(unsigned int)' 50 'hot<unsigned long>(unsigned long)' -50 \
+			lib::run 0 'load(int, int)' 0 'max(double)' 0 'max(int)' 0 work 0)"
+}
+
+@test "recursion counts once in a sample" {
+	printf 'main;walk;walk;walk 75\nmain 25\n' >deep.txt
+	same "$(gpusymdiff --attribute inclusive deep.txt deep.txt | cells base_share_pct | xargs)" '100 75'
+}
+
+@test "a side that has no debug information, or no symbols, makes no false changes" {
+	lines run 3 "$(at "$OLD" inner):400" "$(at "$OLD" outer):300" "$(at "$OLD" main):200"
+	objcopy --strip-debug "$OLD" symbols
+	run -0 --separate-stderr gpusymdiff --base-obj "$OLD" --head-obj symbols run?.log --vs run?.log
+	contains "$stderr" 'has no debug information'
+	same "$(tail -n +2 <<<"$output" | cut -d , -f 1,4,5)" $'outer,2100,2100\nmain,600,600'
+
+	objcopy --strip-all "$OLD" stripped
+	run -0 --separate-stderr gpusymdiff --format json --base-obj "$OLD" --head-obj stripped run?.log --vs run?.log
+	contains "$stderr" '100% of the weight is unresolved: stripped is stripped'
+	contains "$output" '{"function":"[unknown]","file":null,"module":"stripped","base_weight":2700,"head_weight":2700'
+	contains "$output" '"total_weight":2700,"unresolved_weight":2700'
+}
+
+@test "--where filters on tags, --by compares within them, and JSON has the totals" {
+	local inner outer
+	inner=$(at "$OLD" inner) outer=$(at "$OLD" outer)
+	cat >app.log <<-END
+		#MP:L:1700000000000000:start
+		[P] pc=$inner lod=9 stage=mesh phase=init weight=1
+		[P] pc=$inner lod=10 stage=mesh phase=build weight=2
+		[P] pc=$inner lod=8.0 stage=light weight=4
+		[P] pc=$outer lod=2 stage=mesh phase=build weight=8
+		[P] pc=$outer lod=2 stage=mesh phase=build weight=8
+	END
+	same_build() {
+		gpusymdiff --base-obj "$OLD" --head-obj "$OLD" app.log app.log "$@" 2>errors
+	}
+	local case
+	for case in 'lod<=8 20' 'lod>9 2' 'lod=8 4' 'stage=mesh 19' 'phase!=init 22'; do
+		same "$(same_build --where "${case% *}" | cells base_weight | sum)" "${case#* }"
+	done
+	same "$(same_build --by lod --where stage=mesh --where 'lod<10' | cut -d , -f 1,2,5,7)" \
+		$'lod,function,base_weight,base_share_pct\n2,outer,16,100\n9,inner,1,100'
+	same_build --by stage --where 'lod>=8' --format json | python3 -c '
+import json, sys
+d = json.load(sys.stdin)
+assert (d["by"], d["where"], d["base"]["runs"], d["head"]["total_weight"]) == ("stage", ["lod>=8"], 1, 7), d
+assert [(g["value"], g["head_weight"]) for g in d["groups"]] == [("light", 4), ("mesh", 3)], d'
+
+	run -1 same_build --where 'lod>99'
+	contains "$(<errors)" 'no samples that pass --where'
+	run -1 same_build --where lood=1
+	contains "$(<errors)" "no tag matches 'lood'; there are: lod, stage, phase"
+	run -2 same_build --where 'lod=<8'
+}
+
+@test "one log: its variants are the sides, and its workloads are not mixed" {
+	folded small 'main;f:100' 'main;g:100'
+	folded large 'main;f:1000' 'main;g:1000'
+	folded worse 'main;f:1000' 'main;g:2000'
+	{
+		gpuimport --tag variant=old --tag workload=1k small?.txt
+		gpuimport --tag variant=new --tag workload=1k small?.txt
+		gpuimport --tag variant=old --tag workload=1m large?.txt
+		gpuimport --tag variant=new --tag workload=1m worse?.txt
+	} >ab.gpr
+	same "$(gpusymdiff <ab.gpr | cut -d , -f 1,2,10,11)" \
+		$'workload,function,base_per_run,head_per_run\n1k,f,100,100\n1k,g,100,100\n1m,g,1000,2000\n1m,f,1000,1000'
+	same "$(gpusymdiff --where workload=1m ab.gpr | changes)" 'g  higher'
+
+	# A run that was cut short is no replicate.
+	run -3 --separate-stderr gpusymdiff --where workload=1m <(cat ab.gpr && gpuimport --tag variant=new \
+		--tag workload=1m small1.txt | head -c -20)
+	same "$(cells head_per_run function=g <<<"$output")" 2000
+
+	gpuimport --tag variant=third small1.txt >>ab.gpr
+	run -1 gpusymdiff ab.gpr
+	contains "$output" '3 variants'
+	run -1 gpusymdiff small1.txt
+	contains "$output" 'only one variant'
+	run -2 gpusymdiff small?.txt
+}
+
+@test "--sort share orders by the share's change" {
+	printf 'x;a 500\nx;b 400\nx;c 100\n' >old.txt
+	printf 'x;a 1100\nx;b 500\nx;c 400\n' >new.txt
+	same "$(gpusymdiff old.txt new.txt | cells function | xargs)" 'a c b'
+	same "$(gpusymdiff --sort share old.txt new.txt | cells function | xargs)" 'b c a'
+}
+
+@test "both sides use one event, whichever comes first in their files" {
+	printf 'app 7 1.%s: %s: 4011d0 f (/bin/app)\n' 1 '900 cycles' 2 '5 instructions' >old.txt
+	printf 'app 7 1.%s: %s: 4011d0 f (/bin/app)\n' 1 '6 instructions' 2 '990 cycles' >new.txt
+	run -0 --separate-stderr gpusymdiff old.txt new.txt
+	same "$(cells change_pct <<<"$output")" 10
+	contains "$stderr" 'leaving out those of instructions'
+	same "$(gpusymdiff -e instructions old.txt new.txt | cells change_pct)" 20
+}
+
+@test "the flame graph colours only real changes, and names stay text there and in Markdown" {
+	folded old 'main;a<b>&|c:400' 'main;calm:300' 'main;gone:200'
+	folded new 'main;a<b>&|c:600' 'main;calm:303'
+	gpusymdiff -o out.svg old?.txt --vs new?.txt
+	same "$(python3 -c '
+import xml.etree.ElementTree as tree
+for g in tree.parse("out.svg").iterfind("{*}g"):
+    print(g.get("class"), g.find("{*}text").text, round(float(g.find("{*}rect").get("width")) * 1103 / 1176, -1))')" \
+		'unchanged all 1100.0
+unchanged main 1100.0
+higher a<b>&|c +50.0% 600.0
+unchanged calm 300.0
+lower gone -100% 200.0'
+	gpusymdiff --format markdown old?.txt --vs new?.txt >out.md
+	contains "$(<out.md)" '\|c** | 400 | 600 | **+50.0%** |'
+	contains "$(gpusymdiff --format table old?.txt --vs old?.txt)" 'No function changed'
+}
+
+@test "a real recording names inlined functions, in a program and after it is gone" {
+	cc -O2 -g -fno-omit-frame-pointer -o app "$SOURCES/workload.c"
+	gpurec -F 999 -g -o app.gpr -- ./app 3000 >/dev/null || skip "sampling is not allowed here"
+	gpusymbolize -o named.gpr app.gpr
+	gpusymdiff app.gpr app.gpr >before.csv
+	rm app
+	same "$(gpusymdiff named.gpr named.gpr)" "$(<before.csv)"
+	same "$(cells file function=blend <before.csv)" workload.c
+	contains "$(gpudump --format folded named.gpr)" 'main;render;blend '
+}
