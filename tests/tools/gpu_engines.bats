@@ -111,6 +111,7 @@ export ADDRESS=0000:03:00.0
 		client $$ 5 2 "engine-gfx: 7000000000 ns" "memory-vram: 2048 KiB" "memory-gtt: 1 MiB"
 		sleep 0.2
 		client $$ 5 2 "engine-gfx: 7020000000 ns" "engine-dma: 4000000 ns" "memory-vram: 3 MiB"
+		sleep 0.1
 		client 70 3 1 "engine-gfx: 10000001 ns" "memory-vram: 8 MiB"
 		sleep 0.1
 		rm -r root/proc/$$

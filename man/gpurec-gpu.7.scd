@@ -1,0 +1,267 @@
+gpurec-gpu(7)
+
+# NAME
+
+gpurec-gpu - the GPU and RAPL streams of gpurec
+
+# DESCRIPTION
+
+*gpurec*(1) finds a machine's Intel, AMD and NVIDIA GPUs and records them under
+the same names and units. *gpurec --list* shows the streams of this machine, and
+the cause and cure of each that cannot be had. A stream that a GPU lacks is left
+out, and a reading that fails is missing, never zero.
+
+*No source on this page has run on a real GPU yet.* See *WHAT HAS BEEN TESTED*.
+
+# NUMBERING
+
+GPUs are numbered from *gpu0* by PCI address, across vendors; those of an SoC
+come last. On a hybrid laptop the NVIDIA GPU is therefore *gpu1*, while
+*nvidia-smi* calls it 0. Left out are display-only and virtual adapters, such as
+a server's BMC, and NVIDIA GPUs that a container or a batch job may not use.
+CUDA_VISIBLE_DEVICES changes nothing.
+
+The log has each GPU's *gpu*_N_*.model*, *.address*, *.uuid*, *.driver* and
+*.vendor_index*, and *gpusummary*(1) shows them. The vendor's index is NVML's,
+or else the GPU's place among those of its vendor.
+
+# STREAMS
+
+Each name follows *gpu*_N_*.* and has one source on any GPU. These are in the
+set *default*:
+
+[[ *Name*
+:[ *Unit*
+:[ *NVIDIA*
+:[ *AMD*
+:[ *Intel*
+|  util
+:  %
+:  window mean
+:  level
+:  counter
+|  power
+:  W
+:  level, or window mean
+:  level, or window mean
+:  window mean
+|  energy
+:  J
+:  counter
+:  -
+:  counter
+|  clock
+:  MHz
+:  level
+:  level
+:  counter, or level
+|  mem_clock
+:  MHz
+:  level
+:  level
+:  -
+|  mem_used
+:  MiB
+:  level
+:  level
+:  -
+|  mem_util
+:  %
+:  window mean
+:  level
+:  -
+|  temp
+:  C
+:  level
+:  level
+:  level
+
+NVIDIA
+	Also the states *pstate* and *throttle*; and, with GPM, the window means
+	*occupancy*, *sm_active*, *tensor_active* and *dram_active* [%].
+
+	On request: *power_average*, *power_limit*, *sm_clock*, *video_clock*,
+	*mem_total*, *mem_temp*, *fan*, *encoder*, *decoder*; and, with GPM,
+	*fp64_active*, *fp32_active*, *fp16_active*, *pcie_tx*, *pcie_rx*,
+	*nvlink_tx* and *nvlink_rx*.
+
+AMD
+	Also *junction_temp*, *mem_temp*, and *mem_host* (system memory in use by the
+	GPU).
+
+	On request: *power_average*, *power_limit*, *mem_total*, *video_util*,
+	*voltage*, *fan1*, and the engines *gfx*, *compute*, *dma*, *dec*, *enc*,
+	*enc_1*, *jpeg* and *vpe*.
+
+Intel
+	Also each engine [%], as in *rcs0* (render), *bcs0* (copy), *vcs1* (video),
+	*vecs0* (video enhancement) and *ccs0* (compute); *rc6* [%], the time in its
+	idle state; *clock_requested*; and *mem_temp*. A second GT has *gt1.clock*,
+	*gt1.clock_requested* and *gt1.rc6*.
+
+	On request: *power_limit*, *voltage*, and *fan1* to *fan3*.
+
+*proc.gpu*_N_*.mem_used* [MiB] is the GPU memory of the recorded processes. Except
+on NVIDIA, *proc.gpu*_N_*.util* and engines such as *proc.gpu0.rcs0* are their
+load, and *proc.gpu*_N_*.mem_host*, on request, is the system memory that they
+hold on the GPU. On an integrated Intel GPU all memory is both.
+
+# NVIDIA
+
+NVML (*libnvidia-ml.so.1*) is loaded at run time, and needs no privilege beyond
+access to _/dev/nvidiactl_ and the GPU's own node.
+
+- *util* is the share of time in which any kernel ran, however small. NVML takes
+  it over the past 1/6 to 1 s, so it lags, and says little of a shorter phase.
+  *sm_active* and *occupancy* say how full the GPU was.
+- *power* is the instant reading where the driver has one. Otherwise, from Ampere
+  on (but for the A100), it is a mean over the past second, and is recorded as a
+  window mean. The sensor has a new value every 100 ms, or 20 ms on Pascal and
+  Volta. On the A100 and H100 it sees only 25 ms of each 100.
+- *energy* steps as often, so the energy of a phase may be off by one step. At a
+  shorter interval than that, only the steps are recorded.
+- *throttle* is *none*, or the reasons for a lowered clock joined by *+*: *idle*,
+  *app_clocks*, *power_cap*, *hw_slowdown*, *sync_boost*, *sw_thermal*,
+  *hw_thermal*, *power_brake* and *display_clock*.
+- GPM needs Hopper, a GeForce of the 50 series, or later. It is read at most every
+  200 ms, since samples within 100 ms of each other give invalid numbers.
+  *occupancy* is per elapsed cycle; divide by *sm_active* for that per active
+  cycle.
+- *proc.gpu*_N_*.mem_used* is read once a second, and more often in a run's first
+  two, since listing processes takes milliseconds. It is missing where NVML
+  gives pids that do not exist in this container. Work sent through MPS may be
+  counted under the MPS server.
+- With MIG on there is no *util*. MIG device _M_, as *nvidia-smi -L* numbers it,
+  has its own *gpu*_N_*.mig*_M_*.mem_used* and GPM streams, which are those of its
+  GPU instance. Power is only the whole card's. Devices made after the start are
+  not seen.
+
+The calls run on threads, and each reading is stamped when its call returns. A
+call that blocks or fails costs only its own stream, unless the driver holds a
+lock meanwhile. One that is slow from the start gets a longer period. The calls
+take locks that the workload needs too, so name only the streams that you need
+when the interval is short.
+
+# AMD
+
+The streams come from amdgpu's files in sysfs, with no privilege.
+
+- *util* is the firmware's gauge, not a count of busy time, so polling can miss
+  bursts.
+- *power* is _power1_input_, or else the firmware's average, whose window is not
+  documented. On an APU it includes the CPU: never add it to RAPL. There is no
+  *energy*; the total of *power* is in joules.
+- *temp* is the edge's, or the junction's on a card that has no other.
+- ROCm's work does not show in fdinfo. For a command that uses ROCm, the loads of
+  *proc.gpu*_N_ are missing, and its memory may be too low. The engines of
+  *gpu*_N_ leave that work out too; *util* has it.
+
+# INTEL
+
+The engines, *clock* and *rc6* come from the PMU of i915, or of xe from Linux 6.15.
+An engine's load is its busy time over the time enabled, for the whole GPU.
+*util* is the busiest engine of each interval, so its mean can exceed that of any
+one engine.
+
+The PMU needs root, or one of these:
+
+```
+sudo sysctl kernel.perf_event_paranoid=0
+sudo setcap cap_perfmon+ep "$(command -v gpurec)"
+```
+
+Without it, *gpurec* warns, takes the engines from fdinfo, and takes *clock* and
+*rc6* from sysfs.
+
+- *clock* counts idle time as 0 MHz. i915's PMU sums it in steps of 5 ms, so it is
+  read at most every 100 ms.
+- While xe's engine counters are open, the GPU stays out of RC6 and draws more
+  when idle. To measure that, ask for no engine:
+  *-e gpu0.energy,gpu0.rc6,gpu0.clock*.
+- Only discrete cards have *energy* and *temp*; *power* is derived from *energy*.
+  Where the card's counter reads 0, as on the B580, the package's serves, with a
+  note. An integrated GPU's energy is *rapl.uncore*.
+
+# FDINFO
+
+The kernel's _/proc/PID/fdinfo_ gives each DRM client's busy time and memory to
+its owner. It serves *proc.gpu*_N_ on i915, xe, amdgpu, msm, panfrost, panthor and
+v3d, and the GPU's own engines where no PMU does. It is read at most every 10 ms.
+
+- As *gpu*_N_ it covers only the processes that you can see: your own, or all as
+  root, and in a container only those inside.
+- It has the mean of each class of engines: one busy video engine of two is
+  *vcs* at 50%. A class that is known to have one engine has the PMU's name.
+- Only what a client does between two reads counts, so clients that come and go
+  make no jump, and work before a client's first read or after its last is lost.
+  A new process is searched for clients at each read, then less often: a recorded
+  one at least every 0.5 s, any other every 5 s.
+- A client counts once, however many descriptors show it. A buffer that two
+  clients share counts for both.
+- A driver may report busy time late, in a lump. What exceeds 100% is moved to the
+  next readings, up to 1 s of it, so that the total holds.
+
+# SLEEPING GPUS
+
+A GPU that is runtime-suspended is not woken. Its sensors' readings are missing
+as *asleep*, and the engine loads from fdinfo and from i915's PMU are 0. Polling
+may keep a GPU that is awake from falling asleep.
+
+If an xe GPU sleeps at the start, fdinfo serves in place of its PMU. If all NVIDIA
+GPUs do, NVML is started when one wakes. That recording has no GPM, MIG or UUID,
+and *power* needs a driver that has the instant reading.
+
+# RAPL
+
+*rapl.package-0*, *rapl.core*, *rapl.uncore*, *rapl.dram* and *rapl.psys* count
+energy, and show as W. A further package's parts are named as in
+*rapl.package-1.dram*. *core* and *uncore* are parts of their package, so do not
+add zones up. The counters wrap, and are read at least every 30 s. By default only
+root may read them:
+
+```
+sudo chmod a+r /sys/class/powercap/intel-rapl:*/energy_uj
+```
+
+# WHAT HAS BEEN TESTED
+
+[[ *Source*
+:[ *Real hardware*
+:[ *Run against*
+|  NVML, GPM, MIG
+:  no
+:  a stand-in library; declarations checked against CUDA 13.2's nvml.h
+|  i915 and xe PMUs
+:  no
+:  the kernel's software PMU under their names
+|  sysfs, hwmon, RAPL
+:  no
+:  files saved from an RX 7900 XTX, a Van Gogh APU, an A380, a B580 and a RAPL tree
+|  fdinfo
+:  no
+:  files saved from i915 and xe, and made-up ones for amdgpu; none for other drivers
+
+On a machine with a GPU, run *make gpu-check* in the source tree. It records the
+GPU idle and under load beside *nvidia-smi*, *amd-smi* or *intel_gpu_top*, prints
+how far each stream differs and what a tick costs, and fails if a mean is more
+than 10% off. The load is a CUDA kernel, or else *glmark2*, *vkcube* or
+*glxgears*; *LOAD=*_COMMAND_ names another. It has itself run only against
+stand-ins of NVML and *nvidia-smi*.
+
+# EXAMPLES
+
+Every GPU's power and load, on a grid:
+
+```
+gpurec -e 'gpu*.power,gpu*.util' -- ./train | gpuresample -s 500ms
+```
+
+Occupancy per active cycle:
+
+```
+gpurec -- ./train | gpusummary --derive 'active=100*gpu0.occupancy/gpu0.sm_active'
+```
+
+# SEE ALSO
+
+*gpurec*(1), *gpusummary*(1), *gpuresample*(1), *gpurec*(7)
