@@ -118,8 +118,8 @@ access to _/dev/nvidiactl_ and the GPU's own node.
   on (but for the A100), it is a mean over the past second, and is recorded as a
   window mean. The sensor has a new value every 100 ms, or 20 ms on Pascal and
   Volta. On the A100 and H100 it sees only 25 ms of each 100.
-- *energy* steps as often, so the energy of a phase may be off by one step. At a
-  shorter interval than that, only the steps are recorded.
+- *energy* steps as often, so the energy of a phase may be off by one step. At that
+  interval or a shorter one, only the steps are recorded.
 - *throttle* is *none*, or the reasons for a lowered clock joined by *+*: *idle*,
   *app_clocks*, *power_cap*, *hw_slowdown*, *sync_boost*, *sw_thermal*,
   *hw_thermal*, *power_brake* and *display_clock*.
@@ -136,7 +136,7 @@ access to _/dev/nvidiactl_ and the GPU's own node.
   GPU instance. Power is only the whole card's. Devices made after the start are
   not seen.
 
-The calls run on threads, and each reading is stamped when its call returns. A
+The calls run on threads. One that takes over 2 ms is stamped when it returns. A
 call that blocks or fails costs only its own stream, unless the driver holds a
 lock meanwhile. One that is slow from the start gets a longer period. The calls
 take locks that the workload needs too, so name only the streams that you need

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Engine load, from Intel's PMUs and from DRM fdinfo.
-# shellcheck disable=SC2016 # inner shells expand these
+# shellcheck disable=SC2016,SC2030,SC2031 # inner shells expand these; each test is its own shell
 load common
 load gpu
 

@@ -79,8 +79,8 @@ use_snapshot() {
 	add_radeon power/runtime_status=suspended
 	touch -a -d 2001-01-01 $DEVICE/gpu_busy_percent
 	record_gpus -I 10ms -e gpu0.util -- sh -c \
-		'sleep 0.05; stat -c %x $0/gpu_busy_percent >read; echo "active   " 1<>$0/power/runtime_status; sleep 0.05' $DEVICE
-	contains "$(<read)" 2001-01-01
+		'sleep 0.05; stat -c %x $0/gpu_busy_percent >accessed; echo "active   " 1<>$0/power/runtime_status; sleep 0.05' $DEVICE
+	contains "$(<accessed)" 2001-01-01
 	same "$(values gpu0.util | uniq)" $'asleep\n42'
 }
 

@@ -15,6 +15,7 @@ struct job_queue {
 };
 
 struct crew {
+	struct job_queue added; /* the loop's own; the rest is under the lock */
 	pthread_mutex_t lock;
 	pthread_cond_t has_work, has_finished;
 	ARRAY(pthread_t) threads;
@@ -22,7 +23,7 @@ struct crew {
 	/* Jobs that were slow last time wait until the others are under way. */
 	struct job_queue quick, slow, done;
 	int timer_fd;
-	int64_t stall_ns, help_at_ns;
+	int64_t stall_ns, help_at_ns, wake_at_ns;
 	bool stopping;
 };
 
@@ -47,24 +48,24 @@ static bool has_queued(const struct crew *crew)
 	return crew->quick.first || crew->slow.first;
 }
 
-/* A time of 0 turns the timer off. Either way it stops being readable. */
-static void wake_loop_at(const struct crew *crew, int64_t time_ns)
+/* The timer stays readable until its time is changed. A time of 0 turns it off. */
+static void wake_loop_at(struct crew *crew, int64_t time_ns)
 {
 	struct itimerspec when = { .it_value = timespec_from_ns(time_ns) };
 
-	timerfd_settime(crew->timer_fd, TFD_TIMER_ABSTIME, &when, NULL);
+	if (time_ns != crew->wake_at_ns)
+		timerfd_settime(crew->timer_fd, TFD_TIMER_ABSTIME, &when, NULL);
+	crew->wake_at_ns = time_ns;
 }
 
 /* Called, and returns, with the lock held. */
 static void run_job(struct crew *crew, struct job *job)
 {
-	job->state = JOB_RUNNING;
 	job->started_ns = clock_ns(CLOCK_MONOTONIC);
 	pthread_mutex_unlock(&crew->lock);
 	job->run(job);
 	pthread_mutex_lock(&crew->lock);
 	job->ended_ns = clock_ns(CLOCK_MONOTONIC);
-	job->state = JOB_DONE;
 	push(&crew->done, job);
 	crew->unfinished--;
 	crew->awaited -= job->is_awaited;
@@ -188,22 +189,10 @@ int crew_wake_fd(const struct crew *crew)
 	return crew->timer_fd;
 }
 
-bool crew_is_idle(struct crew *crew, const struct job *job)
-{
-	pthread_mutex_lock(&crew->lock);
-	bool is_idle = job->state == JOB_IDLE;
-	pthread_mutex_unlock(&crew->lock);
-	return is_idle;
-}
-
 void crew_add(struct crew *crew, struct job *job)
 {
-	pthread_mutex_lock(&crew->lock);
-	job->state = JOB_QUEUED;
-	push(job->ended_ns - job->started_ns > crew->stall_ns ? &crew->slow : &crew->quick, job);
-	crew->unfinished++;
-	crew->awaited += job->is_awaited;
-	pthread_mutex_unlock(&crew->lock);
+	job->is_out = true;
+	push(&crew->added, job);
 }
 
 void crew_start(struct crew *crew)
@@ -211,6 +200,12 @@ void crew_start(struct crew *crew)
 	bool signals = false;
 
 	pthread_mutex_lock(&crew->lock);
+	for (struct job *job; (job = pop(&crew->added));) {
+		push(job->ended_ns - job->started_ns > crew->stall_ns ? &crew->slow : &crew->quick,
+		     job);
+		crew->unfinished++;
+		crew->awaited += job->is_awaited;
+	}
 	if (has_queued(crew)) {
 		signals = call_for_help(crew, clock_ns(CLOCK_MONOTONIC));
 		wake_loop_at(crew, crew->help_at_ns);
@@ -229,7 +224,7 @@ struct job *crew_collect(struct crew *crew)
 	struct job *done = crew->done.first;
 	crew->done.first = NULL;
 	for (struct job *job = done; job; job = job->next)
-		job->state = JOB_IDLE;
+		job->is_out = false;
 	pthread_mutex_unlock(&crew->lock);
 	return done;
 }

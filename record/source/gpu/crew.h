@@ -13,14 +13,12 @@
 
 struct crew;
 
-enum job_state { JOB_IDLE, JOB_QUEUED, JOB_RUNNING, JOB_DONE };
-
 /* The first member of the caller's struct, which is the crew's from queueing until collection. */
 struct job {
 	void (*run)(struct job *job);
 	int64_t started_ns, ended_ns; /* CLOCK_MONOTONIC */
 	bool is_awaited;	      /* by crew_wait() */
-	enum job_state state;
+	bool is_out;		      /* with the crew; only the loop's thread uses this */
 	struct job *next;
 };
 
@@ -31,8 +29,7 @@ bool crew_free(struct crew *crew);
 
 /* Readable when crew_collect() has work to do. */
 int crew_wake_fd(const struct crew *crew);
-bool crew_is_idle(struct crew *crew, const struct job *job);
-/* Queues an idle job, for crew_start() to set going. */
+/* Takes a job that is not out, for crew_start() to set going. */
 void crew_add(struct crew *crew, struct job *job);
 void crew_start(struct crew *crew);
 /* The jobs that have ended, linked by `next`. Every other will end later than this call began. */

@@ -1,4 +1,4 @@
-/* Schedules the polls of the NVIDIA GPUs. Each reading is stamped when its call returns. */
+/* Schedules the polls of the NVIDIA GPUs. */
 #include "record/source/gpu/nvidia.h"
 
 #include <stdio.h>
@@ -9,6 +9,11 @@
 #define STALL_NS (2 * NS_PER_MS)
 /* The last readings are stamped with the run's end, so they may not be much later than that. */
 #define LAST_READ_NS (50 * NS_PER_MS)
+/*
+ * A call that returns this soon keeps its tick's stamp, which packs far better, and the sensors
+ * step every 20 ms or more. A later one is stamped when it returns.
+ */
+#define PROMPT_NS (2 * NS_PER_MS)
 #define NOTABLY_SLOW_NS (100 * NS_PER_MS)
 
 struct nvidia {
@@ -17,7 +22,9 @@ struct nvidia {
 	struct crew *crew;
 	ARRAY(struct nvidia_gpu *) gpus;
 	ARRAY(struct nvidia_poll *) polls;
-	int64_t end_ns; /* of the run, once that is known */
+	size_t polls_out;
+	int64_t tick_ns; /* the latest */
+	int64_t end_ns;	 /* of the run, once that is known */
 };
 
 static void run_poll(struct job *job)
@@ -60,6 +67,9 @@ static int64_t nvidia_drain(struct source *src, int64_t now_ns)
 		struct nvidia_poll *poll = (struct nvidia_poll *)job;
 		int64_t time_ns = job->ended_ns - src->run->zero_ns;
 
+		n->polls_out--;
+		if (poll->tick_ns == n->tick_ns && time_ns - n->tick_ns <= PROMPT_NS)
+			time_ns = n->tick_ns;
 		if (poll->run_zero_ns != src->run->zero_ns || time_ns - LAST_READ_NS > n->end_ns)
 			continue;
 		tell_trouble(src, poll);
@@ -67,7 +77,7 @@ static int64_t nvidia_drain(struct source *src, int64_t now_ns)
 			poll->ops->put(poll, min_ns(time_ns, n->end_ns),
 				       nvml_missing(poll->status));
 	}
-	return now_ns;
+	return n->polls_out && now_ns - n->tick_ns <= PROMPT_NS ? n->tick_ns : now_ns;
 }
 
 static void start_poll(struct nvidia *n, struct nvidia_poll *poll, int64_t now_ns)
@@ -77,10 +87,13 @@ static void start_poll(struct nvidia *n, struct nvidia_poll *poll, int64_t now_n
 	poll->due_ns = now_ns + poll->period_ns;
 	poll->is_first = poll->run_zero_ns != run->zero_ns;
 	if (poll->gpu->is_asleep) {
+		poll->run_zero_ns = run->zero_ns;
 		poll->ops->put(poll, now_ns, MISSING_ASLEEP);
 	} else if (!poll->ops->prepare || poll->ops->prepare(poll, now_ns)) {
 		poll->run_zero_ns = run->zero_ns;
 		poll->job.is_awaited = poll->job.ended_ns - poll->job.started_ns < LAST_READ_NS;
+		poll->tick_ns = now_ns;
+		n->polls_out++;
 		crew_add(n->crew, &poll->job);
 	}
 }
@@ -93,6 +106,7 @@ static void nvidia_read(struct source *src, int64_t now_ns)
 	if (is_last)
 		n->end_ns = now_ns;
 	nvidia_drain(src, now_ns);
+	n->tick_ns = now_ns;
 	for (size_t i = 0; i < n->gpus.count; i++)
 		n->gpus.items[i]->is_asleep = gpu_is_asleep(n->gpus.items[i]->power_state_fd);
 	for (size_t i = 0; i < n->polls.count; i++) {
@@ -100,7 +114,7 @@ static void nvidia_read(struct source *src, int64_t now_ns)
 		bool is_due = is_last || poll->period_ns == src->period_ns ||
 			      now_ns + src->period_ns / 2 >= poll->due_ns;
 
-		if (is_due && crew_is_idle(n->crew, &poll->job))
+		if (is_due && !poll->job.is_out)
 			start_poll(n, poll, now_ns);
 	}
 	crew_start(n->crew);

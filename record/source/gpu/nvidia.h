@@ -50,7 +50,7 @@ struct nvidia_poll {
 	int64_t period_ns;
 	bool is_first; /* no call of this run has been made yet */
 	int64_t due_ns;
-	int64_t run_zero_ns; /* of the run that queued it */
+	int64_t run_zero_ns, tick_ns; /* of the run and the tick that queued it */
 	int status;
 	bool told_slow;
 };

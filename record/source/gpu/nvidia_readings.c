@@ -232,7 +232,7 @@ struct reading_poll {
 	int stream;
 	int64_t value;
 
-	/* For a counter that is polled faster than it steps. */
+	/* For a counter that is polled as often as it steps, or more. */
 	int64_t step_ns, last_put_ns, last_put;
 };
 
@@ -314,7 +314,7 @@ static void add_poll(struct reading_poll p, int64_t cost_ns)
 	if (p.query->traits & POWER_SENSOR)
 		describe_power(gpu, p.query, &stream);
 	stream.period_ns = p.poll.period_ns = gpu_period_ns(gpu->src, cost_ns + cost_ns / 4);
-	if (stream.kind == KIND_COUNTER && stream.period_ns < stream.update_ns)
+	if (stream.kind == KIND_COUNTER && stream.period_ns <= stream.update_ns)
 		stream.period_ns = p.step_ns = stream.update_ns;
 	p.stream = gpu_add_stream(gpu->src, &gpu->gpu, stream,
 				  p.query->traits & ON_REQUEST ? OFFER_ON_REQUEST : OFFER_DEFAULT);
