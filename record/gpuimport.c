@@ -23,6 +23,7 @@ enum {
 	OPTION_DATES,
 	OPTION_STDIN_NAME,
 	OPTION_LIST,
+	OPTION_FAST,
 	OPTION_SAMPLES,
 	OPTION_CONDENSE,
 };
@@ -30,7 +31,7 @@ enum {
 struct options {
 	struct import_options import;
 	const char *output, *stdin_name;
-	bool list;
+	bool list, fast;
 };
 
 static int take_choice(const char *what, const char *text, const char *const *choices, char *first,
@@ -93,6 +94,9 @@ static int take_option(void *options, int key, const char *argument, struct erro
 		return 0;
 	case OPTION_CONDENSE:
 		return take_condense(import, argument, err);
+	case OPTION_FAST:
+		opt->fast = true;
+		return 0;
 	case OPTION_LIST:
 		opt->list = true;
 		return 0;
@@ -127,6 +131,7 @@ static const struct cli cli = {
 			{ OPTION_CONDENSE, "condense", "TEST", NULL },
 			{ OPTION_TAG, "tag", "K=V", "tag every run (repeatable)" },
 			{ OPTION_STDIN_NAME, "stdin-name", "NAME", "what to call standard input" },
+			{ OPTION_FAST, "fast", NULL, "compress less, for a log that is not kept" },
 			{ 'o', "output", "FILE", "write the log there" },
 			{ 0 },
 		},
@@ -182,6 +187,9 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 	opt->import.flush_after_ns = to_file ? FILE_FLUSH_NS : PIPE_FLUSH_NS;
 
 	struct log_writer *log = log_writer_new(out_write_frame, out);
+	if (opt->fast)
+		log_writer_prefer_speed(log);
+
 	int rc = count ? 0 : import_path(opt, "-", log, err);
 	for (size_t i = 0; i < count && !rc; i++)
 		rc = import_path(opt, paths[i], log, err);

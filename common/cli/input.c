@@ -269,6 +269,7 @@ static int start_import(struct input *in, int output_fd, struct error *err)
 
 	/* Given as standard input, since a path such as /dev/fd/63 cannot be opened twice. */
 	*ARRAY_ADD(argv) = "gpuimport";
+	*ARRAY_ADD(argv) = "--fast";
 	for (char *const *argument = in->options.import_arguments; argument && *argument;
 	     argument++)
 		*ARRAY_ADD(argv) = *argument;

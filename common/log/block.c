@@ -2,7 +2,7 @@
 
 enum { MARK_REASON = 0x0f, MARK_ESTIMATED = 0x10, MARK_AFTER_LOSS = 0x20 };
 
-static void series_grow(struct series *s)
+void series_grow(struct series *s)
 {
 	s->capacity = s->capacity ? s->capacity * 2 : 16;
 	s->times_ns = xrealloc(s->times_ns, s->capacity, sizeof(*s->times_ns));

@@ -19,7 +19,22 @@ struct series {
 	struct number *numbers[MOST_NUMBERS];
 };
 
+void series_grow(struct series *s);
 void series_add(struct series *s, const struct reading *r);
+
+/* The same for a bare value, in a series of width 1. */
+static inline void series_add_value(struct series *s, int64_t time_ns, const struct number *value)
+{
+	if (s->count == s->capacity)
+		series_grow(s);
+
+	size_t row = s->count++;
+	s->unsorted |= row && time_ns < s->times_ns[row - 1];
+	s->times_ns[row] = time_ns;
+	s->numbers[0][row] = *value;
+	s->marks[row] = 0;
+}
+
 /* By time; readings with one stamp keep their order. */
 void series_sort(struct series *s);
 bool series_share_stamps(const struct series *a, const struct series *b);

@@ -41,6 +41,36 @@ static int64_t usual_step(const int64_t *steps, size_t count)
 	return sorted[taken / 2];
 }
 
+/* Noise needs one byte or two at random, so that choice is made without a branch. */
+static uint8_t *put_varint(uint8_t *at, uint64_t value)
+{
+	for (; value >= 0x4000; value >>= 7)
+		*at++ = (uint8_t)(value | 0x80);
+
+	unsigned has_second = value >= 0x80;
+	at[0] = (uint8_t)(value | has_second << 7);
+	at[1] = (uint8_t)(value >> 7);
+	return at + 1 + has_second;
+}
+
+/* The last step is not the usual one. */
+static void add_steps(struct bytes *out, const int64_t *steps, size_t count, int64_t usual)
+{
+	uint8_t *at = bytes_room(out, 10 * count + 1);
+
+	for (size_t i = 0; i < count;) {
+		size_t first = i++;
+
+		at = put_varint(at, zigzag((int64_t)((uint64_t)steps[first] - (uint64_t)usual)));
+		if (steps[first] != usual)
+			continue;
+		while (steps[i] == usual)
+			i++;
+		at = put_varint(at, i - first - 1);
+	}
+	out->size = (size_t)(at - out->data);
+}
+
 void column_encode_integers(struct bytes *out, int64_t *values, size_t count, int exp)
 {
 	bytes_add_uint(out, COLUMN_STEPS);
@@ -64,16 +94,7 @@ void column_encode_integers(struct bytes *out, int64_t *values, size_t count, in
 		return;
 	bytes_add_uint(out, (uint64_t)divisor);
 	bytes_add_int(out, usual);
-	for (size_t i = 0; i < count;) {
-		size_t first = i++;
-
-		bytes_add_int(out, (int64_t)((uint64_t)steps[first] - (uint64_t)usual));
-		if (steps[first] != usual)
-			continue;
-		while (steps[i] == usual)
-			i++;
-		bytes_add_uint(out, i - first - 1);
-	}
+	add_steps(out, steps, count, usual);
 }
 
 void column_encode(struct bytes *out, const struct number *values, size_t count, int64_t *scratch)

@@ -60,8 +60,9 @@ void frame_pack(struct frame_packer *p, const struct frame *f, bool is_noise)
 	p->packed.size = 0;
 	uint8_t *header = bytes_room(&p->packed, FRAME_HEADER_SIZE + size);
 	uint8_t *body = header + FRAME_HEADER_SIZE;
-	bool is_small = size < SMALLEST_TO_DEFLATE || size <= p->most_plain_bytes;
-	size_t deflated = is_small ? 0 : deflate_into(p, f->payload, is_noise, body);
+	bool is_stored = size < SMALLEST_TO_DEFLATE || size <= p->most_plain_bytes ||
+			 (is_noise && p->stores_noise);
+	size_t deflated = is_stored ? 0 : deflate_into(p, f->payload, is_noise, body);
 	if (deflated)
 		size = deflated;
 	else

@@ -27,6 +27,7 @@ struct frame_packer {
 	size_t most_plain_bytes; /* a payload up to this size is never deflated */
 	struct z_stream_s *zlib;
 	struct bytes packed;
+	bool stores_noise; /* as it is, since deflating it gains little for the time */
 };
 
 /* Leaves the frame's bytes in p->packed. Noise has no repeats worth the search for them. */

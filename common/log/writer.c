@@ -75,6 +75,11 @@ void log_writer_keep_plain(struct log_writer *w, size_t most_bytes)
 	w->emitter.packer.most_plain_bytes = most_bytes;
 }
 
+void log_writer_prefer_speed(struct log_writer *w)
+{
+	w->emitter.packer.stores_noise = true;
+}
+
 static void forget_run(struct log_writer *w)
 {
 	for (size_t i = 0; i < w->streams.count; i++) {
@@ -335,17 +340,30 @@ static struct number state_number(struct log_writer *w, struct writer_stream *s,
 	return number_from_uint(index);
 }
 
+/* Flushing just before a stream's next reading keeps the rows of a table whole. */
+static bool must_flush_before(const struct log_writer *w, const struct writer_stream *s)
+{
+	size_t waiting = w->run.readings_waiting;
+	bool enough = waiting >= FLUSH_READINGS &&
+		      waiting >= w->streams.count * FLUSH_READINGS_PER_STREAM;
+
+	return s->series.count == BLOCK_MAX_ROWS || (enough && s->series.count == w->run.most_rows);
+}
+
+static void count_reading(struct log_writer *w, const struct writer_stream *s)
+{
+	w->run.readings_waiting++;
+	if (s->series.count > w->run.most_rows)
+		w->run.most_rows = s->series.count;
+}
+
 void log_put_reading(struct log_writer *w, const struct reading *reading)
 {
 	if (failed(w))
 		return;
 
 	struct writer_stream *s = &w->streams.items[reading->stream];
-	/* Flushing just before a stream's next reading keeps the rows of a table whole. */
-	size_t waiting = w->run.readings_waiting;
-	bool enough = waiting >= FLUSH_READINGS &&
-		      waiting >= w->streams.count * FLUSH_READINGS_PER_STREAM;
-	if (s->series.count == BLOCK_MAX_ROWS || (enough && s->series.count == w->run.most_rows))
+	if (must_flush_before(w, s))
 		flush(w, false);
 
 	int64_t time_ns = admit(w, reading->time_ns);
@@ -361,9 +379,25 @@ void log_put_reading(struct log_writer *w, const struct reading *reading)
 	} else {
 		series_add(&s->series, reading);
 	}
-	w->run.readings_waiting++;
-	if (s->series.count > w->run.most_rows)
-		w->run.most_rows = s->series.count;
+	count_reading(w, s);
+}
+
+void log_put_row(struct log_writer *w, uint32_t first, int64_t time_ns, const struct number *values,
+		 size_t count)
+{
+	bool is_good = time_ns >= w->run.watermark_ns && admit(w, time_ns) == time_ns && !failed(w);
+
+	for (uint32_t i = 0; i < count; i++) {
+		struct writer_stream *s = is_good ? &w->streams.items[first + i] : NULL;
+
+		if (!s || s->after_loss || s->is_state || s->series.width > 1 ||
+		    must_flush_before(w, s)) {
+			log_put_value(w, first + i, time_ns, values[i]);
+		} else {
+			series_add_value(&s->series, time_ns, &values[i]);
+			count_reading(w, s);
+		}
+	}
 }
 
 void log_mark_loss(struct log_writer *w)

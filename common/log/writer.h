@@ -20,6 +20,8 @@ struct log_writer *log_writer_new(log_write_fn *write, void *context);
 struct log_writer *log_writer_to_fd(int fd, const char *name);
 /* For many tiny runs, whose deflating would take longer than all else and save little. */
 void log_writer_keep_plain(struct log_writer *w, size_t most_bytes);
+/* For a log that is read at once and not kept: noisy readings are left uncompressed. */
+void log_writer_prefer_speed(struct log_writer *w);
 /* Writes nothing: a run that was not ended reads as cut short. Accepts NULL. */
 void log_writer_free(struct log_writer *w);
 
@@ -39,6 +41,9 @@ uint32_t log_add_stream(struct log_writer *w, const struct stream *stream);
 uint32_t log_add_mapping(struct log_writer *w, const struct mapping *mapping);
 
 void log_put_reading(struct log_writer *w, const struct reading *reading);
+/* Quicker than log_put_value() for each of `count` streams, numbered on from `first`. */
+void log_put_row(struct log_writer *w, uint32_t first, int64_t time_ns, const struct number *values,
+		 size_t count);
 void log_put_label(struct log_writer *w, const struct label *label);
 void log_put_note(struct log_writer *w, const struct note *note);
 void log_put_clocks(struct log_writer *w, const struct clock_pair *pair);

@@ -325,6 +325,20 @@ void trace_value(struct trace *t, uint32_t stream, struct number value)
 	}
 }
 
+void trace_values(struct trace *t, uint32_t first, const struct number *values, size_t count)
+{
+	const struct trace_stream *s = &t->streams.all.items[first];
+	size_t ready = 0;
+
+	while (t->run.flowing && ready < count && s[ready].run.fate == FATE_DECLARED &&
+	       s[ready].run.id == s->run.id + ready && s[ready].definition.kind != KIND_STATE)
+		ready++;
+	if (ready)
+		log_put_row(t->im->log, s->run.id, t->stamp_ns - t->run.origin_ns, values, ready);
+	for (; ready < count; ready++)
+		trace_value(t, first + (uint32_t)ready, values[ready]);
+}
+
 void trace_estimate(struct trace *t, uint32_t stream, struct number value)
 {
 	put(t, (struct held_reading){ .stream = stream, .value = value, .estimated = true });

@@ -46,6 +46,8 @@ int trace_row(struct trace *t, size_t lane, int64_t stamp_ns, uint64_t line, str
 /* Says where the row's interval starts, which for a run's first row is the run's start. */
 void trace_row_starts(struct trace *t, int64_t start_ns);
 void trace_value(struct trace *t, uint32_t stream, struct number value);
+/* The same for `count` streams, numbered on from `first`. */
+void trace_values(struct trace *t, uint32_t first, const struct number *values, size_t count);
 void trace_estimate(struct trace *t, uint32_t stream, struct number value);
 void trace_missing(struct trace *t, uint32_t stream, enum missing reason);
 void trace_state(struct trace *t, uint32_t stream, const char *state);

@@ -7,6 +7,7 @@
 #include "record/import/table/ending.h"
 #include "record/import/table/interleave.h"
 #include "record/import/table/lanes.h"
+#include "record/import/table/plain_rows.h"
 
 struct table {
 	struct import *im;
@@ -19,7 +20,7 @@ struct table {
 	struct plan plan;
 	struct lanes lanes;
 	ARRAY(struct cell) cells;
-	const struct slot *plain_slots; /* set once rows may take the quick way */
+	struct plain_rows plain;
 	char *run;
 	int64_t interval_ns, unstamped_ns; /* where rows have no stamps */
 	uint64_t tick;
@@ -274,7 +275,7 @@ static int put_row(struct table *t, struct table_lane *lane, int64_t stamp_ns, s
 		trace_phase(t->trace, csv_unguard(t->sheet->row.cells.items[t->plan.phase]));
 	put_cells(t, lane, stamp_repeats);
 	if (t->plan.is_plain && sheet_reads_points(t->sheet))
-		t->plain_slots = lane->slots;
+		plain_rows_allow(&t->plain, &t->plan, lane->slots);
 	return 0;
 }
 
@@ -287,7 +288,7 @@ int table_take_row(struct table *t, struct error *err)
 		t->header_line = sheet->header_line;
 		t->units.cells.count = 0;
 		t->is_planned = false;
-		t->plain_slots = NULL;
+		t->plain.count = 0;
 	}
 	if (!t->is_planned && !t->units.cells.count && row_holds_units(&sheet->row))
 		row_copy(&t->units, &sheet->row);
@@ -312,54 +313,13 @@ int table_take_row(struct table *t, struct error *err)
 	return 0;
 }
 
-/* Returns 1 for a line of nothing but bare numbers, 0 for one that needs more care, or -1. */
-static int take_plain_line(struct table *t, const struct line *line, struct error *err)
-{
-	size_t count = t->plan.columns.count, time = t->plan.stamps.column, size = 0;
-	const char *at = line->text, *end = at + line->size;
-	struct cell *cells = t->cells.items;
-	int64_t stamp_ns;
-
-	for (size_t i = 0; i < count; i++, at++) {
-		at += *at == ' ';
-		size = number_scan(at, (size_t)(end - at), &cells[i].value);
-		at += size;
-		if (!size || *at != (i + 1 < count ? t->sheet->separator : '\0'))
-			return 0;
-	}
-	if (!line->ended ||
-	    !stamp_from_number(cells[time].value, t->plan.stamps.unit_ns, &stamp_ns))
-		return 0;
-	if (trace_row(t->trace, 0, stamp_ns, line->number, err) < 0)
-		return -1;
-	for (size_t i = 0; i < count; i++)
-		if (i != time)
-			trace_value(t->trace, t->plain_slots[i].stream, cells[i].value);
-	endings_add(&t->endings, size, true, cells[count - 1].value.exp, false);
-	return 1;
-}
-
-static int take_plain_lines(struct table *t, struct error *err)
-{
-	struct line line;
-	int got;
-
-	while ((got = text_next(t->im->text, &line, err)) > 0) {
-		got = take_plain_line(t, &line, err);
-		if (!got)
-			text_unread(t->im->text, &line);
-		if (got <= 0)
-			break;
-	}
-	return got;
-}
-
 int table_take_rows(struct table *t, struct error *err)
 {
 	int got;
 
 	while ((got = sheet_next(t->sheet, err)) > 0)
-		if (table_take_row(t, err) < 0 || (t->plain_slots && take_plain_lines(t, err) < 0))
+		if (table_take_row(t, err) < 0 ||
+		    plain_rows_take(&t->plain, t->sheet, t->trace, &t->endings, err) < 0)
 			return -1;
 	return got;
 }
@@ -386,6 +346,7 @@ int table_finish(struct table *t, int rc, struct error *err)
 	plan_free(&t->plan);
 	lanes_free(&t->lanes);
 	row_free(&t->units);
+	free(t->plain.values.items);
 	free(t->cells.items);
 	free(t->run);
 	free(t->unreadable.first);

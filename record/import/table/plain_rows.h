@@ -1,0 +1,23 @@
+/* The quick way through rows that hold nothing but a time and bare numbers. */
+#ifndef RECORD_IMPORT_TABLE_PLAIN_ROWS_H
+#define RECORD_IMPORT_TABLE_PLAIN_ROWS_H
+
+#include "record/import/table/ending.h"
+#include "record/import/table/lanes.h"
+
+/* All zeros takes no rows. free(values.items) releases it. */
+struct plain_rows {
+	size_t count; /* of columns */
+	size_t time_column;
+	int64_t unit_ns;
+	uint32_t first_stream;
+	ARRAY(struct number) values;
+};
+
+/* For a plan that is_plain, and the slots of its only lane. */
+void plain_rows_allow(struct plain_rows *rows, const struct plan *p, const struct slot *slots);
+/* Takes lines until one needs more care, and leaves that unread. */
+int plain_rows_take(struct plain_rows *rows, struct sheet *sheet, struct trace *trace,
+		    struct endings *endings, struct error *err);
+
+#endif
