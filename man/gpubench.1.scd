@@ -175,15 +175,15 @@ SIGTERM or SIGHUP it cleans up, and ends by that signal.
 
 Two builds on two sizes:
 
-	gpubench -L size 1k,1m 'old/app {size}' 'new/app {size}' | gpucompare
+	gpubench -L n 1k,1m 'old/app {n}' 'new/app {n}' | gpucompare
 
 The energy of three settings of one program:
 
-	gpubench -e 'gpu\*.energy' -L batch 8,16,32 './infer --batch {batch}'
+	gpubench -e 'gpu\*.energy' -L batch 8,16,32 './infer {batch}'
 
 A kernel that times itself and proves that it did the same work:
 
-	gpubench --report --cpu 2 'old/kernel {iterations}' 'new/kernel {iterations}'
+	gpubench --report './old {iterations}' './new {iterations}'
 
 Which functions moved:
 

@@ -84,33 +84,21 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 
 # THE MACHINE AND THE PROCESSES
 
-[[ *Stream*
-:[ *Unit*
-:[ *Meaning*
-|  cpu.util
-:  %
-:  of all CPUs together, in user or kernel mode
-|  cpu.user, cpu.system
-:  %
-:  its two parts; interrupts are system time
-|  cpu.iowait, cpu.steal
-:  %
-:  idle with I/O pending; taken by the hypervisor
-|  mem.used
-:  MiB
-:  MemTotal less MemAvailable
-|  mem.available, mem.swap_used
-:  MiB
-:  as in /proc/meminfo
-|  proc.cpu
-:  %
-:  of one CPU, for the whole process tree
-|  proc.rss
-:  MiB
-:  the sum over the tree; shared pages count in each process
-|  proc.threads
-:  count
-:  the threads of the tree
+*cpu.util*, *cpu.user*, *cpu.system* [%]
+	The share of all CPUs that is busy, and its two parts. Interrupts are
+	system time.
+
+*cpu.iowait*, *cpu.steal* [%]
+	The shares that are idle with I/O pending, and taken by the hypervisor.
+
+*mem.used*, *mem.available*, *mem.swap_used* [MiB]
+	The first is MemTotal less MemAvailable.
+
+*proc.cpu* [%]
+	Of one CPU, for the process tree of the command or of *-p*.
+
+*proc.rss* [MiB], *proc.threads*
+	Sums over that tree. Shared pages count in each process.
 
 *cpu.\** and *proc.\** are read at most every 10 ms. The kernel counts *cpu.\** in
 hundredths of a second, and brings a running process's time up to date only at
@@ -252,7 +240,7 @@ Power, clocks and load on a 50 ms grid:
 
 Hardware events for each phase:
 
-	gpurec -e default,instructions,LLC-load-misses -- ./app | gpusummary
+	gpurec -e instructions,LLC-load-misses -- ./app | gpusummary
 
 A minute of a running server, with a temperature:
 
