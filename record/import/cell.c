@@ -60,8 +60,7 @@ static size_t prefix_size(const char *text, const char *const *choices)
 	return 0;
 }
 
-/* With the no-break spaces of UTF-8 and Windows-1252. */
-static const char *const spaces[] = { " ", "\xc2\xa0", "\u202f", "\u2009", "\xa0", NULL };
+static const char *const spaces[] = { " ", "\u00a0", "\u202f", "\u2009", NULL };
 static const char *const apostrophes[] = { "'", "\u2019", NULL };
 static const char *const minuses[] = { "-", "\u2212", NULL };
 

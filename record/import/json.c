@@ -117,22 +117,38 @@ static int gather(struct import *im, struct object_text *o, struct error *err)
 	return (int)size;
 }
 
+static int next_object(struct import *im, json_t **object, bool skips_bad, struct error *err)
+{
+	int got = 1;
+
+	for (*object = NULL; got > 0 && !*object;) {
+		struct object_text o = { 0 };
+		json_error_t cause;
+
+		got = gather(im, &o, err);
+		if (got > 0)
+			*object = json_loadb((const char *)o.text.data, o.text.size,
+					     JSON_DECODE_INT_AS_REAL, &cause);
+		free(o.text.data);
+		if (got <= 0 || *object)
+			break;
+
+		uint64_t line = o.first_line + (uint64_t)(cause.line > 0 ? cause.line - 1 : 0);
+		if (!skips_bad)
+			return import_fail(im, line, err, "bad JSON: %s", cause.text);
+		import_skip(im, line, "bad JSON: %s", cause.text);
+	}
+	return got;
+}
+
 int import_json_next(struct import *im, json_t **object, struct error *err)
 {
-	struct object_text o = { 0 };
-	json_error_t cause;
-	int got = gather(im, &o, err);
+	return next_object(im, object, false, err);
+}
 
-	*object = NULL;
-	if (got > 0) {
-		*object = json_loadb((const char *)o.text.data, o.text.size,
-				     JSON_DECODE_INT_AS_REAL, &cause);
-		if (!*object)
-			got = import_fail(im, o.first_line + (cause.line > 0 ? cause.line - 1 : 0),
-					  err, "bad JSON: %s", cause.text);
-	}
-	free(o.text.data);
-	return got;
+int import_json_next_record(struct import *im, json_t **object, struct error *err)
+{
+	return next_object(im, object, true, err);
 }
 
 int import_json_each(struct import *im, int (*take)(struct import *, json_t *, struct error *),

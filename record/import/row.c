@@ -82,6 +82,13 @@ static bool split_quoted(struct row *row, const char *text, size_t size, char se
 	return is_closed;
 }
 
+static bool is_ascii(const char *text)
+{
+	while (*text && (uint8_t)*text < 0x80)
+		text++;
+	return !*text;
+}
+
 static bool is_utf8(const char *text)
 {
 	for (const uint8_t *at = (const uint8_t *)text; *at;) {
@@ -96,16 +103,21 @@ static bool is_utf8(const char *text)
 	return true;
 }
 
-static char *utf8_from_latin1(const char *text)
+/* As UTF-8, with plain spaces for no-break ones. The caller frees it. */
+static char *clean_text(const char *text)
 {
-	char *utf8 = xcalloc(2 * strlen(text) + 1, 1), *to = utf8;
+	char *clean = xcalloc(2 * strlen(text) + 1, 1), *to = clean;
+	bool is_latin1 = !is_utf8(text);
 
 	for (const uint8_t *at = (const uint8_t *)text; *at; at++) {
-		if (*at >= 0x80)
+		if (is_latin1 && *at >= 0x80)
 			*to++ = (char)(0xc0 | *at >> 6);
-		*to++ = (char)(*at >= 0x80 ? *at & 0xbf : *at);
+		*to++ = (char)(is_latin1 && *at >= 0x80 ? *at & 0xbf : *at);
+		if (to - clean >= 2 && !memcmp(to - 2, "\u00a0", 2))
+			(--to)[-1] = ' ';
 	}
-	return utf8;
+	*to = '\0';
+	return clean;
 }
 
 static bool split_utf8(struct row *row, const char *text, char separator)
@@ -127,7 +139,7 @@ static bool split_utf8(struct row *row, const char *text, char separator)
 
 bool row_split(struct row *row, const char *text, char separator)
 {
-	char *converted = is_utf8(text) ? NULL : utf8_from_latin1(text);
+	char *converted = is_ascii(text) ? NULL : clean_text(text);
 	bool is_closed = split_utf8(row, converted ? converted : text, separator);
 
 	free(converted);

@@ -41,6 +41,15 @@ bool sheet_detect(const struct head *head, sheet_header_fn *is_header)
 	return sheet_find(head, &(struct sheet_layout){ .is_header = is_header });
 }
 
+/* A spreadsheet that wants commas keeps a stamp with a point as text, so that proves nothing. */
+static char proven_mark(const struct sheet *s, const struct cell *cell)
+{
+	bool is_stamp =
+		s->separator == ';' && cell->decimal == '.' && number_to_double(cell->value) >= 1e9;
+
+	return is_stamp ? 0 : cell->decimal;
+}
+
 /* The mark that most cells of the head prove, from a line on. */
 static char guess_decimal(struct sheet *s, size_t first)
 {
@@ -50,10 +59,10 @@ static char guess_decimal(struct sheet *s, size_t first)
 	for (size_t i = first; i < head->lines.count; i++) {
 		row_split(&s->row, head->lines.items[i], s->separator);
 		for (size_t k = 0; k < s->row.cells.count; k++) {
-			char mark = cell_read(s->row.cells.items[k], 0).decimal;
+			struct cell cell = cell_read(s->row.cells.items[k], 0);
 
-			points += mark == '.';
-			commas += mark == ',';
+			points += proven_mark(s, &cell) == '.';
+			commas += proven_mark(s, &cell) == ',';
 		}
 	}
 	return commas > points ? ',' : points ? '.' : 0;
@@ -232,9 +241,9 @@ int sheet_cell(struct sheet *s, size_t column, struct cell *cell, struct error *
 
 	*cell = cell_read(text, s->decimal);
 	if (!s->decimal)
-		s->decimal = cell->decimal;
-	if (cell->type == CELL_AMBIGUOUS && sheet_reads_points(s) && !strchr(text, ','))
-		*cell = cell_read(text, '.');
+		s->decimal = proven_mark(s, cell);
+	if (cell->type == CELL_AMBIGUOUS && sheet_reads_points(s) == !strchr(text, ','))
+		*cell = cell_read(text, sheet_reads_points(s) ? '.' : ',');
 	if (cell->type != CELL_AMBIGUOUS)
 		return 0;
 	return import_fail(

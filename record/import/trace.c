@@ -209,6 +209,11 @@ void trace_set_wall_offset(struct trace *t, int64_t offset_ns)
 	t->wall_offset_ns = offset_ns;
 }
 
+void trace_forget_wall(struct trace *t)
+{
+	t->has_wall = false;
+}
+
 void trace_set_info(struct trace *t, const char *key, const char *value)
 {
 	*ARRAY_ADD(t->infos) = (struct import_tag){ xstrdup(key), xstrdup(value) };

@@ -28,6 +28,7 @@ int trace_end_run(struct trace *t, struct error *err);
 void trace_set_order(struct trace *t, enum trace_order order);
 /* What to add to a stamp to get the wall clock: 0 for dates. Without this, the clock is unknown. */
 void trace_set_wall_offset(struct trace *t, int64_t offset_ns);
+void trace_forget_wall(struct trace *t);
 /* Provenance for this run and those after it. */
 void trace_set_info(struct trace *t, const char *key, const char *value);
 

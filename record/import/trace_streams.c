@@ -18,10 +18,33 @@ static bool is_named(const struct stream *s, const char *pattern)
 	       (pattern_matches(pattern, s->name) || pattern_matches(pattern, s->alias));
 }
 
+static bool mean_the_same(const struct stream *known, const struct stream *s)
+{
+	return !strcmp(known->unit, s->unit ? s->unit : "") &&
+	       number_difference(known->scale, s->scale) == 0 &&
+	       (known->kind == KIND_STATE) == (s->kind == KIND_STATE);
+}
+
+/* Under a later header a name may come in another unit, and is then another stream: power#2. */
+static size_t find_name(struct trace_streams *set, const struct stream *s)
+{
+	size_t index = names_add(&set->names, s->name);
+
+	for (size_t copy = 2;
+	     index < set->all.count && !mean_the_same(&set->all.items[index].definition, s);
+	     copy++) {
+		char *name = xasprintf("%s#%zu", s->name, copy < 10 ? copy : set->all.count + copy);
+
+		index = names_add(&set->names, name);
+		free(name);
+	}
+	return index;
+}
+
 uint32_t trace_streams_add(struct trace_streams *set, const struct import *im,
 			   const struct stream *stream)
 {
-	size_t index = names_add(&set->names, stream->name);
+	size_t index = find_name(set, stream);
 
 	if (index < set->all.count)
 		return (uint32_t)index;

@@ -135,7 +135,7 @@ static int read_json(struct import *im, struct error *err)
 	json_t *object;
 	int rc;
 
-	while ((rc = import_json_next(im, &object, err)) > 0) {
+	while ((rc = import_json_next_record(im, &object, err)) > 0) {
 		rc = take_object(table, &sheet, &f, object, err);
 		json_decref(object);
 		if (rc < 0)
@@ -206,7 +206,8 @@ static bool find_list(const struct head *head, struct sheet_layout *groups,
 {
 	*groups = (struct sheet_layout){ is_groups_row, .separators = SHEET_SEPARATORS " " };
 	*members = (struct sheet_layout){ is_members_row, .separators = SHEET_SEPARATORS " " };
-	return sheet_find(head, groups) && sheet_find(head, members);
+	return sheet_find(head, groups) && sheet_find(head, members) &&
+	       groups->first < members->first;
 }
 
 /* The words of a line, even if a spreadsheet has put them into cells. */

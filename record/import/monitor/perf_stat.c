@@ -140,6 +140,12 @@ static int take_count(struct perf_import *p, const struct perf_count *c, uint64_
 		return take_total(p, c, err);
 	if (p->totals.count && end_run(p, err) < 0)
 		return -1;
+	if (p->has_intervals && stamp_ns < p->stamp_ns) {
+		import_warn(p->im, line, "time goes backwards, so a new run starts");
+		if (end_run(p, err) < 0)
+			return -1;
+		trace_forget_wall(p->trace);
+	}
 	if (stamp_ns != p->stamp_ns)
 		names_clear(&p->in_row);
 	p->stamp_ns = stamp_ns;
@@ -253,7 +259,7 @@ static int read_objects(struct perf_import *p, struct error *err)
 
 	if (strstr(p->im->head.lines.items[0], STARTED))
 		take_start(p, p->im->head.lines.items[0]);
-	while ((rc = import_json_next(p->im, &object, err)) > 0) {
+	while ((rc = import_json_next_record(p->im, &object, err)) > 0) {
 		enum perf_line kind = perf_parse_object(&p->parser, object, &c);
 		uint64_t line = text_line_number(p->im->text);
 

@@ -1,22 +1,44 @@
 #include "record/import/table/ending.h"
 
-#include <string.h>
-
 /* So many rows with the same decimals were printed with a fixed number of them. */
 #define FIXED_FORMAT_ROWS 8
+
+/* The digits after the last mark, and the size of the text. */
+static size_t count_decimals(const char *text, size_t *size)
+{
+	const char *at = text, *mark = NULL;
+
+	for (; *at; at++)
+		if (*at == '.' || *at == ',')
+			mark = at;
+	*size = (size_t)(at - text);
+	return mark ? (size_t)(at - mark) - 1 : 0;
+}
+
+void endings_add(struct endings *e, const char *text, bool is_number, bool has_unit)
+{
+	size_t decimals = count_decimals(text, &e->size);
+
+	e->rows_alike = decimals == e->decimals ? e->rows_alike + 1 : 1;
+	e->decimals = decimals;
+	e->is_number = is_number;
+	e->has_unit = has_unit;
+}
 
 enum ending ending_judge(const struct endings *e, const char *text, const struct cell *cell,
 			 bool is_strict)
 {
 	bool is_number = cell->type == CELL_NUMBER;
+	size_t size, decimals = count_decimals(text, &size);
 
 	if (e->is_number && (cell->type == CELL_TEXT || (is_number && e->has_unit && !*cell->unit)))
 		return ENDING_CUT;
-	if (is_number && cell->value.digits && e->rows_with_exp >= FIXED_FORMAT_ROWS &&
-	    cell->value.exp > e->exp)
+	if (is_number && decimals < e->decimals &&
+	    (is_strict || e->rows_alike >= FIXED_FORMAT_ROWS) && e->rows_alike > 1)
 		return ENDING_CUT;
-	/* A unit or a word for missing, once it has been understood, is whole. */
-	if (strlen(text) >= e->size || *cell->unit || (*text && cell->type == CELL_MISSING))
+	/* What ends in a unit, a word for missing or all its decimals is whole. */
+	if (size >= e->size || *cell->unit || (size && cell->type == CELL_MISSING) ||
+	    (is_number && decimals && decimals >= e->decimals))
 		return ENDING_WHOLE;
 	return is_strict ? ENDING_CUT : ENDING_DOUBTFUL;
 }

@@ -6,21 +6,14 @@
 
 /* All zeros knows no rows. */
 struct endings {
-	size_t size; /* of the latest cell */
+	size_t size, decimals; /* of the latest cell */
 	bool has_unit, is_number;
-	int exp;
-	uint64_t rows_with_exp; /* in a row, up to the latest */
+	uint64_t rows_alike; /* in their decimals, up to the latest */
 };
 
 enum ending { ENDING_WHOLE, ENDING_DOUBTFUL, ENDING_CUT };
 
-static inline void endings_add(struct endings *e, size_t size, bool is_number, int exp,
-			       bool has_unit)
-{
-	*e = (struct endings){ size, has_unit, is_number, exp,
-			       exp == e->exp ? e->rows_with_exp + 1 : 1 };
-}
-
+void endings_add(struct endings *e, const char *text, bool is_number, bool has_unit);
 /* With `is_strict`, what is doubtful is cut. */
 enum ending ending_judge(const struct endings *e, const char *text, const struct cell *cell,
 			 bool is_strict);

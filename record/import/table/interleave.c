@@ -12,7 +12,31 @@ static const char *cell_at(const struct samples *samples, size_t row, size_t col
 	return samples->items[row].cells.items[column];
 }
 
-size_t interleave_turns(const struct samples *samples, size_t column)
+bool interleave_splits_stamps(const struct samples *samples, size_t column, size_t time_column)
+{
+	struct names seen = { 0 };
+	size_t shared = 0, alike = 0, group = 0, largest_group = 0;
+
+	for (size_t i = 0; i < samples->count; i++) {
+		bool shares = i && !strcmp(cell_at(samples, i, time_column),
+					   cell_at(samples, i - 1, time_column));
+
+		names_add(&seen, cell_at(samples, i, column));
+		shared += shares;
+		alike += shares &&
+			 !strcmp(cell_at(samples, i, column), cell_at(samples, i - 1, column));
+		group = shares ? group + 1 : 1;
+		largest_group = group > largest_group ? group : largest_group;
+	}
+
+	/* With room for a damaged cell and a row of totals. */
+	bool has_few = seen.count <= largest_group + 2;
+	names_clear(&seen);
+	return shared && 4 * shared >= samples->count && !alike && has_few;
+}
+
+/* How many different cells a column goes through again and again, in one order; or 0. */
+static size_t count_turns(const struct samples *samples, size_t column)
 {
 	struct names seen = { 0 };
 	size_t turns = 0;
@@ -28,7 +52,7 @@ size_t interleave_turns(const struct samples *samples, size_t column)
 
 bool interleave_counts_up(const struct samples *samples, size_t column)
 {
-	size_t turns = interleave_turns(samples, column);
+	size_t turns = count_turns(samples, column);
 
 	for (size_t i = 0; i < turns; i++) {
 		struct number n;

@@ -5,8 +5,9 @@
 #include "record/import/period.h"
 #include "record/import/sheet.h"
 
-/* How many different cells a column goes through again and again, in one order; or 0. */
-size_t interleave_turns(const struct samples *samples, size_t column);
+/* Do many rows share their stamps, and does this column, with few different cells, tell them apart?
+ */
+bool interleave_splits_stamps(const struct samples *samples, size_t column, size_t time_column);
 /* Do the cells count from 0 to some small number, again and again? */
 bool interleave_counts_up(const struct samples *samples, size_t column);
 

@@ -136,6 +136,7 @@ struct table_lane *lanes_find(struct lanes *lanes, const struct plan *p, const s
 	if (!add_to_key(&lanes->key, &sheet->row, p->device) ||
 	    !add_to_key(&lanes->key, &sheet->row, p->metric))
 		return NULL;
+	add_to_key(&lanes->key, &sheet->row, p->unit);
 
 	size_t index = names_find_bytes(&lanes->keys, lanes->key.data, lanes->key.size);
 	if (index == NAMES_NONE) {

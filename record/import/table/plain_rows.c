@@ -42,9 +42,8 @@ static const char *scan(const char *start, const char *end, struct number *n)
 	return at;
 }
 
-/* The time goes after the values. Returns the size of the last cell, or 0 if the line is not plain.
- */
-static size_t scan_line(const struct plain_rows *rows, const struct line *line, char separator)
+/* The time goes after the values. Returns the last cell, or NULL if the line is not plain. */
+static const char *scan_line(const struct plain_rows *rows, const struct line *line, char separator)
 {
 	const char *at = line->text, *end = at + line->size;
 	struct number *next = rows->values.items, *time = next + rows->count - 1;
@@ -54,11 +53,11 @@ static size_t scan_line(const struct plain_rows *rows, const struct line *line, 
 
 		at = scan(start, end, i == rows->time_column ? time : next++);
 		if (at == start)
-			return 0;
+			return NULL;
 		if (i + 1 == rows->count)
-			return at == end && line->ended ? (size_t)(at - start) : 0;
+			return at == end && line->ended ? start : NULL;
 		if (*at != separator)
-			return 0;
+			return NULL;
 	}
 }
 
@@ -70,19 +69,18 @@ int plain_rows_take(struct plain_rows *rows, struct sheet *sheet, struct trace *
 	int got = 0;
 
 	while (rows->count && (got = text_next(sheet->im->text, &line, err)) > 0) {
-		size_t streams = rows->count - 1,
-		       last_size = scan_line(rows, &line, sheet->separator);
+		const char *last = scan_line(rows, &line, sheet->separator);
+		size_t streams = rows->count - 1;
 		int64_t stamp_ns;
 
-		if (!last_size || !stamp_from_number(values[streams], rows->unit_ns, &stamp_ns)) {
+		if (!last || !stamp_from_number(values[streams], rows->unit_ns, &stamp_ns)) {
 			text_unread(sheet->im->text, &line);
 			return 0;
 		}
 		if (trace_row(trace, 0, stamp_ns, line.number, err) < 0)
 			return -1;
 		trace_values(trace, rows->first_stream, values, streams);
-		endings_add(endings, last_size, true,
-			    values[streams - (rows->time_column != streams)].exp, false);
+		endings_add(endings, last, true, false);
 	}
 	return got;
 }

@@ -133,31 +133,20 @@ static void find_own_columns(struct plan *p)
 	}
 }
 
-static bool share_stamp(const struct plan *p, const struct samples *samples, size_t rows)
-{
-	size_t column = p->stamps.column;
-
-	for (size_t i = 1; column != NAMES_NONE && i < rows; i++)
-		if (strcmp(samples->items[i].cells.items[column],
-			   samples->items[0].cells.items[column]) != 0)
-			return false;
-	return column != NAMES_NONE;
-}
-
 /* A column called gpu may as well be a load, so its cells must take turns too. */
 static void find_device_by_turns(struct plan *p, const struct samples *samples)
 {
 	for (size_t i = 0; p->device == NAMES_NONE && i < p->columns.count; i++) {
 		const struct column_plan *c = &p->columns.items[i];
-		size_t turns = c->has_stream && i != p->value ? interleave_turns(samples, i) : 0;
 		bool named_gpu = key_matches("gpu|index|idx|device|card", c->heading.key);
+		bool may_be_key = named_gpu || c->is_text ||
+				  key_matches("id|rank|node|cpu|core", c->heading.key);
 
-		if (!turns || *c->heading.unit || c->rule->kind == KIND_STATE)
+		if (!may_be_key || !c->has_stream || i == p->value || *c->heading.unit ||
+		    c->rule->kind == KIND_STATE)
 			continue;
-		if (share_stamp(p, samples, turns)
-			    ? c->is_text || named_gpu ||
-				      key_matches("id|rank|node|cpu|core", c->heading.key)
-			    : named_gpu && interleave_counts_up(samples, i)) {
+		if ((p->stamps.form && interleave_splits_stamps(samples, i, p->stamps.column)) ||
+		    (named_gpu && interleave_counts_up(samples, i))) {
 			p->device = take(p, i);
 			p->device_is_gpu = named_gpu && !c->is_text;
 		}

@@ -142,25 +142,43 @@ static int fail_for_column(struct sheet *sheet, const char *wanted, struct error
 	return import_fail(sheet->im, 0, err, "--time: %s", err->text);
 }
 
+/* A spreadsheet's number for a day is spelt out in `room`. */
+static const char *day_text(const char *cell, char room[NUMBER_TEXT_SIZE])
+{
+	struct number day;
+	struct tm civil;
+
+	if (!number_parse(cell, &day) || day.exp || day.digits < LEAST_SERIAL_DAY ||
+	    day.digits >= MOST_SERIAL_DAY)
+		return cell;
+
+	time_t when = (time_t)(day.digits - SERIAL_DAY_OF_EPOCH) * (DAY_NS / NS_PER_S);
+	strftime(room, NUMBER_TEXT_SIZE, "%Y-%m-%d", gmtime_r(&when, &civil));
+	return room;
+}
+
 static size_t find_day_column(const struct sheet *sheet, const struct row *row)
 {
 	size_t column = heading_find(&sheet->header, "date|day|datum");
+	char room[NUMBER_TEXT_SIZE];
 	struct date d;
 
-	return column != NAMES_NONE && date_parse(row->cells.items[column], &d) && !d.has_time
-		       ? column
-		       : NAMES_NONE;
+	if (column == NAMES_NONE || !date_parse(day_text(row->cells.items[column], room), &d))
+		return NAMES_NONE;
+	return d.has_time ? NAMES_NONE : column;
 }
 
 static const char *date_text(struct stamp_reader *r, const struct row *row)
 {
 	const char *time = row->cells.items[r->column];
+	char room[NUMBER_TEXT_SIZE];
 
 	if (r->day_column == NAMES_NONE)
 		return time;
+
+	const char *day = day_text(row->cells.items[r->day_column], room);
 	r->joined.size = 0;
-	bytes_add(&r->joined, row->cells.items[r->day_column],
-		  strlen(row->cells.items[r->day_column]));
+	bytes_add(&r->joined, day, strlen(day));
 	bytes_add(&r->joined, " ", 1);
 	bytes_add(&r->joined, time, strlen(time) + 1);
 	return (const char *)r->joined.data;
@@ -265,7 +283,7 @@ int stamp_reader_init(struct stamp_reader *r, struct sheet *sheet, const struct 
 		r->unit_ns = unit_ns(h.unit);
 		heading_free(&h);
 		if (r->column == NAMES_NONE)
-			return fail_for_column(sheet, wanted, err);
+			return strcmp(wanted, "none") ? fail_for_column(sheet, wanted, err) : 0;
 	} else if ((r->column = best_column(sheet, samples)) == NAMES_NONE) {
 		return 0;
 	}

@@ -53,8 +53,9 @@ static int choose_interval(struct table *t, struct error *err)
 
 	if (t->plan.stamps.form || t->plan.interval != NAMES_NONE) {
 		if (t->im->options->interval_ns)
-			import_warn(t->im, 0,
-				    "its rows have times of their own, so --interval is not used");
+			import_warn(
+				t->im, 0,
+				"its rows have times of their own, so --interval is not used without --time none");
 		return 0;
 	}
 	if (!t->interval_ns)
@@ -85,6 +86,8 @@ static int make_plan(struct table *t, struct error *err)
 		return -1;
 	if (p->stamps.is_wall)
 		trace_set_wall_offset(t->trace, 0);
+	else
+		trace_forget_wall(t->trace);
 	/* Another device may start earlier, and text that seems constant may yet change. */
 	if (p->device != NAMES_NONE || p->metric != NAMES_NONE || p->has_text)
 		trace_set_order(t->trace, TRACE_BY_LANE);
@@ -118,8 +121,7 @@ static bool ends_well(struct table *t)
 	else if (ending == ENDING_DOUBTFUL)
 		import_warn(t->im, t->sheet->line,
 			    "the last line has no newline, so '%.80s' may be cut short", text);
-	endings_add(&t->endings, strlen(text), cell->type == CELL_NUMBER, cell->value.exp,
-		    *cell->unit);
+	endings_add(&t->endings, text, cell->type == CELL_NUMBER, *cell->unit);
 	return ending != ENDING_CUT;
 }
 
