@@ -62,9 +62,6 @@ static uint32_t add_named(struct log_writer *writer, const struct member *member
 
 	s.name = name;
 	s.alias = alias;
-	/* Its first reading does not reach back to the start of an earlier member. */
-	if (member->offset_ns)
-		s.flags &= ~(unsigned)STREAM_UNBROKEN;
 	uint32_t id = log_add_stream(writer, &s);
 	free(name);
 	free(alias);

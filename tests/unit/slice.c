@@ -15,6 +15,8 @@ static const struct stream streams[] = {
 	{ "mean", .unit = "%", .kind = KIND_WINDOW_MEAN },
 	{ "state", .kind = KIND_STATE },
 	{ "amount", .kind = KIND_AMOUNT },
+	{ "unbroken", .kind = KIND_WINDOW_MEAN, .flags = STREAM_UNBROKEN },
+	{ "unbroken_amount", .kind = KIND_AMOUNT, .flags = STREAM_UNBROKEN },
 	{ "instant", .kind = KIND_AMOUNT, .flags = STREAM_INSTANT },
 	{ "resets", .kind = KIND_COUNTER, .scale = { 25, -1 } },
 	{ "wraps", .kind = KIND_COUNTER, .wrap = { 5000 } },
