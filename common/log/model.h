@@ -109,6 +109,9 @@ enum label_kind {
 #define PHASE_ALL "(all)"
 #define PHASE_START "(start)"
 #define PHASE_UNKNOWN "(unknown)"
+#define PHASE_END "(end)" /* of a merged run, after the log that gave the phases */
+/* Marks a merged run, in which a range on a track with no "/" is a phase of one of its logs. */
+#define MERGE_INFO_KEY "merge.runs"
 
 struct label {
 	int64_t time_ns;

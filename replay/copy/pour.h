@@ -5,9 +5,6 @@
 #include "common/log/open_ranges.h"
 #include "replay/copy/shared.h"
 
-#define PHASE_END "(end)"
-#define MERGE_INFO_KEY "merge.runs"
-
 /* Set the first three members and zero the rest. */
 struct pour {
 	struct log_writer *writer;

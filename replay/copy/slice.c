@@ -4,7 +4,6 @@
 #include "common/cli/selection.h"
 #include "common/log/copy.h"
 #include "common/log/open_ranges.h"
-#include "replay/copy/pour.h"
 #include "replay/copy/relay.h"
 #include "replay/copy/split.h"
 

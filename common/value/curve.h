@@ -1,0 +1,37 @@
+/* A stream as something to draw: pieces of line in the unit of its mean, with nothing in a gap. */
+#ifndef COMMON_VALUE_CURVE_H
+#define COMMON_VALUE_CURVE_H
+
+#include "common/value/meter.h"
+
+/* They come in time order. A state's has its number throughout, and a lone reading's no length. */
+struct segment {
+	int64_t from_ns, to_ns;
+	double first, last;
+};
+
+struct curve {
+	struct meter meter;
+	void (*draw)(void *context, const struct segment *segment);
+	void *context;
+	/* Increases, in `last`: those that are too short for a rate so far, and the ones before. */
+	struct segment short_rise, rise;
+	double running_total;
+};
+
+/* Amounts at instants have no rate of their own, so they are drawn as their running total. */
+static inline bool curve_is_running_total(const struct stream *s)
+{
+	return s->kind == KIND_AMOUNT && s->flags & STREAM_INSTANT;
+}
+
+/* The caller frees it. */
+char *curve_unit(const struct stream *s);
+void curve_init(struct curve *c, const struct stream *stream, int64_t max_gap_ns,
+		void (*draw)(void *context, const struct segment *segment), void *context);
+void curve_read(struct curve *c, const struct reading *r);
+void curve_read_plain(struct curve *c, struct plain_readings plain);
+void curve_end(struct curve *c, int64_t end_ns);
+void curve_free(struct curve *c);
+
+#endif
