@@ -53,6 +53,13 @@ state's value is its name. A missing value is empty.
 	*enabled_ns* and *running_ns* (of a perf event), *estimated* and
 	*after_loss*.
 
+	*trace* prints Trace Event JSON, which Perfetto opens. Each run is a
+	process, and its phases, ranges and states are slices. A stream is a
+	counter track in the unit of its mean, so a counter shows its rate, and
+	counts from *gpumark*(1) their running total. A viewer holds a value
+	across a gap, so a slice *no data: *_STREAM_ marks each one. Samples are
+	left out.
+
 *--clock* *run*|*wall*|*monotonic*
 	Show times as seconds since the run's start (the default), since 1970,
 	or on the recording machine's monotonic clock.
@@ -81,6 +88,7 @@ printed.
 gpudump --info train.gpr
 gpusymbolize app.gpr | gpudump --format folded > app.folded
 gpudump -e 'gpu*.power' --clock wall train.gpr
+gpudump --format trace -o train.json train.gpr
 ```
 
 # SEE ALSO

@@ -4,7 +4,7 @@
 
 enum { KEY_INFO = CLI_LONG_ONLY, KEY_LABELS, KEY_SAMPLES, KEY_FORMAT, KEY_CLOCK, KEY_VERBATIM };
 
-static const char *const format_names[] = { "text", "csv", "jsonl", "folded", NULL };
+static const char *const format_names[] = { "text", "csv", "jsonl", "folded", "trace", NULL };
 
 /* A view is chosen by its option, if it has one, and the format. An option's first is its default.
  */
@@ -13,11 +13,17 @@ static const struct view {
 	enum dump_format format;
 	int (*print)(struct dump *d, struct error *err);
 } views[] = {
-	{ "", DUMP_CSV, dump_readings },	   { "", DUMP_JSONL, dump_readings },
-	{ "--labels", DUMP_CSV, dump_labels },	   { "--labels", DUMP_JSONL, dump_labels },
-	{ "--info", DUMP_TEXT, dump_info },	   { "--info", DUMP_JSONL, dump_info },
-	{ "--samples", DUMP_CSV, dump_samples },   { "--samples", DUMP_JSONL, dump_samples },
-	{ "--samples", DUMP_FOLDED, dump_folded }, { "", DUMP_FOLDED, dump_folded },
+	{ "", DUMP_CSV, dump_readings },
+	{ "", DUMP_JSONL, dump_readings },
+	{ "--labels", DUMP_CSV, dump_labels },
+	{ "--labels", DUMP_JSONL, dump_labels },
+	{ "--info", DUMP_TEXT, dump_info },
+	{ "--info", DUMP_JSONL, dump_info },
+	{ "--samples", DUMP_CSV, dump_samples },
+	{ "--samples", DUMP_JSONL, dump_samples },
+	{ "--samples", DUMP_FOLDED, dump_folded },
+	{ "", DUMP_FOLDED, dump_folded },
+	{ "", DUMP_TRACE, dump_trace },
 };
 
 struct options {
@@ -69,7 +75,7 @@ static const struct cli_option option_table[] = {
 	{ KEY_LABELS, "labels", NULL, "list the labels of phases and ranges" },
 	{ KEY_SAMPLES, "samples", NULL, "list the samples, with their functions and tags" },
 	{ KEY_FORMAT, "format", "FORMAT",
-	  "csv, jsonl or folded (stacks); for --info, text or jsonl" },
+	  "csv, jsonl, trace or folded; for --info, text or jsonl" },
 	{ KEY_CLOCK, "clock", "CLOCK", "show times as run (default), wall or monotonic" },
 	{ 'e', "streams", "GLOB,...", "only these streams, or the samples of this event" },
 	{ KEY_VERBATIM, "verbatim", NULL, "no ' before text that a spreadsheet would run" },

@@ -7,7 +7,7 @@
 #include "common/cli/time_axis.h"
 #include "common/output/report.h"
 
-enum dump_format { DUMP_TEXT, DUMP_CSV, DUMP_JSONL, DUMP_FOLDED };
+enum dump_format { DUMP_TEXT, DUMP_CSV, DUMP_JSONL, DUMP_FOLDED, DUMP_TRACE };
 
 struct dump {
 	struct input *input;
@@ -29,6 +29,7 @@ void dump_run_and_time(const struct dump *d, struct report *r, const struct log_
 int dump_readings(struct dump *d, struct error *err);
 int dump_labels(struct dump *d, struct error *err);
 int dump_info(struct dump *d, struct error *err);
+int dump_trace(struct dump *d, struct error *err);
 int dump_samples(struct dump *d, struct error *err);
 int dump_folded(struct dump *d, struct error *err);
 
