@@ -1,0 +1,262 @@
+/* gpuplot: a log as a picture, in SVG or in a terminal. */
+#include <strings.h>
+#include <sys/ioctl.h>
+
+#include "analyze/plot/draw.h"
+#include "analyze/plot/gather.h"
+#include "common/base/duration.h"
+#include "common/cli/cli.h"
+#include "common/cli/input.h"
+
+#define DEFAULT_PIXELS 880
+#define LEAST_PIXELS 400
+#define DEFAULT_COLUMNS 80
+#define LEAST_COLUMNS 40
+#define MOST_WIDTH 4000
+
+enum { KEY_VIEW = CLI_LONG_ONLY, KEY_FORMAT, KEY_TITLE, KEY_WIDTH, KEY_MAX_GAP };
+enum { UNSAID = -1 };
+enum { VIEW_TIME, VIEW_RUNS };
+enum { FORMAT_SVG, FORMAT_TEXT };
+
+static const char *const view_names[] = { "time", "runs", NULL };
+static const char *const format_names[] = { "svg", "text", NULL };
+
+struct options {
+	struct selection streams;
+	int view, format;
+	const char *title, *output;
+	int64_t width, max_gap_ns;
+};
+
+/* A pipe can be read only once, so both views are gathered until it is clear which one fits. */
+struct plot {
+	struct gatherer gatherer;
+	struct spread spread;
+	char *command;
+};
+
+static int take_option(void *options, int key, const char *argument, struct error *err)
+{
+	struct options *opt = options;
+
+	switch (key) {
+	case 'e':
+		return selection_add(&opt->streams, argument, err);
+	case KEY_VIEW:
+		opt->view = cli_parse_choice("--view", argument, view_names, err);
+		return opt->view < 0 ? -1 : 0;
+	case KEY_FORMAT:
+		opt->format = cli_parse_choice("--format", argument, format_names, err);
+		return opt->format < 0 ? -1 : 0;
+	case KEY_TITLE:
+		opt->title = argument;
+		return 0;
+	case KEY_WIDTH:
+		return cli_parse_int("--width", argument, LEAST_COLUMNS, MOST_WIDTH, &opt->width,
+				     err);
+	case KEY_MAX_GAP:
+		return duration_parse_positive("--max-gap", argument, 0, &opt->max_gap_ns, err);
+	default:
+		opt->output = argument;
+		return 0;
+	}
+}
+
+static const struct cli_option option_table[] = {
+	{ 'e', "streams", "GLOB,...", "only these streams, or results" },
+	{ KEY_VIEW, "view", "VIEW", "time, or runs: each variant's distribution" },
+	{ KEY_FORMAT, "format", "FORMAT", "svg, or text (the default in a terminal)" },
+	{ KEY_TITLE, "title", "TEXT", "instead of the command or the file's name" },
+	{ KEY_WIDTH, "width", "N", "in pixels, or for text in columns" },
+	{ KEY_MAX_GAP, "max-gap", "DUR", "leave a gap where readings are further apart" },
+	{ 'o', "output", "FILE", "write to FILE" },
+	{ 0 },
+};
+
+static const struct cli cli = {
+	.name = "gpuplot",
+	.usage = "[OPTION]... [LOG]...",
+	.about = "Draw a log or another tool's file over time, or a benchmark's runs by variant.",
+	.options = option_table,
+	.examples = "  gpuplot train.gpr\n"
+		    "  gpuplot -e 'gpu*' -o train.svg train.gpr\n"
+		    "  gpureplay --start 20s --end 25s train.gpr | gpuplot\n",
+	.take = take_option,
+};
+
+static bool has_extension(const char *path, const char *extension)
+{
+	const char *dot = path ? strrchr(path, '.') : NULL;
+
+	return dot && !strcasecmp(dot + 1, extension);
+}
+
+static int terminal_columns(const struct out *out)
+{
+	struct winsize size;
+
+	if (ioctl(out->fd, TIOCGWINSZ, &size) < 0 || !size.ws_col)
+		return DEFAULT_COLUMNS;
+	return (int)min_ns(max_ns(size.ws_col, LEAST_COLUMNS), MOST_WIDTH);
+}
+
+static bool locale_lacks_unicode(void)
+{
+	static const char *const variables[] = { "LC_ALL", "LC_CTYPE", "LANG" };
+
+	for (size_t i = 0; i < COUNT_OF(variables); i++) {
+		const char *value = getenv(variables[i]);
+
+		if (value && *value)
+			return !strcasestr(value, "utf-8") && !strcasestr(value, "utf8");
+	}
+	return false;
+}
+
+static int settle_format(struct options *opt, const struct out *out, struct error *err)
+{
+	static const char *const others[] = { "png", "pdf", "jpg", "jpeg" };
+
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		if (has_extension(opt->output, others[i]))
+			return error_set(err, STATUS_USAGE,
+					 "%s: gpuplot writes SVG, which rsvg-convert can turn into "
+					 "other formats",
+					 opt->output);
+	if (opt->format == UNSAID)
+		opt->format = out->is_terminal || has_extension(opt->output, "txt") ? FORMAT_TEXT
+										    : FORMAT_SVG;
+	if (!opt->width)
+		opt->width = opt->format == FORMAT_SVG ? DEFAULT_PIXELS : terminal_columns(out);
+	if (opt->format == FORMAT_SVG && opt->width < LEAST_PIXELS)
+		return error_set(err, STATUS_USAGE, "--width: SVG needs at least %d pixels",
+				 LEAST_PIXELS);
+	return 0;
+}
+
+static int read_input(const struct options *opt, struct plot *plot, struct input *input,
+		      struct error *err)
+{
+	struct log_event event;
+	int got;
+
+	input_read_in_bulk(input);
+	while ((got = input_next(input, &event, err)) > 0) {
+		if (opt->view != VIEW_RUNS && gather_event(&plot->gatherer, &event, err) < 0)
+			return -1;
+		if (opt->view != VIEW_TIME &&
+		    (event.type != LOG_READING || plot->spread.watched.count) &&
+		    spread_event(&plot->spread, &event, input_name(input), err) < 0)
+			return -1;
+		if (event.type == LOG_RUN_END && event.run->number == 1)
+			plot->command = xstrdup(run_info(event.run, "command"));
+	}
+	return got < 0 ? -1 : selection_check(&opt->streams, err);
+}
+
+static int draw_spread(const struct options *opt, const struct canvas *canvas,
+		       struct spread *spread, struct error *err)
+{
+	if (!spread->panels.count)
+		return error_set(err, STATUS_FAILED,
+				 "the runs have no results to draw; name a stream with -e");
+	if (spread->left_out)
+		cli_warn_partial("only the first %d panels and %d variants are drawn; choose with "
+				 "-e or gpureplay --where",
+				 SPREAD_MAX_PANELS, SPREAD_MAX_VARIANTS);
+	spread_finish(spread);
+	(opt->format == FORMAT_SVG ? draw_spread_svg : draw_spread_text)(canvas, spread);
+	return 0;
+}
+
+static int draw_chart(const struct options *opt, const struct canvas *canvas,
+		      const struct gatherer *g, struct error *err)
+{
+	const struct line *empty = NULL;
+	size_t empties = 0;
+
+	for (size_t i = g->chart.lines.count; i--;) {
+		if (chart_column(&g->chart, g->chart.lines.items[i], 0, 1).weight > 0)
+			continue;
+		empty = g->chart.lines.items[i];
+		empties++;
+	}
+	if (empties == g->chart.lines.count && g->chart.strips.count == (g->run_strip != NULL))
+		return error_set(err, STATUS_FAILED,
+				 "there are no values or labels to draw over time; gpudump --info "
+				 "shows what there is, and --view runs draws results");
+	if (empties == 1)
+		cli_warn("%s has no values to draw", empty->name);
+	else if (empties)
+		cli_warn("%s and %zu more have no values to draw", empty->name, empties - 1);
+	if (g->left_out_streams)
+		cli_warn_partial("only the first %d streams are drawn; choose with -e",
+				 GATHER_MAX_STREAMS);
+	if (g->left_out_ranges)
+		cli_warn("only the first %d rows of ranges are drawn", GATHER_MAX_RANGE_ROWS);
+	(opt->format == FORMAT_SVG ? draw_chart_svg : draw_chart_text)(canvas, &g->chart);
+	return 0;
+}
+
+static const char *default_title(const struct plot *plot, bool is_one_run, char **paths,
+				 size_t count)
+{
+	if (is_one_run && plot->command && *plot->command)
+		return plot->command;
+	return count == 1 && strcmp(paths[0], "-") != 0 && strncmp(paths[0], "/dev/", 5) != 0
+		       ? basename(paths[0])
+		       : "";
+}
+
+static int plot_input(struct options *opt, char **paths, size_t count, struct out *out,
+		      struct error *err)
+{
+	struct input *input = input_open(&(struct input_options){ paths, count, NULL, NULL }, err);
+	struct plot plot = {
+		.gatherer = { .selection = &opt->streams, .max_gap_ns = opt->max_gap_ns },
+		.spread = { .selection = &opt->streams,
+			    .max_gap_ns = opt->max_gap_ns,
+			    .takes_every_run = opt->view == VIEW_RUNS },
+	};
+	int rc = input ? read_input(opt, &plot, input, err) : -1;
+	struct canvas canvas = { out,
+				 opt->title ? opt->title
+					    : default_title(&plot, plot.gatherer.runs == 1, paths,
+							    count),
+				 (int)opt->width, locale_lacks_unicode() };
+
+	if (!rc && (opt->view == VIEW_RUNS || (plot.spread.runs > 1 && plot.spread.panels.count)))
+		rc = draw_spread(opt, &canvas, &plot.spread, err);
+	else if (!rc)
+		rc = draw_chart(opt, &canvas, &plot.gatherer, err);
+	gather_free(&plot.gatherer);
+	spread_free(&plot.spread);
+	free(plot.command);
+	input_close(input);
+	return rc;
+}
+
+static int run(struct options *opt, char **paths, size_t count, struct error *err)
+{
+	struct out *out = out_open(opt->output, paths, count, err);
+
+	if (!out)
+		return -1;
+	return out_close(out,
+			 settle_format(opt, out, err) < 0 ? -1
+							  : plot_input(opt, paths, count, out, err),
+			 err);
+}
+
+int main(int argc, char **argv)
+{
+	struct options opt = { .view = UNSAID, .format = UNSAID };
+	struct error err = { 0 };
+	int first = cli_parse(&cli, &opt, argc, argv, &err);
+
+	if (first >= 0)
+		run(&opt, argv + first, (size_t)(argc - first), &err);
+	selection_free(&opt.streams);
+	return cli_finish(&err);
+}

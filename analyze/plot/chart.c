@@ -1,0 +1,200 @@
+#include "analyze/plot/chart.h"
+
+#include <math.h>
+
+#include "common/base/clock.h"
+
+#define MOST_NAMES 100000
+#define LONE_WEIGHT 0x1p-20 /* of a reading that covers no time */
+
+struct line *chart_add_line(struct chart *c, const struct stream *stream)
+{
+	struct line *line = xcalloc(1, sizeof(*line));
+	char *unit = curve_unit(stream);
+
+	*line = (struct line){ xstrdup(stream->name), names_add(&c->units, unit),
+			       curve_is_running_total(stream),
+			       xcalloc(CHART_CELLS, sizeof(*line->cells)) };
+	free(unit);
+	*ARRAY_ADD(c->lines) = line;
+	return line;
+}
+
+struct strip *chart_add_strip(struct chart *c, const char *title, enum strip_kind kind)
+{
+	struct strip *strip = xcalloc(1, sizeof(*strip));
+
+	*strip =
+		(struct strip){ xstrdup(title), kind, xcalloc(CHART_CELLS, sizeof(*strip->cells)) };
+	*ARRAY_ADD(c->strips) = strip;
+	return strip;
+}
+
+uint32_t chart_name(struct chart *c, const char *name)
+{
+	bool fits = c->names.count < MOST_NAMES || names_find(&c->names, name) != NAMES_NONE;
+
+	return (uint32_t)names_add(&c->names, fits ? name : "(others)");
+}
+
+void chart_free(struct chart *c)
+{
+	for (size_t i = 0; i < c->lines.count; i++) {
+		free(c->lines.items[i]->name);
+		free(c->lines.items[i]->cells);
+		free(c->lines.items[i]);
+	}
+	for (size_t i = 0; i < c->strips.count; i++) {
+		free(c->strips.items[i]->title);
+		free(c->strips.items[i]->cells);
+		free(c->strips.items[i]);
+	}
+	free(c->lines.items);
+	free(c->strips.items);
+	names_clear(&c->units);
+	names_clear(&c->names);
+}
+
+static struct extent joined(struct extent a, struct extent b)
+{
+	if (a.weight == 0 || b.weight == 0)
+		return a.weight == 0 ? b : a;
+	return (struct extent){ a.min < b.min ? a.min : b.min, a.max > b.max ? a.max : b.max,
+				a.sum + b.sum, a.weight + b.weight };
+}
+
+/* A majority vote in one pass: rivals cancel out. */
+static struct vote counted(struct vote a, struct vote b)
+{
+	struct vote winner = a.lead_ns > b.lead_ns ? a : b;
+
+	winner.lead_ns = a.name == b.name ? a.lead_ns + b.lead_ns : fabsf(a.lead_ns - b.lead_ns);
+	if (winner.lead_ns == 0 && a.lead_ns > 0)
+		winner.lead_ns = 1;
+	return winner;
+}
+
+static void double_cells(struct chart *c)
+{
+	for (size_t i = 0; i < c->lines.count; i++) {
+		struct extent *cells = c->lines.items[i]->cells;
+
+		for (size_t k = 0; k < CHART_CELLS / 2; k++)
+			cells[k] = joined(cells[2 * k], cells[2 * k + 1]);
+		memset(cells + CHART_CELLS / 2, 0, CHART_CELLS / 2 * sizeof(*cells));
+	}
+	for (size_t i = 0; i < c->strips.count; i++) {
+		struct vote *cells = c->strips.items[i]->cells;
+
+		for (size_t k = 0; k < CHART_CELLS / 2; k++)
+			cells[k] = counted(cells[2 * k], cells[2 * k + 1]);
+		memset(cells + CHART_CELLS / 2, 0, CHART_CELLS / 2 * sizeof(*cells));
+	}
+	c->shift++;
+}
+
+void chart_reach(struct chart *c, int64_t time_ns)
+{
+	while (time_ns >> c->shift >= CHART_CELLS)
+		double_cells(c);
+	c->duration_ns = max_ns(c->duration_ns, time_ns);
+}
+
+static int64_t cell_end_ns(const struct chart *c, int64_t time_ns)
+{
+	return ((time_ns >> c->shift) + 1) << c->shift;
+}
+
+void chart_draw(struct chart *c, struct line *line, struct segment s)
+{
+	double first = s.first;
+	int64_t from_ns = s.from_ns;
+
+	/* Past this, sums and differences would overflow. */
+	if (!(fabs(s.first) < 1e250 && fabs(s.last) < 1e250))
+		return;
+	chart_reach(c, s.to_ns);
+	do {
+		struct extent *cell = &line->cells[from_ns >> c->shift];
+		int64_t to_ns = min_ns(cell_end_ns(c, from_ns), s.to_ns);
+		double weight = to_ns > from_ns ? (double)(to_ns - from_ns) : LONE_WEIGHT;
+		double last = to_ns == s.to_ns
+				      ? s.last
+				      : s.first + (s.last - s.first) * (double)(to_ns - s.from_ns) /
+							  (double)(s.to_ns - s.from_ns);
+
+		*cell = joined(*cell, (struct extent){ first < last ? first : last,
+						       first > last ? first : last,
+						       (first + last) / 2 * weight, weight });
+		first = last;
+		from_ns = to_ns;
+	} while (from_ns < s.to_ns);
+}
+
+void chart_mark(struct chart *c, struct strip *strip, uint32_t name, int64_t from_ns, int64_t to_ns)
+{
+	chart_reach(c, to_ns);
+	while (from_ns < to_ns) {
+		struct vote *cell = &strip->cells[from_ns >> c->shift];
+		int64_t end_ns = min_ns(cell_end_ns(c, from_ns), to_ns);
+
+		*cell = counted(*cell, (struct vote){ name, (float)(end_ns - from_ns) });
+		from_ns = end_ns;
+	}
+}
+
+struct cell_range {
+	size_t first, end;
+};
+
+/* Every cell is in some column, and every column has a cell. */
+static struct cell_range cells_of(const struct chart *c, int column, int columns)
+{
+	double cells_a_column = ldexp((double)c->duration_ns, -c->shift) / columns;
+	size_t last = (size_t)(c->duration_ns >> c->shift);
+	size_t first = (size_t)fmin(round(column * cells_a_column), (double)last);
+	size_t end =
+		column + 1 == columns ? last + 1 : (size_t)round((column + 1) * cells_a_column);
+
+	return (struct cell_range){ first, end > first ? end : first + 1 };
+}
+
+struct extent chart_column(const struct chart *c, const struct line *line, int column, int columns)
+{
+	struct extent all = { 0 };
+
+	for (struct cell_range r = cells_of(c, column, columns); r.first < r.end; r.first++)
+		all = joined(all, line->cells[r.first]);
+	return all;
+}
+
+struct extent chart_unit_extent(const struct chart *c, size_t unit)
+{
+	struct extent all = { 0 };
+
+	for (size_t i = 0; i < c->lines.count; i++)
+		if (c->lines.items[i]->unit == unit)
+			all = joined(all, chart_column(c, c->lines.items[i], 0, 1));
+	return all;
+}
+
+static uint32_t name_in(const struct chart *c, const struct strip *strip, int column, int columns)
+{
+	struct vote all = { 0 };
+
+	for (struct cell_range r = cells_of(c, column, columns); r.first < r.end; r.first++)
+		all = counted(all, strip->cells[r.first]);
+	return all.lead_ns > 0 ? all.name : CHART_NOTHING;
+}
+
+bool chart_next_stripe(const struct chart *c, const struct strip *strip, int columns,
+		       struct stripe *stripe)
+{
+	if (stripe->to == columns)
+		return false;
+	stripe->from = stripe->to++;
+	stripe->name = name_in(c, strip, stripe->from, columns);
+	while (stripe->to < columns && name_in(c, strip, stripe->to, columns) == stripe->name)
+		stripe->to++;
+	return true;
+}

@@ -1,0 +1,76 @@
+/*
+ * What a plot over time shows, gathered in one pass and in flat memory. Time is divided into cells,
+ * which double in width whenever the log outgrows them. Runs are laid end to end.
+ */
+#ifndef ANALYZE_PLOT_CHART_H
+#define ANALYZE_PLOT_CHART_H
+
+#include "common/base/names.h"
+#include "common/value/curve.h"
+
+#define CHART_CELLS 4096
+#define CHART_NOTHING UINT32_MAX
+
+/* A stream in one cell or column. It is empty if its weight is 0. */
+struct extent {
+	double min, max, sum, weight;
+};
+
+struct line {
+	char *name;
+	size_t unit; /* its number among the chart's units */
+	bool is_running_total;
+	struct extent *cells;
+};
+
+/* What was in force for most of a cell. */
+struct vote {
+	uint32_t name;
+	float lead_ns; /* over the others; 0 if the cell is empty */
+};
+
+enum strip_kind { STRIP_RUNS, STRIP_PHASES, STRIP_RANGES, STRIP_STATES, STRIP_KINDS };
+
+/* A row of named stretches of time. */
+struct strip {
+	char *title;
+	enum strip_kind kind;
+	struct vote *cells;
+};
+
+/* All zeros is empty. */
+struct chart {
+	int shift; /* a cell is 2^shift ns */
+	int64_t duration_ns;
+	ARRAY(struct line *) lines;
+	ARRAY(struct strip *) strips;
+	struct names units;
+	struct names names; /* of what the strips show */
+};
+
+struct line *chart_add_line(struct chart *c, const struct stream *stream);
+struct strip *chart_add_strip(struct chart *c, const char *title, enum strip_kind kind);
+uint32_t chart_name(struct chart *c, const char *name);
+/* Makes room for time up to time_ns. The two that follow do that themselves. */
+void chart_reach(struct chart *c, int64_t time_ns);
+void chart_draw(struct chart *c, struct line *line, struct segment segment);
+void chart_mark(struct chart *c, struct strip *strip, uint32_t name, int64_t from_ns,
+		int64_t to_ns);
+void chart_free(struct chart *c);
+
+/* One of `columns` equal parts of the chart's time; with one column, all of it. */
+struct extent chart_column(const struct chart *c, const struct line *line, int column, int columns);
+/* Of all the lines in a unit. */
+struct extent chart_unit_extent(const struct chart *c, size_t unit);
+
+/* Columns of a strip that show one name, or CHART_NOTHING. */
+struct stripe {
+	uint32_t name;
+	int from, to;
+};
+
+/* Steps to the next, from a stripe of all zeros. False after the last. */
+bool chart_next_stripe(const struct chart *c, const struct strip *strip, int columns,
+		       struct stripe *stripe);
+
+#endif

@@ -1,0 +1,221 @@
+#include "analyze/plot/gather.h"
+
+/* Where the streams of one name and unit go, in every run. One of the two is set. */
+struct gather_target {
+	struct line *line;
+	struct strip *strip;
+};
+
+struct gathered_stream {
+	struct gatherer *gatherer;
+	struct gather_target target;
+	struct curve curve;
+	uint32_t id;
+	ARRAY(uint32_t) state_names; /* 1 + the chart's number for each, or 0 */
+};
+
+static void draw_line(void *gathered_stream, const struct segment *segment)
+{
+	struct gathered_stream *s = gathered_stream;
+	struct gatherer *g = s->gatherer;
+
+	chart_draw(&g->chart, s->target.line,
+		   (struct segment){ segment->from_ns + g->zero_ns, segment->to_ns + g->zero_ns,
+				     segment->first, segment->last });
+}
+
+static void draw_state(void *gathered_stream, const struct segment *segment)
+{
+	struct gathered_stream *s = gathered_stream;
+	struct gatherer *g = s->gatherer;
+	size_t state = (size_t)segment->first;
+
+	ARRAY_RESERVE(s->state_names, state + 1);
+	if (!s->state_names.items[state])
+		s->state_names.items[state] =
+			1 + chart_name(&g->chart, run_state_name(g->run, s->id, state));
+	chart_mark(&g->chart, s->target.strip, s->state_names.items[state] - 1,
+		   segment->from_ns + g->zero_ns, segment->to_ns + g->zero_ns);
+}
+
+/* NULL past the limit. */
+static struct gather_target *target_of(struct gatherer *g, const struct stream *stream)
+{
+	bool is_state = stream->kind == KIND_STATE;
+	char *unit = curve_unit(stream), *key = xasprintf("%d%s\n%s", is_state, stream->name, unit);
+	size_t index = g->targets.count < GATHER_MAX_STREAMS ? names_add(&g->stream_keys, key)
+							     : names_find(&g->stream_keys, key);
+
+	if (index == g->targets.count)
+		*ARRAY_ADD(g->targets) = (struct gather_target){
+			is_state ? NULL : chart_add_line(&g->chart, stream),
+			is_state ? chart_add_strip(&g->chart, stream->name, STRIP_STATES) : NULL
+		};
+	free(key);
+	free(unit);
+	g->left_out_streams |= index == NAMES_NONE;
+	return index == NAMES_NONE ? NULL : &g->targets.items[index];
+}
+
+static struct gathered_stream *new_stream(struct gatherer *g, uint32_t id,
+					  const struct stream *stream)
+{
+	struct gather_target *target =
+		selection_offer(g->selection, stream->name, stream->alias) < 0
+			? NULL
+			: target_of(g, stream);
+
+	if (!target)
+		return NULL;
+
+	struct gathered_stream *s = xcalloc(1, sizeof(*s));
+	*s = (struct gathered_stream){ .gatherer = g, .target = *target, .id = id };
+	curve_init(&s->curve, stream, g->max_gap_ns, target->line ? draw_line : draw_state, s);
+	return s;
+}
+
+static void mark_until(struct gatherer *g, struct label_row *row, int64_t time_ns)
+{
+	if (row->depth)
+		chart_mark(&g->chart, row->strip, row->name, row->since_ns, time_ns);
+	row->since_ns = time_ns;
+}
+
+static void end_ranges(struct gatherer *g, int64_t time_ns)
+{
+	for (size_t i = 0; i < g->row_titles.count; i++) {
+		mark_until(g, &g->ranges[i], time_ns);
+		g->ranges[i].depth = 0;
+	}
+}
+
+static void start_phase(struct gatherer *g, const char *name, int64_t time_ns)
+{
+	if (!g->phases.strip)
+		g->phases.strip = chart_add_strip(&g->chart, "phase", STRIP_PHASES);
+	mark_until(g, &g->phases, time_ns);
+	g->phases.name = chart_name(&g->chart, name);
+	g->phases.depth = 1;
+}
+
+/* A merged log's phases get a row for each rank, and other ranges one for each name. */
+static struct label_row *row_of(struct gatherer *g, const struct label *label)
+{
+	bool is_rank = !strchr(label->track, '/') && run_info(g->run, MERGE_INFO_KEY);
+	const char *title = is_rank ? label->track : label->name;
+	bool may_add = label->kind == LABEL_BEGIN && g->row_titles.count < GATHER_MAX_RANGE_ROWS;
+	size_t index =
+		may_add ? names_add(&g->row_titles, title) : names_find(&g->row_titles, title);
+
+	if (index == NAMES_NONE) {
+		g->left_out_ranges |= label->kind == LABEL_BEGIN;
+		return NULL;
+	}
+	if (!g->ranges[index].strip)
+		g->ranges[index].strip =
+			chart_add_strip(&g->chart, is_rank ? title : "range", STRIP_RANGES);
+	return &g->ranges[index];
+}
+
+static void take_label(struct gatherer *g, const struct label *label)
+{
+	int64_t time_ns = label->time_ns + g->zero_ns;
+	struct label_row *row;
+
+	if (label->kind == LABEL_LOST)
+		end_ranges(g, time_ns);
+	if (label->kind == LABEL_LOST || label->kind == LABEL_PHASE) {
+		start_phase(g, label->name, time_ns);
+	} else if ((row = row_of(g, label))) {
+		mark_until(g, row, time_ns);
+		if (label->kind == LABEL_BEGIN)
+			row->name = chart_name(&g->chart, label->name);
+		row->depth =
+			label->kind == LABEL_BEGIN ? row->depth + 1 : row->depth - !!row->depth;
+	}
+}
+
+static void forget_streams(struct gatherer *g)
+{
+	for (size_t i = 0; i < g->streams.count; i++) {
+		struct gathered_stream *s = g->streams.items[i];
+
+		if (s) {
+			curve_free(&s->curve);
+			free(s->state_names.items);
+		}
+		free(s);
+	}
+	g->streams.count = 0;
+}
+
+static void mark_run(struct gatherer *g, int number, int64_t from_ns, int64_t to_ns)
+{
+	char *name = xasprintf("run %d", number);
+
+	chart_mark(&g->chart, g->run_strip, chart_name(&g->chart, name), from_ns, to_ns);
+	free(name);
+}
+
+static void end_run(struct gatherer *g, int64_t duration_ns)
+{
+	int64_t end_ns = g->zero_ns + duration_ns;
+
+	for (size_t i = 0; i < g->streams.count; i++)
+		if (g->streams.items[i])
+			curve_end(&g->streams.items[i]->curve, duration_ns);
+	forget_streams(g);
+	end_ranges(g, end_ns);
+	mark_until(g, &g->phases, end_ns);
+	g->phases.depth = 0;
+	if (++g->runs == 2) {
+		g->run_strip = chart_add_strip(&g->chart, "run", STRIP_RUNS);
+		mark_run(g, 1, 0, g->zero_ns);
+	}
+	if (g->run_strip)
+		mark_run(g, g->runs, g->zero_ns, end_ns);
+	chart_reach(&g->chart, end_ns);
+	g->zero_ns = end_ns;
+}
+
+int gather_event(struct gatherer *g, const struct log_event *event, struct error *err)
+{
+	struct gathered_stream *s;
+
+	switch (event->type) {
+	case LOG_RUN_BEGIN:
+		g->run = event->run;
+		if (g->zero_ns > LOG_MAX_TIME_NS / 2)
+			return error_set(err, STATUS_FAILED, "the runs last over 36 years in all");
+		break;
+	case LOG_STREAM:
+		s = new_stream(g, event->stream.id, event->stream.definition);
+		*ARRAY_ADD(g->streams) = s;
+		break;
+	case LOG_READING:
+		if ((s = g->streams.items[event->reading.stream])) {
+			curve_read(&s->curve, &event->reading);
+			curve_read_plain(&s->curve, event->following);
+		}
+		break;
+	case LOG_LABEL:
+		take_label(g, &event->label);
+		break;
+	case LOG_RUN_END:
+		end_run(g, event->time_ns);
+		break;
+	default:
+		break;
+	}
+	return 0;
+}
+
+void gather_free(struct gatherer *g)
+{
+	forget_streams(g);
+	free(g->streams.items);
+	free(g->targets.items);
+	names_clear(&g->stream_keys);
+	names_clear(&g->row_titles);
+	chart_free(&g->chart);
+}

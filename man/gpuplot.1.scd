@@ -1,0 +1,101 @@
+gpuplot(1)
+
+# NAME
+
+gpuplot - draw a log as SVG or in a terminal
+
+# SYNOPSIS
+
+*gpuplot* [*-e* _GLOB_] [*-o* _FILE_.svg] [_OPTION_]... [_LOG_]...
+
+# DESCRIPTION
+
+*gpuplot* draws a log: as a chart of text in a terminal, and otherwise as SVG.
+With no _LOG_, or *-*, it reads standard input. A file that is not a log is read
+through *gpuimport*(1). The SVG has no background, and reads on light and dark
+pages alike.
+
+## Over time
+
+Each unit gets a panel, and all share the time axis. A stream is drawn in the
+unit of its mean, so a counter shows its rate; counts from *gpumark*(1) show
+their running total. The line is the mean over each pixel's time, and the paler
+band around it reaches the least and greatest value there, so no spike is lost.
+Text has only the band. Gaps between readings are left open.
+
+Phases are shaded and named. Ranges and states, and the phases of each rank of a
+merged log, get a row each above the panels. Several runs are laid end to end.
+
+A panel starts at zero unless its values vary by less than a quarter.
+
+## By variant
+
+A log with several runs that have a tag *variant*, as from *gpubench*(1), shows
+distributions instead: a panel for each metric and workload, and in it a row for
+each variant, with its runs, quartiles and median. The metrics are the results
+and the primary metrics. Energy and event counts are drawn by their total, and
+other streams by their mean. These axes do not start at zero; *gpucompare*(1)
+says whether a difference is real.
+
+# OPTIONS
+
+*-e*, *--streams* _GLOB_[,_GLOB_]...
+	Only these streams, or results. A name that matches nothing is an error.
+
+*--view* *time*|*runs*
+	Draw over time, or by variant, whatever the log holds. A run with no
+	variant counts under its file's name.
+
+*--format* *svg*|*text*
+	The default is *text* for a terminal or a _FILE_ that ends in *.txt*, and
+	*svg* otherwise. Text is drawn with Braille characters, or in ASCII if the
+	locale is not UTF-8. Without colour (see *NO_COLOR*), each stream gets a
+	panel of its own.
+
+*--title* _TEXT_
+	The default is the recorded command, or the file's name.
+
+*--width* _N_
+	Pixels of SVG, from 400 to 4,000 (default 880); or columns of text, from 40
+	(default: the terminal's, or 80).
+
+*--max-gap* _DUR_
+	Leave a gap where readings are further apart. The default is ten of a
+	stream's periods, and at least 100 ms.
+
+*-o*, *--output* _FILE_
+	Write to _FILE_.
+
+*-h*, *--help*, *--version*
+	Show a summary of the options, or the version.
+
+# LIMITS
+
+It draws the first 256 streams and 12 rows of ranges, or 48 panels of 64
+variants, and warns of more. Neither memory nor the picture's size grows with a
+run's length. Of phases too short for a pixel, the one that fills most of it
+shows. Of over 300 runs, the dots are 300 evenly spaced ranks.
+
+# EXIT STATUS
+
+0 done, 1 failed, 2 wrong usage, 3 the log is damaged or streams were left out,
+and the rest was drawn.
+
+# EXAMPLES
+
+```
+gpuplot last-night-nvidia-smi.csv
+gpuplot -e 'gpu*' -o train.svg train.gpr
+gpuplot -e wall,gpu0.energy -o ab.svg ab.gpr
+```
+
+Zoom in, or see one run of a benchmark:
+
+```
+gpureplay --start 20s --end 25s train.gpr | gpuplot
+gpureplay --run 3 ab.gpr | gpuplot
+```
+
+# SEE ALSO
+
+*gpurec*(7), *gpureplay*(1), *gpusummary*(1), *gpudump*(1) for Perfetto

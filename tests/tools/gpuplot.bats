@@ -1,0 +1,125 @@
+#!/usr/bin/env bats
+load common
+
+export LC_ALL=C.UTF-8
+
+svg() {
+	python3 -IS "$ROOT/tests/tools/svg.py" "$@"
+}
+
+# 100 s at 40 W, with one reading of 100 W and nothing from 50 to 60 s.
+spiky() {
+	awk 'BEGIN { print "run\nstream power level unit=W period=0.002"
+		for (i = 0; i <= 50000; i++) if (i <= 25000 || i >= 30000) print i / 500, "power", i == 10250 ? 100 : 40
+		print "end" }' | makelog
+}
+
+benchmark() {
+	local round
+	for round in 1 2 3; do
+		log_of "run; tag variant new; info variant_index 1; result wall 0.$((round + 4)) s" \
+			"stream e counter unit=J; 0 e 0; 1 e $round; end" \
+			"run; tag variant old; info variant_index 0; result wall 0.$round s" \
+			"stream e counter unit=J; 0 e 0; 1 e 7; end"
+	done
+}
+
+@test "one spike in thousands of readings shows in the envelope, and a gap stays open" {
+	spiky | gpuplot >out.svg
+	same "$(svg envelope power <out.svg)" "$(rows '0.00 0.50 40 100' '0.60 1.00 40 40')"
+	same "$(svg mean power <out.svg | cut -d' ' -f1-3)" "$(rows '0.00 0.50 40' '0.60 1.00 40')"
+	between "$(svg mean power <out.svg | head -n 1 | cut -d' ' -f4)" 40 42
+	same "$(spiky | gpuplot --max-gap 20s | svg mean power | wc -l)" 1
+	(($(wc -c <out.svg) < 5000))
+}
+
+@test "each unit has a panel, where a counter is its rate and a read at a label is no spike" {
+	log_of "run; stream p level unit=W; stream cpu counter unit=s; stream e counter unit=J; stream n amount flags=2" \
+		"0 p 10; 4 p 50; 0 e 0; 4 e 80; 0 cpu 0; 2 cpu 1; 2.000001 cpu 1.001; 4 cpu 2; 1 n 4; 2 n 6; end" |
+		gpuplot >out.svg
+	same "$(svg texts <out.svg | grep -v '^[0-9]' | paste -sd' ')" "W p e % cpu total n"
+	same "$(svg mean p <out.svg)" "0.00 1.00 10 50"
+	same "$(svg mean e <out.svg)" "0.00 1.00 20 20"
+	same "$(svg mean cpu <out.svg)$(svg envelope cpu <out.svg)" "0.00 1.00 50 50"
+	same "$(svg mean n <out.svg)" "0.00 1.00 0 10"
+}
+
+@test "phases, ranges and states are named, however short, and stay text" {
+	log_of "run; info command a<b; stream s state; 0 s P8; 5 s P0; 0 phase <x>&\"; 5 phase blink; 5.05 phase "$'\e\xff'c \
+		"2.1 begin io; 3.9 end io; end 10" >in.gpr
+	same "$(gpuplot in.gpr | svg texts | grep -v '^[0-9]' | paste -sd' ')" \
+		'a<b phase <x>&" \x1b�c blink range io s P8 P0'
+	gpuplot --format text --width 49 in.gpr >out.txt
+	same "$(sed -n 2,3p out.txt)" \
+		"$(rows '  phase ├<x>&"──────────────├\x1b�c─────────────' '  range         ├io─────')"
+}
+
+@test "runs lie end to end, and a merged log's ranks get a row each" {
+	for rank in 0 1; do
+		log_of "run 1000; tag rank $rank; stream x level; 0 x $((rank + 1)); 1 x $((rank + 1)); 0 phase p$rank; end" >$rank.gpr
+	done
+	gpuplot 0.gpr 1.gpr >out.svg
+	same "$(svg tips <out.svg | paste -sd,)" "run 1,run 2,p0,p1,x"
+	same "$(gpureplay --merge 0.gpr 1.gpr | gpuplot | svg texts | head -n 4 | paste -sd' ')" "phase p0 rank1 p1"
+}
+
+@test "a benchmark shows each variant's runs and median, the baseline first" {
+	benchmark >ab.gpr
+	same "$(gpuplot ab.gpr | svg texts | grep -v ' ms$' | head -n 6)" \
+		"$(rows ab.gpr wall old '200 ms, n=3' new '600 ms, n=3')"
+	gpuplot ab.gpr | svg dots >dots
+	same "$(wc -l <dots)" 6
+	sort -cnu dots
+	same "$(gpuplot -e e --format text ab.gpr | grep -oE 'total e \[J\]|[0-9]+ J, n=3')" \
+		"$(rows 'total e [J]' '7 J, n=3' '2 J, n=3')"
+	contains "$(gpuplot --view time ab.gpr | svg tips)" "run 6"
+}
+
+@test "text fits its width, keeps the spike and the gap, and can be ASCII" {
+	spiky >in.gpr
+	LC_ALL=C gpuplot --width 59 --title '' -o out.txt in.gpr
+	same "$(head -n 2 out.txt)" "$(rows '      W power mean 40, max 100' '    100           :')"
+	sed -n 5p out.txt | grep -E "^ {8}[.:']{25,26} {4,5}[.:']{20}\$"
+	run -1 grep -P '[^ -~]' out.txt
+	for width in 40 200; do
+		for log in <(cat in.gpr) <(benchmark); do
+			between "$(gpuplot --format text --width $width "$log" | wc -L)" 20 $width
+		done
+	done
+}
+
+@test "a terminal gets text, in colour" {
+	command -v script >/dev/null || skip "no script(1) to make a terminal"
+	spiky >in.gpr
+	contains "$(TERM=xterm NO_COLOR='' script -qc 'gpuplot in.gpr' /dev/null)" $'\e[34mpower'
+}
+
+@test "odd values and lengths still give a picture" {
+	for readings in "0 x 5" "0 x 0; 1 x 0" "0 x -3; 1 x 1e-30" "0 x 1e200; 1 x -1e200; 2 x 1e300" \
+		"0 x 1; 0.000000003 x 2" "0 x 1; 1000000000 x 2" "0 x 1000000000000; 1 x 1000000000001"; do
+		log_of "run; stream x level; $readings; end" >in.gpr
+		same "$(gpuplot in.gpr | svg tips | uniq)" x
+		run -1 grep -iE 'nan|inf' <(gpuplot in.gpr && gpuplot --format text in.gpr)
+	done
+}
+
+@test "what cannot be drawn is said" {
+	log_of "run; stream x level; stream gone level; 0 x 1; 0 gone denied; end 1" >in.gpr
+	log_of "run; end" >empty.gpr
+	log_of "run" "stream s"{1..257}" level" "0 s1 1; end" >many.gpr
+	head -c -5 in.gpr | cat in.gpr - >cut.gpr
+	while IFS='|' read -r status message arguments; do
+		# shellcheck disable=SC2086
+		run "-$status" gpuplot -o out.svg $arguments
+		contains "$output" "$message"
+	done <<-'END'
+		0|gone has no values|in.gpr
+		1|there are: x, gone|-e y in.gpr
+		1|no values or labels|empty.gpr
+		1|no results|--view runs in.gpr
+		2|writes SVG|-o out.png in.gpr
+		2|at least 400|--width 80 in.gpr
+		3|first 256 streams|many.gpr
+		3|cut short|cut.gpr
+	END
+}
