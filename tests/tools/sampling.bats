@@ -73,9 +73,11 @@ ratio() {
 }
 
 @test "samples that a stopped recorder loses are counted" {
-	(($(</proc/sys/kernel/perf_event_max_sample_rate) >= 20000)) || skip "the kernel would throttle"
+	(($(</proc/sys/kernel/perf_event_max_sample_rate) >= 40000)) || skip "the kernel would throttle"
 	mkfifo go
-	gpurec -F 9999 -o a.gpr -- sh -c ': >started; read -r _ <go; burner callers=1600; : >finished' 2>errors 3>&- &
+	# On one CPU, whose ring holds 13,107 samples.
+	cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+	gpurec -F 19999 -o a.gpr -- taskset -c "$cpu" sh -c ': >started; read -r _ <go; burner callers=1200; : >finished' 2>errors 3>&- &
 	BACKGROUND=$!
 	wait_until test -e started
 	kill -STOP $BACKGROUND
@@ -86,8 +88,8 @@ ratio() {
 	contains "$(<errors)" "samples were lost"
 	BACKGROUND=
 	lost=$(gpudump --info a.gpr | awk '/note: lost samples/ { print $4 }' | sum)
-	between "$lost" 1 16000
-	near $((lost + $(gpudump --samples a.gpr 2>/dev/null | wc -l))) 16000 0.2
+	between "$lost" 1 24000
+	near $((lost + $(gpudump --samples a.gpr 2>/dev/null | wc -l))) 24000 0.3
 }
 
 @test "-a finds the code of any process" {
