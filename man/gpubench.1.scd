@@ -153,6 +153,51 @@ workload and shows the end of its standard error.
 	infinities are left out. A workload may report nothing, if none of its
 	variants does.
 
+# PROGRAMS THAT DO NOT END
+
+With *--driver* or *-d*, each _COMMAND_ is a program that stays, such as a terminal,
+and a run is a window of time in its life:
+
+. *--prepare* runs, and may write the variant's settings.
+. The program starts, and *--lead-in* passes.
+. *--ready* runs, and must succeed.
+. Recording covers the driver's run, or the time of *-d*.
+. The driver and then the program are ended, each with its process group and
+  descendants, and *--conclude* runs.
+
+A program that exits before that fails the run, and the driver is ended at once.
+So it must not hand its window to a server that runs already.
+
+The defaults are then 6 rounds, no warm-up, and *-e default*. The primary metrics
+are *gpu0.util*, *gpu1.util* and so on, since a setting can move the load from one
+GPU to another; with none recorded, *proc.cpu*, or else the first stream. Six rounds are the fewest
+that can make a primary metric significant. For a verdict on a phase or an
+engine, run more.
+
+The lead-in is in no figure: *wall* is the window's length, and there is no *cpu* or
+*max_rss*. A phase that began before the window holds at its start. The driver is
+no part of *proc.\**, but is of *cpu.\**. Streams are read at ticks, so keep *-I* well
+below the length of a phase. *--timeout* counts from the program's start. *-i* and
+*{iterations}* are refused.
+
+*--driver* _COMMAND_
+	A hook that works the program, and may label the run as *gpumark*(1) does.
+	If _COMMAND_ names *gpudrive*(1), the window opens at the first step of its
+	script, after the wait for its device; it cannot then run behind *sudo* or
+	*ssh*. Otherwise the window opens as _COMMAND_ starts, so a script of your
+	own that calls *gpudrive* is measured with that wait.
+
+*-d*, *--duration* _DURATION_
+	Measure for this long, with no driver.
+
+*--lead-in* _DURATION_
+	Let the program settle for this long: 0 by default.
+
+*--ready* _COMMAND_
+	A hook that can wait for the program's window and focus it. This and the
+	driver find the process that was started in *GPUBENCH_PID*. What they leave
+	running is ended.
+
 # PROVENANCE
 
 Each run holds, beside what *gpurec*(1) stores, the benchmark's *arguments*, *seed*,
@@ -189,6 +234,15 @@ Which functions moved:
 
 	gpubench -F 999 -o ab.gpr old/app new/app && gpusymdiff ab.gpr
 
+Two settings of a terminal under the same typing:
+
+```
+gpubench --lead-in 2s --driver 'gpudrive typing.keys' \\
+    --ready 'xdotool windowfocus --sync \\
+        $(xdotool search --sync --onlyvisible --pid $GPUBENCH_PID)' \\
+    'xterm -j' 'xterm +j'
+```
+
 # SEE ALSO
 
-*gpucompare*(1), *gpusymdiff*(1), *gpurec*(1), *gpurec*(7), *hyperfine*(1)
+*gpucompare*(1), *gpudrive*(1), *gpusymdiff*(1), *gpurec*(1), *gpurec*(7), *hyperfine*(1)

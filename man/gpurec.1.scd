@@ -46,7 +46,7 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 	and SIGKILL 5 s later; the run has no results, and the exit status is 0.
 
 *-F*, *--frequency* _HZ_
-	Also sample where the code runs, for *gpusymdiff*(1).
+	Also sample where the code runs, for *gpusymdiff*(1); see *SAMPLING*.
 
 *-g*, *--call-graph*
 	Give each sample its call stack.
@@ -171,6 +171,28 @@ The command and its descendants may name phases and ranges, and send counts and
 results, with *gpumark*(1) or *libgpurec*(3). No option is needed. The command's perf
 events are also read at each label, so even a phase far shorter than the interval
 gets exactly its own counts.
+
+# SAMPLING
+
+*-F* samples the command's threads and descendants _HZ_ times for each second that
+they run; with *-p*, the process's; with *-a* or no target, every CPU. The event is
+*cycles*, or *cpu-clock* where the CPU has no counters. At *perf_event_paranoid* 2 an
+ordinary user samples user mode only, and the name gains *:u*.
+
+A sample's weight is its period, in cycles or nanoseconds, so runs compare
+whatever the rate. Its tag *phase* is the phase in force. It holds addresses, which
+*gpusymbolize*(1) names later from the mappings in the log. Each mapped file is
+known by its GNU build id, or else by the CRC-32 of its content. Kernel code is
+*[kernel]* and generated code is *[anon]*; neither gets names.
+
+*-g* follows frame pointers, so build with *-fno-omit-frame-pointer*. A stack ends at
+the first address that is not code, or at *kernel.perf_event_max_stack* frames.
+
+Samples that the kernel dropped or throttled are counted in the log, with a
+warning. On *cpu-clock*, a thread that runs for less than one period gets no
+sample, and many such threads get a warning; *-a* sees them. _HZ_ is at most
+*kernel.perf_event_max_sample_rate*. An odd rate such as 999 avoids keeping
+step with the program's own timers.
 
 # SCANNING
 
