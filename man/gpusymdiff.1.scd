@@ -71,8 +71,8 @@ of a template, while a compiler's clones are one. These make no difference:
 - the program's name, or a library's version;
 - the folder that the build was in;
 - parameters, unless the function has overloads;
-- the name of a file, if only one side has it and it holds *main* or two of the
-  same functions.
+- the name of a file, if it holds *main*, or two of the same functions where
+  the sides share no source file.
 
 Where one side lacks a module's debug information or symbols, both sides are
 compared without them, with a warning.

@@ -10,6 +10,7 @@
 #include "replay/dump/view.h"
 
 #define MOST_TAG_COLUMNS 4096
+#define BATCH_BYTES 65536
 
 static const struct {
 	const char *name;
@@ -24,7 +25,7 @@ static const struct {
 struct sample_list {
 	struct names tags, events;
 	struct spool rows;
-	struct bytes row;
+	struct bytes row, batch;
 	uint64_t count, unnamed;
 };
 
@@ -35,6 +36,14 @@ static void add_number(struct bytes *row, struct number n, bool is_known)
 	if (is_known)
 		number_format(text, n);
 	bytes_add_text(row, text);
+}
+
+static int push_batch(struct sample_list *l, struct error *err)
+{
+	size_t size = l->batch.size;
+
+	l->batch.size = 0;
+	return size ? spool_push(&l->rows, l->batch.data, size, err) : 0;
 }
 
 static int keep_sample(struct dump *d, struct sample_list *l, const struct log_event *event,
@@ -69,7 +78,8 @@ static int keep_sample(struct dump *d, struct sample_list *l, const struct log_e
 	if (l->tags.count > MOST_TAG_COLUMNS)
 		return error_set(err, STATUS_FAILED, "%s: over the limit of %d different tags",
 				 input_name(d->input), MOST_TAG_COLUMNS);
-	return spool_push(&l->rows, l->row.data, l->row.size, err);
+	bytes_add_sized(&l->batch, l->row.data, l->row.size);
+	return l->batch.size < BATCH_BYTES ? 0 : push_batch(l, err);
 }
 
 static const char *unless_empty(const char *text)
@@ -77,10 +87,9 @@ static const char *unless_empty(const char *text)
 	return text && *text ? text : NULL;
 }
 
-static void print_row(const struct sample_list *l, struct report *r, const char **values)
+static void print_row(const struct sample_list *l, struct cursor row, struct report *r,
+		      const char **values)
 {
-	struct cursor row = cursor_over(l->row.data, l->row.size);
-
 	for (size_t i = 0; i < COUNT_OF(fixed_columns); i++)
 		(fixed_columns[i].is_number ? report_numeral
 					    : report_text)(r, unless_empty(cursor_text(&row)));
@@ -133,8 +142,9 @@ static int print_rows(struct dump *d, struct sample_list *l, struct error *err)
 
 	struct report report = dump_report(d, titles, columns.count);
 	report_begin(&report);
-	while ((got = spool_pop(&l->rows, &l->row, err)) > 0 && !d->out->failure)
-		print_row(l, &report, values);
+	while ((got = spool_pop(&l->rows, &l->batch, err)) > 0 && !d->out->failure)
+		for (struct cursor c = cursor_over(l->batch.data, l->batch.size); cursor_left(&c);)
+			print_row(l, cursor_sized(&c), &report, values);
 	free(titles);
 	free(values);
 	names_clear(&columns);
@@ -168,7 +178,7 @@ int dump_samples(struct dump *d, struct error *err)
 		    (rc = keep_sample(d, &l, &event, err)) < 0)
 			break;
 	if (!rc && (rc = event_choice_check(&choice, err)) == 0)
-		rc = print_rows(d, &l, err);
+		rc = push_batch(&l, err) < 0 ? -1 : print_rows(d, &l, err);
 	if (!rc)
 		dump_warn_of_samples(d, l.count, l.unnamed);
 	event_choice_free(&choice);
@@ -176,5 +186,6 @@ int dump_samples(struct dump *d, struct error *err)
 	names_clear(&l.events);
 	spool_clear(&l.rows);
 	free(l.row.data);
+	free(l.batch.data);
 	return rc;
 }

@@ -37,8 +37,13 @@ static void add_cell(struct tree_builder *b, enum side side, const struct cell *
 
 	profile_stack_functions(p, side, cell->stack,
 				b->diff->settings->attribution != TO_ENCLOSING, &b->functions);
-	for (size_t i = b->functions.count; i--;)
-		call = child_of(b, call, group, &p->functions.items[b->functions.items[i]]);
+	for (size_t i = b->functions.count; i--;) {
+		const struct function *function = &p->functions.items[b->functions.items[i]];
+
+		/* A tower of [kernel] on [kernel] would say no more than one. */
+		if (*function->name != '[' || function != b->tree.items[call].function)
+			call = child_of(b, call, group, function);
+	}
 	b->tree.items[call].own[side] += cell->weight / (double)group->runs[side];
 }
 

@@ -19,7 +19,7 @@ enum shade { SHADE_UNCHANGED, SHADE_HIGHER, SHADE_LOWER };
 static const struct {
 	const char *name, *fill, *meaning;
 } shades[] = {
-	{ "unchanged", "#dddddd", "no real change" },
+	{ "unchanged", "#dddddd", "no change found" },
 	{ "higher", "#f4796b", "higher" },
 	{ "lower", "#6fb1f0", "lower" },
 };

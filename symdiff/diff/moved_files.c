@@ -3,6 +3,10 @@
 #define MOST_MOVES 16
 #define MOST_NAMESAKES 16 /* of one function; more say nothing about their files */
 
+/* One function shows a moved folder, but a renamed file takes two. There is only one main(). */
+#define VOTES_NEEDED 2
+#define VOTES_OF_MAIN (1u << 30)
+
 /* In a module, the base's prefix has become the head's. They are folders, or a renamed file. */
 struct move {
 	uintptr_t role;
@@ -13,6 +17,7 @@ struct ballot {
 	struct profile *profile;
 	struct definition *all;
 	size_t count;
+	const struct names *settled_roles;
 	struct names moves;
 	ARRAY(size_t) votes; /* for each move */
 };
@@ -51,7 +56,6 @@ static size_t shared_suffix_size(const char *a, const char *b)
 	return shared;
 }
 
-/* One function is enough to show a moved folder, but a renamed file takes two, or main(). */
 static void vote(struct ballot *b, const struct definition *base, const struct definition *head)
 {
 	size_t shared = shared_suffix_size(base->file, head->file);
@@ -62,7 +66,9 @@ static void vote(struct ballot *b, const struct definition *base, const struct d
 
 	if (index == b->votes.count)
 		*ARRAY_ADD(b->votes) = 0;
-	b->votes.items[index] += shared || !strcmp(base->stem, "main") ? 2 : 1;
+	b->votes.items[index] += !strcmp(base->stem, "main") ? VOTES_OF_MAIN
+				 : shared		     ? VOTES_NEEDED
+							     : 1;
 }
 
 static int compare_definitions(const void *left, const void *right)
@@ -135,33 +141,75 @@ static void apply(struct ballot *b, const struct move *move)
 	}
 }
 
+static size_t votes_needed(const struct ballot *b, const struct move *move)
+{
+	uint32_t role = (uint32_t)move->role;
+
+	return names_find_bytes(b->settled_roles, &role, sizeof(role)) == NAMES_NONE
+		       ? VOTES_NEEDED
+		       : VOTES_OF_MAIN;
+}
+
 static bool apply_best_move(struct ballot *b)
 {
 	struct move best, move;
-	size_t most_votes = 1;
+	size_t most_votes = 0;
 
 	for (size_t i = 0; i < b->votes.count; i++) {
+		size_t votes = b->votes.items[i];
+
 		memcpy(&move, b->moves.items[i].text, sizeof(move));
-		if (b->votes.items[i] > most_votes && is_possible(b, &move)) {
-			most_votes = b->votes.items[i];
+		if (votes > most_votes && votes >= votes_needed(b, &move) &&
+		    is_possible(b, &move)) {
+			most_votes = votes;
 			best = move;
 		}
 	}
-	if (most_votes > 1)
+	if (most_votes)
 		apply(b, &best);
-	return most_votes > 1;
+	return most_votes;
+}
+
+static bool is_own_source(const char *file)
+{
+	const char *ending = strrchr(file, '.');
+
+	return *file != '/' && *file != '.' && ending && ending[1] != 'h';
+}
+
+/* Where both sides spell a source file alike, the root has not moved, and a/ is not b/. */
+static struct names find_settled_roles(const struct definition *definitions, size_t count)
+{
+	struct names files = { 0 }, roles = { 0 };
+
+	for (const struct definition *d = definitions; d < definitions + count; d++) {
+		uintptr_t own[] = { d->role, (uintptr_t)d->file, d->side };
+		uintptr_t other[] = { d->role, (uintptr_t)d->file, !d->side };
+
+		names_add_bytes(&files, own, sizeof(own));
+		if (is_own_source(d->file) &&
+		    names_find_bytes(&files, other, sizeof(other)) != NAMES_NONE)
+			names_add_bytes(&roles, &d->role, sizeof(d->role));
+	}
+	names_clear(&files);
+	return roles;
 }
 
 void moved_files_match(struct profile *p, struct definition *definitions, size_t count)
 {
+	struct names settled_roles = find_settled_roles(definitions, count);
 	bool moved = count > 0;
 
 	for (int i = 0; i < MOST_MOVES && moved; i++) {
-		struct ballot b = { .profile = p, .all = definitions, .count = count };
+		struct ballot b = { .profile = p,
+				    .all = definitions,
+				    .count = count,
+				    .settled_roles = &settled_roles };
 
 		collect_votes(&b);
 		moved = apply_best_move(&b);
 		names_clear(&b.moves);
 		free(b.votes.items);
 	}
+	names_clear(&settled_roles);
 }

@@ -72,6 +72,11 @@ fold() {
 	contains "$(gpudump --info perf.txt)" 'lost samples: 12'
 }
 
+@test "a table of padded numbers is not perf script" {
+	run -1 gpudump --samples <(printf '     0.701942274          458020557      cycles:u   (33.03%%)\n')
+	contains "$output" 'no samples in it'
+}
+
 @test "events are never added together" {
 	printf 'app 7 1.%s: %s: 4011d0 f (/bin/app)\n' 1 '900 cycles:u' 2 '5 instructions:u' 3 '100 cycles:u' >perf.txt
 	run -0 --separate-stderr fold perf.txt

@@ -72,6 +72,12 @@ folded() {
 	lines new 3 "${new_helpers[0]}:300" "${new_helpers[1]}:700"
 	gpusymdiff --base-obj "$OLD" --head-obj app old?.log --vs new?.log >out.csv
 	same "$(tail -n +2 out.csv | cut -d , -f 1,2,11,15 | sort)" $'helper,a/util.c,-40,lower\nhelper,b/util.c,40,higher'
+
+	# Work that went from one to the other is no moved folder.
+	lines from 1 "${old_helpers[0]}:500" "$(at "$OLD" outer):100"
+	lines to 1 "${old_helpers[1]}:500" "$(at "$OLD" outer):100"
+	same "$(gpusymdiff --base-obj "$OLD" --head-obj "$OLD" from1.log to1.log | cells file function=helper | sort)" \
+		$'a/util.c\nb/util.c'
 }
 
 @test "clones are one function, and so is one that gained a parameter; instances are two" {

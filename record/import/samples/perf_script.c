@@ -223,6 +223,13 @@ static bool is_surely_frame(const char *line)
 	return *line == '\t' && padding + strcspn(line + padding, " ") == 17;
 }
 
+static bool has_hex_letter(uint64_t address)
+{
+	while (address && address % 16 < 10)
+		address /= 16;
+	return address;
+}
+
 static bool detect_perf_script(const struct head *head)
 {
 	size_t lines = 0, bare_frames = 0;
@@ -245,8 +252,8 @@ static bool detect_perf_script(const struct head *head)
 			return true;
 		lines += !is_empty(line) && *line != '#';
 		bare_frames += h.has_frame;
-		has_letters |=
-			h.has_frame && (h.has_time || h.event.size || strpbrk(line, "abcdef"));
+		has_letters |= h.has_frame &&
+			       (h.has_time || h.event.size || has_hex_letter(h.frame.address));
 	}
 	/* With few fields it is only a padded number, as in many a table, so every line must fit.
 	 */
