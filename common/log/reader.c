@@ -146,7 +146,7 @@ static int take_frame(struct log_reader *r, struct frame *f, struct error *err)
 	run->id = f->run_id;
 	run->next_frame = f->sequence + is_data;
 	run->closing = f->flags & FRAME_LAST;
-	if (is_data ? r->skip_data : f->type != FRAME_DEFINITIONS)
+	if (is_data && r->skip_data)
 		return 0;
 	if (!frame_inflate(&r->scanner, f))
 		return judge(r, VERDICT_MALFORMED, f->offset, err);
@@ -186,6 +186,9 @@ static int read_frame(struct log_reader *r, struct error *err)
 		break;
 	}
 
+	/* A frame of a later release may stand anywhere, even between runs, as an index would. */
+	if (f->type != FRAME_DEFINITIONS && f->type != FRAME_DATA)
+		return 0;
 	r->frame_held = run->open && (f->run_id != run->id || f->flags & FRAME_FIRST ||
 				      f->sequence < run->next_frame);
 	if (r->frame_held) {
