@@ -1,12 +1,17 @@
 /*
  * Writes a log from a script on standard input, a line for each call to the writer. Times are in
- * seconds, and ~ in a word is a space.
+ * seconds, ~ in a word is a space, and a line that starts with # is a comment.
  *
  *	run [WALL [MONOTONIC]]		end [TIME]		flush WATERMARK
  *	tag KEY VALUE			info KEY VALUE		result NAME VALUE [UNIT]
  *	stream NAME KIND [unit=U period=S update=S scale=X wrap=X form=N flags=N alias=A caveat=C]
- *	TIME STREAM VALUE[,EXTRA...]	(or a state's name, or the reason that it is missing)
- *	TIME phase|begin|end NAME [TRACK]	TIME note TEXT		TIME clocks WALL MONOTONIC
+ *	mapping PATH [id=BUILD_ID start=N size=N offset=N main]
+ *	TIME STREAM VALUE[,EXTRA...] [estimated after_loss]
+ *		(in place of a value, a state's name or the reason that it is missing)
+ *	TIME phase|begin|end|lost NAME [TRACK]
+ *	TIME note TEXT [KIND COUNT]	TIME clocks WALL MONOTONIC
+ *	TIME sample WEIGHT EVENT PID TID [KEY=VALUE]... [FRAME]...
+ *		(a frame is MAPPING,ADDRESS[,FUNCTION,FILE,LINE[,inlined]])
  */
 #include <stdio.h>
 #include <unistd.h>
@@ -47,6 +52,28 @@ static const char *setting(char **words, const char *key)
 	return "";
 }
 
+static bool has_word(char **words, const char *word)
+{
+	while (**words && strcmp(*words, word) != 0)
+		words++;
+	return **words;
+}
+
+static uint64_t integer(const char *text)
+{
+	return text ? strtoull(text, NULL, 0) : 0;
+}
+
+static void add_mapping(char **words)
+{
+	log_add_mapping(w, &(struct mapping){ .path = words[1],
+					      .build_id = setting(words, "id="),
+					      .start = integer(setting(words, "start=")),
+					      .size = integer(setting(words, "size=")),
+					      .file_offset = integer(setting(words, "offset=")),
+					      .is_main = has_word(words + 2, "main") });
+}
+
 static void add_stream(char **words)
 {
 	struct stream s = {
@@ -69,9 +96,14 @@ static void add_stream(char **words)
 	log_add_stream(w, &s);
 }
 
-static void put_reading(int64_t time_ns, size_t stream, const char *value)
+static void put_reading(int64_t time_ns, size_t stream, char **words)
 {
-	struct reading r = { .time_ns = time_ns, .stream = (uint32_t)stream, .state = value };
+	const char *value = words[2];
+	struct reading r = { .time_ns = time_ns,
+			     .stream = (uint32_t)stream,
+			     .estimated = has_word(words + 2, "estimated"),
+			     .after_loss = has_word(words + 2, "after_loss"),
+			     .state = value };
 
 	for (enum missing reason = MISSING_UNKNOWN; reason <= MISSING_LOST; reason++)
 		if (!strcmp(value, missing_name(reason)))
@@ -82,6 +114,50 @@ static void put_reading(int64_t time_ns, size_t stream, const char *value)
 	log_put_reading(w, &r);
 }
 
+static void put_note(int64_t time_ns, char **words)
+{
+	enum note_kind kind = NOTE_DROPPED;
+
+	while (kind > NOTE_WARNING && strcmp(note_kind_name(kind), words[3]) != 0)
+		kind--;
+	log_put_note(w, &(struct note){ time_ns, kind, integer(words[4]), words[2] });
+}
+
+static struct stack_frame stack_frame(char *word)
+{
+	struct stack_frame frame = { .mapping = (uint32_t)integer(strsep(&word, ",")) };
+
+	frame.address = integer(strsep(&word, ","));
+	frame.function = strsep(&word, ",");
+	frame.file = strsep(&word, ",");
+	frame.line = (uint32_t)integer(strsep(&word, ","));
+	frame.inlined = word;
+	return frame;
+}
+
+static void put_sample(int64_t time_ns, char **words)
+{
+	struct sample_tag tags[MOST_WORDS];
+	struct stack_frame frames[MOST_WORDS];
+	struct sample sample = { .time_ns = time_ns,
+				 .weight = number(words[2]),
+				 .event = words[3],
+				 .pid = (uint32_t)integer(words[4]),
+				 .tid = (uint32_t)integer(words[5]),
+				 .tags = tags,
+				 .frames = frames };
+
+	for (words += 6; **words; words++) {
+		char *value = *words, *key = strsep(&value, "=");
+
+		if (value)
+			tags[sample.tag_count++] = (struct sample_tag){ key, value };
+		else
+			frames[sample.frame_count++] = stack_frame(key);
+	}
+	log_put_sample(w, &sample);
+}
+
 static void put_timed(char **words)
 {
 	int64_t time_ns = nanoseconds(words[0]);
@@ -90,9 +166,11 @@ static void put_timed(char **words)
 	while (kind < LABEL_LOST && strcmp(label_kind_name(kind), words[1]) != 0)
 		kind++;
 	if (names_find(&streams, words[1]) != NAMES_NONE)
-		put_reading(time_ns, names_find(&streams, words[1]), words[2]);
+		put_reading(time_ns, names_find(&streams, words[1]), words);
 	else if (!strcmp(words[1], "note"))
-		log_put_note(w, &(struct note){ .time_ns = time_ns, .text = words[2] });
+		put_note(time_ns, words);
+	else if (!strcmp(words[1], "sample"))
+		put_sample(time_ns, words);
 	else if (!strcmp(words[1], "clocks"))
 		log_put_clocks(w, &(struct clock_pair){ time_ns, nanoseconds(words[2]),
 							nanoseconds(words[3]) });
@@ -118,7 +196,9 @@ static void act(char **words)
 		log_set_result(w, words[1], words[3], number(words[2]));
 	} else if (!strcmp(words[0], "stream")) {
 		add_stream(words);
-	} else if (*words[0]) {
+	} else if (!strcmp(words[0], "mapping")) {
+		add_mapping(words);
+	} else if (*words[0] && *words[0] != '#') {
 		put_timed(words);
 	}
 }
