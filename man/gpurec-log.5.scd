@@ -11,10 +11,11 @@ frames of a run are consecutive, so *cat a.gpr b.gpr* is a valid log. A run has
 _definitions_, which have no time, and _data_. Times are nanoseconds since the
 run's start, from 0 to 2^61.
 
-Every later release reads this version. It grows only by new record types, new
-values of the enumerations marked _open_, new flag bits, and new fields at the
-end of a record or list item. So a reader ignores bits that it does not know,
-and bytes after the fields that it knows.
+Every later release reads this version. It grows only by new frame and record
+types, new values of the enumerations marked _open_, new flag and mark bits, and
+new fields at the end of a record or list item. So a reader ignores bits that it
+does not know, and bytes after the fields that it knows. A block's members and a
+sample's stack frames have no size of their own, so they never gain a field.
 
 # ENCODINGS
 
@@ -29,14 +30,14 @@ _bytes_
 	A _uint_ size, then that many bytes.
 
 _text_
-	_bytes_ whose last is a NUL, which is not part of the text. Text is
+	_bytes_ whose last is a NUL, and the text ends at the first NUL. Text is
 	meant to be UTF-8, but need not be.
 
 _number_
 	An exact decimal: a _uint_ head, then a _uint_ of digits. The head's
 	lowest bit is set for a negative number. The head shifted right by one
 	is the exponent, coded as an _int_ is, from -400 to 400. The value is
-	digits x 10^exponent.
+	digits x 10^exponent. So the bytes 03 19 (hex) are -2.5.
 
 # FRAMES
 
@@ -60,7 +61,7 @@ little-endian, and both checksums are zlib's CRC-32.
 :  flags: 1 deflated, 2 first of its run, 4 last of its run
 |  7
 :  1
-:  0
+:  reserved: written as 0, and ignored
 |  8
 :  4
 :  the run's id: random, and the same in all its frames
@@ -78,8 +79,9 @@ little-endian, and both checksums are zlib's CRC-32.
 :  checksum of the 24 bytes above
 
 A deflated payload is one raw deflate stream (RFC 1951). A payload is at most
-16 MiB, stored and inflated. A reader refuses another version, and skips a frame
-of another type.
+16 MiB, stored and inflated. A reader refuses another version. It skips an intact
+frame of another type wherever it stands, even between runs, and takes no notice
+of its flags, id or sequence.
 
 A payload is a few leading fields, then records to its end. A record is a _uint_
 type and _bytes_ of body. A reader skips an even type that it does not know, and
@@ -88,7 +90,7 @@ refuses the log at an odd one.
 # DEFINITIONS
 
 A run's definitions are numbered from 0 in the order written, whatever their
-type. The payload leads with a _uint_: the number of its first record. They are
+type, and even if the reader skips them. The payload leads with a _uint_: the number of its first record. They are
 repeated, under the same numbers, so a reader takes a record only if it is the
 next one that it lacks.
 
@@ -99,7 +101,8 @@ next one that it lacks.
 *2, attribute*
 	_uint_ kind, _text_ key, _text_ value, _number_. The kind is 0 for a tag,
 	1 for provenance, and 2 for a result, whose text is its unit and whose
-	number is its value. The kinds are open: skip others. An attribute
+	number is its value; the others' number is 0. The kinds are open: skip
+	others, whatever follows the kind. An attribute
 	replaces an earlier one of the same kind and key.
 
 *3, stream*
@@ -109,13 +112,16 @@ next one that it lacks.
 	between the sensor's new values); the last three are 0 if they do not
 	apply. Streams are numbered from 0.
 
-	A reading times the scale is in the unit. The kinds are 0 level,
-	1 window mean, 2 counter, 3 amount and 4 state; *gpurec*(7) says what
-	they mean. The wrap is a counter's modulus, before scaling.
+	A reading times the scale is in the unit. The kinds are 0 level (the
+	value at its stamp), 1 window mean (over the time before its stamp),
+	2 counter (a running total), 3 amount (what was added in the time before
+	its stamp) and 4 state (held until the next). The wrap is a counter's
+	modulus, before scaling.
 
 	The form is 0, or for a counter: 1 if each reading has a second number,
 	the clock of which the first is a share; 2 if it has a second and a
-	third, the ns for which a perf event was enabled and running.
+	third, the ns for which a perf event was enabled and running. All are
+	running totals. The scale applies to the clock too, but not to the ns.
 
 	The flags are 1, a counter that may dip; 2, an amount that belongs to
 	its stamp and not to the time before; 4, a stream about the recorded
@@ -126,7 +132,8 @@ next one that it lacks.
 *4, mapping*
 	_text_ path, _text_ build id (hex, or _algorithm_:_hex_ of the content),
 	_uint_ start, _uint_ size, _uint_ file offset and _uint_ flags (1, the
-	main program). Mappings are numbered from 1.
+	main program). The build id may be empty. With size 0, a mapping only
+	names a module. Mappings are numbered from 1.
 
 *5, state*
 	_uint_ stream, _text_ name. Each stream's states are numbered from 0,
@@ -138,26 +145,28 @@ next one that it lacks.
 # DATA
 
 The payload leads with a _uint_ count of the definitions that it may rely on,
-and a _uint_ count of the labels in the run's earlier frames.
+and a _uint_ count of the labels, of any kind, in the run's earlier frames.
 
-Records 32 to 38 begin with a _uint_, their first time, and a _uint_, their last
-time less the first. Each is in time order within itself, but not with the
+Records 32, 33, 34, 36 and 38 begin with a _uint_, their first time, and a _uint_,
+their last time less the first. Each is in time order within itself, but not with the
 others. A reader merges them by time, and keeps the order of the log for equal
 times: by record, then by row or item, then by member.
 
 *33, block*
 	Readings of streams that share their stamps. After the times: _uint_
 	members (1 to 256), _uint_ rows (1 to 8,192), and _bytes_ of a column of
-	steps that holds each row's time less the first. Then for each member:
-	_uint_ stream, _uint_ width (its form plus 1), _bytes_ of marks, and as
-	many references as the width.
+	steps (method 0, exponent 0) that holds each row's time less the first.
+	Then for each member: _uint_ stream,
+	_uint_ width (its form plus 1), _bytes_ of marks, and as many references
+	as the width.
 
 	A reference is a _uint_ n. If n is 0, _bytes_ of a column follow.
 	Otherwise the column is a copy of the n-th that was stored in full among
-	this block's references, counting from 1.
+	this block's references, counting from 1; the times are not one. It is
+	the bytes that are copied, so the copy may give more or fewer values.
 
-	The marks are pairs of _uint_ mark and _uint_ count, for that many rows;
-	rows past the last pair have mark 0. Bit 0x10 says that the source
+	The marks are pairs of _uint_ mark and _uint_ count (at least 1), for that
+	many rows; rows past the last pair have mark 0. Bit 0x10 says that the source
 	estimated the value, and 0x20 that readings just before it were lost.
 	The low four bits are 0, or why the value is missing: 1 unknown, 2 the
 	read failed, 3 unsupported, 4 denied, 5 not counted, 6 asleep, 7 lost.
@@ -172,11 +181,15 @@ times: by record, then by row or item, then by member.
 
 	A label is _uint_ kind, _string_ name, _string_ track. The kinds are
 	0 phase, 1 begin, 2 end, and 3 labels were lost here. They are open:
-	skip others.
+	skip others, whatever follows the kind. A phase lasts until the next,
+	whatever the track. An end closes the latest open range of its name on
+	its track, or if there is none, on any track. Kind 3 ends the open
+	ranges, and is named *(unknown)*, which is then the phase.
 
 	A note is _uint_ kind, _uint_ count, _string_ text. The kinds are
 	0 warning, 1 missed ticks, 2 lost samples, and 3 readings dropped
-	because the log's reader stalled. They are open: take others as 0.
+	because the log's reader stalled. They are open: take others as 0. The
+	count is how many there were; a warning with count 0 happened once.
 
 	Clocks are _int_ wall and _int_ monotonic, as in the run record, at the
 	item's time.
@@ -187,7 +200,9 @@ times: by record, then by row or item, then by member.
 	_uint_ flags, _uint_ mapping (0 for none) and _uint_ address; with flag 1
 	also _string_ function, _string_ file and _uint_ line. Flag 2 says that
 	it is inlined into the next. The address is in the process if its
-	mapping has a size, and otherwise in the ELF file.
+	mapping has a size, and otherwise in the ELF file; 0 is unknown. A
+	caller's address is the one to return to. Frames that are inlined have
+	the address of the one that holds them.
 
 *40, latest phase*
 	_uint_ time, _text_ name: a repeat of the latest phase label so far, for
@@ -195,12 +210,17 @@ times: by record, then by row or item, then by member.
 
 *42, watermark*
 	_uint_ time. No later record holds anything earlier. A reader gives
-	nothing later than the watermark until the run has ended.
+	nothing later than the watermark until the run has ended. It starts at 0.
 
 *44, end*
-	_uint_ duration of the run. It is in the run's last frame.
+	_uint_ duration of the run, no earlier than any of its times. It is in
+	the run's last frame. A run that lacks it lasts until its latest data or
+	watermark.
 
 # COLUMNS
+
+A column does not say how many values it holds: a member's has one for each row
+that is not missing, which may be none.
 
 A column begins with a _uint_ method. With 1, each value follows as a _number_.
 
@@ -210,7 +230,8 @@ same. Otherwise a _uint_ divisor and an _int_ usual step follow, then _int_
 deviations. Each further value's digits are those of the one before, plus
 (usual step + deviation) x divisor, in two's complement modulo 2^64. A deviation
 of 0 is followed by a _uint_ count of further zeros. Once the column's bytes are
-used up, all deviations are 0.
+used up, all deviations are 0. So the bytes 00 01 14 05 02 00 01 04 (hex) are
+1.0, 1.5, 2.0, 3.5, 4.0, 4.5 and so on.
 
 # DAMAGE
 
@@ -220,15 +241,22 @@ input is not a log. A log cut exactly between two runs cannot be told from a
 whole one.
 
 The tools step to the next intact frame, name the file and offset, go on, and
-exit with status 3. A frame begins a new run if it is flagged as first, has
-another id, or has a lower sequence number than is due.
+exit with status 3. A frame begins a new run if it is flagged as first, follows
+a last, has another id, or has a lower sequence number than is due. An intact
+frame whose content breaks the rules of this page is damage too; a stream kind,
+form or column method that is not listed here does so.
 
 - Data that relies on lost definitions waits for their repeat. The writer
   repeats them before a run's last frame, and after every 32 KiB or 16 times
-  their own size, whichever is more.
-- After a lost data frame, nothing is bridged up to each stream's next reading.
-- If the count of labels shows that some were lost, open ranges end and the
-  phase is *(unknown)* until the log names one again.
+  their own size, whichever is more. If none comes, the readings and samples
+  that refer to what was lost are left out. A run without definition 0 is left
+  out, and takes no number.
+- After a lost data frame, each stream's next reading is taken to have mark
+  0x20, so nothing is bridged up to it.
+- If the count of labels shows that some were lost, a reader adds a label of
+  kind 3, at the watermark or the latest label so far, whichever is later. If a
+  latest phase record then comes before any phase label, it adds that phase, at
+  the latest of those two times and the record's own.
 
 # LIMITS
 
