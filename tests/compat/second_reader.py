@@ -21,10 +21,10 @@ DEFINITIONS, DATA = 1, 2
 DEFLATED, FIRST, LAST = 1, 2, 4
 
 ATTRIBUTE_KINDS = ["tag", "info", "result"]
-STREAM_KINDS = ["level", "mean", "counter", "amount", "state"]
-MISSING = [None, "unknown", "failed", "unsupported", "denied", "not-counted", "asleep", "lost"]
+STREAM_KINDS = ["level", "window_mean", "counter", "amount", "state"]
+MISSING = [None, "unknown", "failed", "unsupported", "denied", "not_counted", "asleep", "lost"]
 LABEL_KINDS = ["phase", "begin", "end", "lost"]
-NOTE_KINDS = ["warning", "missed-ticks", "lost-samples", "dropped"]
+NOTE_KINDS = ["warning", "missed_ticks", "lost_samples", "dropped"]
 
 
 class Refused(Exception):
@@ -73,7 +73,7 @@ class Cursor:
         data = self.bytes()
         if not data.endswith(b"\0"):
             raise Refused("a text has no NUL")
-        return data[:-1].decode(errors="surrogateescape")
+        return data[:data.index(0)].decode(errors="surrogateescape")
 
     def number(self):
         head, digits = self.uint(), self.uint()
@@ -114,11 +114,11 @@ class Run:
     def __init__(self, run_id, seen):
         self.id, self.seen = run_id, seen
         self.due, self.defined, self.labels_seen = 0, 0, 0
-        self.wall = self.monotonic = self.duration = None
+        self.wall = self.monotonic = self.duration = 0
         self.attributes, self.streams, self.mappings = {}, [], []
         self.has_phases = self.phase_lost = self.closed = False
         self.waiting, self.events = [], []
-        self.watermark = 0
+        self.watermark = self.label_time = self.losses = 0
 
     def skip(self, record_type):
         if record_type & 1:
@@ -139,15 +139,17 @@ class Run:
         if record_type == 1:
             self.wall, self.monotonic = body.int(), body.int()
         elif record_type == 2:
-            kind, key, text, number = body.uint(), body.text(), body.text(), body.number()
+            kind = body.uint()
             self.seen.add(("attribute kind", kind))
             if kind < len(ATTRIBUTE_KINDS):
-                self.attributes[ATTRIBUTE_KINDS[kind], key] = text, number
+                key = body.text()
+                self.attributes[ATTRIBUTE_KINDS[kind], key] = body.text(), body.number()
         elif record_type == 3:
             self.define_stream(body)
         elif record_type == 4:
             self.mappings.append(Item(path=body.text(), build_id=body.text(), start=body.uint(),
-                                      size=body.uint(), offset=body.uint(), main=bool(body.uint() & 1)))
+                                      size=body.uint(), offset=body.uint(),
+                                      main=bool(body.uint() & 1)))
             self.seen.add(("main mapping", self.mappings[-1].main))
         elif record_type == 5:
             self.streams[body.uint()].states.append(body.text())
@@ -174,10 +176,9 @@ class Run:
             self.read_data(self.waiting.pop(0))
 
     def read_data(self, frame):
-        if frame.follows_loss:
-            self.add(self.watermark, "gap")
-        if frame.labels_before != self.labels_seen:
-            self.add(self.watermark, "label", kind="lost", name="", track="")
+        self.losses += frame.follows_loss
+        if frame.labels_before > self.labels_seen:
+            self.supply_label(0, "lost", "(unknown)")
             self.labels_seen, self.phase_lost = frame.labels_before, True
         lists = {32: self.label, 34: self.note, 36: self.clocks, 38: self.sample}
         for record_type, body in frame.payload.records():
@@ -189,12 +190,11 @@ class Run:
             elif record_type == 40:
                 time, name = body.uint(), body.text()
                 if self.phase_lost:
-                    self.add(max(time, self.watermark), "label", kind="phase", name=name, track="")
+                    self.supply_label(time, "phase", name)
                     self.phase_lost = False
-            elif record_type == 42:
-                self.watermark = body.uint()
-            elif record_type == 44:
-                self.duration = body.uint()
+            elif record_type in (42, 44):
+                self.watermark = max(self.watermark, body.uint())
+                self.duration = max(self.duration, self.watermark)
             else:
                 self.skip(record_type)
                 continue
@@ -204,7 +204,23 @@ class Run:
     def add(self, time, what, **fields):
         if time < self.watermark:
             raise Refused("data earlier than the watermark")
+        self.duration = max(self.duration, time)
         self.events.append(Item(time=time, what=what, **fields))
+
+    def supply_label(self, time, kind, name):
+        self.label_time = max(time, self.watermark, self.label_time)
+        self.add(self.label_time, "label", kind=kind, name=name, track="")
+
+    def finish(self):
+        while self.waiting and self.defined:
+            self.read_data(self.waiting.pop(0))
+        self.events.sort(key=lambda event: event.time)
+        losses_seen = {}
+        for event in self.events:
+            if event.what == "reading":
+                losses = vars(event).pop("losses")
+                event.after_loss |= losses != losses_seen.get(event.stream, 0)
+                losses_seen[event.stream] = losses
 
     def block(self, body):
         first, _, member_count, rows = body.uint(), body.uint(), body.uint(), body.uint()
@@ -212,17 +228,24 @@ class Run:
         stored = []
         members = [self.member(body, rows, stored) for _ in range(member_count)]
         for row, time in enumerate(times):
-            for stream, marks, values in members:
+            for stream, marks, values in filter(None, members):
                 mark, reason = marks[row], marks[row] & 15
                 self.seen.add(("missing", reason))
                 self.seen.update(("mark bit", bit) for bit in (0x10, 0x20, 0x40) if mark & bit)
-                self.add(time, "reading", stream=stream.name, values=() if reason else next(values),
+                numbers = () if reason else next(values)
+                if stream.kind == "state" and numbers:
+                    if numbers[0] >= len(stream.states):
+                        continue
+                    numbers = (stream.states[int(numbers[0])],)
+                self.add(time, "reading", stream=stream.name, values=numbers,
                          missing=MISSING[reason if reason < len(MISSING) else 1],
-                         estimated=bool(mark & 0x10), after_loss=bool(mark & 0x20))
+                         estimated=bool(mark & 0x10), after_loss=bool(mark & 0x20),
+                         losses=self.losses)
 
     def member(self, body, rows, stored):
-        stream, width, pairs = self.streams[body.uint()], body.uint(), Cursor(body.bytes())
-        if width != stream.form + 1:
+        number, width, pairs = body.uint(), body.uint(), Cursor(body.bytes())
+        stream = self.streams[number] if number < len(self.streams) else None
+        if stream and width != stream.form + 1:
             raise Refused("a member's width is not its stream's")
         marks = []
         while pairs.more():
@@ -235,8 +258,9 @@ class Run:
             self.seen.add(("column", "copied" if reference else "stored"))
             if reference == 0:
                 stored.append(body.bytes())
-            columns.append(column(stored[reference - 1] if reference else stored[-1], present, self.seen))
-        return stream, marks, zip(*columns)
+            data = stored[reference - 1] if reference else stored[-1]
+            columns.append(column(data, present, self.seen))
+        return stream and (stream, marks, zip(*columns))
 
     def list(self, body, record_type, read_item):
         time, _, count = body.uint(), body.uint(), body.uint()
@@ -249,34 +273,41 @@ class Run:
                 self.seen.add(("longer item", record_type))
 
     def label(self, time, item, strings):
-        kind, name, track = item.uint(), strings[item.uint()], strings[item.uint()]
+        kind = item.uint()
+        self.label_time = max(self.label_time, time)
         self.seen.add(("label kind", kind))
         self.labels_seen += 1
         if kind == 0:
             self.phase_lost = False
         if kind < len(LABEL_KINDS):
-            self.add(time, "label", kind=LABEL_KINDS[kind], name=name, track=track)
+            self.add(time, "label", kind=LABEL_KINDS[kind], name=strings[item.uint()],
+                     track=strings[item.uint()])
 
     def note(self, time, item, strings):
         kind, count, text = item.uint(), item.uint(), strings[item.uint()]
         self.seen.add(("note kind", kind))
-        self.add(time, "note", kind=NOTE_KINDS[kind if kind < len(NOTE_KINDS) else 0], count=count, text=text)
+        name = NOTE_KINDS[kind if kind < len(NOTE_KINDS) else 0]
+        self.add(time, "note", kind=name, count=count, text=text)
 
     def clocks(self, time, item, _):
         self.add(time, "clocks", wall=item.int(), monotonic=item.int())
 
     def sample(self, time, item, strings):
-        self.add(time, "sample", weight=item.number(), event=strings[item.uint()], process=item.uint(),
-                 thread=item.uint(),
-                 tags=[(strings[item.uint()], strings[item.uint()]) for _ in range(item.uint())],
-                 stack=[self.stack_frame(item, strings) for _ in range(item.uint())])
+        fields = dict(
+            weight=item.number(), event=strings[item.uint()], process=item.uint(),
+            thread=item.uint(),
+            tags=[(strings[item.uint()], strings[item.uint()]) for _ in range(item.uint())],
+            stack=[self.stack_frame(item, strings) for _ in range(item.uint())])
+        if all(frame["mapping"] <= len(self.mappings) for frame in fields["stack"]):
+            self.add(time, "sample", **fields)
 
     def stack_frame(self, item, strings):
         flags = item.uint()
         self.seen.add(("stack frame flags", flags))
         frame = dict(mapping=item.uint(), address=item.uint(), inlined=bool(flags & 2))
         if flags & 1:
-            frame.update(function=strings[item.uint()], file=strings[item.uint()], line=item.uint())
+            frame.update(function=strings[item.uint()], file=strings[item.uint()],
+                         line=item.uint())
         return frame
 
 
@@ -309,44 +340,51 @@ class Log:
         if frame.type not in (DEFINITIONS, DATA):
             return
         run = self.runs[-1] if self.runs else None
-        if not run or run.closed or frame.flags & FIRST or frame.id != run.id or frame.sequence < run.due:
+        if (not run or run.closed or frame.flags & FIRST or frame.id != run.id
+                or frame.sequence < run.due):
             self.end_run()
             run = Run(frame.id, self.seen)
             self.runs.append(run)
             if not frame.flags & FIRST:
                 self.damage.append(f"run {len(self.runs)} has no first frame")
         self.seen.add(("payload", "deflated" if frame.flags & DEFLATED else "plain"))
-        payload = Cursor(zlib.decompress(frame.stored, -15) if frame.flags & DEFLATED else frame.stored)
+        deflated = frame.flags & DEFLATED
+        payload = Cursor(zlib.decompress(frame.stored, -15) if deflated else frame.stored)
         if frame.type == DEFINITIONS:
             run.read_definitions(payload)
         else:
             if frame.sequence > run.due:
                 self.damage.append(f"run {len(self.runs)} lacks data frame {run.due}")
-            run.waiting.append(Item(needs=payload.uint(), labels_before=payload.uint(), payload=payload,
-                                    follows_loss=frame.sequence > run.due))
+            run.waiting.append(Item(needs=payload.uint(), labels_before=payload.uint(),
+                                    payload=payload, follows_loss=frame.sequence > run.due))
             run.due = frame.sequence + 1
+            if run.waiting[-1].needs > run.defined:
+                self.damage.append(f"run {len(self.runs)} lacks definitions")
         run.read_waiting_data()
         run.closed = bool(frame.flags & LAST)
 
     def end_run(self):
         if self.runs:
             run = self.runs[-1]
-            run.events.sort(key=lambda event: event.time)
             if not run.closed or run.waiting:
                 self.damage.append(f"run {len(self.runs)} is incomplete")
+            run.finish()
+            if not run.defined:
+                self.runs.pop()
 
 
 def intact_frame(data, at):
     header = data[at:at + HEADER.size]
     if len(header) < HEADER.size:
         return None
-    magic, version, frame_type, flags, run_id, sequence, size, payload_crc, header_crc = HEADER.unpack(header)
+    fields = HEADER.unpack(header)
+    magic, version, frame_type, flags, run_id, sequence, size, crc, header_crc = fields
     if magic != MAGIC or zlib.crc32(header[:24]) != header_crc:
         return None
     if version != 1:
         raise Refused(f"version {version}")
     stored = data[at + HEADER.size:at + HEADER.size + size]
-    if len(stored) < size or zlib.crc32(stored) != payload_crc:
+    if len(stored) < size or zlib.crc32(stored) != crc:
         return None
     return Item(type=frame_type, flags=flags, id=run_id, sequence=sequence, stored=stored)
 
