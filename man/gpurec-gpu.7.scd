@@ -21,13 +21,13 @@ come last. On a hybrid laptop the NVIDIA GPU is therefore *gpu1*, while
 a server's BMC, and NVIDIA GPUs that a container or a batch job may not use.
 CUDA_VISIBLE_DEVICES changes nothing.
 
-The log has each GPU's *gpu*_N_*.model*, *.address*, *.uuid*, *.driver* and
+The log has each GPU's *gpuN.model*, *.address*, *.uuid*, *.driver* and
 *.vendor_index*, and *gpusummary*(1) shows them. The vendor's index is NVML's,
 or else the GPU's place among those of its vendor.
 
 # STREAMS
 
-Each name follows *gpu*_N_*.* and has one source on any GPU. These are in the
+Each name follows *gpuN.*, and has one source on any GPU. These are in the
 set *default*:
 
 [[ *Name*
@@ -101,9 +101,9 @@ Intel
 
 	On request: *power_limit*, *voltage*, and *fan1* to *fan3*.
 
-*proc.gpu*_N_*.mem_used* [MiB] is the GPU memory of the recorded processes. Except
-on NVIDIA, *proc.gpu*_N_*.util* and engines such as *proc.gpu0.rcs0* are their
-load, and *proc.gpu*_N_*.mem_host*, on request, is the system memory that they
+*proc.gpuN.mem_used* [MiB] is the GPU memory of the recorded processes. Except
+on NVIDIA, *proc.gpuN.util* and engines such as *proc.gpu0.rcs0* are their
+load, and *proc.gpuN.mem_host*, on request, is the system memory that they
 hold on the GPU. On an integrated Intel GPU all memory is both.
 
 # NVIDIA
@@ -127,12 +127,12 @@ access to _/dev/nvidiactl_ and the GPU's own node.
   200 ms, since samples within 100 ms of each other give invalid numbers.
   *occupancy* is per elapsed cycle; divide by *sm_active* for that per active
   cycle.
-- *proc.gpu*_N_*.mem_used* is read once a second, and more often in a run's first
+- *proc.gpuN.mem_used* is read once a second, and more often in a run's first
   two, since listing processes takes milliseconds. It is missing where NVML
   gives pids that do not exist in this container. Work sent through MPS may be
   counted under the MPS server.
-- With MIG on there is no *util*. MIG device _M_, as *nvidia-smi -L* numbers it,
-  has its own *gpu*_N_*.mig*_M_*.mem_used* and GPM streams, which are those of its
+- With MIG on there is no *util*. MIG device M, as *nvidia-smi -L* numbers it,
+  has its own *gpuN.migM.mem_used* and GPM streams, which are those of its
   GPU instance. Power is only the whole card's. Devices made after the start are
   not seen.
 
@@ -153,8 +153,8 @@ The streams come from amdgpu's files in sysfs, with no privilege.
   *energy*; the total of *power* is in joules.
 - *temp* is the edge's, or the junction's on a card that has no other.
 - ROCm's work does not show in fdinfo. For a command that uses ROCm, the loads of
-  *proc.gpu*_N_ are missing, and its memory may be too low. The engines of
-  *gpu*_N_ leave that work out too; *util* has it.
+  *proc.gpuN* are missing, and its memory may be too low. The engines of
+  *gpuN* leave that work out too; *util* has it.
 
 # INTEL
 
@@ -185,17 +185,18 @@ Without it, *gpurec* warns, takes the engines from fdinfo, and takes *clock* and
 # FDINFO
 
 The kernel's _/proc/PID/fdinfo_ gives each DRM client's busy time and memory to
-its owner. It serves *proc.gpu*_N_ on i915, xe, amdgpu, msm, panfrost, panthor and
+its owner. It serves *proc.gpuN* on i915, xe, amdgpu, msm, panfrost, panthor and
 v3d, and the GPU's own engines where no PMU does. It is read at most every 10 ms.
 
-- As *gpu*_N_ it covers only the processes that you can see: your own, or all as
+- As *gpuN* it covers only the processes that you can see: your own, or all as
   root, and in a container only those inside.
 - It has the mean of each class of engines: one busy video engine of two is
   *vcs* at 50%. A class that is known to have one engine has the PMU's name.
 - Only what a client does between two reads counts, so clients that come and go
   make no jump, and work before a client's first read or after its last is lost.
-  A new process is searched for clients at each read, then less often: a recorded
-  one at least every 0.5 s, any other every 5 s.
+  A recorded process is searched for clients at each read, and as it ages, every
+  0.5 s. Any other is found within 0.25 to 5 s, by what looking costs, and
+  searched at least every 10 s.
 - A client counts once, however many descriptors show it. A buffer that two
   clients share counts for both.
 - A driver may report busy time late, in a lump. What exceeds 100% is moved to the

@@ -13,9 +13,12 @@
 #define DRI_FOLDER "/dev/dri/"
 #define CENSUS_PERIOD_NS (250 * NS_PER_MS)
 #define TREE_SCAN_PERIOD_NS (500 * NS_PER_MS)
-#define OTHER_SCAN_PERIOD_NS (5 * NS_PER_S)
+#define OTHER_SCAN_PERIOD_NS (10 * NS_PER_S)
 /* A process is looked at again when it has aged by this fraction. */
 #define AGE_DIVISOR 4
+/* Where processes come thick and fast, a census waits this many times what the last one cost. */
+#define CENSUS_COST_FACTOR 400
+#define LONGEST_CENSUS_PERIOD_NS (5 * NS_PER_S)
 
 static DIR *open_folder(int dir_fd, const char *path)
 {
@@ -104,9 +107,9 @@ static int compare_holders(const void *left, const void *right)
 }
 
 static void list_others(struct holders *next, const struct holders *set, int proc_fd,
-			int64_t now_ns)
+			bool is_census, int64_t now_ns)
 {
-	DIR *folder = now_ns >= set->next_census_ns ? open_folder(proc_fd, ".") : NULL;
+	DIR *folder = is_census ? open_folder(proc_fd, ".") : NULL;
 
 	if (!folder) {
 		for (size_t i = 0; i < set->list.count; i++)
@@ -118,7 +121,6 @@ static void list_others(struct holders *next, const struct holders *set, int pro
 	for (int pid; (pid = next_number(folder)) >= 0;)
 		*ARRAY_ADD(next->list) = (struct holder){ .pid = pid, .first_seen_ns = born_ns };
 	closedir(folder);
-	next->next_census_ns = now_ns + CENSUS_PERIOD_NS;
 }
 
 /* Drops repeats from the sorted `next`, and moves into it what `set` knows of its processes. */
@@ -148,8 +150,8 @@ static void carry_over(struct holders *next, struct holders *set)
 	next->list.count = kept;
 }
 
-void holders_update(struct holders *set, int proc_fd, const struct pid_list *tree, bool everyone,
-		    int64_t now_ns)
+static void renew_list(struct holders *set, int proc_fd, const struct pid_list *tree, bool everyone,
+		       bool is_census, int64_t now_ns)
 {
 	struct holders next = { .next_census_ns = set->next_census_ns };
 
@@ -158,24 +160,54 @@ void holders_update(struct holders *set, int proc_fd, const struct pid_list *tre
 							 .in_tree = true,
 							 .first_seen_ns = now_ns };
 	if (everyone)
-		list_others(&next, set, proc_fd, now_ns);
+		list_others(&next, set, proc_fd, is_census, now_ns);
 	if (next.list.count)
 		qsort(next.list.items, next.list.count, sizeof(struct holder), compare_holders);
 	carry_over(&next, set);
 	holders_clear(set);
 	*set = next;
+}
+
+enum standing { OF_TREE, YOUNG, OLD };
+
+static void scan_due(struct holders *set, int proc_fd, enum standing standing, int64_t now_ns)
+{
+	int64_t longest_ns = standing == OF_TREE ? TREE_SCAN_PERIOD_NS : OTHER_SCAN_PERIOD_NS;
 
 	for (size_t i = 0; i < set->list.count; i++) {
 		struct holder *holder = &set->list.items[i];
+		int64_t wait_ns =
+			min_ns((now_ns - holder->first_seen_ns) / AGE_DIVISOR, longest_ns);
 
-		if (now_ns < holder->next_scan_ns)
+		if (now_ns < holder->next_scan_ns || standing != (holder->in_tree	 ? OF_TREE
+								  : wait_ns < longest_ns ? YOUNG
+											 : OLD))
 			continue;
+		/* The old would all fall due together; their pids spread them out. */
+		if (standing == OLD && !holder->next_scan_ns)
+			wait_ns = wait_ns * (1 + holder->pid % 64) / 64;
 		scan(holder, proc_fd);
-		holder->next_scan_ns =
-			now_ns +
-			min_ns((now_ns - holder->first_seen_ns) / AGE_DIVISOR,
-			       holder->in_tree ? TREE_SCAN_PERIOD_NS : OTHER_SCAN_PERIOD_NS);
+		holder->next_scan_ns = now_ns + wait_ns;
 	}
+}
+
+void holders_update(struct holders *set, int proc_fd, const struct pid_list *tree, bool everyone,
+		    int64_t now_ns)
+{
+	bool is_census = everyone && now_ns >= set->next_census_ns;
+	int64_t start_ns = is_census ? clock_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
+
+	renew_list(set, proc_fd, tree, everyone, is_census, now_ns);
+	if (is_census) {
+		scan_due(set, proc_fd, YOUNG, now_ns);
+
+		int64_t pause_ns =
+			CENSUS_COST_FACTOR * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
+		set->next_census_ns = now_ns + min_ns(max_ns(pause_ns, CENSUS_PERIOD_NS),
+						      LONGEST_CENSUS_PERIOD_NS);
+	}
+	scan_due(set, proc_fd, OF_TREE, now_ns);
+	scan_due(set, proc_fd, OLD, now_ns);
 }
 
 void holders_clear(struct holders *set)

@@ -224,7 +224,9 @@ static void usage_read(struct source *src, int64_t now_ns)
 	}
 	if (src->run->pid)
 		source_pids(src, &u->pids);
-	holders_update(&u->holders, src->setup->proc_fd, &u->pids, everyone, now_ns);
+	/* A client that is found now could add nothing. */
+	if (!src->run->is_last_read)
+		holders_update(&u->holders, src->setup->proc_fd, &u->pids, everyone, now_ns);
 	/* The scan may have taken a while. */
 	now_ns = src->run->is_last_read ? now_ns : source_now_ns(src);
 	observe_holders(u);
