@@ -82,6 +82,14 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 *-h*, *--help*, *--version*
 	Show the help or the version.
 
+# GPUS
+
+Intel, AMD and NVIDIA GPUs are found and numbered by PCI address, and have the same
+streams: *gpu0.util* [%], *gpu0.power* [W], *gpu0.clock* [MHz],
+*gpu0.mem_used* [MiB] and more. *proc.gpu0.\** is the command's own part, and
+*rapl.\** the CPU's energy. *gpurec-gpu*(7) has every stream with its kind, period,
+permissions and limits, and says what has been tested.
+
 # THE MACHINE AND THE PROCESSES
 
 *cpu.util*, *cpu.user*, *cpu.system* [%]
@@ -276,4 +284,4 @@ Every rank of a job:
 # SEE ALSO
 
 *gpurec*(7), *gpusummary*(1), *gpuresample*(1), *gpumark*(1), *gpubench*(1),
-*gpurec-log*(5)
+*gpurec-gpu*(7), *gpurec-log*(5)

@@ -17,7 +17,7 @@ add_radeon() {
 # use_snapshot NAME CLASS
 use_snapshot() {
 	rm -rf root && mkdir -p "root/sys/class/$2"
-	cp -r "$DATA/sysfs/$1"/* "root/sys/class/$2"
+	cp -r --no-preserve=mode "$DATA/sysfs/$1"/* "root/sys/class/$2"
 	record_gpus -d 30ms -I 10ms -e "$3"
 }
 

@@ -139,8 +139,10 @@ static void carry_over(struct holders *next, struct holders *set)
 		if (at < set->list.count && set->list.items[at].pid == holder.pid) {
 			struct holder *known = &set->list.items[at];
 
-			if (holder.in_tree && !known->in_tree)
+			if (holder.in_tree && !known->in_tree) {
+				known->first_seen_ns = holder.first_seen_ns;
 				known->next_scan_ns = 0;
+			}
 			known->in_tree = holder.in_tree;
 			holder = *known;
 			known->files.items = NULL;

@@ -62,7 +62,7 @@ struct usage {
 	ARRAY(struct card) cards;
 	struct holders holders;
 	struct pid_list pids;
-	bool tree_is_denied, tree_used_kfd;
+	bool watches_everyone, tree_is_denied, tree_used_kfd;
 };
 
 static bool owns_node(const struct card *card, const char *node)
@@ -213,20 +213,19 @@ static void put_memory(struct usage *u, const struct card *card, const struct cl
 static void usage_read(struct source *src, int64_t now_ns)
 {
 	struct usage *u = (struct usage *)src;
-	bool everyone = false;
 
 	for (size_t i = 0; i < u->cards.count; i++) {
 		struct card *card = &u->cards.items[i];
 
 		card->is_asleep = card->driver->read_wakes && gpu_is_asleep(card->power_state_fd);
 		card->has_mute_file = false;
-		everyone |= card->all.wanted;
 	}
 	if (src->run->pid)
 		source_pids(src, &u->pids);
 	/* A client that is found now could add nothing. */
 	if (!src->run->is_last_read)
-		holders_update(&u->holders, src->setup->proc_fd, &u->pids, everyone, now_ns);
+		holders_update(&u->holders, src->setup->proc_fd, &u->pids, u->watches_everyone,
+			       now_ns);
 	/* The scan may have taken a while. */
 	now_ns = src->run->is_last_read ? now_ns : source_now_ns(src);
 	observe_holders(u);
@@ -255,11 +254,22 @@ static void restart_view(struct view *view)
 	memset(view->loads, 0, sizeof(view->loads));
 }
 
+/* The first search of all processes is the dear one, so it comes before time zero. */
+static int usage_attach(struct source *src, struct error *err)
+{
+	struct usage *u = (struct usage *)src;
+
+	(void)err;
+	holders_clear(&u->holders);
+	holders_update(&u->holders, src->setup->proc_fd, &(struct pid_list){ 0 },
+		       u->watches_everyone, 0);
+	return 0;
+}
+
 static void usage_begin(struct source *src)
 {
 	struct usage *u = (struct usage *)src;
 
-	holders_clear(&u->holders);
 	u->tree_is_denied = u->tree_used_kfd = false;
 	for (size_t i = 0; i < u->cards.count; i++) {
 		clients_forget(&u->cards.items[i].clients);
@@ -355,6 +365,7 @@ static void add_streams(struct usage *u, struct setup *setup, struct card *card,
 	if (lacks_util || card->gpu.vendor != GPU_VENDOR_INTEL)
 		add_engines(u, card, &card->all, &others->engines,
 			    lacks_util ? OFFER_DEFAULT : OFFER_ON_REQUEST);
+	u->watches_everyone |= card->all.wanted;
 	if (card->all.wanted && others->refusal.status && !setup->listing)
 		setup_warn(setup, "gpu%u's load " VISIBLE_ONLY ": %s", card->gpu.number,
 			   others->refusal.text);
@@ -368,9 +379,11 @@ static void add_streams(struct usage *u, struct setup *setup, struct card *card,
 
 void gpu_usage_open(struct setup *setup, const struct gpu *gpu, const struct pmu_outcome *others)
 {
-	static const struct source_ops ops = {
-		.name = "fdinfo", .begin = usage_begin, .read = usage_read, .close = usage_close
-	};
+	static const struct source_ops ops = { .name = "fdinfo",
+					       .attach = usage_attach,
+					       .begin = usage_begin,
+					       .read = usage_read,
+					       .close = usage_close };
 	const struct driver *driver = NULL;
 
 	/* By prefix, as msm's device is bound to msm_dpu or the like. */
