@@ -61,22 +61,23 @@ all_gone() {
 @test "a program that exits early, or a hook that fails, fails the run and says when" {
 	while IFS='|' read -r program ready driver message; do
 		rm -f pids
-		run -1 gpubench --timeout 1s --ready "$ready" --driver "echo \$\$ >>pids; $driver" -o log "$program"
+		run -1 gpubench --ready "$ready" --driver "echo \$\$ >>pids; $driver" -o log "$program"
 		contains "$output" "$message"
 		[[ ! -e log ]]
 		if [[ $message == *--ready* || $message == *"cannot run"* ]]; then [[ ! -e pids ]]; else all_gone; fi
 	done <<'END'
-no-such-program|sleep 100|true|cannot run the program: No such file
+./no-such-program|sleep 100|true|cannot run the program: No such file
 sh -c 'echo no display >&2; exit 3'|sleep 100|true|exited with status 3 during --ready
 sh -c 'until [ -s pids ]; do sleep 0.01; done'|true|sleep 100|the program exited while the driver ran
 sleep 100|echo no window >&2; false|true|--ready echo no window >&2; false exited with status 1
-sleep 100|sleep 100|true|the --timeout of 1 s ran out during --ready
 sleep 100|true|exit 7|exited with status 7
 sleep 100|true|gpudrive --backend print no.keys|no.keys: No such file
 sleep 100|true|gpudrive --version|without gpudrive saying that it began
 END
 	run -1 gpubench --scan --lead-in 1m -d 1s -o log 'echo "#MP:L:1:early"'
 	contains "$output" "the program exited during the lead-in"
+	run -1 gpubench --timeout 100ms --ready 'sleep 100' -d 1s -o log 'sleep 100'
+	contains "$output" "the --timeout of 100 ms ran out during --ready"
 	for wrong in '--lead-in 1s' '--ready true' '-d 1s --driver true' '-d 1s -i'; do
 		# shellcheck disable=SC2086
 		run -2 gpubench $wrong -o log true
