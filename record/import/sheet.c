@@ -14,6 +14,16 @@ static bool split(const struct sheet_layout *layout, struct row *row, const char
 	return is_closed;
 }
 
+/* Spares the formats a close look at each cell of a wide table's rows. */
+static bool is_mostly_numbers(const struct row *row)
+{
+	size_t numbers = 0;
+
+	for (size_t i = 0; i < row->cells.count; i++)
+		numbers += !!isdigit((unsigned char)*row->cells.items[i]);
+	return *row->cells.items[0] != '#' && numbers >= 8 && 2 * numbers > row->cells.count;
+}
+
 /* The first header, with the separator that makes the most cells of it. */
 bool sheet_find(const struct head *head, struct sheet_layout *layout)
 {
@@ -24,7 +34,7 @@ bool sheet_find(const struct head *head, struct sheet_layout *layout)
 		for (const char *s = layout->separators ? layout->separators : SHEET_SEPARATORS; *s;
 		     s++) {
 			split(layout, &row, head->lines.items[i], *s);
-			if (row_width(&row) && row.cells.count > widest &&
+			if (row_width(&row) && row.cells.count > widest && !is_mostly_numbers(&row) &&
 			    layout->is_header(&row)) {
 				widest = row.cells.count;
 				layout->separator = *s;

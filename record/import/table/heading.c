@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdio.h>
 #include <strings.h>
 
 #include "common/base/clock.h"
@@ -38,9 +37,12 @@ bool key_matches(const char *patterns, const char *key)
 	for (const char *at = patterns; *at;) {
 		size_t size = strcspn(at, "|");
 
-		snprintf(pattern, sizeof(pattern), "%.*s", (int)size, at);
-		if (!fnmatch(pattern, key, 0))
-			return true;
+		/* Most patterns fail on their first letter. */
+		if (size < sizeof(pattern) && (*at == *key || !isalnum((unsigned char)*at))) {
+			*(char *)mempcpy(pattern, at, size) = '\0';
+			if (!fnmatch(pattern, key, 0))
+				return true;
+		}
 		at += size + (at[size] != '\0');
 	}
 	return false;
