@@ -34,8 +34,8 @@ bool sheet_find(const struct head *head, struct sheet_layout *layout)
 		for (const char *s = layout->separators ? layout->separators : SHEET_SEPARATORS; *s;
 		     s++) {
 			split(layout, &row, head->lines.items[i], *s);
-			if (row_width(&row) && row.cells.count > widest && !is_mostly_numbers(&row) &&
-			    layout->is_header(&row)) {
+			if (row_width(&row) && row.cells.count > widest &&
+			    !is_mostly_numbers(&row) && layout->is_header(&row)) {
 				widest = row.cells.count;
 				layout->separator = *s;
 				layout->first = i;

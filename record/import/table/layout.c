@@ -57,6 +57,9 @@ static bool goes_on_shape(const struct row *first, const struct row *row, enum s
 {
 	struct census c = take_census(row);
 
+	/* "2 250" by itself is more likely two columns than one. */
+	if (row->cells.count == 1 && key_matches("*[0-9] [0-9]*", row->cells.items[0]))
+		return false;
 	if (shape == SHAPE_TIMED)
 		return stamp_is_in(first, row) &&
 		       (c.numbers + c.dates > 1 || stamp_is_in(first, NULL));

@@ -1,0 +1,235 @@
+gpuimport(1)
+
+# NAME
+
+gpuimport - turn other tools' files into a log
+
+# SYNOPSIS
+
+*gpuimport* [_OPTION_]... [_FILE_]...
+
+# DESCRIPTION
+
+*gpuimport* reads each _FILE_, finds its format from its content, and writes one
+log with the runs of them all. With no _FILE_, or *-*, it reads standard input.
+The other tools run it themselves on whatever is not a log, so you need it only
+to give options or to keep the log.
+
+Numbers are stored exactly as they were printed. Text may be UTF-8 or UTF-16,
+with any line ends. Lines that are skipped are counted in a warning, with the
+first one's number and cause. A file that ends in mid-record gives what is whole.
+
+Rows from a pipe flow on within 20 ms, once the first two intervals have been
+seen. After Ctrl-C, *gpuimport* finishes with what the program before it still
+sends.
+
+# OPTIONS
+
+*--from* _FORMAT_
+	Read this format, whatever the content suggests.
+
+*--list*
+	List the formats.
+
+*--interval* _DUR_
+	The time between rows that have no stamps, such as *100ms*.
+
+*--time* _COLUMN_
+	The column of time, by name or by number from 1. A unit may follow, as in
+	*'ts [ns]'*. With *none*, the rows have no stamps.
+
+*--columns* _NAME_,...
+	The header of a table that has none. For *nvidia-smi*'s rows, give what
+	*--query-gpu* was given, and *--from nvidia-smi* if they have no stamps.
+
+*--counter* _COLUMN_
+	This column is a running total, so its mean is a rate and its total the
+	increase. It may be a glob, and may be repeated.
+
+*--decimal* *.*|*,*
+	The decimal mark, for a file in which 1,234 or 1.234 is ambiguous.
+
+*--dates* *dmy*|*mdy*
+	Whether the day or the month is first, where 01/02/2024 is ambiguous.
+
+*--samples*
+	Look only for the formats that hold samples of code.
+
+*-e*, *--event* _EVENT_
+	Of *perf script*'s samples, keep those of this event and not of the first.
+
+*--tag* _KEY_=_VALUE_
+	Tag every run. It wins over a tag in the file, and may be repeated.
+
+*--stdin-name* _NAME_
+	What to call standard input, in messages and in the log.
+
+*--fast*
+	Compress less, for a log that is read at once and not kept.
+
+*-o*, *--output* _FILE_
+	Write the log to _FILE_.
+
+*-h*, *--help*, *--version*
+	Show a summary of the options, or the version.
+
+# TABLES
+
+The format *table* is any table with a time column, with commas, semicolons, tabs
+or bars between its cells. With *--time* or *--interval*, blanks will do too. The
+monitors' tables in the next section follow the same rules.
+
+## Time
+
+The time column is the one that holds dates, or has a name like *time*,
+*timestamp*, *t_ms* or *elapsed [s]*. It may hold:
+
+- a date and time, as in ISO 8601 or as spreadsheets spell them, in one column
+  or two. Without a zone it is local time (see *TZ*), and the hour that comes
+  twice in autumn stays in order;
+- a time of day, or minutes and seconds as in *12:46.5*, which may wrap;
+- an epoch in s, ms, us or ns, or a spreadsheet's day number;
+- an elapsed time, in the unit of its heading or else in seconds.
+
+A run starts at its earliest stamp. Stamps may repeat. Where a stream's time goes
+backwards a new run starts, with a warning. A stream's period is the median of its
+first 32 intervals, or of fewer when it is live.
+
+## Columns
+
+A column of numbers is a level, named as its heading less the unit. The unit may
+be in the heading (*power [W]*), in a row under it, or in the cells (*61.2 W*).
+*N/A*, *[Not Supported]*, *-*, *NaN*, the like of these and an empty cell are
+missing. So is any other cell that is no number or has another unit, with a
+warning. Decimal commas and thousands separators are understood.
+
+A column of text is a tag if it never changes, and otherwise a state. A second
+column of one name gains *#2*. Titles above the header and blank rows are passed
+over, and a different header further down applies from there on.
+
+Rows may take turns among devices. A column named *gpu_id* puts their streams
+behind *gpu0.*, *gpu1.* and so on. So does one named *gpu* or *index* that counts
+up in each round, and any text that tells rows with one stamp apart becomes such
+a prefix.
+
+The tables of *gpuresample*(1) and *gpudump*(1) import too: *run* separates runs,
+*phase* gives labels, and *stream*, *unit* and *value* make a long table. They do
+not say which streams are counters, so use *--counter* for *gpudump*'s.
+
+A last line with no newline is left out if its last cell lacks the unit or the
+decimals of those before it. If that cell is only shorter, it is left out of a
+monitor's file, and kept with a warning in any other.
+
+# MONITORS
+
+A GPU tool's columns go behind *gpu*_N_*.*, where _N_ is the tool's own index.
+Those that mean the same as a live stream take its name and unit, so *power.draw*
+is *gpu0.power*; see *gpurec-gpu*(7). *-e* in the other tools takes either name,
+and *gpudump --info* shows both. Without stamps or *--interval*, rows of
+*nvidia-smi dmon*, *dcgmi*, *intel_gpu_top* and *amd-smi* are taken to be 1 s
+apart, with a warning.
+
+*nvidia-smi*
+	*--query-gpu* with *--format=csv*, with or without units and header. GPUs
+	are told apart by *index*, or else by UUID, bus id, serial number or name,
+	and are then numbered as they appear. Without a header, a sole column of
+	watts is taken to be *power.draw*.
+
+*nvidia-dmon*
+	*nvidia-smi dmon*, also with *-o DT* or as CSV.
+
+*dcgmi-dmon*
+	Fields by short name or number. Activities become percentages and, like
+	traffic, are window means. Energy is a counter.
+
+*amd-smi*
+	*metric --csv* and *monitor --csv*. Energy is a counter. *gpu0.temp* is the
+	edge's, or the junction's where the edge has no sensor.
+
+*intel-gpu-top*
+	*-J*, *-l* and *-c*. All are window means, and *gpu0.util* is the busiest
+	engine. *-J* gives each row's length. In the others the first row covers no
+	time, as the tool prints it at its start. A whole class of engines takes
+	the name of the first, as *gpu0.vcs0*. Clients are left out.
+
+*perf-stat*
+	*perf stat -I*, plain or with *-x* or *-j*, in any locale. Counts are
+	amounts; times are in s, and so show as a share of a CPU. Multiplexed counts
+	are marked as estimates, and *<not counted>* is missing. Counts per CPU,
+	core or thread go behind its name, as *cpu0.cycles*, and *-e cycles*
+	selects them all. Without *-I*, each set of totals is a run, as long as perf
+	or *--interval* says.
+
+*mangohud*
+	With a row for each frame, *fps* is a window mean over each frame, so its
+	mean is frames over time. Otherwise it is a level. MangoHud writes 0 for a
+	sensor that it cannot read.
+
+# #MP: LINES
+
+The format *mp* is lines that a program prints anywhere among its other output, in
+any order. _T_ is wall-clock microseconds. Nothing is written until the input
+ends; *gpurec --scan* reads them live.
+
+*#MP:M:W:*_T_*:*_V_, *#MP:M:C:*_T_*:*_V_
+	The levels *power* (_V_ in mW, shown in W) and *clock* [MHz].
+
+*#MP:M:AW:*_T_*:*_V_, *#MP:M:AC:*_T_*:*_V_
+	The amounts *active_warps* and *active_cycles*. Any other name is a level.
+
+*#MP:L:*_T_*:*_text_
+	A label, which starts a phase.
+
+*#MP:ERROR:*_text_
+	A warning, kept in the log. The next record may follow on the same line.
+
+# SAMPLES
+
+*samples*
+	Lines such as *[Mesh] pc=0x4011d0 lod=3 weight=2*, anywhere among other
+	output. The word in brackets is free, the weight is 1 unless it is given,
+	and the other pairs are tags.
+
+*perf-script*
+	The text of *perf script*, with or without stacks. A sample's weight is its
+	period.
+
+*folded*
+	Folded stacks, such as *main;parse;read 12*.
+
+Text that no format claims is searched to its end for #MP: lines and sample lines.
+The first kind that is found is read, and a warning names the other.
+
+# BENCHMARK RESULTS
+
+*hyperfine*, *google-benchmark* and *runs* (a CSV with a *variant* column) give a
+run for each measurement. *gpucompare*(1) describes them.
+
+# LIMITS
+
+The format is found from the first 256 lines or 1 MiB. A line may have 4 MiB, a
+quoted cell 64 lines, and a JSON object 64 MiB and 64 levels. A run may have 65,536
+streams. A column with over 4,096 different texts is left out, with a warning.
+
+Memory stays flat. #MP: lines, and a saved table with several devices or with
+text, wait in a temporary file under *TMPDIR* until their run ends, at 32 bytes a
+value.
+
+# EXIT STATUS
+
+0 done, even if lines were skipped; 1 failed, or the input is a log already; 2
+wrong usage. After a failure, the log holds what was read until then.
+
+# EXAMPLES
+
+```
+gpuimport -o night.gpr night.csv
+nvidia-smi --query-gpu=timestamp,index,power.draw --format=csv -lms 100 |
+    gpuimport | gpuresample -s 1s
+gpuimport --interval 100ms --counter bytes no-stamps.csv | gpusummary
+gpuimport --columns timestamp,utilization.gpu,memory.used bare.csv | gpuplot
+```
+
+# SEE ALSO
+
+*gpurec*(7), *gpurec-gpu*(7), *gpudump*(1), *gpuresample*(1), *gpusummary*(1)
