@@ -79,7 +79,7 @@ static int calibrate(struct bench *b, struct cell *first, struct error *err)
 	if (step == CALIBRATION_FLAT)
 		return bench_fail(
 			first, err,
-			"its time stays far below --target-time even with {iterations} at %" PRId64
+			"its time stays below --target-time even with {iterations} at %" PRId64
 			"; does it use the count, or was the loop optimized away?",
 			c.iterations);
 	return 0;

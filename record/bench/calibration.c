@@ -11,26 +11,43 @@
 /* Past this many targets of wall time, the reported time is not that of the iterations. */
 #define MOST_WALL_TARGETS 50
 
+/* What the count should be multiplied by. Start-up does not grow with it, and so is left out. */
+static double wanted_growth(const struct calibration *c, double timed_ns)
+{
+	double target_ns = (double)c->target_ns, count = (double)c->iterations;
+
+	if (c->iterations == 1)
+		return timed_ns < target_ns ? fmax(2, target_ns / fmax(timed_ns, 1)) : 1;
+	if (timed_ns <= c->least_ns)
+		return timed_ns < target_ns ? MOST_GROWTH : 0;
+	return (1 + (count - 1) * (target_ns - c->least_ns) / (timed_ns - c->least_ns)) / count;
+}
+
 enum calibration_step calibration_take(struct calibration *c, double timed_ns, int64_t wall_ns)
 {
 	double target_ns = (double)c->target_ns;
-	double factor = timed_ns > 0 ? target_ns / timed_ns : MOST_GROWTH;
-	bool is_near = factor < 2;
 
-	if (!c->trials++)
+	/* The first run is cold, and so is repeated. */
+	if (!c->trials++) {
 		c->first_wall_ns = wall_ns;
-	c->near_trials += is_near;
-	/* The first run is cold, and so is never the last. */
-	if (c->trials > 1 && fabs(factor - 1) <= TOLERANCE)
+		c->least_ns = timed_ns;
+		return CALIBRATION_TRY;
+	}
+	if (fabs(timed_ns / target_ns - 1) <= TOLERANCE)
 		return CALIBRATION_DONE;
-	if (!is_near && (c->iterations == MOST_ITERATIONS ||
-			 (double)(wall_ns - 2 * c->first_wall_ns) > MOST_WALL_TARGETS * target_ns))
+	c->least_ns = fmin(c->least_ns, timed_ns);
+
+	double growth = wanted_growth(c, timed_ns);
+	if (growth >= 2 &&
+	    (c->iterations == MOST_ITERATIONS ||
+	     (double)(wall_ns - 2 * c->first_wall_ns) > MOST_WALL_TARGETS * target_ns))
 		return CALIBRATION_FLAT;
 
-	double wanted = round((double)c->iterations * fmin(factor, MOST_GROWTH));
 	int64_t before = c->iterations;
+	double wanted = round((double)before * fmin(growth, MOST_GROWTH));
 	c->iterations = (int64_t)fmax(1, fmin(wanted, MOST_ITERATIONS));
-	return (c->trials > 1 && c->iterations == before) || c->near_trials == MOST_NEAR_TRIALS
+	c->near_trials += growth < 2;
+	return c->iterations == before || c->iterations == 1 || c->near_trials == MOST_NEAR_TRIALS
 		       ? CALIBRATION_DONE
 		       : CALIBRATION_TRY;
 }

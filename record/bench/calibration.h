@@ -12,6 +12,7 @@ struct calibration {
 	int64_t target_ns, iterations;
 	int trials, near_trials;
 	int64_t first_wall_ns;
+	double least_ns; /* of the times so far: about that of one iteration */
 };
 
 enum calibration_step {

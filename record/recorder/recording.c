@@ -16,6 +16,7 @@ struct take {
 	struct session *session;
 	struct launcher *launcher;
 	struct sink *sink;
+	const char *program;
 	int64_t until_ns;
 };
 
@@ -55,7 +56,7 @@ static const struct outcome *settle_command(const struct take *t, struct error *
 		return outcome;
 	r->status = outcome->exec_errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	errno = outcome->exec_errno;
-	error_errno(err, "cannot run %s", r->command[0]);
+	error_errno(err, "cannot run %s", t->program);
 	return NULL;
 }
 
@@ -127,7 +128,10 @@ static void finish_writing(const struct take *t)
 
 int recording_run(struct recording *r, struct session *session, struct error *err)
 {
-	struct take t = { .recording = r, .session = session, .launcher = r->setup.launcher };
+	struct take t = { .recording = r,
+			  .session = session,
+			  .launcher = r->setup.launcher,
+			  .program = r->command ? r->command[0] : "" };
 	struct launch launch = {
 		.argv = r->command,
 		.fds = { -1, r->destination->is_standard_output ? STDERR_FILENO : -1, -1 },

@@ -241,7 +241,7 @@ load recording
 @test "--scan passes any output on unchanged, and takes no line that a kill cut short" {
 	head -c 300000 /dev/urandom >noise
 	head -c 200000 /dev/zero | tr '\0' x >>noise
-	echo 'cat noise; t=$(date +%s%6N); printf "#MP:M:C:$t:1410\n#MP:M:C:$t:14"; kill -9 $$' >mp.sh
+	printf '%s\n' 'cat noise; t=$(date +%s%6N); printf "#MP:M:C:$t:1410\n#MP:M:C:$t:14"; kill -9 $$' >mp.sh
 	run -137 sh -c 'gpurec --scan -e mem.used -o a.gpr sh mp.sh >copy'
 	cmp -n 500000 noise copy
 	same "$(gpudump -e clock a.gpr | cells value)" 1410

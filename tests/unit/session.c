@@ -100,7 +100,7 @@ static char *record_until(struct session *s, int64_t until_ns, int fd)
 	session_detach(s);
 	log_writer_free(output.log);
 
-	struct transcript t = transcribe(bytes.data, bytes.size, SIZE_MAX);
+	struct transcript t = transcribe(bytes.data, bytes.size, bytes.size);
 	assert_int_equal(t.damage, 0);
 	free(bytes.data);
 	return t.text;
@@ -201,7 +201,7 @@ TEST(labels_lost_to_a_stall_leave_the_phase_unknown_and_not_wrong)
 	journal_check_room(&j, 5);
 	assert_int_equal(log_end_run(output.log, 6, &err), 0);
 
-	struct transcript t = transcribe(bytes.data, bytes.size, SIZE_MAX);
+	struct transcript t = transcribe(bytes.data, bytes.size, bytes.size);
 	assert_non_null(strstr(t.text, "1 phase kept \n3 lost (unknown) \n5 phase latest \n"));
 	assert_int_equal(j.left_out_in_all, 2);
 	free(t.text);
