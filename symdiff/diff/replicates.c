@@ -76,17 +76,17 @@ static int sides_by_variant(struct profile *p, struct error *err)
 
 	size_t count = variants.count;
 	names_clear(&variants);
+	if (!firsts[0] || !firsts[1])
+		return error_set(
+			err, STATUS_FAILED,
+			"there is only one variant, and nothing to compare it with; give a log "
+			"from gpubench, or files for each side: A... --vs B...");
 	if (count > SIDE_COUNT)
 		return error_set(
 			err, STATUS_FAILED,
 			"the log has %zu variants, and two can be compared; leave the others "
 			"out, as in --where 'variant!=%s'",
 			count, firsts[1]->variant);
-	if (!firsts[0] || !firsts[1])
-		return error_set(
-			err, STATUS_FAILED,
-			"there is only one variant, and nothing to compare it with; give a log "
-			"from gpubench, or files for each side: A... --vs B...");
 
 	/* The rounds are shuffled, so the baseline need not have run first. */
 	bool is_reversed = firsts[1]->variant_index < firsts[0]->variant_index;

@@ -85,6 +85,10 @@ static struct answer look_up(struct lister *l, uint64_t address)
 static void answer_batch(struct lister *l)
 {
 	struct answer *batch = l->batch.items;
+
+	if (!batch)
+		return;
+
 	uint32_t *heads = xcalloc(BUCKETS, sizeof(*heads)); /* these two count from 1 */
 	uint32_t *nexts = xcalloc(l->batch.count, sizeof(*nexts));
 

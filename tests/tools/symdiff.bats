@@ -92,6 +92,12 @@ folded() {
 			lib::run 0 'load(int, int)' 0 'max(double)' 0 'max(int)' 0 work 0)"
 }
 
+@test "a library is itself in another version, and is not the program" {
+	printf 'app 7 1.0: %s cycles: 4011d0 crc (%s)\n' 100 /a/app 200 /a/libz.so.1.2 >old.txt
+	printf 'app 7 1.0: %s cycles: 4011d0 crc (%s)\n' 100 /b/app2 300 /b/libz-1.3.so >new.txt
+	same "$(gpusymdiff old.txt new.txt | tail -n +2 | cut -d , -f 3-5)" $'libz-1.3.so,200,300\napp2,100,100'
+}
+
 @test "recursion counts once in a sample" {
 	printf 'main;walk;walk;walk 75\nmain 25\n' >deep.txt
 	same "$(gpusymdiff --attribute inclusive deep.txt deep.txt | cells base_share_pct | xargs)" '100 75'
@@ -203,6 +209,16 @@ lower gone -100% 200.0'
 	gpusymdiff --format markdown old?.txt --vs new?.txt >out.md
 	contains "$(<out.md)" '\|c** | 400 | 600 | **+50.0%** |'
 	contains "$(gpusymdiff --format table old?.txt --vs old?.txt)" 'No function changed'
+}
+
+@test "the base is gpubench's first command, whichever ran first" {
+	cc -O2 -g -o app "$SOURCES/workload.c"
+	local seed
+	for seed in 1 2 3; do
+		gpubench -F 999 -r 1 -w 0 --seed $seed -n z -n a -o ab.gpr './app 500' './app 500' ||
+			skip "sampling is not allowed here"
+		contains "$(gpusymdiff --format json ab.gpr)" '"base":{"name":"z","runs":1'
+	done
 }
 
 @test "a real recording names inlined functions, in a program and after it is gone" {
