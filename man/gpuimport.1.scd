@@ -188,14 +188,20 @@ ends; *gpurec --scan* reads them live.
 *samples*
 	Lines such as *[Mesh] pc=0x4011d0 lod=3 weight=2*, anywhere among other
 	output. The word in brackets is free, the weight is 1 unless it is given,
-	and the other pairs are tags.
+	and the other pairs are tags; a value with spaces goes in double quotes.
+	*pc* is an address in the ELF file, in hex: in a position-independent
+	program, the run-time address less the load address.
 
 *perf-script*
-	The text of *perf script*, with or without stacks. A sample's weight is its
-	period.
+	The text of *perf script*, with or without stacks, and with whichever fields
+	it printed. A sample's weight is its period, or else 1, and its command is
+	the tag *comm*. Only one event is kept, and a warning names the others;
+	print the *event* field if there are several. Text without *ip* needs
+	*--from*.
 
 *folded*
-	Folded stacks, such as *main;parse;read 12*.
+	Folded stacks, such as *main;parse;read 12*. A weight may be a fraction, and
+	a frame that ends in *\_[i]* was inlined.
 
 Text that no format claims is searched to its end for #MP: lines and sample lines.
 The first kind that is found is read, and a warning names the other.
