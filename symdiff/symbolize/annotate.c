@@ -78,6 +78,11 @@ static void look_up(struct annotator *a, struct module *module, const struct log
 	*ARRAY_ADD(a->frames) = frame;
 }
 
+static struct module *module_of(const struct annotator *a, uint32_t mapping)
+{
+	return mapping && mapping <= a->by_mapping.count ? a->by_mapping.items[mapping - 1] : NULL;
+}
+
 static int annotate_sample(struct annotator *a, struct log_event *event, struct error *err)
 {
 	struct sample *sample = &event->sample;
@@ -87,8 +92,7 @@ static int annotate_sample(struct annotator *a, struct log_event *event, struct 
 	a->frames.count = 0;
 	for (size_t i = 0; i < sample->frame_count; i++) {
 		struct stack_frame frame = sample->frames[i];
-		struct module *module =
-			frame.mapping ? a->by_mapping.items[frame.mapping - 1] : NULL;
+		struct module *module = module_of(a, frame.mapping);
 
 		if (*frame.function || !module) {
 			frame.function = demangled(a, frame.function);
