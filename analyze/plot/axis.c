@@ -14,7 +14,7 @@ struct multiple {
 };
 
 static const struct multiple counts[] = {
-	{ 0, 1, "" }, { 1e5, 1e3, "k" }, { 1e6, 1e6, "M" }, { 1e9, 1e9, "G" }, { 1e12, 1e12, "T" },
+	{ 0, 1, "" }, { 2e4, 1e3, "k" }, { 1e6, 1e6, "M" }, { 1e9, 1e9, "G" }, { 1e12, 1e12, "T" },
 };
 
 /* In nanoseconds. */
@@ -82,7 +82,7 @@ struct axis axis_of_heights(double min, double max, int steps)
 
 void axis_trim(struct axis *a, double max)
 {
-	if (a->ticks < 3 || a->high - max < a->step / 2)
+	if (a->ticks < 3 || a->high - max < a->step / 2 || a->high - max > a->step)
 		return;
 	a->ticks--;
 	a->high = fmax(max, a->high - a->step) + a->step / 10;

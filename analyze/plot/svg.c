@@ -4,7 +4,7 @@
 
 #include "common/output/escape.h"
 
-#define COLUMN_WIDTH 7
+#define COLUMN_WIDTH 8
 #define TITLE_HEIGHT 26
 #define MOST_TIP_COLUMNS 200
 #define PATH_TOLERANCE 0.15 /* pixels */
@@ -22,6 +22,12 @@ int svg_text_width(const char *text)
 	char *plain = plain_text(text, false);
 	int width = (int)text_width(plain) * COLUMN_WIDTH;
 
+	for (const char *at = plain; *at; at++) {
+		if (strchr("mwMW%@", *at))
+			width += 5;
+		else if (strchr("fijlrt I.,:;'/-()[]", *at))
+			width -= 3;
+	}
 	free(plain);
 	return width;
 }
@@ -50,7 +56,9 @@ void svg_end(const struct canvas *canvas)
 
 void svg_text(struct out *o, int x, int y, const char *attributes, const char *text, int most_width)
 {
-	char *fitted = draw_fitted(text, most_width / COLUMN_WIDTH, false);
+	int width = svg_text_width(text);
+	char *fitted = draw_fitted(
+		text, width <= most_width ? most_width : most_width / COLUMN_WIDTH, false);
 
 	if (*fitted) {
 		out_printf(o, "<text x=\"%d\" y=\"%d\"%s>", x, y, attributes);

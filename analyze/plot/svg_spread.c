@@ -81,7 +81,7 @@ static void put_panel(const struct layout *l, const struct spread_panel *panel, 
 	char *title = draw_panel_title(panel);
 
 	svg_text(l->canvas->out, SVG_MARGIN, top + 14, " font-weight=\"bold\"", title,
-		 l->left + l->width - 40);
+		 l->left + l->width);
 	free(title);
 	top += HEADING_HEIGHT;
 	svg_x_axis(l->canvas, &axis, l->left, l->width, top,
