@@ -38,8 +38,10 @@ static void put_common_attributes(struct pour *p)
 			size_t index = names_add(&keys, key);
 
 			free(key);
-			if (index == agreements.count)
-				*ARRAY_ADD(agreements) = (struct agreement){ .first = a };
+			if (index >= agreements.count) {
+				*ARRAY_ADD(agreements) = (struct agreement){ a, 1, false };
+				continue;
+			}
 			agreements.items[index].holders++;
 			agreements.items[index].differs |=
 				strcmp(a->text, agreements.items[index].first->text) != 0;

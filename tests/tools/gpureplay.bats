@@ -236,3 +236,10 @@ rank() {
 	(ulimit -n 20 && exec gpureplay --merge job.*.gpr 3>&- 4>&-) >out.gpr
 	same "$(gpusummary -e '*.energy' out.gpr | cells total | sum)" 780
 }
+
+@test "merged samples keep their modules, and say which log they came from" {
+	rows 'a 1 [000] 1.000: 1 cycles:' $'\t10 f+0x1 (/bin/a)' '' >a.txt
+	rows 'b 2 [000] 1.000: 3 cycles:' $'\t20 g+0x1 (/bin/b)' '' >b.txt
+	gpureplay --merge --sync '(start)' a.txt b.txt | gpudump --samples >out.csv
+	same "$(cells module function=f source=a <out.csv) $(cells module function=g source=b <out.csv)" "a b"
+}
