@@ -135,7 +135,7 @@ static bool may_go_deeper(const struct spelling *s)
 	return s->depth < MOST_LINKS && s->text.size < MOST_NAME_SIZE;
 }
 
-static void spell_qualified(struct spelling *s, Dwarf_Die *die);
+static void spell_qualified(struct spelling *s, Dwarf_Die *entry);
 
 /* The type that an entry has or refers to. */
 static void spell_type_of(struct spelling *s, Dwarf_Die *die)

@@ -143,7 +143,7 @@ static void add_ranges(struct symbols *s, const struct elf_file *f, bool is_comp
 struct symbols *symbols_read(const struct elf_file *f, const struct elf_file *debug)
 {
 	struct symbols *s = xcalloc(1, sizeof(*s));
-	GElf_Shdr section;
+	GElf_Shdr section = { 0 };
 	Elf_Scn *table = find_table(debug, SHT_SYMTAB, &section);
 
 	if (table)

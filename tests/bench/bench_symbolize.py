@@ -15,7 +15,8 @@ PEER_DIFF = harness.ROOT / "tests/bench/symdiff_peer.py"
 
 def text_addresses(binary, count):
     sections = subprocess.check_output(["readelf", "-SW", binary], text=True)
-    start, size = (int(x, 16) for x in re.search(r" \.text +\w+ +(\w+) \w+ (\w+)", sections).groups())
+    text = re.search(r" \.text +\w+ +(\w+) \w+ (\w+)", sections)
+    start, size = int(text[1], 16), int(text[2], 16)
     return [start + random.randrange(size) for _ in range(count)]
 
 
