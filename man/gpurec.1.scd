@@ -122,7 +122,8 @@ first of them one interval after its start.
 *file:*_PATH_ is a level: the first number in the first 4096 bytes of a plain file,
 in decimal or with *0x*. Digits that end a word, as in *gpu0*, do not count. The
 file must exist at the start, if only empty, and is opened anew for each reading.
-A reading that finds no number is missing. _PATH_ cannot hold a comma.
+A reading that finds no number is missing. A comma ends the number, with a
+warning if digits follow it. _PATH_ cannot hold a comma.
 
 # PERF EVENTS
 

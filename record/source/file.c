@@ -16,48 +16,63 @@ struct file {
 	int stream;
 };
 
+struct found {
+	struct number value;
+	bool ends_at_comma; /* as in 41,5 or 1,234: it may have gone on */
+};
+
 /* One that is part of a word, as in "gpu0: 41", does not count. */
-static bool find_number(const char *text, size_t size, struct number *value)
+static bool find_number(const char *text, size_t size, struct found *found)
 {
 	for (size_t at = 0; at < size; at++) {
 		if (at && (isalnum((unsigned char)text[at - 1]) || strchr("_.", text[at - 1])))
 			continue;
 		if (!strncmp(text + at, "0x", 2) && isxdigit((unsigned char)text[at + 2])) {
 			errno = 0;
-			*value = number_from_uint(strtoull(text + at, NULL, 16));
+			found->value = number_from_uint(strtoull(text + at, NULL, 16));
 			return !errno;
 		}
 
-		size_t length = number_scan(text + at, size - at, value);
-		if (length)
-			return at + length < MOST_BYTES;
+		size_t end = at + number_scan(text + at, size - at, &found->value);
+		if (end > at) {
+			found->ends_at_comma =
+				text[end] == ',' && isdigit((unsigned char)text[end + 1]);
+			return end < MOST_BYTES;
+		}
 	}
 	return false;
 }
 
-/* By its name each time, since a program may replace the file to change it. Sets errno, to 0 for no
- * number. */
-static bool read_number(const char *path, struct number *value)
+/* By name each time, since a program may replace the file. errno is 0 if it has no number. */
+static bool read_number(const char *path, struct found *found)
 {
 	char text[MOST_BYTES + 1];
 	ssize_t size = text_read_at(AT_FDCWD, path, text, sizeof(text));
 
 	if (size < 0)
 		return false;
+	while (size && !text[size - 1])
+		size--;
 
-	bool found = find_number(text, (size_t)size, value);
+	/* UTF-16 or binary data would give a digit or two, and not the number. */
+	bool has_number = strlen(text) == (size_t)size && find_number(text, (size_t)size, found);
 	errno = 0;
-	return found;
+	return has_number;
 }
 
 static void file_read(struct source *src, int64_t now_ns)
 {
 	const struct file *f = (struct file *)src;
-	struct reading reading = { .time_ns = now_ns };
+	struct found found = { 0 };
 
-	if (!read_number(f->path, &reading.value))
-		reading.missing = errno == EACCES ? MISSING_DENIED : MISSING_FAILED;
-	source_put(src, f->stream, &reading);
+	if (!read_number(f->path, &found)) {
+		source_put_missing(src, f->stream, now_ns,
+				   errno == EACCES ? MISSING_DENIED : MISSING_FAILED);
+		return;
+	}
+	if (found.ends_at_comma)
+		source_warn(src, "%s: the number is read only up to its comma", f->path);
+	source_put_value(src, f->stream, now_ns, found.value);
 }
 
 static void file_close(struct source *src)
@@ -67,13 +82,13 @@ static void file_close(struct source *src)
 
 static int check_file(struct setup *setup, const char *path, struct error *err)
 {
-	struct number value;
+	struct found found;
 	struct stat st = { 0 };
 
 	if (stat(path, &st) == 0 && !S_ISREG(st.st_mode))
 		return error_set(err, STATUS_FAILED,
 				 "cannot record " FILE_PREFIX "%s: it is not a plain file", path);
-	if (read_number(path, &value))
+	if (read_number(path, &found))
 		return 0;
 	if (errno == ENOENT || errno == ENOTDIR)
 		return error_set(err, STATUS_FAILED,
@@ -89,10 +104,11 @@ static int check_file(struct setup *setup, const char *path, struct error *err)
 	if (errno)
 		setup_warn(setup, "%s cannot be read for now: %s", path, strerror(errno));
 	else if (st.st_size)
-		return error_set(err, STATUS_FAILED,
-				 "cannot record " FILE_PREFIX
-				 "%s: there is no number in its first %d bytes",
-				 path, MOST_BYTES);
+		return error_set(
+			err, STATUS_FAILED,
+			"cannot record " FILE_PREFIX
+			"%s: it is not ASCII or UTF-8 text with a number in its first %d bytes",
+			path, MOST_BYTES);
 	return 0;
 }
 

@@ -62,7 +62,7 @@ bench() {
 	between "$(gpusummary a.gpr | cells mean variant=idle stream=cpu)" 0 0.04
 	between "$(gpusummary a.gpr | cells mean variant=busy stream=cpu)" 0.05 0.5
 	near "$(gpusummary a.gpr | cells total variant=busy stream=proc.cpu 'phase=(all)')" "$(gpusummary a.gpr | cells mean variant=busy stream=cpu)" 0.1
-	[[ -z $SANITIZE ]] || skip "a sanitizer's own memory counts too"
+	[[ -z ${SANITIZE-} ]] || skip "a sanitizer's own memory counts too"
 	# The report makes gpubench itself large after the first run.
 	printf '{"a":[%s"x"]}\n' "$(printf '"%s",' {1..90000})" >report
 	bench -w1 -r1 --report 'cat report'

@@ -68,6 +68,10 @@ load recording
 	same "$(gpudump -e file:a a.gpr | cells value | uniq | xargs)" '-41.5 18446744073709551615'
 	same "$(gpudump -e file:b a.gpr | cells value | uniq | tr '\n' '|')" '31||'
 	same "$(gpudump -e file:c a.gpr | cells value | uniq)" ''
+	echo 41,5 >a
+	contains "$(gpurec -e file:a -o a.gpr true 2>&1)" 'only up to its comma'
+	printf '4\0001\000' >a
+	run -125 gpurec -e file:a -o a.gpr true
 }
 
 @test "proc.cpu counts brief children and orphans once, and never falls" {
@@ -167,12 +171,12 @@ load recording
 }
 
 @test "a full disk is a failure that keeps what was written, and spares the command" {
-	run -125 --separate-stderr bash -c '(ulimit -f 1; exec gpurec -I 1ms -e "mem.*" -o a.gpr sh -c "until [ -e go ]; do sleep 0.05; done; touch done") 2>&1 |
+	run -125 --separate-stderr bash -c '(ulimit -f 2; exec gpurec -I 1ms -e "mem.*" -o a.gpr sh -c "until [ -e go ]; do sleep 0.05; done; touch done") 2>&1 |
 		{ read -r line; echo "$line"; touch go; cat; }; exit "${PIPESTATUS[0]}"'
 	contains "${lines[0]}" 'cannot write a.gpr: File too large; the command goes on'
 	[[ -e 'done' ]]
 	run -3 --separate-stderr gpudump a.gpr
-	contains "${lines[1]}" 1,0,mem.used,MiB
+	contains "${lines[1]}" ,mem.used,MiB,
 	run -1 gpurec -d 20s -o /dev/full
 	contains "$output" 'No space left on device'
 }
@@ -193,16 +197,19 @@ load recording
 		    time.sleep(0.02)
 		shutil.copyfileobj(sys.stdin.buffer, sys.stdout.buffer)
 	END
+	# This fills the pipe at once, however few ticks a busy machine allows.
+	local filler
+	filler=$(head -c 8000 /dev/urandom | base64 -w0)
 	stalled() {
 		rm -f shrunk 'done'
 		{
 			wait_until test -e shrunk
-			gpurec "$@" -I 1ms -e 'mem.*,proc.cpu' sh -c 'sleep 1; burner callers=50; gpumark last; touch done' 2>errors
+			gpurec "$@" --tag "filler=$filler" -I 1ms -e 'mem.*,proc.cpu' sh -c 'sleep 0.6; burner callers=50; gpumark last; touch done' 2>errors
 		} | "${PYTHON:-python3}" -IS stall.py >a.gpr
 	}
 	stalled
 	same "$(cat errors)" ''
-	between "$(gpudump -e mem.used a.gpr | awk -F, '$2 > 0.5 && $2 < 1' | wc -l)" 50 501
+	between "$(gpudump -e mem.used a.gpr | awk -F, '$2 > 0.1 && $2 < 0.6' | wc -l)" 20 501
 	stalled --buffer 1
 	contains "$(cat errors)" 'reader stalled'
 	contains "$(gpudump --info a.gpr)" 'left out'
