@@ -292,7 +292,7 @@ int dump_trace(struct dump *d, struct error *err)
 
 	while ((got = dump_next(d, &event, err)) > 0) {
 		t.run = event.run;
-		if (event.type == LOG_READING)
+		if (event.type == LOG_READING && event.reading.stream < t.streams.count)
 			curve_read(&t.streams.items[event.reading.stream]->curve, &event.reading);
 		else if (event.type == LOG_STREAM)
 			add_stream(&t, event.stream.id, event.stream.definition);

@@ -67,9 +67,9 @@ benchmark() {
 	benchmark >ab.gpr
 	same "$(gpuplot ab.gpr | svg texts | grep -v ' ms$' | head -n 6)" \
 		"$(rows ab.gpr wall old '200 ms, n=3' new '600 ms, n=3')"
-	gpuplot ab.gpr | svg dots >dots
-	same "$(wc -l <dots)" 6
-	sort -cnu dots
+	gpuplot ab.gpr | svg dots >xs
+	same "$(wc -l <xs)" 6
+	sort -cnu xs
 	same "$(gpuplot -e e --format text ab.gpr | grep -oE 'total e \[J\]|[0-9]+ J, n=3')" \
 		"$(rows 'total e [J]' '7 J, n=3' '2 J, n=3')"
 	contains "$(gpuplot --view time ab.gpr | svg tips)" "run 6"
@@ -107,7 +107,7 @@ benchmark() {
 	log_of "run; stream x level; stream gone level; 0 x 1; 0 gone denied; end 1" >in.gpr
 	log_of "run; end" >empty.gpr
 	log_of "run" "stream s"{1..257}" level" "0 s1 1; end" >many.gpr
-	head -c -5 in.gpr | cat in.gpr - >cut.gpr
+	{ cat in.gpr && head -c -5 in.gpr; } >cut.gpr
 	while IFS='|' read -r status message arguments; do
 		# shellcheck disable=SC2086
 		run "-$status" gpuplot -o out.svg $arguments

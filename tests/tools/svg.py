@@ -1,4 +1,4 @@
-"""svg.py texts | tips | dots | mean NAME | envelope NAME <SVG: what one of gpuplot's pictures shows.
+"""svg.py texts | tips | dots | mean NAME | envelope NAME <SVG: what a picture of gpuplot's shows.
 
 A line's stretches are printed as "FROM TO LEAST MOST": shares of the time, and values read off the
 labelled grid of its panel.
