@@ -31,7 +31,7 @@ bench:
 # ONLY=PATH limits the slow checks to the files under PATH.
 lint:
 	@$(PACKAGES) install $(TOOL_NEEDS) test lint
-	@CC='$(CC)' LANGUAGE_FLAGS='$(LANGUAGE) $(CPPFLAGS)' WARNING_FLAGS='$(WARNINGS)' tests/scripts/lint $(ONLY)
+	@CC='$(CC)' LANGUAGE_FLAGS='$(LANGUAGE) -Irecord/lib $(CPPFLAGS)' WARNING_FLAGS='$(WARNINGS)' tests/scripts/lint $(ONLY)
 
 format:
 	clang-format -i $(C_FILES)

@@ -1,0 +1,307 @@
+gpurec(7)
+
+# NAME
+
+gpurec - a guide to the tools that record first and analyze later
+
+# DESCRIPTION
+
+The tools talk through one kind of file, the log (*.gpr*), on disk or in a pipe.
+A log is a sequence of runs, each with raw timestamped readings, labels, results
+and samples. Every tool that reads logs also reads other tools' files.
+
+[[ *Tool*
+:[ *What it does*
+|  *gpurec*(1)
+:  records the GPUs, the machine and a command
+|  *gpubench*(1)
+:  runs commands in interleaved rounds
+|  *gpuimport*(1)
+:  makes a log of another tool's file
+|  *gpumark*(1), *libgpurec*(3)
+:  label a recording; count events in process
+|  *gpuresample*(1)
+:  CSV on a regular grid
+|  *gpusummary*(1)
+:  figures per run, phase and stream
+|  *gpucompare*(1)
+:  changes, with intervals and verdicts
+|  *gpuplot*(1)
+:  an SVG, or a chart in the terminal
+|  *gpusymdiff*(1), *gpusymbolize*(1)
+:  the functions that moved
+|  *gpureplay*(1)
+:  slices, merges, repairs and replays logs
+|  *gpudump*(1)
+:  raw text, JSON Lines, a Perfetto trace
+|  *gpudrive*(1)
+:  plays a key script
+
+*gpurec-gpu*(7) describes the GPU streams, and *gpurec-log*(5) the format.
+
+# 1. POWER AND LOAD ON A GRID, WITH PHASES
+
+With no options, *gpurec* records every GPU that it may read, the CPUs, memory and
+the command's processes. It needs no privilege. *--list* shows what there is, and
+for the rest what to do.
+
+```
+$ gpurec --list
+$ gpurec -I 10ms -- ./train | gpuresample -s 50ms > train.csv
+```
+
+Keep the log, and choose the grid or the picture afterwards:
+
+```
+$ gpurec -I 10ms -o train.gpr -- ./train
+$ gpusummary train.gpr
+$ gpuplot -o train.svg train.gpr
+```
+
+A script names its phases with *gpumark*(1), and a program with *libgpurec*(3).
+With no recorder, labels do nothing. A GPU works behind the program's back, so
+synchronize with the device before each label.
+
+```
+# steps.py
+import gpurec
+
+gpurec.phase("load")
+data = list(range(300000))
+gpurec.phase("train")
+for step in range(3):
+    with gpurec.range("forward"):
+        gpurec.count("tokens", len(sorted(data, key=str)))
+```
+
+```
+$ gpurec -- python3 steps.py | gpusummary -e tokens,proc.cpu
+```
+
+A trace that *nvidia-smi --query-gpu* or another monitor saved works in place of a
+log, under the same stream names:
+
+```
+$ gpusummary smi.csv
+$ gpuresample -s 10s -m total -e gpu0.power smi.csv
+```
+
+# 2. EVENTS AROUND A PIECE OF CODE
+
+*-e* takes perf's events. They are also read at each label, so a phase of 3 ms
+gets its own counts. The summary notes a count that was multiplexed.
+
+```
+$ gpurec -e task-clock,page-faults -- ./app | gpusummary
+$ gpurec -e default,instructions,LLC-load-misses -- ./app |
+    gpusummary --derive 'mpki=1000*{LLC-load-misses}/instructions'
+```
+
+A program can also count by itself. A partial count is then an error:
+
+```
+/* count.c */
+#include <gpurec.h>
+#include <stdio.h>
+#include <string.h>
+
+static char pages[1000 * 4096];
+
+static void touch(void *memory)
+{
+    memset(memory, 1, sizeof(pages));
+}
+
+int main(int argc, char **argv)
+{
+    struct gpurec_counters *c = gpurec_counters_open(argv[argc - 1], 0);
+    struct gpurec_reading r;
+
+    if (!c || gpurec_measure(c, touch, pages, &r, 1) < 0) {
+        fprintf(stderr, "%s\\n", gpurec_error());
+        return 1;
+    }
+    printf("%llu\\n", (unsigned long long)r.count);
+    gpurec_counters_close(c);
+    return 0;
+}
+```
+
+```
+$ cc count.c $(pkg-config --cflags --libs gpurec) -o count
+$ ./count page-faults
+```
+
+Debian and Ubuntu forbid perf events to ordinary users until *sysctl
+kernel.perf_event_paranoid=2*.
+
+# 3. IS BUILD B SLOWER THAN BUILD A?
+
+*gpubench* interleaves the variants, so that a drifting machine falls on both
+alike, and *gpucompare* pairs the rounds.
+
+```
+$ gpubench -L size 1k,100k 'old/app {size}' 'new/app {size}' | gpucompare
+```
+
+Add *-e 'gpu\*.energy'* or perf events to compare those too. In CI, *--fail-above*
+exits 4 on a significant change for the worse:
+
+```
+$ gpubench -o ab.gpr old/app new/app
+$ gpucompare --format markdown --fail-above 200 ab.gpr
+```
+
+# 4. WHICH FUNCTIONS MOVED?
+
+Build with *-g*, and sample. Inlined functions are named.
+
+```
+$ gpubench -F 999 -o sampled.gpr old/app new/app
+$ gpusymdiff sampled.gpr
+```
+
+Folded stacks, *perf script* text and a program's own sample lines
+(*[Tag] pc=0x4011d0 lod=3*) work too, one file for each run:
+
+```
+$ gpusymdiff --base-obj old/app --head-obj new/app --where 'lod<=8' \\
+    old-r*.log --vs new-r*.log
+```
+
+# 5. A DESKTOP PROGRAM UNDER A FIXED WORKLOAD
+
+*gpudrive* types the same keys at the same times in every run. The installed script
+for a terminal types, floods, scrolls and rests, each as a phase. See what it
+would do, without touching the keyboard:
+
+```
+$ gpudrive --backend print /usr/local/share/gpurec/terminal.keys
+```
+
+For each run, *gpubench* starts the program, lets the lead-in pass unmeasured,
+waits for *--ready*, and records while the driver runs. Keys go to whatever has
+the focus, so leave the machine alone for these two minutes.
+
+```
+$ gpubench --lead-in 2s -o term.gpr \\
+    --driver 'gpudrive /usr/local/share/gpurec/terminal.keys' \\
+    --ready 'xdotool windowfocus --sync $(xdotool search --sync \\
+             --onlyvisible --pid $GPUBENCH_PID)' \\
+    -n jump 'xterm -j' -n smooth 'xterm +j'
+$ gpucompare term.gpr
+```
+
+The verdict is on every GPU's *util*, or on *proc.cpu* where there is no GPU. Six
+rounds are too few for verdicts on the phases; raise *-r* for those. For a setting
+in a file, add *--prepare 'cp {variant}.conf ...'*. On Wayland leave out *--ready*,
+and see *gpudrive*(1) for access to */dev/uinput*.
+
+# WHAT THE NUMBERS MEAN
+
+A log holds raw readings. Every tool derives its figures by these rules, from the
+stream's kind, which *gpudump --info* shows.
+
+level: power, clock, memory
+	A straight line from one reading to the next. The mean is the integral
+	over the covered time, and the total is the integral: J for W, and
+	otherwise _unit_\*s. A level that covers no time has the plain mean of
+	its readings, and no total.
+
+window mean: NVML's utilisation
+	A step over the time before its stamp.
+
+counter: busy time, energy, events
+	The total is its increase, and the mean its rate: % for seconds, W for J,
+	and otherwise /s. It may wrap or dip, as its source says; any other fall
+	is a reset, across which nothing counts. With a second counter as its
+	clock it is a share, kept within 0 to 100%. A multiplexed event is scaled
+	by its time enabled over its time running, interval by interval.
+
+amount: *perf stat -I* rows
+	Spread over the time since the stamp before. The total is the sum of the
+	readings. What *gpurec_count* adds stays at its own instant.
+
+state: P-state, throttle reasons
+	Held until the next reading, and never interpolated.
+
+A value that could not be read is missing, never zero. A level is bridged across
+it, unless the device was asleep or lost. Nothing is bridged between runs, or
+between readings further apart than *--max-gap*: ten of the stream's periods, and at
+least 100 ms. A counter's increase over such a gap is known, so it still counts in
+totals and summaries, with a note.
+
+# HABITS OF EVERY TOOL
+
+- No operand, or *-*, is standard input. Data goes to standard output or *-o*, which
+  never overwrites an input; messages go to standard error.
+- Reports are tables on a terminal, in colour unless *NO_COLOR* is set, and
+  otherwise CSV. New columns and keys come after the existing ones.
+- Durations need units: *500us*, *10ms*, *2s*, *5min*, *1h*. Long options cannot be
+  abbreviated.
+- Raw values and whole totals print exactly, and derived values with nine digits.
+  The locale never changes a number.
+- CSV text that starts with *=*, *+*, *-* or *@* gets a *'* before it, so that no
+  spreadsheet runs it, unless *--verbatim* is given.
+- The exit status is 0 done, 1 failed, 2 wrong usage, 3 partial (a damaged log, or
+  something left out; the rest was delivered), 4 a *--fail-above* gate tripped.
+  *gpurec* passes on its command's. A closed pipe ends a tool quietly.
+- Memory stays flat as a log grows. What must wait goes to a file under *TMPDIR*.
+
+Flags, columns, exit statuses, the library's functions and the logs of one
+release keep working in every later one.
+
+# LIMITS
+
+- No GPU source has run on real hardware; *gpurec-gpu*(7) says what each has run
+  against. Hardware events have run on an emulated Arm PMU, and hybrid CPUs only
+  on made-up readings. *gpudrive* has run under X11 and on uinput, but not with
+  a Wayland compositor.
+- A GPU figure is only as sharp as its sensor: NVIDIA's power and energy change
+  about every 100 ms, however fast they are read.
+- Only perf events are read at labels. For the CPU time of a phase under 10 ms,
+  record *task-clock*.
+- Call stacks need frame pointers. GPU kernels and the Linux kernel's functions
+  are not named.
+- A run has at most 65,536 streams and 100,000 names of phases and ranges. Each
+  tool's page has its own limits, and input past one is refused by name.
+
+# SPEED
+
+FIGURES
+
+# THE SOURCE
+
+The four tool folders include *common/* and never each other; a tool that needs
+another's work runs it through a pipe. A tool is _folder_/_name_.c.
+
+[[ *Folder*
+:[ *Holds*
+|  common/log
+:  the log's writer and reader
+|  common/value
+:  the rules above
+|  common/perf, common/label
+:  perf events and the label client, on libc alone
+|  common/stats
+:  estimates, intervals and corrections
+|  common/base, cli, output
+:  numbers, options, input, CSV, JSON and tables
+|  record/session
+:  the recording loop of gpurec and gpubench
+|  record/source
+:  the sources: a file each, and a row in table.c
+|  record/import
+:  the formats: a file each, and a row in formats.c
+|  record/lib
+:  libgpurec and the Python module
+|  replay
+:  gpureplay, gpudump, gpudrive
+|  analyze
+:  gpuresample, gpusummary, gpucompare, gpuplot
+|  symdiff
+:  gpusymbolize, gpusymdiff
+|  tests
+:  unit (cmocka), tools (bats), compat, fuzz, bench, guest, release
+
+The top of the Makefile lists its targets.
