@@ -38,7 +38,7 @@ counted in the phase that ends. A program can label itself at far less cost with
 *--tag* _KEY_=_VALUE_
 	Tag the run. The last one wins.
 
-*--help*, *--version*
+*-h*, *--help*, *--version*
 	Print that and exit.
 
 The name of a count or a result may end in a unit: *'latency [ms]=12.5'*.

@@ -37,7 +37,6 @@ int main(int argc, char **argv)
 	gpurec_phase("fill");
 	for (size_t i = 0; i < count; i++)
 		values[i] = hash((unsigned)i + values[i - !!i]);
-	gpurec_count("tokens", (double)count);
 	gpurec_phase("sort");
 	qsort(values, count / 4, sizeof(*values), compare);
 	printf("%u\n", values[0]);
