@@ -21,7 +21,7 @@ __all__ = ["phase", "begin", "end", "count", "result", "Counters", "Reading", "E
            "PartialRead", "measure", "measure_until_full_read"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_SONAME = "libgpurec.so.0"
+_SONAME = "libgpurec.so.1"
 _PARTIAL = -2
 _INHERIT = 1
 

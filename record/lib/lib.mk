@@ -1,7 +1,7 @@
 # libgpurec, shared and static, with its header and the Python module. It needs only libc.
 
 OBJCOPY ?= objcopy
-LIBRARY_SONAME := libgpurec.so.0
+LIBRARY_SONAME := libgpurec.so.1
 LIBRARY_SOURCES := $(call sources_in,record/lib common/label common/perf) common/base/error.c
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/obj/pic/%.o)
 

@@ -12,7 +12,7 @@ needs_plain_build() {
 	same "$(nm -g --defined-only "$BUILD/lib/libgpurec.a" | grep ' [A-Z] ' | grep -vE ' (gpurec_|__)')" ''
 	same "$(nm -D --defined-only "$BUILD/lib/libgpurec.so" | grep -vi ' gpurec_')" ''
 	same "$(readelf -d "$BUILD/lib/libgpurec.so" | grep -E 'NEEDED|SONAME' | grep -o '\[lib.*\]' | xargs)" \
-		'[libc.so.6] [libgpurec.so.0]'
+		'[libc.so.6] [libgpurec.so.1]'
 	cat >user.cc <<-'END'
 		#include <gpurec.h>
 		extern "C" int error_set() { return 0; }
@@ -64,7 +64,7 @@ needs_plain_build() {
 @test "the Python module finds the library of its own prefix" {
 	needs_plain_build
 	install -D -t prefix/lib/python3/dist-packages "$BUILD/python/gpurec.py"
-	cp "$BUILD/lib/libgpurec.so.0" prefix/lib
+	cp "$BUILD/lib/libgpurec.so.1" prefix/lib
 	PYTHONPATH=prefix/lib/python3/dist-packages run -0 python3 -c 'import gpurec; print(open("/proc/self/maps").read())'
-	contains "$output" prefix/lib/libgpurec.so.0
+	contains "$output" prefix/lib/libgpurec.so.1
 }
