@@ -99,8 +99,7 @@ bool emitter_repeat_is_due(const struct emitter *e)
 
 void emitter_repeat_definitions(struct emitter *e)
 {
-	if (!e->run.started)
-		write_new_definitions(e);
+	write_new_definitions(e);
 	e->run.definitions_sent = e->run.definition_bytes_sent = 0;
 	write_new_definitions(e);
 	e->run.bytes_since_repeat = 0;
