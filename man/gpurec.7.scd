@@ -268,7 +268,7 @@ release keep working in every later one.
 
 # SPEED
 
-FIGURES
+*make bench* measures each tool beside a peer, in the same run.
 
 # THE SOURCE
 
