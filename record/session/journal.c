@@ -90,11 +90,23 @@ void journal_put_label(struct journal *j, const struct label *label)
 	if (label->kind == LABEL_PHASE || label->kind == LABEL_LOST)
 		remember_phase(j, label->time_ns,
 			       label->kind == LABEL_LOST ? PHASE_UNKNOWN : label->name);
-	if (has_room_for_labels(j))
+	if (has_room_for_labels(j)) {
 		log_put_label(j->output.log, label);
-	else if (!j->left_out.labels++)
+		return;
+	}
+	if (!j->left_out.labels++)
 		log_put_label(j->output.log,
 			      &(struct label){ label->time_ns, LABEL_LOST, PHASE_UNKNOWN, NULL });
+	j->left_out.last_label_ns = max_ns(j->left_out.last_label_ns, label->time_ns);
+}
+
+/* Not at the present time, where it would hide later labels that are still on their way. */
+static void restore_phase(struct journal *j)
+{
+	int64_t time_ns = j->left_out.last_label_ns;
+
+	log_put_label(j->output.log,
+		      &(struct label){ time_ns, LABEL_PHASE, journal_phase_at(j, time_ns), NULL });
 }
 
 static void note_left_out(struct journal *j, int64_t now_ns, enum note_kind kind, uint64_t count,
@@ -119,8 +131,7 @@ void journal_resume(struct journal *j, int64_t now_ns)
 	note_left_out(j, now_ns, NOTE_WARNING, j->left_out.labels,
 		      "labels were left out while the log's reader was stalled");
 	if (j->left_out.labels)
-		log_put_label(j->output.log, &(struct label){ now_ns, LABEL_PHASE,
-							      journal_phase_at(j, now_ns), NULL });
+		restore_phase(j);
 	memset(&j->left_out, 0, sizeof(j->left_out));
 }
 

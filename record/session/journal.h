@@ -23,6 +23,7 @@ struct journal {
 	unsigned quiet_flushes; /* since the last entry */
 	struct {
 		uint64_t readings, samples, labels;
+		int64_t last_label_ns;
 	} left_out; /* in this stall */
 	uint64_t left_out_in_all;
 	ARRAY(struct phase_start) phases; /* the recent ones, in time order */

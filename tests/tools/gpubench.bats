@@ -115,7 +115,7 @@ bench() {
 		2|is not a list|--cpu a true
 		2|also an input|--input a.gpr true
 		1|not all of 1023|--cpu 1023 true
-		1|cannot run nonesuch: No such file|-i nonesuch
+		1|cannot run ./nonesuch: No such file|-i ./nonesuch
 		1|--input: cannot read|--input nonesuch true
 		1|--hash: cannot read|--hash nonesuch true
 		1|--setup false exited with status 1|-s false true

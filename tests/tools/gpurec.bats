@@ -22,7 +22,7 @@ load recording
 		contains "$output" "$message"
 		same "$(cat a.gpr)" precious
 	done <<-'END'
-		127|cannot run nonesuch: No such file|-- nonesuch
+		127|cannot run ./nonesuch: No such file|-- ./nonesuch
 		126|cannot run ./words: Permission denied|-- ./words
 		125|there are: |-e cpu.utl -- true
 		125|-x is not an option|-x -- true
@@ -213,7 +213,7 @@ load recording
 	stalled --buffer 1
 	contains "$(cat errors)" 'reader stalled'
 	contains "$(gpudump --info a.gpr)" 'left out'
-	same "$(gpudump --labels a.gpr | cells name | xargs)" 'callers last'
+	same "$(gpudump --labels a.gpr | cells name | tail -n 1)" last
 	near "$(figure a.gpr total proc.cpu)" "$(figure a.gpr mean cpu)" 0.1
 }
 

@@ -202,7 +202,7 @@ TEST(labels_lost_to_a_stall_leave_the_phase_unknown_and_not_wrong)
 	assert_int_equal(log_end_run(output.log, 6, &err), 0);
 
 	struct transcript t = transcribe(bytes.data, bytes.size, bytes.size);
-	assert_non_null(strstr(t.text, "1 phase kept \n3 lost (unknown) \n5 phase latest \n"));
+	assert_non_null(strstr(t.text, "1 phase kept \n3 lost (unknown) \n4 phase latest \n"));
 	assert_int_equal(j.left_out_in_all, 2);
 	free(t.text);
 	free(bytes.data);
