@@ -27,7 +27,7 @@ load recording
 		125|there are: |-e cpu.utl -- true
 		125|-x is not an option|-x -- true
 		1|give a command or -p|-e proc.cpu
-		1|no number|-e file:words
+		1|text with a number|-e file:words
 		1|No such file|-e file:nonesuch
 		1|not a plain file|-e file:.
 		1|--root: cannot open nonesuch|--root nonesuch
