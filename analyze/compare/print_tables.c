@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "common/base/strings.h"
 #include "common/output/escape.h"
 #include "common/output/table.h"
 #include "common/stats/quantile.h"
@@ -106,14 +107,6 @@ static const char *format_change(char out[QUANTITY_TEXT_SIZE], const struct row 
 	if (!strcmp(row->metric->unit, "%"))
 		snprintf(out + strlen(out) - 1, sizeof(" pp"), " pp");
 	return out;
-}
-
-static bool is_one_of(const char *text, const char *const *list)
-{
-	for (; *list; list++)
-		if (!strcmp(text, *list))
-			return true;
-	return false;
 }
 
 static bool is_duration(const struct metric *m)

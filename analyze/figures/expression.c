@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/base/strings.h"
+
 #define MAX_DEPTH 64
 
 struct parser {
@@ -156,15 +158,6 @@ static int parse_sum(struct parser *p)
 	return parse_chain(p, "+-", parse_product);
 }
 
-static char *trimmed(const char *start, const char *end)
-{
-	while (start < end && *start == ' ')
-		start++;
-	while (start < end && end[-1] == ' ')
-		end--;
-	return xstrndup(start, (size_t)(end - start));
-}
-
 int expression_parse(struct expression *e, const char *text, struct error *err)
 {
 	const char *equals = text + strcspn(text, "=");
@@ -172,8 +165,8 @@ int expression_parse(struct expression *e, const char *text, struct error *err)
 	const char *close = open ? memchr(open, ']', (size_t)(equals - open)) : NULL;
 	struct parser p = { .text = text, .at = equals + 1, .e = e, .err = err };
 
-	*e = (struct expression){ .name = trimmed(text, close ? open : equals),
-				  .unit = close ? trimmed(open + 1, close) : xstrdup("") };
+	*e = (struct expression){ .name = copy_trimmed(text, close ? open : equals),
+				  .unit = close ? copy_trimmed(open + 1, close) : xstrdup("") };
 	if (!*equals || !*e->name)
 		return error_set(
 			err, STATUS_USAGE,

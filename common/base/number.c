@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/strings.h"
+
 __extension__ typedef unsigned __int128 uint128;
 
 #define EXACT_POWERS 22 /* the last power of ten that a double holds exactly */
@@ -101,11 +103,6 @@ double number_difference(struct number a, struct number b)
 		a.digits -= b.digits;
 	}
 	return number_to_double(a);
-}
-
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
 }
 
 /* Adds an exponent at `at` to *exp, if there is one, and returns where it ends. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/base/strings.h"
+
 #define TEST_UNEQUAL (TEST_LESS | TEST_GREATER)
 
 /* The longer ones first. */
@@ -18,15 +20,6 @@ static const struct {
 	{ ">", TEST_GREATER },
 };
 
-static char *trimmed(const char *start, const char *end)
-{
-	while (start < end && *start == ' ')
-		start++;
-	while (end > start && end[-1] == ' ')
-		end--;
-	return xstrndup(start, (size_t)(end - start));
-}
-
 int tag_tests_add(struct tag_tests *tests, const char *what, const char *text, struct error *err)
 {
 	const char *sign = text + strcspn(text, "<>!=");
@@ -42,8 +35,8 @@ int tag_tests_add(struct tag_tests *tests, const char *what, const char *text, s
 
 		struct tag_test *test = ARRAY_ADD(*tests);
 		test->text = text;
-		test->key = trimmed(text, sign);
-		test->value = trimmed(sign + size, sign + strlen(sign));
+		test->key = copy_trimmed(text, sign);
+		test->value = copy_trimmed(sign + size, sign + strlen(sign));
 		test->accepted = operators[i].accepted;
 		test->is_number = number_parse(test->value, &test->number);
 		if (test->is_number || test->accepted == TEST_EQUAL ||

@@ -31,8 +31,6 @@ static inline uint32_t random_below(struct random *r, uint32_t bound)
 
 /* Uniform, strictly between 0 and 1. */
 double random_unit(struct random *r);
-/* With mean 0 and standard deviation 1. */
-double random_normal(struct random *r);
 /* Every order of the `count` items, of `size` bytes each, is equally likely. */
 void random_shuffle(struct random *r, void *items, size_t count, size_t size);
 

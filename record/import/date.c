@@ -6,6 +6,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/clock.h"
+#include "common/base/strings.h"
 
 #define MOST_NUMBERS 6
 #define FIRST_YEAR 1900
@@ -22,11 +23,6 @@ struct parts {
 	char half; /* 'a' or 'p' */
 	int64_t fraction_ns;
 };
-
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
 
 static int read_digits(const char **at, int most, int *value)
 {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common/base/names.h"
+#include "common/base/strings.h"
 #include "record/import/json.h"
 
 struct file {
@@ -11,14 +12,6 @@ struct file {
 	size_t aggregates, failures;
 	const char *first_failure;
 };
-
-static bool is_one_of(const char *text, const char *const *list)
-{
-	for (; *list; list++)
-		if (!strcmp(text, *list))
-			return true;
-	return false;
-}
 
 static const char *text_member(const json_t *object, const char *key)
 {

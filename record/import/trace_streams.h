@@ -3,8 +3,8 @@
 #define RECORD_IMPORT_TRACE_STREAMS_H
 
 #include "common/base/names.h"
+#include "common/value/period.h"
 #include "record/import/import.h"
-#include "record/import/period.h"
 
 enum stream_fate { FATE_UNSEEN, FATE_HELD, FATE_DECLARED, FATE_TAG, FATE_LEFT_OUT };
 

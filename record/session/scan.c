@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/base/names.h"
+#include "common/value/period.h"
 #include "record/mp/line.h"
 #include "record/session/relay.h"
 
@@ -33,32 +34,13 @@ struct scan {
 	uint64_t unreadable, out_of_run;
 };
 
-static int compare_ns(const void *left, const void *right)
-{
-	int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
 static int64_t median_interval_ns(const struct series *series)
 {
-	int64_t *times = xcalloc(series->held.count, sizeof(*times));
-	size_t count = 0;
+	struct period period = { 0 };
 
 	for (size_t i = 0; i < series->held.count; i++)
-		times[i] = series->held.items[i].time_ns;
-	qsort(times, series->held.count, sizeof(*times), compare_ns);
-	for (size_t i = 1; i < series->held.count; i++) {
-		int64_t interval_ns = times[i] - times[i - 1];
-
-		if (interval_ns)
-			times[count++] = interval_ns;
-	}
-	qsort(times, count, sizeof(*times), compare_ns);
-
-	int64_t median_ns = count ? times[count / 2] : 0;
-	free(times);
-	return median_ns;
+		period_add(&period, series->held.items[i].time_ns);
+	return period_ns(&period);
 }
 
 static void release_series(struct scan *s, size_t index)

@@ -1,13 +1,13 @@
 /* perf events: one source for those that count the recorded processes, one for the machine's. */
 #include "record/source/perf.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "record/source/perf_streams.h"
 #include "record/source/table.h"
+#include "record/source/threads.h"
 
 #define ATTACH_TRIES 5
 
@@ -33,36 +33,9 @@ struct perf_source {
 	int64_t settled_ns;
 };
 
-static void add_threads(struct pid_list *threads, pid_t pid)
-{
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%d/task", (int)pid);
-	DIR *folder = opendir(path);
-	if (!folder)
-		return;
-	for (const struct dirent *entry; (entry = readdir(folder));)
-		if (entry->d_name[0] != '.')
-			*ARRAY_ADD(threads->pids) = (pid_t)strtol(entry->d_name, NULL, 10);
-	closedir(folder);
-}
-
-static struct pid_list list_threads(struct source *src)
-{
-	struct pid_list processes = { 0 }, threads = { 0 };
-
-	source_pids(src, &processes);
-	for (size_t i = 0; i < processes.pids.count; i++)
-		add_threads(&threads, processes.pids.items[i]);
-	if (!threads.pids.count)
-		*ARRAY_ADD(threads.pids) = src->run->pid;
-	free(processes.pids.items);
-	return threads;
-}
-
 static bool has_new_thread(struct source *src, const struct pid_list *known)
 {
-	struct pid_list now = list_threads(src);
+	struct pid_list now = threads_of_target(src);
 	bool found = false;
 
 	/* Both lists have the same order, and new threads come last in their process. */
@@ -79,7 +52,7 @@ static bool has_new_thread(struct source *src, const struct pid_list *known)
 static void attach_to_running(struct perf_source *p, struct error *err)
 {
 	for (int tries = 1;; tries++) {
-		struct pid_list threads = list_threads(&p->source);
+		struct pid_list threads = threads_of_target(&p->source);
 		struct perf_target target = { .threads = threads.pids.items,
 					      .thread_count = threads.pids.count,
 					      .inherit = true };

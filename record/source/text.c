@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "common/base/strings.h"
+
 ssize_t text_read(int fd, char *text, size_t size)
 {
 	ssize_t got = pread(fd, text, size - 1, 0);
@@ -25,11 +27,6 @@ ssize_t text_read_at(int dir_fd, const char *path, char *text, size_t size)
 	close(fd);
 	errno = cause;
 	return got;
-}
-
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
 }
 
 size_t text_scan_uints(const char *text, uint64_t *values, size_t most)

@@ -4,6 +4,7 @@
 
 #include "common/base/duration.h"
 #include "common/base/spool.h"
+#include "common/base/strings.h"
 #include "common/cli/cli.h"
 #include "common/cli/event_choice.h"
 #include "common/log/stack.h"
@@ -80,11 +81,6 @@ static int keep_sample(struct dump *d, struct sample_list *l, const struct log_e
 				 input_name(d->input), MOST_TAG_COLUMNS);
 	bytes_add_sized(&l->batch, l->row.data, l->row.size);
 	return l->batch.size < BATCH_BYTES ? 0 : push_batch(l, err);
-}
-
-static const char *unless_empty(const char *text)
-{
-	return text && *text ? text : NULL;
 }
 
 static void print_row(const struct sample_list *l, struct cursor row, struct report *r,

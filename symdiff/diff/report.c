@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "common/base/strings.h"
 #include "common/output/escape.h"
 #include "common/output/report.h"
 #include "symdiff/diff/diff.h"
@@ -11,11 +12,6 @@ static const char *const columns[] = {
 	"base_share_pct", "head_share_pct", "share_delta_pp", "base_per_run", "head_per_run",
 	"change_pct",	  "ci_low_pct",	    "ci_high_pct",    "p_value",      "verdict",
 };
-
-static const char *unless_empty(const char *text)
-{
-	return text && *text ? text : NULL;
-}
 
 static void print_row(const struct diff *d, struct report *r, const struct diff_row *row)
 {

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "common/base/strings.h"
 #include "common/cli/cli.h"
 #include "common/log/stack.h"
 #include "common/output/report.h"
@@ -39,11 +40,6 @@ struct lister {
 	ARRAY(struct answer) batch;
 	uint64_t count, unnamed, strays, stray_address;
 };
-
-static const char *unless_empty(const char *text)
-{
-	return *text ? text : NULL;
-}
 
 static void put_row(struct lister *l, const struct answer *answer)
 {

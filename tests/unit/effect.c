@@ -5,6 +5,7 @@
 #include "common/base/alloc.h"
 #include "common/stats/effect.h"
 #include "common/stats/random.h"
+#include "tests/unit/normal.h"
 
 #define ROUNDS 20
 #define LONG 300

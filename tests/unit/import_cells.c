@@ -1,9 +1,9 @@
 /* Numbers, dates, rows and text as people save them. */
 #include <stdio.h>
 
+#include "common/value/period.h"
 #include "record/import/cell.h"
 #include "record/import/date.h"
-#include "record/import/period.h"
 #include "record/import/row.h"
 #include "record/import/text.h"
 #include "tests/unit/memory_log.h"

@@ -5,6 +5,7 @@
 #include "symdiff/symbolize/source_path.h"
 
 #include "common/stats/random.h"
+#include "tests/unit/normal.h"
 #include "tests/unit/unit.h"
 
 TEST(symbols_become_the_names_that_were_written)

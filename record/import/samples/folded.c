@@ -1,13 +1,10 @@
 /* Folded stacks, as flame graph tools write them: main;parse;read 12 */
 #include "record/import/samples/sink.h"
 
+#include "common/base/strings.h"
+
 #define BLANKS " \t"
 #define INLINED_MARK "_[i]"
-
-static bool is_blank(char c)
-{
-	return c == ' ' || c == '\t';
-}
 
 static bool is_ignored(const char *line)
 {

@@ -1,17 +1,14 @@
 /* A program's own sample lines: [AnyTag] pc=0x4011d0 lod=3 stage=mesh weight=2 */
 #include "record/import/samples/sink.h"
 
+#include "common/base/strings.h"
+
 struct sample_line {
 	struct sample sample;
 	struct stack_frame frame;
 	struct sample_tag tags[LOG_MAX_SAMPLE_TAGS - 1]; /* leaves room for a count */
 	bool has_address, has_weight;
 };
-
-static bool is_blank(char c)
-{
-	return c == ' ' || c == '\t';
-}
 
 static char *skip_blanks(const char *at)
 {

@@ -2,7 +2,7 @@
 #ifndef RECORD_IMPORT_TABLE_INTERLEAVE_H
 #define RECORD_IMPORT_TABLE_INTERLEAVE_H
 
-#include "record/import/period.h"
+#include "common/value/period.h"
 #include "record/import/sheet.h"
 
 /* Do many rows share their stamps, and does this column, with few different cells, tell them apart?

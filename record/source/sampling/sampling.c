@@ -1,11 +1,11 @@
 /* -F and -g: where the CPU was, as addresses, with the mappings that give them their meaning. */
-#include <dirent.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "record/source/sampling/rings.h"
 #include "record/source/sampling/spaces.h"
 #include "record/source/table.h"
+#include "record/source/threads.h"
 
 /* How long after its stamp a record may still be on its way into a ring, or a label to us. */
 #define LAG_NS (10 * NS_PER_MS)
@@ -219,34 +219,6 @@ static int64_t drain(struct source *src, int64_t now_ns)
 	return now_ns - LAG_NS;
 }
 
-static void add_threads(struct pid_list *threads, pid_t pid)
-{
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%d/task", (int)pid);
-
-	DIR *folder = opendir(path);
-
-	for (struct dirent *entry; folder && (entry = readdir(folder));)
-		if (*entry->d_name != '.')
-			*ARRAY_ADD(threads->pids) = (pid_t)strtol(entry->d_name, NULL, 10);
-	if (folder)
-		closedir(folder);
-}
-
-static void list_threads(struct source *src, struct pid_list *threads)
-{
-	struct pid_list processes = { 0 };
-
-	if (src->setup->target == TARGET_PID)
-		source_pids(src, &processes);
-	for (size_t i = 0; i < processes.pids.count; i++)
-		add_threads(threads, processes.pids.items[i]);
-	if (!threads->pids.count)
-		*ARRAY_ADD(threads->pids) = src->run->pid;
-	free(processes.pids.items);
-}
-
 static int attach(struct source *src, struct error *err)
 {
 	struct sampler *s = (struct sampler *)src;
@@ -254,7 +226,7 @@ static int attach(struct source *src, struct error *err)
 	struct pid_list threads = { 0 };
 
 	if (!setup->whole_machine)
-		list_threads(src, &threads);
+		threads = threads_of_target(src);
 	s->rings = rings_open(s->events.items,
 			      &(struct perf_target){ .threads = threads.pids.items,
 						     .thread_count = threads.pids.count,

@@ -1,6 +1,6 @@
 /* A stream's period: the median of its first intervals. */
-#ifndef RECORD_IMPORT_PERIOD_H
-#define RECORD_IMPORT_PERIOD_H
+#ifndef COMMON_VALUE_PERIOD_H
+#define COMMON_VALUE_PERIOD_H
 
 #include <stdbool.h>
 #include <stddef.h>

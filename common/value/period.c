@@ -1,4 +1,4 @@
-#include "record/import/period.h"
+#include "common/value/period.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,43 @@
+/* Small questions about text, in any locale. */
+#ifndef COMMON_BASE_STRINGS_H
+#define COMMON_BASE_STRINGS_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "common/base/alloc.h"
+
+static inline bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+/* The list ends with NULL. */
+static inline bool is_one_of(const char *text, const char *const *list)
+{
+	while (*list && strcmp(text, *list) != 0)
+		list++;
+	return *list;
+}
+
+static inline const char *unless_empty(const char *text)
+{
+	return text && *text ? text : NULL;
+}
+
+/* A copy less the blanks at both ends, which the caller frees. */
+static inline char *copy_trimmed(const char *start, const char *end)
+{
+	while (start < end && is_blank(*start))
+		start++;
+	while (start < end && is_blank(end[-1]))
+		end--;
+	return xstrndup(start, (size_t)(end - start));
+}
+
+#endif
