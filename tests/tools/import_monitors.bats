@@ -78,7 +78,7 @@ sample() {
 
 @test "perf stat -x, gives the same count with and without its time and CPU columns" {
 	local before
-	for before in '' 1.000123456, CPU3, 1.000123456,CPU3, 1.000123456,S0-D0-C1,2, 1.000123456,app-77,; do
+	for before in '' '1.000123456,' 'CPU3,' '1.000123456,CPU3,' '1.000123456,S0-D0-C1,2,' '1.000123456,app-77,'; do
 		imported "${before}1234,,cycles,1000,100.00,,\n"
 		same "$before $(gpusummary -e cycles log.gpr | cells total)" "$before 1234"
 	done

@@ -24,7 +24,7 @@ SMI_READINGS='1,0,gpu0.clock,MHz,1410 1,1,gpu0.clock,MHz,1410 1,0,gpu0.power,W,5
 
 @test "a table is the same however it was saved" {
 	local edit
-	for edit in 's/$/\r/' '1s/^/\xef\xbb\xbf/' 's/, /\t/g' 's/, /;/g; 2,$s/\./,/g' 's/ W,/,/; s/ MHz$//' \
+	for edit in 's/$/\r/' '1s/^/\xef\xbb\xbf/' 's/, /\t/g' 's/, /;/g; 1!s/\./,/g' 's/ W,/,/; s/ MHz$//' \
 		's/[^,]*/"&"/g' 's/$/,/' 's/$/\n,,,\n/' '1h; 3G' '1i sep=,' 's/, /;/g; s/1060.5/1.060,5/; s/1410/1.410/; s/\.\([0-9]* W\)/,\1/' \
 		's|2024/03/15|15.03.2024|' 's|2024/03/15 \([^,]*\)|2024-03-15T\1Z|' 's/\([^,]*\), \(.*\)/\2, \1/'; do
 		printf %s "$SMI" | sed "$edit" >saved
