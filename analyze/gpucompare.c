@@ -165,10 +165,10 @@ static int parse(struct options *opt, int argc, char **argv, struct error *err)
 	return sides_finish(&opt->sides, argv + first, argc - first, err);
 }
 
-static void warn_of(const struct notes *notes)
+static void warn_of(const struct remarks *notes)
 {
-	for (size_t i = 0; i < notes->remarks.count; i++) {
-		char *text = notes_text(notes, i);
+	for (size_t i = 0; i < notes->texts.count; i++) {
+		char *text = remarks_text(notes, i);
 
 		cli_say("note: %s", text);
 		free(text);
@@ -195,7 +195,7 @@ static void print_report(const struct options *opt, struct printing *p)
 static int compare(struct options *opt, struct input *in, struct out *out, struct error *err)
 {
 	struct dataset d = { 0 };
-	struct notes notes = { 0 };
+	struct remarks notes = { 0 };
 	struct judgement judgement = { 0 };
 	bool has_gate = !isnan(opt->fail_above_pct);
 	int rc = collect_runs(in, &opt->wanted, &d, &notes, err);
@@ -218,7 +218,7 @@ static int compare(struct options *opt, struct input *in, struct out *out, struc
 	if (!rc && has_gate)
 		rc = gate_check(&d, &judgement, opt->fail_above_pct, err);
 	judgement_free(&judgement);
-	notes_free(&notes);
+	remarks_free(&notes);
 	dataset_free(&d);
 	return rc;
 }

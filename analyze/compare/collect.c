@@ -12,7 +12,7 @@
 struct collector {
 	struct wanted *wanted;
 	struct dataset *d;
-	struct notes *notes;
+	struct remarks *notes;
 	struct figures figures;
 	struct names trials, benchmarks;
 	ARRAY(size_t) first_runs; /* by benchmark */
@@ -158,10 +158,10 @@ static void note_doubts(struct collector *c, uint32_t id, enum statistic stat)
 	int64_t known_ns = t->covered_ns + t->gap_ns;
 
 	if (t->estimated)
-		notes_add(c->notes, s->name, "scaled up from partial counts");
+		remarks_add(c->notes, s->name, "scaled up from partial counts");
 	if (stat == STAT_TOTAL && known_ns && !(s->flags & STREAM_INSTANT) &&
 	    (double)known_ns < LEAST_COVERAGE * (double)all->duration_ns)
-		notes_add(c->notes, s->name, "these totals miss over a tenth of some run");
+		remarks_add(c->notes, s->name, "these totals miss over a tenth of some run");
 }
 
 static void add_stream(struct collector *c, uint32_t id)
@@ -273,10 +273,11 @@ static void number_phases(struct collector *c)
 
 		*ARRAY_ADD(c->phases) = (uint32_t)names_add(&c->d->phases, scope->name);
 		if (scope->unbalanced)
-			notes_add(c->notes, scope->name, "these ranges lack a beginning or an end");
+			remarks_add(c->notes, scope->name,
+				    "these ranges lack a beginning or an end");
 		if (!strcmp(scope->name, PHASE_UNKNOWN))
-			notes_add(c->notes, NULL,
-				  "labels were lost, so phases lack the time in " PHASE_UNKNOWN);
+			remarks_add(c->notes, NULL,
+				    "labels were lost, so phases lack the time in " PHASE_UNKNOWN);
 	}
 }
 
@@ -287,7 +288,7 @@ static int take_run(struct collector *c, size_t operand, struct error *err)
 	if (c->run->damaged) {
 		char *number = xasprintf("%d", c->run->number);
 
-		notes_add(c->notes, number, "these runs are damaged or cut short, and left out");
+		remarks_add(c->notes, number, "these runs are damaged or cut short, and left out");
 		free(number);
 		return 0;
 	}
@@ -331,7 +332,7 @@ static int take_events(struct collector *c, struct input *in, struct error *err)
 	return metric_check_patterns(&c->wanted->higher_is_better, "--higher-is-better", err);
 }
 
-int collect_runs(struct input *in, struct wanted *wanted, struct dataset *d, struct notes *notes,
+int collect_runs(struct input *in, struct wanted *wanted, struct dataset *d, struct remarks *notes,
 		 struct error *err)
 {
 	struct collector c = { .wanted = wanted,

@@ -14,7 +14,7 @@ struct wanted {
 };
 
 /* Fails if something that is wanted by name is in no run. */
-int collect_runs(struct input *in, struct wanted *wanted, struct dataset *d, struct notes *notes,
+int collect_runs(struct input *in, struct wanted *wanted, struct dataset *d, struct remarks *notes,
 		 struct error *err);
 
 #endif

@@ -55,7 +55,7 @@ static int by_series_and_trial(const void *a, const void *b, void *dataset)
 
 /* Repeats within a round are not independent, so they count once, as their median. */
 static void add_series(struct dataset *d, const struct value *values, size_t count,
-		       struct notes *notes)
+		       struct remarks *notes)
 {
 	const struct run *run = &d->runs.items[values->run];
 	struct series s = { .workload = run->workload,
@@ -76,12 +76,12 @@ static void add_series(struct dataset *d, const struct value *values, size_t cou
 						      : s.values[first];
 	}
 	if (s.count < count)
-		notes_add(notes, d->variants.items[s.variant].text,
-			  "runs that share a round count once, as their median");
+		remarks_add(notes, d->variants.items[s.variant].text,
+			    "runs that share a round count once, as their median");
 	*ARRAY_ADD(d->series) = s;
 }
 
-static void note_runs(const struct dataset *d, struct notes *notes)
+static void note_runs(const struct dataset *d, struct remarks *notes)
 {
 	size_t *failures = xcalloc(d->variants.count, sizeof(*failures));
 	struct names hosts = { 0 };
@@ -95,16 +95,16 @@ static void note_runs(const struct dataset *d, struct notes *notes)
 	}
 	for (size_t i = 0; i < d->variants.count; i++)
 		if (failures[i])
-			notes_add(notes, NULL,
-				  "%s failed in %zu of its runs, which are counted too",
-				  d->variants.items[i].text, failures[i]);
+			remarks_add(notes, NULL,
+				    "%s failed in %zu of its runs, which are counted too",
+				    d->variants.items[i].text, failures[i]);
 	for (size_t i = 0; hosts.count > 1 && i < hosts.count; i++)
-		notes_add(notes, hosts.items[i].text, "the runs are from different hosts");
+		remarks_add(notes, hosts.items[i].text, "the runs are from different hosts");
 	names_clear(&hosts);
 	free(failures);
 }
 
-void dataset_arrange(struct dataset *d, const struct sides *sides, struct notes *notes)
+void dataset_arrange(struct dataset *d, const struct sides *sides, struct remarks *notes)
 {
 	struct value *values = d->values.items;
 	size_t count = d->values.count;

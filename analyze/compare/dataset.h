@@ -3,7 +3,7 @@
 #define ANALYZE_COMPARE_DATASET_H
 
 #include "analyze/compare/metric.h"
-#include "analyze/compare/notes.h"
+#include "analyze/compare/remarks.h"
 #include "common/cli/sides.h"
 
 #define DATASET_MAX_VALUES 20000000
@@ -66,7 +66,7 @@ const char *dataset_keep(struct dataset *d, const char *text);
 /* The number of the metric with this name, stat and unit, which is added if it is new. */
 uint32_t dataset_metric(struct dataset *d, const struct metric *m);
 /* Gives each run its variant and workload, and turns the values into series. */
-void dataset_arrange(struct dataset *d, const struct sides *sides, struct notes *notes);
+void dataset_arrange(struct dataset *d, const struct sides *sides, struct remarks *notes);
 void dataset_free(struct dataset *d);
 
 /* The end of the series from `first` on that differ only in their variant. */

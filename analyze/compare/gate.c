@@ -99,7 +99,7 @@ static bool looks_like_throughput(const struct metric *m)
 	       strcasestr(m->name, "fps") || strcasestr(m->name, "flops");
 }
 
-void gate_note_direction(const struct judgement *j, struct notes *notes)
+void gate_note_direction(const struct judgement *j, struct remarks *notes)
 {
 	for (size_t i = 0; i < j->pairs.count; i++) {
 		for (size_t k = 0; k < j->pairs.items[i].rows.count; k++) {
@@ -107,7 +107,7 @@ void gate_note_direction(const struct judgement *j, struct notes *notes)
 
 			if (row->is_primary && !row->metric->higher_is_better &&
 			    looks_like_throughput(row->metric))
-				notes_add(
+				remarks_add(
 					notes, row->metric->name,
 					"without --higher-is-better, the gate takes a rise for the worse");
 		}

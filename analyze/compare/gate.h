@@ -8,6 +8,6 @@
 int gate_check(const struct dataset *d, const struct judgement *j, double limit_pct,
 	       struct error *err);
 /* Notes the primary metrics that look like throughput, which the gate would take the wrong way. */
-void gate_note_direction(const struct judgement *j, struct notes *notes);
+void gate_note_direction(const struct judgement *j, struct remarks *notes);
 
 #endif

@@ -8,7 +8,7 @@
 struct judge {
 	const struct dataset *d;
 	const struct judge_options *options;
-	struct notes *notes;
+	struct remarks *notes;
 	struct pair *pair;
 };
 
@@ -91,11 +91,11 @@ static void note_unmatched(struct judge *j, const struct series *s, bool phase_i
 	char *place = *m->unit ? xasprintf("%s [%s]", label, m->unit) : xstrdup(label);
 
 	if (phase_is_shared)
-		notes_add(j->notes, place, "only %s has these metrics",
-			  variant_name(j, s->variant));
+		remarks_add(j->notes, place, "only %s has these metrics",
+			    variant_name(j, s->variant));
 	else
-		notes_add(j->notes, j->d->phases.items[s->phase].text, "only %s has these phases",
-			  variant_name(j, s->variant));
+		remarks_add(j->notes, j->d->phases.items[s->phase].text, "only %s has these phases",
+			    variant_name(j, s->variant));
 	if (s->role == ROLE_PRIMARY && s->phase == WHOLE_RUN)
 		j->pair->unmatched_primary = s;
 	free(place);
@@ -148,7 +148,7 @@ static void note_family_too_large(struct judge *j, double family, bool is_paired
 								 ceil(log2(2 * family / SIGNIFICANCE)))
 						     : xstrdup("add runs, or ");
 
-	notes_add(
+	remarks_add(
 		j->notes, NULL,
 		"among so many rows only a primary metric can be significant; %schoose with --metric",
 		cure);
@@ -184,18 +184,18 @@ static void note_row(struct judge *j, const struct row *row, bool whole_run_has_
 		row_has_interval(row) || whole_run_has_interval ? label : workload_name(j, a);
 
 	if (!row_has_interval(row))
-		notes_add(j->notes, place, "too few runs for a 95%% interval, which takes %s",
-			  row->is_paired		    ? "6 rounds"
-			  : j->options->method == METHOD_HL ? "4 a side"
-							    : "5 a side");
+		remarks_add(j->notes, place, "too few runs for a 95%% interval, which takes %s",
+			    row->is_paired		      ? "6 rounds"
+			    : j->options->method == METHOD_HL ? "4 a side"
+							      : "5 a side");
 	if (!row->is_paired && a->phase == WHOLE_RUN)
-		notes_add(j->notes, NULL,
-			  "the runs are not paired by rounds, so drift is not controlled");
+		remarks_add(j->notes, NULL,
+			    "the runs are not paired by rounds, so drift is not controlled");
 	if (row->is_primary && (row->baseline_n < a->count || row->candidate_n < b->count))
-		notes_add(j->notes, workload_name(j, a),
-			  "rounds that only one variant has are left out");
+		remarks_add(j->notes, workload_name(j, a),
+			    "rounds that only one variant has are left out");
 	if (row->is_primary && isinf(row->effect.pct.estimate))
-		notes_add(j->notes, label, "a change from zero has no percentage");
+		remarks_add(j->notes, label, "a change from zero has no percentage");
 	free(label);
 }
 
@@ -206,11 +206,11 @@ static void judge_workload(struct judge *j, struct slice workload)
 	size_t first_row = j->pair->rows.count;
 
 	if (!a != !b)
-		notes_add(j->notes,
-			  *workload_name(j, workload.first) ? workload_name(j, workload.first)
-							    : "(unnamed)",
-			  "only %s has these workloads, so they are not compared",
-			  variant_name(j, (a ? a : b)->variant));
+		remarks_add(j->notes,
+			    *workload_name(j, workload.first) ? workload_name(j, workload.first)
+							      : "(unnamed)",
+			    "only %s has these workloads, so they are not compared",
+			    variant_name(j, (a ? a : b)->variant));
 	for (struct slice phase = { workload.first, workload.first };
 	     a && b && phase.first < workload.end; phase.first = phase.end) {
 		while (phase.end < workload.end && phase.end->phase == phase.first->phase)
@@ -259,7 +259,7 @@ static void add_geometric_means(struct judge *j)
 }
 
 int judge_dataset(const struct dataset *d, const struct judge_options *options, struct judgement *j,
-		  struct notes *notes, struct error *err)
+		  struct remarks *notes, struct error *err)
 {
 	size_t rows = 0;
 
@@ -281,7 +281,7 @@ int judge_dataset(const struct dataset *d, const struct judge_options *options, 
 		rows += judge.pair->rows.count;
 	}
 	if (!j->pairs.count)
-		notes_add(notes, NULL, "there is only one variant, so nothing is compared");
+		remarks_add(notes, NULL, "there is only one variant, so nothing is compared");
 	else if (!rows)
 		return error_set(
 			err, STATUS_FAILED,

@@ -44,7 +44,7 @@ struct judgement {
 };
 
 int judge_dataset(const struct dataset *d, const struct judge_options *options, struct judgement *j,
-		  struct notes *notes, struct error *err);
+		  struct remarks *notes, struct error *err);
 void judgement_free(struct judgement *j);
 
 static inline bool row_has_interval(const struct row *row)

@@ -111,7 +111,7 @@ static void number_runs(struct naming *n, bool by_variant)
 	free(claims);
 }
 
-void naming_assign(struct dataset *d, const struct sides *sides, struct notes *notes)
+void naming_assign(struct dataset *d, const struct sides *sides, struct remarks *notes)
 {
 	struct naming n = { .d = d,
 			    .sides = sides,
@@ -124,8 +124,8 @@ void naming_assign(struct dataset *d, const struct sides *sides, struct notes *n
 	number_runs(&n, true);
 	number_runs(&n, false);
 	if (n.sides_hold_variants)
-		notes_add(notes, NULL,
-			  "files are compared, so the variants in them count as workloads; to "
-			  "compare the variants, pipe the files in as one log");
+		remarks_add(notes, NULL,
+			    "files are compared, so the variants in them count as workloads; to "
+			    "compare the variants, pipe the files in as one log");
 	free(n.side_tags);
 }

@@ -5,6 +5,6 @@
 #include "analyze/compare/dataset.h"
 
 /* Fills d->variants and d->workloads, in the order given, and sets each run's. */
-void naming_assign(struct dataset *d, const struct sides *sides, struct notes *notes);
+void naming_assign(struct dataset *d, const struct sides *sides, struct remarks *notes);
 
 #endif

@@ -16,7 +16,7 @@ struct printing {
 	const struct judge_options *options;
 	const struct dataset *d;
 	const struct judgement *judgement;
-	const struct notes *notes;
+	const struct remarks *notes;
 };
 
 /* CSV or JSON. */

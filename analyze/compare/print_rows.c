@@ -155,11 +155,11 @@ static void put_geometric_means(struct out *o, const struct dataset *d, const st
 	out_char(o, ']');
 }
 
-static void put_notes(struct out *o, const struct notes *notes)
+static void put_notes(struct out *o, const struct remarks *notes)
 {
 	out_char(o, '[');
-	for (size_t i = 0; i < notes->remarks.count; i++) {
-		char *text = notes_text(notes, i);
+	for (size_t i = 0; i < notes->texts.count; i++) {
+		char *text = remarks_text(notes, i);
 
 		out_text(o, i ? "," : "");
 		out_json_text(o, text);

@@ -337,10 +337,10 @@ static void print_descriptions(const struct printing *p)
 
 static void print_footnotes(const struct printing *p, const struct omissions *omitted)
 {
-	if (p->notes->remarks.count || omitted->hidden || omitted->overruled)
+	if (p->notes->texts.count || omitted->hidden || omitted->overruled)
 		out_char(p->out, '\n');
-	for (size_t i = 0; i < p->notes->remarks.count; i++) {
-		char *text = notes_text(p->notes, i);
+	for (size_t i = 0; i < p->notes->texts.count; i++) {
+		char *text = remarks_text(p->notes, i);
 
 		print_line(p, STYLE_DOUBTFUL, "Note: %s", text);
 		free(text);

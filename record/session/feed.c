@@ -41,8 +41,7 @@ void feed_free(struct feed *f)
 
 bool feed_is_polled(const struct feed *f)
 {
-	return f->source->ops->read && f->source->period_ns > 0 &&
-	       (f->is_promised || f->streams.count);
+	return f->source->ops->read && f->source->period_ns > 0 && f->streams.count;
 }
 
 static void list_stream(struct session *s, const struct stream *stream, enum offer offer)

@@ -115,7 +115,7 @@ void session_begin(struct session *s, const struct journal_output *output, const
 	s->run.zero_ns = clock_ns(CLOCK_MONOTONIC);
 	log_begin_run(output->log, s->run.zero_wall_ns, s->run.zero_ns);
 	feeds_declare_streams(s);
-	s->is_recording = s->has_recorded = true;
+	s->is_recording = true;
 	begin_sources(s);
 	tick(s, 0);
 	describe_run(s, command);

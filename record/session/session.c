@@ -73,7 +73,6 @@ static struct session *new_session(const struct session_setup *given, bool listi
 			*ARRAY_ADD(s->setup.requests) =
 				(struct request){ .text = o->requests.items[i] };
 	}
-	s->only_promised = xcalloc(s->setup.requests.count + 1, sizeof(bool));
 	ARRAY_RESERVE(s->environment, 1);
 	pthread_mutex_init(&s->requests_lock, NULL);
 	return s;
@@ -173,8 +172,6 @@ void session_close(struct session *s)
 {
 	if (!s)
 		return;
-	if (s->has_recorded)
-		setup_warn_of_broken_promises(s);
 	/* A thread that is stuck in a driver may come back to any of this, so it all has to stay.
 	 */
 	for (size_t i = 0; i < s->feeds.count; i++)
@@ -195,7 +192,6 @@ void session_close(struct session *s)
 		if (fds[i] >= 0)
 			close(fds[i]);
 	free(s->setup.requests.items);
-	free(s->only_promised);
 	free(s->feeds.items);
 	free(s->poll_fds.items);
 	free(s);

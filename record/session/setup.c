@@ -91,22 +91,6 @@ void setup_list(struct setup *setup, const char *name, const char *unit, const c
 		add_listed(session_of(setup), name, unit, about);
 }
 
-void setup_promise(struct setup *setup, const char *names, const char *about)
-{
-	struct session *s = session_of(setup);
-
-	setup_list(setup, names, NULL, about);
-	for (size_t i = 0; i < setup->requests.count; i++) {
-		struct request *request = &setup->requests.items[i];
-
-		if (!is_default(request) && !globs_overlap(names, request->text))
-			continue;
-		s->row_has_promised = true;
-		s->only_promised[i] |= !request->met;
-		request->met = true;
-	}
-}
-
 void setup_unavailable(struct setup *setup, const char *names, const char *fmt, ...)
 {
 	va_list args;
@@ -169,7 +153,6 @@ bool setup_offer(struct session *s, const struct stream *stream, enum offer offe
 		    pattern_matches(request->text, stream->name) ||
 		    pattern_matches(request->text, stream->alias)) {
 			request->met = true;
-			s->only_promised[i] = false;
 			*rank = i;
 		}
 	}
@@ -206,25 +189,11 @@ int setup_open_sources(struct session *s, struct error *err)
 
 	for (size_t i = 0; i < setup->requests.count; i++)
 		setup->requests.items[i].met = is_default(&setup->requests.items[i]);
-	for (source_open_fn *const *open_row = source_table; *open_row; open_row++) {
-		size_t first = s->feeds.count;
-
-		s->row_has_promised = false;
+	for (source_open_fn *const *open_row = source_table; *open_row; open_row++)
 		if ((*open_row)(setup, err) < 0)
 			return -1;
-		for (size_t i = first; i < s->feeds.count; i++)
-			s->feeds.items[i]->is_promised = s->row_has_promised;
-	}
 	for (size_t i = 0; i < setup->requests.count; i++)
 		if (!setup->requests.items[i].met)
 			return report_unmet(s, setup->requests.items[i].text, err);
 	return 0;
-}
-
-void setup_warn_of_broken_promises(struct session *s)
-{
-	for (size_t i = 0; i < s->setup.requests.count; i++)
-		if (s->only_promised[i])
-			setup_warn(&s->setup, "no stream that matches '%s' ever appeared",
-				   s->setup.requests.items[i].text);
 }

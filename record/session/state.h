@@ -30,7 +30,7 @@ struct feed {
 	struct source *source;
 	struct names stream_names;
 	ARRAY(struct feed_stream) streams;
-	bool is_promised, is_attached, has_begun;
+	bool is_attached, has_begun;
 	int64_t next_ns;
 	uint64_t missed_ticks;
 
@@ -58,14 +58,12 @@ struct session {
 	pthread_mutex_t
 		requests_lock; /* for this and setup.requests, once threads may add streams */
 	struct names offered;
-	bool *only_promised; /* for each request */
-	bool row_has_promised;
 
 	struct source_run run;
 	struct journal journal;
 	struct names run_warnings;
 	_Atomic bool is_recording;
-	bool has_command, has_recorded, has_ticked;
+	bool has_command, has_ticked;
 	int pid_fd;
 	ARRAY(struct pollfd) poll_fds;
 	int64_t flush_ns, clocks_ns; /* when these are due */
@@ -77,7 +75,6 @@ struct session {
 int setup_open_sources(struct session *s, struct error *err);
 /* Whether the stream is wanted, and if so its rank. */
 bool setup_offer(struct session *s, const struct stream *stream, enum offer offer, size_t *rank);
-void setup_warn_of_broken_promises(struct session *s);
 void session_show_warning(struct session *s, const char *text);
 
 /* feed.c */

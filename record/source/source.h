@@ -69,8 +69,6 @@ void setup_add_source(struct setup *setup, struct source *src, const struct sour
 struct source *setup_find_source(const struct setup *setup, const struct source_ops *ops);
 /* Might a stream whose name starts so be wanted? It spares the cost of opening a device. */
 bool setup_may_want(const struct setup *setup, const char *prefix);
-/* Lets requests for streams that can only appear in mid-run pass, and shows `names` in --list. */
-void setup_promise(struct setup *setup, const char *names, const char *about);
 /*
  * Says why the streams that match the glob `names` cannot be had: "CAUSE; CURE". --list shows it,
  * and it is the error for a request that nothing else meets.
@@ -126,7 +124,7 @@ struct source_ops {
 	void (*begin)(struct source *src);
 	/*
 	 * now_ns was taken just before the call. A value that cannot be had is put as missing. It
-	 * is not called for a source that has no wanted stream and whose row promised none.
+	 * is not called for a source that has no wanted stream.
 	 */
 	void (*read)(struct source *src, int64_t now_ns);
 	/*

@@ -1,8 +1,8 @@
-#include "analyze/compare/notes.h"
+#include "analyze/compare/remarks.h"
 
 #define MOST_PLACES_SHOWN 4
 
-void notes_add(struct notes *n, const char *place, const char *fmt, ...)
+void remarks_add(struct remarks *n, const char *place, const char *fmt, ...)
 {
 	va_list args;
 
@@ -10,7 +10,7 @@ void notes_add(struct notes *n, const char *place, const char *fmt, ...)
 	char *remark = xvasprintf(fmt, args);
 	va_end(args);
 
-	size_t index = names_add(&n->remarks, remark);
+	size_t index = names_add(&n->texts, remark);
 
 	if (index == n->places.count)
 		*ARRAY_ADD(n->places) = (struct names){ 0 };
@@ -19,11 +19,11 @@ void notes_add(struct notes *n, const char *place, const char *fmt, ...)
 	free(remark);
 }
 
-char *notes_text(const struct notes *n, size_t index)
+char *remarks_text(const struct remarks *n, size_t index)
 {
 	const struct names *places = &n->places.items[index];
 	size_t shown = places->count > MOST_PLACES_SHOWN ? MOST_PLACES_SHOWN - 1 : places->count;
-	char *text = xstrdup(n->remarks.items[index].text), *longer;
+	char *text = xstrdup(n->texts.items[index].text), *longer;
 
 	for (size_t i = 0; i < shown; i++) {
 		longer = xasprintf("%s%s %s", text, i ? "," : ":", places->items[i].text);
@@ -37,10 +37,10 @@ char *notes_text(const struct notes *n, size_t index)
 	return longer;
 }
 
-void notes_free(struct notes *n)
+void remarks_free(struct remarks *n)
 {
 	for (size_t i = 0; i < n->places.count; i++)
 		names_clear(&n->places.items[i]);
 	free(n->places.items);
-	names_clear(&n->remarks);
+	names_clear(&n->texts);
 }
