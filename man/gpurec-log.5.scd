@@ -96,7 +96,8 @@ next one that it lacks.
 
 *1, run*
 	_int_ wall clock (ns since 1970) and _int_ monotonic clock (ns) at time
-	zero; 0 if unknown. It is definition 0, and no other is of this type.
+	zero; 0 if unknown. A clock that is 3 x 2^61 - 1 or more from 0 counts as
+	unknown too. It is definition 0, and no other is of this type.
 
 *2, attribute*
 	_uint_ kind, _text_ key, _text_ value, _number_. The kind is 0 for a tag,

@@ -97,22 +97,22 @@ void decode_mapping(struct cursor *c, struct mapping *m)
 	m->is_main = cursor_uint(c) & 1;
 }
 
-void encode_clocks(struct bytes *b, const struct clock_pair *pair)
+/* A clock that leaves no room to add or take away any time of a run counts as unknown. */
+static int64_t usable_clock(int64_t ns)
 {
-	bytes_add_int(b, pair->wall_ns);
-	bytes_add_int(b, pair->monotonic_ns);
+	return ns < INT64_MAX - LOG_MAX_TIME_NS && ns > LOG_MAX_TIME_NS - INT64_MAX ? ns : 0;
 }
 
-/* Leaves room to add or take away any time of a run. */
-static int64_t decode_clock(struct cursor *c)
+void encode_clocks(struct bytes *b, const struct clock_pair *pair)
 {
-	return unzigzag(cursor_bounded(c, zigzag(INT64_MAX - LOG_MAX_TIME_NS)));
+	bytes_add_int(b, usable_clock(pair->wall_ns));
+	bytes_add_int(b, usable_clock(pair->monotonic_ns));
 }
 
 void decode_clocks(struct cursor *c, struct clock_pair *pair)
 {
-	pair->wall_ns = decode_clock(c);
-	pair->monotonic_ns = decode_clock(c);
+	pair->wall_ns = usable_clock(cursor_int(c));
+	pair->monotonic_ns = usable_clock(cursor_int(c));
 }
 
 static void encode_string(struct item_encoder *e, const char *text)

@@ -272,11 +272,20 @@ TEST(a_limit_fails_the_writer_by_name)
 	assert_non_null(strstr(err.text, "65536 streams"));
 }
 
+TEST(clocks_too_far_out_to_add_a_time_to_are_unknown)
+{
+	log_begin_run(w, INT64_MAX, INT64_MIN);
+	log_put_clocks(w, &(struct clock_pair){ 5, INT64_MIN + 1, INT64_C(1) << 62 });
+	assert_int_equal(log_end_run(w, 0, &err), 0);
+	expect("run 1 0 0\n5 clocks 0 4611686018427387904\nend 5\n");
+}
+
 int main(void)
 {
 #define LOG_TEST(name) cmocka_unit_test_setup_teardown(name, begin, end)
 	const struct CMUnitTest tests[] = {
 		LOG_TEST(every_kind_of_record_comes_back),
+		LOG_TEST(clocks_too_far_out_to_add_a_time_to_are_unknown),
 		LOG_TEST(numbers_of_any_size_are_exact),
 		LOG_TEST(nothing_is_given_before_its_watermark),
 		LOG_TEST(what_breaks_the_watermark_is_kept_and_noted),
