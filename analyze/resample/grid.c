@@ -5,6 +5,9 @@
 #include "common/base/clock.h"
 #include "common/value/unit.h"
 
+/* Readings that leave so many cells empty, as by a division by zero, leave the rest empty too. */
+#define BARREN_CELLS 8
+
 void grid_watch(struct grid *g, uint32_t id, const struct stream *stream)
 {
 	ARRAY_RESERVE(g->tallies, (size_t)id + 1);
@@ -185,15 +188,37 @@ static int take_cell(struct grid *g, int64_t until_ns, int64_t end_ns, struct er
 	return any;
 }
 
+/* Passes over the cells before the one that holds until_ns, dropping whatever lies in them. */
+static void skip_cells(struct grid *g, int64_t until_ns)
+{
+	until_ns = max_ns(g->cell_ns, cell_at(g, until_ns));
+	for (size_t i = 0; i < g->watched.count; i++)
+		timeline_take(g->timeline, g->watched.items[i], g->cell_ns, until_ns, NULL, 0);
+	g->cell_ns = until_ns;
+}
+
 int grid_advance(struct grid *g, int64_t settled_ns, struct error *err)
 {
+	int64_t edge_ns = 0;
+	int empty_cells = 0; /* in a row, before that edge */
+
 	while (g->cell_ns + g->step_ns <= settled_ns) {
 		int64_t end_ns = g->cell_ns + g->step_ns;
 		int any = take_cell(g, end_ns, end_ns, err);
 
 		if (any < 0)
 			return -1;
-		if (!any)
+		if (any) {
+			empty_cells = 0;
+			continue;
+		}
+
+		int64_t next_edge_ns = timeline_next_edge_ns(g->timeline);
+		empty_cells = next_edge_ns == edge_ns ? empty_cells + 1 : 0;
+		edge_ns = next_edge_ns;
+		if (empty_cells >= BARREN_CELLS)
+			skip_cells(g, min_ns(edge_ns - 1, settled_ns));
+		else
 			g->cell_ns = max_ns(
 				g->cell_ns,
 				cell_at(g, min_ns(timeline_next_ns(g->timeline), settled_ns)));

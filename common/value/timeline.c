@@ -200,6 +200,21 @@ int64_t timeline_next_ns(struct timeline *tl)
 	return next_ns;
 }
 
+int64_t timeline_next_edge_ns(struct timeline *tl)
+{
+	int64_t edge_ns = TIMELINE_END;
+
+	for (size_t i = 0; i < tl->tracks.count; i++) {
+		struct track *track = tl->tracks.items[i];
+		const struct span *s = span_queue_first(&track->meter.spans);
+
+		if (s)
+			edge_ns = min_ns(edge_ns,
+					 s->from_ns >= track->taken_ns ? s->from_ns : s->to_ns);
+	}
+	return edge_ns;
+}
+
 bool timeline_is_between_readings(struct timeline *tl, uint32_t id)
 {
 	struct track *track = tl->by_id.items[id];

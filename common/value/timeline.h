@@ -47,6 +47,8 @@ bool timeline_take_linear(struct timeline *tl, uint32_t id, int64_t from_ns, int
 /* When the earliest thing that is still to be taken starts, or TIMELINE_END if nothing is queued.
  */
 int64_t timeline_next_ns(struct timeline *tl);
+/* When the next span of any stream starts or ends, or TIMELINE_END. */
+int64_t timeline_next_edge_ns(struct timeline *tl);
 /* Did the last stretch taken from a watched stream end in the middle of a span? */
 bool timeline_is_between_readings(struct timeline *tl, uint32_t id);
 /* Was any of what has been taken from a watched stream scaled up from a partial count? */

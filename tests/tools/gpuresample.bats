@@ -104,6 +104,13 @@ column() {
 	same "$(gpuresample --clock wall a.gpr | cells time_s)" "$(rows 1000.25 2001.25)"
 }
 
+@test "billions of cells that readings leave empty are passed over" {
+	log_of "run; stream a amount scale=1e10; 0 a 0; 1000 a 1e300; 1000.000000002 a 6e-10; end" >a.gpr
+	run -0 --separate-stderr timeout 20 gpuresample -s 1ns -m total a.gpr
+	same "$(cells a <<<"$output" | tail -n 2 | xargs)" '3 3'
+	contains "$stderr" 'empty rows were left out'
+}
+
 @test "mistakes are named before any row" {
 	log_of "run; stream a level; 0 a 1; 2 a 1; end" >a.gpr
 	while IFS='|' read -r expected options message; do
