@@ -245,6 +245,9 @@ static void read_counter(struct meter *m, struct reading r)
 	if (r.missing) {
 		m->broken |= r.missing == MISSING_ASLEEP;
 		m->has_last &= r.missing != MISSING_LOST;
+		/* Time will be settled past them from now on. */
+		if (!m->has_last)
+			flush_uncounted(m);
 		return;
 	}
 
@@ -261,6 +264,7 @@ static void read_counter(struct meter *m, struct reading r)
 	} else {
 		span.from_ns = m->last_ns;
 		span.flags |= is_gap(m, r.time_ns) ? SPAN_OVER_GAP : 0;
+		span.flags |= r.time_ns == m->last_ns ? SPAN_REPEAT : 0;
 		add_mass(m, span);
 		m->pending = (struct span){ 0 };
 	}

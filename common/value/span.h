@@ -18,7 +18,8 @@ enum span_shape {
 enum span_flag {
 	SPAN_OVER_GAP = 1,
 	SPAN_ESTIMATED = 2,
-	SPAN_SHORT = 4, /* too short for its rate to mean anything alone */
+	SPAN_SHORT = 4,	 /* too short for its rate to mean anything alone */
+	SPAN_REPEAT = 8, /* a counter's rise between two readings with one stamp */
 };
 
 /* A span with no length is a lone reading, or an amount at an instant. */

@@ -192,10 +192,16 @@ static void observe_group(struct tally *t, const struct rate_group *group, doubl
 /* The last full group is kept back, so that what is left over at the end can join it. */
 static void add_rate(struct tally *t, const struct piece *p)
 {
-	struct rate_group *group = &t->group;
+	/* Where a span was cut in two, as by a watermark, must make no difference. */
+	bool is_rest_of_last = !t->group.length_ns && t->last_group.length_ns &&
+			       p->from_ns == t->rated_ns && p->from_ns > p->span->from_ns;
+	struct rate_group *group = is_rest_of_last ? &t->last_group : &t->group;
 
+	t->rated_ns = p->to_ns;
 	group->mass += p->mass;
 	group->length_ns += p->to_ns - p->from_ns;
+	if (is_rest_of_last)
+		return;
 	group->has_short |= p->span->flags & SPAN_SHORT;
 	if (!group->length_ns || (group->has_short && group->length_ns < p->shortest_rate_ns))
 		return;
@@ -216,10 +222,15 @@ static void add_mass(struct tally *t, const struct piece *p)
 		return;
 	}
 	t->covered_ns += length_ns;
+	if (s->flags & SPAN_REPEAT) {
+		/* Stamps are coarser than readings, so the rate that follows would lack this. */
+		t->group.mass += p->mass;
+		t->hold = p->is_first && p->mass != 0 ? INFINITY : t->hold;
+	}
 	if (s->to_ns == s->from_ns)
 		return;
 	add_rate(t, p);
-	if (p->is_first && length_ns)
+	if (p->is_first && length_ns && !isinf(t->hold))
 		t->hold = s->flags & SPAN_SHORT
 				  ? INFINITY
 				  : rate_of(s->last, s->to_ns - s->from_ns, p->rate_scale);

@@ -32,6 +32,7 @@ struct tally {
 	double lone_sum, min, max, linear, hold;
 	uint64_t lone_count;
 	struct rate_group group, last_group;
+	int64_t rated_ns; /* where the piece that joined a group last ended */
 };
 
 enum figure {
