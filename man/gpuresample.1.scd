@@ -63,7 +63,8 @@ empty stretch of over 10,000 cells is left out.
 *--average*
 	Print one grid for all runs, with *run* empty. Each cell is the mean of
 	the runs that have a value there. A phase or state on which they differ
-	is *(mixed)*. It holds one run's rows in memory, up to 20 million cells.
+	is *(mixed)*. It holds one run's rows in memory, up to 20 million cells,
+	with each row counting as six more.
 
 *--clock* *run*|*wall*|*monotonic*
 	Show times as seconds since the run's start (the default), since 1970,

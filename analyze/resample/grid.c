@@ -81,9 +81,9 @@ static int give_row(struct grid *g, const struct grid_cell *cells, struct error 
 		.time_ns =
 			g->shown_ns + (g->axis.clock == AXIS_RUN ? -g->zero_ns : g->axis.offset_ns),
 		.run = g->run->number,
-		.phase = g->phase	      ? g->phase
-			 : g->run->has_phases ? PHASE_START
-					      : NULL,
+		.phase = g->phase				   ? g->phase
+			 : g->run->has_phases || g->expects_phases ? PHASE_START
+								   : NULL,
 		.cells = cells,
 	};
 	g->shown_ns += g->step_ns;

@@ -17,7 +17,8 @@ struct grid {
 	struct timeline *timeline; /* the grid frees it */
 	struct grid_columns *columns;
 	enum figure figure;
-	bool quick_linear; /* FIGURE_LINEAR is all that is wanted, so levels need no tally */
+	bool quick_linear;   /* FIGURE_LINEAR is all that is wanted, so levels need no tally */
+	bool expects_phases; /* a first pass saw labels that have yet to come */
 	struct time_axis axis;
 	grid_row_fn *give_row;
 	void *context;

@@ -21,6 +21,7 @@ struct resampler {
 	struct grid_average average;
 	bool surveyed, waits_for_results, header_out;
 	int64_t step_ns, shortest_period_ns;
+	ARRAY(bool) has_phases; /* by run, as the survey found */
 
 	struct grid grid;
 	int64_t zero_ns; /* -1 until the phase to align on has started */
@@ -64,6 +65,8 @@ static int begin_run(struct resampler *r, const struct log_run *run, struct erro
 		.columns = &r->columns,
 		.figure = r->opt->figure,
 		.quick_linear = r->opt->figure == FIGURE_LINEAR && !r->opt->derivations.count,
+		.expects_phases = (size_t)run->number < r->has_phases.capacity &&
+				  r->has_phases.items[run->number],
 		.axis = r->opt->axis,
 		.give_row = give_row,
 		.context = r,
@@ -269,6 +272,15 @@ static int check_names(const struct resampler *r, struct error *err)
 			 input_name(r->input));
 }
 
+static int survey_run(struct resampler *r, const struct log_run *run, struct error *err)
+{
+	ARRAY_RESERVE(r->has_phases, (size_t)run->number + 1);
+	r->has_phases.items[run->number] = run->has_phases;
+	if (r->grid.watched.count)
+		r->step_ns = step_so_far(r);
+	return derive_check_run(&r->opt->derivations, err);
+}
+
 /* A first pass over files finds every column, and every mistake in a name, before any row. */
 static int survey(struct resampler *r, struct error *err)
 {
@@ -279,11 +291,8 @@ static int survey(struct resampler *r, struct error *err)
 	input_rewind(r->input, PASS_DEFINITIONS);
 	while ((got = input_next(r->input, &event, err)) > 0) {
 		damaged |= event.type == LOG_DAMAGE;
-		if (event.type != LOG_RUN_END)
-			got = take_event(r, &event, err);
-		else if ((got = derive_check_run(&r->opt->derivations, err)) == 0 &&
-			 r->grid.watched.count)
-			r->step_ns = step_so_far(r);
+		got = event.type == LOG_RUN_END ? survey_run(r, event.run, err)
+						: take_event(r, &event, err);
 		if (got < 0)
 			return -1;
 	}
@@ -372,5 +381,6 @@ int resample(struct resample_options *options, struct input *input, struct out *
 	names_clear(&r.phases);
 	names_clear(&r.variants);
 	free(r.gappiest);
+	free(r.has_phases.items);
 	return rc;
 }
