@@ -140,22 +140,41 @@ static int become_command(const struct keeper *k, const struct command *c)
 	return errno;
 }
 
+/*
+ * ThreadSanitizer and qemu-user make a fork() of vfork(), which then returns early. The socket is
+ * the child's until it runs its program or ends, and either closes the pipe.
+ */
+static void await_exec(const int ends[2], bool has_waited)
+{
+	char nothing;
+
+	close(ends[1]);
+	if (!has_waited)
+		read_some(ends[0], &nothing, 1);
+	close(ends[0]);
+}
+
 static void start_command(struct keeper *k, const struct command *c)
 {
+	volatile bool shares_memory = false;
+	int ends[2] = { -1, -1 };
+
 	k->board->reaped_ns = 0;
 	k->board->exec_errno = 0;
 
 	/* posix_spawn() cannot hold the child, and fork() would add its page faults to the run. */
 	/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
-	pid_t pid = vfork();
+	pid_t pid = pipe2(ends, O_CLOEXEC) < 0 ? -1 : vfork();
 	if (pid == 0) {
+		shares_memory = true;
 		k->board->exec_errno = become_command(k, c);
 		_exit(127);
 	}
 	/* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
-	if (pid < 0) {
-		struct reply failure = { .kind = REPLY_EXITED, .outcome.exec_errno = errno };
+	struct reply failure = { .kind = REPLY_EXITED, .outcome.exec_errno = errno };
 
+	await_exec(ends, shares_memory);
+	if (pid < 0) {
 		keeper_send(k->socket, &failure, sizeof(failure));
 		return;
 	}
