@@ -214,6 +214,10 @@ row is final until the command ends, and only then does *gpuresample*(1) print.
 Lines that are malformed, over 64 KiB long, or stamped outside the run are
 counted in a warning. At most 1,024 streams are taken in.
 
+Stamps are followed across a step of the wall clock, as when it is set or the
+machine has slept. Where a step back made a stamp come round twice, the later time
+is taken, with a warning.
+
 # CLUSTERS
 
 Under Open MPI, MPICH, MVAPICH or Slurm the run gets the tags *host* and *rank*.

@@ -111,8 +111,11 @@ void session_begin(struct session *s, const struct journal_output *output, const
 	s->clocks_ns = CLOCKS_PERIOD_NS;
 	s->run.is_last_read = false;
 	s->run.log = output->log;
-	s->run.zero_wall_ns = clock_ns(CLOCK_REALTIME);
-	s->run.zero_ns = clock_ns(CLOCK_MONOTONIC);
+
+	struct clock_pair zero = wall_clock_read(0);
+	s->run.zero_wall_ns = zero.wall_ns;
+	s->run.zero_ns = zero.monotonic_ns;
+	wall_clock_begin(&s->wall_clock, zero.wall_ns);
 	log_begin_run(output->log, s->run.zero_wall_ns, s->run.zero_ns);
 	feeds_declare_streams(s);
 	s->is_recording = true;
@@ -163,13 +166,15 @@ static int64_t drain_all(struct session *s, int64_t now_ns)
 	return settled_ns;
 }
 
+/* Now and again, and as soon as the wall clock has stepped. */
 static void put_clocks(struct session *s)
 {
-	int64_t wall_ns = clock_ns(CLOCK_REALTIME), monotonic_ns = clock_ns(CLOCK_MONOTONIC);
-	int64_t time_ns = monotonic_ns - s->run.zero_ns;
+	struct clock_pair now = wall_clock_read(s->run.zero_ns);
 
-	log_put_clocks(s->run.log, &(struct clock_pair){ time_ns, wall_ns, monotonic_ns });
-	s->clocks_ns = time_ns + CLOCKS_PERIOD_NS;
+	if (!wall_clock_follow(&s->wall_clock, &now) && now.time_ns < s->clocks_ns)
+		return;
+	log_put_clocks(s->run.log, &now);
+	s->clocks_ns = now.time_ns + CLOCKS_PERIOD_NS;
 }
 
 /*
@@ -215,8 +220,6 @@ static void flush_if_due(struct session *s, int64_t now_ns, int64_t next_tick_ns
 		s->flush_ns = now_ns + PIPE_BATCH_NS;
 		return;
 	}
-	if (now_ns >= s->clocks_ns && !s->journal.is_stalled)
-		put_clocks(s);
 	journal_flush(&s->journal, drain_all(s, run_now_ns(s)));
 	s->flush_ns = idle_flush_ns(s, now_ns, next_tick_ns);
 }
@@ -226,6 +229,8 @@ static int64_t record_due(struct session *s, int64_t now_ns)
 {
 	journal_check_room(&s->journal, now_ns);
 	s->has_ticked = false;
+	if (!s->journal.is_stalled)
+		put_clocks(s);
 
 	int64_t next_tick_ns = tick(s, now_ns);
 	flush_if_due(s, now_ns, next_tick_ns);
@@ -340,6 +345,7 @@ void session_stop(struct session *s)
 	if (!s->is_recording)
 		return;
 	journal_resume(&s->journal, run_now_ns(s));
+	put_clocks(s);
 	read_last(s);
 	drain_all(s, s->end_ns);
 	for (size_t i = 0; i < s->feeds.count; i++) {

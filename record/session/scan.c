@@ -8,14 +8,13 @@
 #include "common/value/period.h"
 #include "record/mp/line.h"
 #include "record/session/relay.h"
+#include "record/session/wall_clock.h"
 
 #define MOST_STREAMS 1024
 /* A stream's period is the median of its first intervals: this many, or what a second brings. */
 #define PERIOD_INTERVALS 32
 #define PERIOD_PATIENCE_NS NS_PER_S
 #define MOST_HELD_READINGS 4096
-/* A program's clock is ours, but it may round its stamps. */
-#define STAMP_TOLERANCE_NS NS_PER_MS
 
 /* A stream, whose first readings are held until they tell its period. */
 struct series {
@@ -31,6 +30,7 @@ struct scan {
 	struct bytes lines;
 	struct names names;
 	ARRAY(struct series) series;
+	struct wall_clock wall_clock;
 	uint64_t unreadable, out_of_run;
 };
 
@@ -84,15 +84,16 @@ static void take_reading(struct scan *s, const char *name, struct reading readin
 
 static void take_record(struct scan *s, const struct mp_record *record, int64_t now_ns)
 {
-	int64_t time_ns = record->wall_ns - s->source.run->zero_wall_ns;
+	int64_t time_ns;
 	/* A phase that began before the run did is still in force. */
-	bool is_early = time_ns < -STAMP_TOLERANCE_NS && record->kind != MP_LABEL;
+	bool is_in_run = wall_clock_place(&s->wall_clock, record->wall_ns, &time_ns) ||
+			 (time_ns < 0 && record->kind == MP_LABEL);
 
 	if (record->kind == MP_MALFORMED)
 		s->unreadable++;
 	else if (record->kind == MP_WARNING)
 		source_warn(&s->source, "the command reports an error: %s", record->text);
-	else if (is_early || time_ns > now_ns + STAMP_TOLERANCE_NS)
+	else if (!is_in_run || time_ns > now_ns + WALL_TOLERANCE_NS)
 		s->out_of_run++;
 	else if (record->kind == MP_LABEL)
 		source_put_label(&s->source,
@@ -106,6 +107,11 @@ static void take_record(struct scan *s, const struct mp_record *record, int64_t 
 
 static void take_lines(struct scan *s, int64_t now_ns)
 {
+	struct clock_pair now = wall_clock_read(s->source.run->zero_ns);
+
+	if (wall_clock_follow(&s->wall_clock, &now) < 0)
+		source_warn(&s->source, "--scan: the wall clock was set back, so a #MP: line whose "
+					"stamp came round twice may lie too late");
 	for (size_t start = 0; start < s->lines.size;) {
 		char *line = (char *)s->lines.data + start;
 		struct mp_record record;
@@ -177,6 +183,11 @@ void scan_close_command_ends(struct scan *s)
 	relay_close_command_ends(s->relay);
 }
 
+static void scan_begin(struct source *src)
+{
+	wall_clock_begin(&((struct scan *)src)->wall_clock, src->run->zero_wall_ns);
+}
+
 static void scan_close(struct source *src)
 {
 	struct scan *s = (struct scan *)src;
@@ -185,6 +196,7 @@ static void scan_close(struct source *src)
 		free(s->series.items[i].held.items);
 	free(s->series.items);
 	free(s->lines.data);
+	free(s->wall_clock.stretches.items);
 	names_clear(&s->names);
 	close(src->wake_fd);
 	free(s);
@@ -192,9 +204,9 @@ static void scan_close(struct source *src)
 
 struct scan *scan_open(struct setup *setup, struct error *err)
 {
-	static const struct source_ops ops = { .name = "--scan",
-					       .drain = scan_drain,
-					       .close = scan_close };
+	static const struct source_ops ops = {
+		.name = "--scan", .begin = scan_begin, .drain = scan_drain, .close = scan_close
+	};
 	int wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 
 	if (wake_fd < 0) {

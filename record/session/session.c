@@ -194,6 +194,7 @@ void session_close(struct session *s)
 	free(s->setup.requests.items);
 	free(s->feeds.items);
 	free(s->poll_fds.items);
+	free(s->wall_clock.stretches.items);
 	free(s);
 }
 

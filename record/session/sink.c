@@ -61,10 +61,14 @@ static void *write_queued(void *sink)
 struct sink *sink_open(struct out *out, struct error *err)
 {
 	struct sink *s = xcalloc(1, sizeof(*s));
+	pthread_condattr_t monotonic;
 
 	s->out = out;
 	pthread_mutex_init(&s->lock, NULL);
-	pthread_cond_init(&s->changed, NULL);
+	pthread_condattr_init(&monotonic);
+	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+	pthread_cond_init(&s->changed, &monotonic);
+	pthread_condattr_destroy(&monotonic);
 	errno = pthread_create(&s->thread, NULL, write_queued, s);
 	if (!errno)
 		return s;
@@ -100,7 +104,7 @@ int sink_failure(const struct sink *s)
 
 bool sink_wait(struct sink *s, int64_t most_ns)
 {
-	struct timespec until = timespec_from_ns(clock_ns(CLOCK_REALTIME) + most_ns);
+	struct timespec until = timespec_from_ns(clock_ns(CLOCK_MONOTONIC) + most_ns);
 
 	pthread_mutex_lock(&s->lock);
 	while (s->waiting_bytes && pthread_cond_timedwait(&s->changed, &s->lock, &until) == 0)

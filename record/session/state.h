@@ -7,6 +7,7 @@
 
 #include "common/base/names.h"
 #include "record/session/session.h"
+#include "record/session/wall_clock.h"
 
 #define NOT_IN_LOG UINT32_MAX
 
@@ -67,7 +68,8 @@ struct session {
 	int pid_fd;
 	ARRAY(struct pollfd) poll_fds;
 	int64_t flush_ns, clocks_ns; /* when these are due */
-	int64_t deadline_ns;	     /* the one that the last wait ran into, or 0 */
+	struct wall_clock wall_clock;
+	int64_t deadline_ns; /* the one that the last wait ran into, or 0 */
 	int64_t end_ns, cpu_at_begin_ns;
 };
 
