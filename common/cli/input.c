@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -234,6 +235,7 @@ static int peek(struct input *in, struct error *err)
 /* A pipe cannot be rewound, so a child passes on what was peeked and then the rest. */
 static int feed_from_pipe(struct input *in, struct error *err)
 {
+	pid_t parent = getpid();
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC) < 0)
@@ -242,6 +244,10 @@ static int feed_from_pipe(struct input *in, struct error *err)
 	if (!in->feeder) {
 		ssize_t size = (ssize_t)in->peeked.size;
 
+		/* Left behind, it would keep gpuimport waiting for as long as the pipe is open. */
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		if (getppid() != parent)
+			_exit(0);
 		signal(SIGINT, SIG_IGN);
 		close(ends[0]);
 		close(STDOUT_FILENO);

@@ -106,6 +106,9 @@ void out_drain(struct out *o)
 int out_flush(struct out *o, struct error *err)
 {
 	out_drain(o);
+	/* SIGPIPE is ignored or blocked, but a closed pipe is still nothing to complain of. */
+	if (o->failure == EPIPE)
+		return error_set(err, STATUS_FAILED, "%s", "");
 	errno = o->failure;
 	return o->failure ? error_errno(err, "cannot write %s", o->name) : 0;
 }
