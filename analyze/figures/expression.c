@@ -120,7 +120,7 @@ static int parse_factor(struct parser *p)
 {
 	int rc;
 
-	if (++p->depth > MAX_DEPTH)
+	if (p->depth++ > MAX_DEPTH)
 		return fail(p, "over the limit of 64 nested brackets and signs");
 	if (accept(p, '-'))
 		rc = parse_factor(p) < 0 ? -1 : emit(p, (struct instruction){ .operation = 'n' });
@@ -187,7 +187,7 @@ static double apply(char operation, double a, double b)
 double expression_evaluate(const struct expression *e, const double *values, double duration_s)
 {
 	/* Each level of nesting keeps at most a sum and a product waiting. */
-	double stack[2 * MAX_DEPTH + 2];
+	double stack[2 * (MAX_DEPTH + 1) + 1]; /* at each depth, a sum and a product may wait */
 	size_t size = 1;
 
 	stack[0] = NAN;

@@ -174,6 +174,18 @@ static void apply_label(struct figures *f, const struct label *label)
 		range->unbalanced = true;
 }
 
+static int check_limits(const struct figures *f, struct error *err)
+{
+	size_t names = f->scopes.count - 2; /* less (all) and (start) */
+
+	if (names <= FIGURES_MAX_SCOPES && names * f->selected.count <= FIGURES_MAX_TALLIES)
+		return 0;
+	return error_set(err, STATUS_FAILED,
+			 "run %d is over the limit of %d names of phases and ranges, or %d "
+			 "of those times streams; let steps that repeat share a name",
+			 f->run->number, FIGURES_MAX_SCOPES, FIGURES_MAX_TALLIES);
+}
+
 static int apply_labels(struct figures *f, int64_t until_ns, struct error *err)
 {
 	struct label label;
@@ -182,13 +194,8 @@ static int apply_labels(struct figures *f, int64_t until_ns, struct error *err)
 	while ((got = label_queue_next(&f->labels, until_ns, &label, err)) > 0) {
 		advance(f, label.time_ns, label.time_ns);
 		apply_label(f, &label);
-		if (f->scopes.count > FIGURES_MAX_SCOPES + 2 ||
-		    f->scopes.count * f->selected.count > FIGURES_MAX_TALLIES)
-			return error_set(
-				err, STATUS_FAILED,
-				"run %d is over the limit of %d names of phases and ranges, or %d "
-				"of those times streams; let steps that repeat share a name",
-				f->run->number, FIGURES_MAX_SCOPES, FIGURES_MAX_TALLIES);
+		if (check_limits(f, err) < 0)
+			return -1;
 	}
 	return got;
 }
@@ -286,7 +293,7 @@ int figures_take(struct figures *f, const struct log_event *event, struct error 
 		return 0;
 	case LOG_STREAM:
 		add_stream(f, event, is_needed);
-		return 0;
+		return check_limits(f, err);
 	case LOG_LABEL:
 		return label_queue_add(&f->labels, &event->label, err);
 	case LOG_PROGRESS:

@@ -63,7 +63,7 @@ static char *quote_numerals(const char *line)
 	for (size_t size; *line; line += size) {
 		size = *line == '"' ? string_size(line) : strcspn(line, BLANKS "{}[]:,\"");
 
-		bool is_key = line[size + strspn(line + size, BLANKS)] == ':';
+		bool is_key = size && line[size + strspn(line + size, BLANKS)] == ':';
 		bool is_numeral =
 			size && !is_key &&
 			(number_scan(line, size, &ignored) == size || is_not_finite(line, size));

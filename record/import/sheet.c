@@ -96,7 +96,7 @@ static int read_row(struct sheet *s, struct row *row, struct error *err)
 			import_skip(s->im, s->line, "it ends inside quotes");
 			return got;
 		}
-		if (line.number - s->line > MOST_LINES_IN_ROW)
+		if (line.number - s->line >= MOST_LINES_IN_ROW)
 			return import_fail(
 				s->im, s->line, err,
 				"a quote is not closed within the limit of %d lines in a row",

@@ -28,9 +28,11 @@ static bool find_number(const char *text, size_t size, struct found *found)
 		if (at && (isalnum((unsigned char)text[at - 1]) || strchr("_.", text[at - 1])))
 			continue;
 		if (!strncmp(text + at, "0x", 2) && isxdigit((unsigned char)text[at + 2])) {
+			char *after;
+
 			errno = 0;
-			found->value = number_from_uint(strtoull(text + at, NULL, 16));
-			return !errno;
+			found->value = number_from_uint(strtoull(text + at, &after, 16));
+			return !errno && after < text + MOST_BYTES;
 		}
 
 		size_t end = at + number_scan(text + at, size - at, &found->value);

@@ -66,6 +66,20 @@ static bool goes_on_shape(const struct row *first, const struct row *row, enum s
 	return shape == SHAPE_UNTIMED ? c.numbers : starts_shape(row, shape);
 }
 
+/* The line that closes the quote which this one leaves open; or this one, if none does. */
+static size_t end_of_quote(const struct head *head, size_t index)
+{
+	for (size_t end = index + 1; end < head->lines.count; end++) {
+		size_t quotes = 0;
+
+		for (const char *at = head->lines.items[end]; *at; at++)
+			quotes += *at == '"';
+		if (quotes % 2)
+			return end;
+	}
+	return index;
+}
+
 /* Do rows of this shape follow the line, from the next one on and for the most part? */
 static bool rows_follow(const struct head *head, size_t index, const struct row *first,
 			char separator, enum shape shape)
@@ -74,7 +88,8 @@ static bool rows_follow(const struct head *head, size_t index, const struct row 
 	struct row row = { 0 };
 
 	while (++index < head->lines.count && good + bad < LINES_TO_JUDGE) {
-		row_split(&row, head->lines.items[index], separator);
+		if (!row_split(&row, head->lines.items[index], separator))
+			index = end_of_quote(head, index);
 		if (!row_width(&row) || row_equals(&row, first) || (!good && row_holds_units(&row)))
 			continue;
 
