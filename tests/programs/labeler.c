@@ -214,6 +214,16 @@ static void counting(void)
 	gpurec_counters_close(all);
 }
 
+static void names(void)
+{
+	for (long i = 0; i < n; i++) {
+		char name[32];
+
+		snprintf(name, sizeof(name), "n%ld", i);
+		gpurec_count(name, 1);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -228,6 +238,7 @@ int main(int argc, char **argv)
 		{ "odd-values", odd_values },
 		{ "stale-reads", stale_reads },
 		{ "counting", counting },
+		{ "names", names },
 	};
 
 	if (argc > 2)

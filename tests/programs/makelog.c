@@ -223,5 +223,7 @@ int main(void)
 	}
 	log_writer_free(w);
 	names_clear(&streams);
+	if (err.status)
+		fprintf(stderr, "makelog: %s\n", err.text);
 	return (int)err.status;
 }
