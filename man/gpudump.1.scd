@@ -35,9 +35,12 @@ state's value is its name. A missing value is empty.
 	List the samples, with the columns
 	*run,variant,time_s,address,weight,function,file,line,module*, then one
 	for each tag, and *event* if there are several. The function is the
-	innermost, and is empty until *gpusymbolize*(1) has named it. A tag with
-	the name of another column goes behind *tag.* . The rows come when the
-	input ends, since the header needs every tag.
+	innermost. A tag with the name of another column goes behind *tag.* . The
+	rows come when the input ends, since the header needs every tag.
+
+	Recorded addresses are named through *gpusymbolize*(1), here and in folded
+	stacks. Where the binary has moved or was rebuilt, they stay unnamed, with
+	a warning; pipe the log through *gpusymbolize --obj* first.
 
 *--format* _FORMAT_
 	*csv* is the default, and *text* for *--info*.
@@ -86,7 +89,7 @@ printed.
 
 ```
 gpudump --info train.gpr
-gpusymbolize app.gpr | gpudump --format folded > app.folded
+gpudump --format folded app.gpr > app.folded
 gpudump -e 'gpu*.power' --clock wall train.gpr
 gpudump --format trace -o train.json train.gpr
 ```

@@ -124,7 +124,10 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 		&(struct input_options){ paths, count, shows_samples ? for_samples : NULL, d->out },
 		err);
 
-	int rc = d->input ? view->print(d, err) : -1;
+	int rc = !d->input ? -1 : shows_samples ? dump_name_samples(d, err) : 0;
+	if (!rc)
+		rc = view->print(d, err);
+	dump_drop_copy(d);
 	input_close(d->input);
 	free(d->selected.items);
 	return out_close(d->out, rc, err);

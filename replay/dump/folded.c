@@ -103,7 +103,7 @@ int dump_folded(struct dump *d, struct error *err)
 	struct log_event event;
 	int rc;
 
-	while ((rc = input_next(d->input, &event, err)) > 0)
+	while ((rc = dump_next(d, &event, err)) > 0)
 		if (event.type == LOG_SAMPLE && event_choice_offer(&f.event, event.sample.event))
 			fold_sample(&f, event.run, &event.sample);
 	if (!rc && (rc = event_choice_check(&f.event, err)) == 0) {

@@ -158,7 +158,8 @@ void dump_warn_of_samples(const struct dump *d, uint64_t count, uint64_t unnamed
 	if (!count)
 		cli_warn("%s holds no samples; record them with -F", input_name(d->input));
 	else if (unnamed * 2 > count)
-		cli_warn("the samples have addresses but no names; pipe them through gpusymbolize");
+		cli_warn(
+			"the samples have addresses but no names; gpusymbolize --obj ELF adds them");
 }
 
 int dump_samples(struct dump *d, struct error *err)

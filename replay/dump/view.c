@@ -23,7 +23,7 @@ int dump_next(struct dump *d, struct log_event *event, struct error *err)
 	int got;
 
 	do
-		got = input_next(d->input, event, err);
+		got = d->copy ? log_next(d->copy, event, err) : input_next(d->input, event, err);
 	while (got > 0 && event->type == LOG_READING && !d->selected.items[event->reading.stream]);
 	if (!got)
 		return selection_check(&d->streams, err);

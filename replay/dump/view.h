@@ -15,8 +15,10 @@ struct dump {
 	enum dump_format format;
 	struct time_axis axis;
 	struct selection streams;
-	const char *event;    /* what -e means for samples; NULL if it was not given */
-	ARRAY(bool) selected; /* by stream, in the current run */
+	const char *event;	 /* what -e means for samples; NULL if it was not given */
+	ARRAY(bool) selected;	 /* by stream, in the current run */
+	struct log_reader *copy; /* if set, read in place of the input */
+	int copy_fd;
 };
 
 /* As input_next(). It keeps `axis` and `selected` current, and leaves out unselected readings. */
@@ -33,6 +35,9 @@ int dump_trace(struct dump *d, struct error *err);
 int dump_samples(struct dump *d, struct error *err);
 int dump_folded(struct dump *d, struct error *err);
 
+/* Takes in the whole input, so that dump_next() gives its samples with the names to be had. */
+int dump_name_samples(struct dump *d, struct error *err);
+void dump_drop_copy(struct dump *d);
 /* For the two views of samples: is gpusymbolize still to name it, and should the user be told? */
 bool dump_lacks_name(const struct log_run *run, const struct sample *sample);
 void dump_warn_of_samples(const struct dump *d, uint64_t count, uint64_t unnamed);

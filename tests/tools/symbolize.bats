@@ -103,6 +103,17 @@ geo::(anonymous namespace)::hidden(geo::Mesh const&)'
 	contains "$output" '100% of the weight is unresolved: cannot read'
 }
 
+@test "gpudump has recorded samples named, and shows their addresses if it cannot" {
+	cp "$APP" app
+	write-samples app "$(at app inner)" >app.gpr
+	same "$(gpudump --samples app.gpr | cells function)" inner
+	same "$(cat app.gpr app.gpr | gpudump --format folded)" 'outer;middle;inner 2'
+	build_c . gcc -g -fstack-protector-all
+	run -0 --separate-stderr gpudump --samples app.gpr
+	same "$(cut -d , -f 5,6 <<<"$output")" $'weight,function\n1,'
+	contains "$stderr" 'app does not match the recording'
+}
+
 @test "a binary rebuilt since the recording is refused, with or without a build id" {
 	local id
 	for id in sha1 none; do
