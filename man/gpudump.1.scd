@@ -18,7 +18,8 @@ By default it prints the readings, with the columns
 *run,time_s,stream,unit,value*. Runs count from 1. A counter's value is its
 cumulative reading in the unit of its total, neither unwrapped nor scaled up for
 multiplexing; *gpuresample*(1) and *gpusummary*(1) give rates and totals. A
-state's value is its name. A missing value is empty.
+share's is its busy time, which for *cpu.\** is summed over the CPUs. A state's
+value is its name. A missing value is empty.
 
 # OPTIONS
 

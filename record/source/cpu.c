@@ -92,6 +92,7 @@ int cpu_open(struct setup *setup, struct error *err)
 					.kind = KIND_COUNTER,
 					.form = FORM_CLOCKED,
 					.flags = STREAM_MAY_DIP,
+					.scale = number_decimal(tick_ns, -9),
 					.update_ns = tick_ns };
 
 		c->streams[i] = source_add_stream(&c->source, &share, shares[i].offer);

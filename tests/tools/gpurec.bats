@@ -272,3 +272,9 @@ load recording
 	same "$(gpusummary gpurec-*.gpr | cells run | uniq | xargs)" '1 2'
 	same "$(find . -name '*.gpr' | wc -l)" 2
 }
+
+@test "cpu.util's raw readings are seconds, as their unit says" {
+	mkdir -p root/proc
+	echo 'cpu  250 0 0 750 0 0 0 0 0 0' >root/proc/stat
+	same "$(gpurec --root root -e cpu.util -d 20ms | gpudump | cut -d , -f 4,5 | uniq)" $'unit,value\ns,2.5'
+}
