@@ -50,9 +50,9 @@ is counted, with a note.
 
 ## Metrics
 
-The metrics are the results, the *total* of energy and of counts, the *mean* of
-other streams, and what is derived. A phase's or range's duration is its *wall*.
-States are not compared.
+The metrics are the results, the *total* of energy and of counts (*task-clock* is
+one), the *mean* of other streams, and what is derived. A phase's or range's
+duration is its *wall*. States are not compared.
 
 The primary metric is the first *--metric*, else what *gpubench*(1) named in the
 log, else *wall*, over the whole run. A glob makes each match primary. Where the

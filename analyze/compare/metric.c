@@ -11,7 +11,7 @@ const char *stat_name(enum statistic stat)
 
 enum statistic stat_usual_for(const struct stream *s)
 {
-	return stream_is_cumulative(s) && stream_rate_scale(s) == 1 ? STAT_TOTAL : STAT_MEAN;
+	return stream_costs_its_total(s) ? STAT_TOTAL : STAT_MEAN;
 }
 
 char *metric_label(const struct metric *m)

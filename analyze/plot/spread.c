@@ -122,7 +122,7 @@ static void add_stream(struct spread *s, const struct log_event *end, size_t var
 		       const struct watched_stream *w)
 {
 	const struct stream *stream = end->run->streams.items[w->id];
-	bool by_total = stream_is_cumulative(stream) && stream_rate_scale(stream) == 1;
+	bool by_total = stream_costs_its_total(stream);
 	char *unit = by_total ? stream_total_unit(stream) : stream_mean_unit(stream);
 
 	add_value(s, end->run, variant,

@@ -119,6 +119,7 @@ static void add_number_row(const struct builder *b, uint32_t id)
 	struct row *row =
 		add_row(b, stream_is_cumulative(s) ? ROW_OF_COUNTER : ROW_OF_GAUGE, s->name, unit);
 
+	row->costs_its_total = stream_costs_its_total(s);
 	row->total_unit = rows_text(b->rows, total_unit);
 	row->figures[ROW_READINGS] = (double)t->readings;
 	row->figures[ROW_MEAN] = scope_figure(b->f, b->scope, id, FIGURE_MEAN);

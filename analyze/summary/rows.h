@@ -30,7 +30,7 @@ enum row_sort {
 
 struct row {
 	enum row_sort sort;
-	bool is_range;
+	bool is_range, costs_its_total;
 	const char *phase, *stream, *unit, *total_unit, *note;
 	const char *state_of;	     /* the stream whose value this is, for ROW_OF_STATE */
 	double figures[ROW_FIGURES]; /* NAN where there is none */

@@ -113,8 +113,7 @@ static const struct row *scope_end(const struct screen *s, const struct row *fir
 /* What a phase cost: a total for energy and counts, and otherwise a mean. */
 static bool shows_total(const struct row *row)
 {
-	return row->sort == ROW_OF_COUNTER && has_useful_total(row) &&
-	       strcmp(row->total_unit, "s") != 0;
+	return row->costs_its_total && has_useful_total(row);
 }
 
 /* Lower is more likely to be what the reader came for. */

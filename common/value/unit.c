@@ -14,6 +14,13 @@ double stream_rate_scale(const struct stream *s)
 	return counts_seconds(s) ? 100 : 1;
 }
 
+/* Two of perf's events count seconds. Twice the work at the same load must show as a change. */
+bool stream_costs_its_total(const struct stream *s)
+{
+	return stream_is_cumulative(s) && (!counts_seconds(s) || strstr(s->name, "task-clock") ||
+					   strstr(s->name, "cpu-clock"));
+}
+
 char *stream_mean_unit(const struct stream *s)
 {
 	size_t size = strlen(s->unit);

@@ -232,3 +232,9 @@ print(*(a[key] for key in "samples median mean min max p95 mad_pct".split()), ro
 		google-benchmark/repetitions-2018-gpu2.json 26 5
 	END
 }
+
+@test "task-clock is compared by its total, and a load by its mean" {
+	bench 6 'stream task-clock:u counter unit=s; stream proc.cpu counter unit=s; 0 task-clock:u 0; 0 proc.cpu 0; @ task-clock:u @; @ proc.cpu @; end' >ab.gpr
+	same "$(gpucompare --metric task-clock:u,proc.cpu ab.gpr | fields metric,stat,unit,change_pct)" \
+		"$(rows task-clock:u,total,s,100 proc.cpu,mean,%,0)"
+}
