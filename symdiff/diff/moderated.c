@@ -92,6 +92,18 @@ static double variance_of(const struct count_pair *c)
 	return fmax((c->base.root_squares + c->head.root_squares) / df_of(c), rounding);
 }
 
+/*
+ * Steady work of 2.5 periods gets 2 or 3 whole samples at random, a variance of 1/4, and often the
+ * same number in each of a few runs. No prior may take the variance below that.
+ */
+static double least_variance(const struct count_pair *c)
+{
+	bool is_whole = fabs(remainder(c->base.total, 1)) < 1e-6 &&
+			fabs(remainder(c->head.total, 1)) < 1e-6;
+
+	return is_whole ? 1 / (4 * (mean_count(c) + ANSCOMBE_OFFSET)) : 0;
+}
+
 static double trend_of(const struct prior *prior, const struct count_pair *c)
 {
 	return 1 + prior->overdispersion * mean_count(c);
@@ -164,7 +176,8 @@ static void test_pair(const struct count_pair *c, const struct prior *prior,
 	double df = df_of(c) + prior->df;
 	double variance =
 		(prior->df * prior->scale * trend_of(prior, c) + df_of(c) * variance_of(c)) / df;
-	double error = sqrt(variance * (1 / c->base.runs + 1 / c->head.runs));
+	double error =
+		sqrt(fmax(variance, least_variance(c)) * (1 / c->base.runs + 1 / c->head.runs));
 
 	if (quantile->df != df)
 		*quantile =

@@ -231,3 +231,9 @@ lower gone -100% 200.0'
 	same "$(cells file function=blend <before.csv)" workload.c
 	contains "$(gpudump --format folded named.gpr)" 'main;render;blend '
 }
+
+@test "one sample more in each of two runs is no real change" {
+	printf 'f 400\ng 300\nh 2\n' | tee a1.txt >a2.txt
+	printf 'f 800\ng 300\nh 3\n' | tee b1.txt >b2.txt
+	same "$(gpusymdiff a?.txt --vs b?.txt | changes)" 'f  higher'
+}
