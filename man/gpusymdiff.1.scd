@@ -25,8 +25,8 @@ whenever any other function does. So both sides must do the same job, and not
 merely run for the same time.
 
 Runs of different workloads are never replicates of each other: each workload is
-compared alone, as with *--by workload*. A damaged run is left out if its side
-has a whole one.
+compared alone, as with *--by workload*, except that CSV has the column *workload*
+last. A damaged run is left out if its side has a whole one.
 
 ## Columns
 

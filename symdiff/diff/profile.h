@@ -71,6 +71,7 @@ struct profile {
 	struct names stacks;		 /* arrays of uint32_t sites, innermost first */
 	struct names groups;		 /* the values of `by` */
 	const char *by;
+	bool by_is_implied; /* by the workloads, not asked for with --by */
 	struct event_choice event;
 	struct names tag_keys;	      /* of the samples and the runs */
 	uint32_t tests_on_runs;	      /* a bit for each test whose tag some run has */

@@ -155,7 +155,8 @@ static int separate_workloads(struct profile *p, struct error *err)
 				 "the runs have several workloads, which are no replicates of each "
 				 "other; choose one, as in --where 'workload=%s'",
 				 p->runs.items->workload);
-	cli_say("the runs have several workloads, so each is compared alone, as with --by workload");
+	cli_say("the runs have several workloads, so each is compared alone");
+	p->by_is_implied = true;
 	p->by = "workload";
 	for (struct replicate *run = p->runs.items; run < runs_end(p); run++) {
 		run->group = (uint32_t)names_add(&p->groups, run->workload);

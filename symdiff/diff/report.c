@@ -28,7 +28,7 @@ static void print_row(const struct diff *d, struct report *r, const struct diff_
 	};
 	char weight[NUMBER_TEXT_SIZE];
 
-	if (d->profile->by)
+	if (d->profile->by && !d->profile->by_is_implied)
 		report_text(r, unless_empty(row->group->value));
 	report_text(r, row->function->name);
 	report_text(r, unless_empty(row->function->file));
@@ -40,6 +40,8 @@ static void print_row(const struct diff *d, struct report *r, const struct diff_
 	for (size_t i = 0; i < COUNT_OF(derived); i++)
 		report_double(r, derived[i]);
 	report_text(r, row->has_verdict ? verdict_name(row->verdict) : NULL);
+	if (d->profile->by_is_implied)
+		report_text(r, unless_empty(row->group->value));
 }
 
 static void json_text_or_null(struct out *out, const char *text)
@@ -122,12 +124,13 @@ static char *by_column(const char *by)
 void diff_print_report(const struct diff *d, struct out *out)
 {
 	char *by = by_column(d->profile->by);
-	const char *titles[1 + COUNT_OF(columns)] = { by };
-	size_t skipped = d->profile->by ? 0 : 1;
+	const char *titles[COUNT_OF(columns) + 2] = { by, [COUNT_OF(columns) + 1] = by };
+	/* A column that nobody asked for must not move the others. */
+	bool by_leads = d->profile->by && !d->profile->by_is_implied;
 	struct report r = { .out = out,
 			    .format = d->settings->format == FORMAT_JSON ? REPORT_JSON : REPORT_CSV,
-			    .columns = titles + skipped,
-			    .column_count = COUNT_OF(titles) - skipped };
+			    .columns = titles + !by_leads,
+			    .column_count = COUNT_OF(columns) + (d->profile->by ? 1 : 0) };
 
 	memcpy(titles + 1, columns, sizeof(columns));
 	report_begin(&r);

@@ -160,8 +160,8 @@ assert [(g["value"], g["head_weight"]) for g in d["groups"]] == [("light", 4), (
 		gpuimport --tag variant=old --tag workload=1m large?.txt
 		gpuimport --tag variant=new --tag workload=1m worse?.txt
 	} >ab.gpr
-	same "$(gpusymdiff <ab.gpr | cut -d , -f 1,2,10,11)" \
-		$'workload,function,base_per_run,head_per_run\n1k,f,100,100\n1k,g,100,100\n1m,g,1000,2000\n1m,f,1000,1000'
+	same "$(gpusymdiff <ab.gpr | cut -d , -f 1,9,10,16)" \
+		$'function,base_per_run,head_per_run,workload\nf,100,100,1k\ng,100,100,1k\ng,1000,2000,1m\nf,1000,1000,1m'
 	same "$(gpusymdiff --where workload=1m ab.gpr | changes)" 'g  higher'
 
 	# A run that was cut short is no replicate.
