@@ -5,6 +5,7 @@
 #include "common/output/table.h"
 
 #define MOST_NOTES_SHOWN 5
+#define MOST_TAGS_SHOWN 8
 #define MOST_TITLE_BYTES 200
 
 static void print_if_known(struct out *o, const char *before, const char *text)
@@ -32,20 +33,41 @@ static void print_title(struct out *o, const struct log_run *run, int64_t durati
 	out_text(o, ")\n");
 }
 
+/* An import's constant columns become tags, and some of them also describe the GPU. */
+static bool is_in_gpu_line(const struct log_run *run, const struct attribute *tag)
+{
+	static const char *const details[] = { "model", "address", "driver", "uuid" };
+	int size = (int)strcspn(tag->key, ".");
+	bool found = false;
+
+	for (size_t i = 0; i < COUNT_OF(details); i++) {
+		char *key = xasprintf("%.*s.%s", size, tag->key, details[i]);
+		const char *text = run_info(run, key);
+
+		free(key);
+		if (!text && !i)
+			return false;
+		found |= text && !strcmp(text, tag->text);
+	}
+	return found;
+}
+
 static void print_tags(struct out *o, const struct log_run *run)
 {
-	bool any = false;
+	size_t count = 0;
 
 	for (size_t i = 0; i < run->attributes.count; i++) {
 		const struct attribute *a = &run->attributes.items[i];
 
-		if (a->kind != ATTRIBUTE_TAG)
+		if (a->kind != ATTRIBUTE_TAG || !*a->text || is_in_gpu_line(run, a) ||
+		    count++ >= MOST_TAGS_SHOWN)
 			continue;
-		print_if_known(o, any ? "  " : "", a->key);
+		print_if_known(o, count > 1 ? "  " : "", a->key);
 		print_if_known(o, "=", a->text);
-		any = true;
 	}
-	out_text(o, any ? "\n" : "");
+	if (count > MOST_TAGS_SHOWN)
+		out_printf(o, "  and %zu more: see gpudump --info", count - MOST_TAGS_SHOWN);
+	out_text(o, count ? "\n" : "");
 }
 
 /* Our numbering can differ from the vendor's, so each GPU is named in full. */

@@ -89,3 +89,10 @@ figures() {
 		< <(log_of "run; stream a level; 0 a 20; 0 a 40; end" | gpusummary --format json)
 	same "$output" "30 None None"
 }
+
+@test "a heading leaves out empty tags, those that name a GPU, and all after the eighth" {
+	run -0 gpusummary --format table <(log_of 'run; info gpu0.model T4; tag gpu0.name T4' 'tag '{a..j}' 1' end)
+	same "${lines[1]}" 'a=1  b=1  c=1  d=1  e=1  f=1  g=1  h=1  and 2 more: see gpudump --info'
+	same "${lines[2]}" 'gpu0: T4'
+	contains "$(gpubench -r 1 -w 0 true | gpusummary --format table)" 'variant=true  round=1'
+}
