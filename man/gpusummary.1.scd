@@ -59,7 +59,7 @@ begins and ends do not pair up, the log is damaged, or the source gave a caveat.
 
 *--average*
 	Give each figure's mean over the runs of each variant and workload, with
-	*run* empty.
+	*run* empty. They come in the order that *gpubench*(1) was given.
 
 *--format* *table*|*csv*|*json*
 	JSON is an object whose *rows* are keyed by the CSV columns.

@@ -13,6 +13,13 @@ static size_t number_of_pair(struct names *set, int sort, const char *first, con
 	return number;
 }
 
+static long rank_in(const struct log_run *run, const char *key)
+{
+	const char *text = run_info(run, key);
+
+	return text ? strtol(text, NULL, 10) : 0;
+}
+
 static struct run_group *group_of(struct run_groups *groups, const struct log_run *run)
 {
 	const char *variant = run_tag(run, "variant"), *workload = run_tag(run, "workload");
@@ -22,7 +29,10 @@ static struct run_group *group_of(struct run_groups *groups, const struct log_ru
 	if (index == groups->count)
 		*ARRAY_ADD(*groups) =
 			(struct run_group){ .variant = variant ? xstrdup(variant) : NULL,
-					    .workload = workload ? xstrdup(workload) : NULL };
+					    .workload = workload ? xstrdup(workload) : NULL,
+					    .workload_rank = rank_in(run, "workload_index"),
+					    .variant_rank = rank_in(run, "variant_index"),
+					    .arrival = index };
 	return &groups->items[index];
 }
 
@@ -75,6 +85,23 @@ void run_groups_add(struct run_groups *groups, const struct log_run *run, const 
 	g->runs++;
 	for (size_t i = 0; i < rows->count; i++)
 		add_row(g, &rows->items[i]);
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+	const struct run_group *a = left, *b = right;
+
+	if (a->workload_rank != b->workload_rank)
+		return a->workload_rank < b->workload_rank ? -1 : 1;
+	if (a->variant_rank != b->variant_rank)
+		return a->variant_rank < b->variant_rank ? -1 : 1;
+	return a->arrival < b->arrival ? -1 : a->arrival > b->arrival;
+}
+
+void run_groups_sort(struct run_groups *groups)
+{
+	if (groups->count)
+		qsort(groups->items, groups->count, sizeof(*groups->items), compare_groups);
 }
 
 static void add_mean(const struct run_group *g, size_t index, struct rows *means)

@@ -13,6 +13,8 @@ struct row_sums {
 struct run_group {
 	char *variant, *workload; /* NULL if the runs have no such tag */
 	size_t runs;
+	long workload_rank, variant_rank; /* as given to gpubench, or else 0 */
+	size_t arrival;
 	struct rows rows;
 	struct names row_keys, scopes, state_streams;
 	ARRAY(struct row_sums) sums;		  /* beside the rows */
@@ -27,6 +29,9 @@ struct run_groups {
 };
 
 void run_groups_add(struct run_groups *groups, const struct log_run *run, const struct rows *rows);
+/* After the last run: gpubench shuffles its variants, and this puts them back as they were given.
+ */
+void run_groups_sort(struct run_groups *groups);
 /* Adds the group's means to `means`. */
 void run_group_means(const struct run_group *group, struct rows *means);
 void run_groups_free(struct run_groups *groups);

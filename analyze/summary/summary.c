@@ -89,6 +89,7 @@ static void end_run(struct summarizer *s, const struct log_run *run, int64_t dur
 
 static void print_averages(struct summarizer *s)
 {
+	run_groups_sort(&s->groups);
 	for (size_t i = 0; i < s->groups.count; i++) {
 		const struct run_group *group = &s->groups.items[i];
 		struct rows means = { 0 };

@@ -96,3 +96,9 @@ figures() {
 	same "${lines[2]}" 'gpu0: T4'
 	contains "$(gpubench -r 1 -w 0 true | gpusummary --format table)" 'variant=true  round=1'
 }
+
+@test "--average lists a benchmark's variants as they were given, whichever ran first" {
+	log_of 'run; tag variant new; info variant_index 1; result x 2; end' \
+		'run; tag variant old; info variant_index 0; result x 1; end' >ab.gpr
+	same "$(gpusummary --average ab.gpr | cut -d, -f2,11)" "$(rows variant,mean old,1 new,2)"
+}
