@@ -96,11 +96,14 @@ static int check_one(const struct derived *d, struct error *err)
 	}
 	if (!result || !rate)
 		return 0;
+
+	bool quotes = expression_needs_braces(rate);
+	const char *open = quotes ? "({" : "(", *close = quotes ? "})" : ")";
 	return error_set(
 		err, STATUS_FAILED,
 		"--derive %s: %s is a result for the whole run, but %s alone means its rate; "
-		"write total(%s), or mean(%s) if the rate is meant",
-		d->expression.name, result, rate, rate, rate);
+		"write total%s%s%s, or mean%s%s%s if the rate is meant",
+		d->expression.name, result, rate, open, rate, close, open, rate, close);
 }
 
 int derive_check_run(const struct derivations *d, struct error *err)

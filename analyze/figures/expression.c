@@ -52,6 +52,11 @@ static size_t word_size(const char *at)
 	return size;
 }
 
+bool expression_needs_braces(const char *name)
+{
+	return name[word_size(name)];
+}
+
 static int parse_term(struct parser *p, enum figure figure, bool is_bare)
 {
 	bool quoted = accept(p, '{');

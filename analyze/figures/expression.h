@@ -28,6 +28,8 @@ struct expression {
 int expression_parse(struct expression *e, const char *text, struct error *err);
 /* values holds one for each term. NAN if one of them is, or on a division by zero. */
 double expression_evaluate(const struct expression *e, const double *values, double duration_s);
+/* Must this name be written as {name}? */
+bool expression_needs_braces(const char *name);
 void expression_free(struct expression *e);
 
 #endif

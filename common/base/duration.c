@@ -38,7 +38,7 @@ int duration_parse(const char *what, const char *text, int64_t bare_unit_ns, int
 			unit_ns = units[i].ns;
 	if (!unit_ns && (n.digits || *suffix))
 		return error_set(err, STATUS_USAGE,
-				 "%s: '%s' needs a unit (ns, us, ms, s, m or h), as in %.*sms",
+				 "%s: '%s' needs a unit (ns, us, ms, s, min or h), as in %.*sms",
 				 what, text, (int)used, text);
 
 	long double exact = (long double)n.digits * unit_ns * powl(10, n.exp);

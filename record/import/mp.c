@@ -18,9 +18,12 @@ static int take_record(struct mp_import *m, const struct mp_record *r, const str
 		return 0;
 	}
 	if (r->kind == MP_WARNING) {
+		char *warning = xasprintf("the program reported: %s", r->text);
+
 		if (m->warnings++ < MOST_WARNINGS_SHOWN)
-			import_warn(m->im, line->number, "the program reported: %.200s", r->text);
-		trace_warning(m->trace, r->text);
+			import_warn(m->im, line->number, "%.220s", warning);
+		trace_warning(m->trace, warning);
+		free(warning);
 		return 0;
 	}
 	if (r->kind == MP_LABEL) {

@@ -59,6 +59,8 @@ figures() {
 	same "$(cells mean stream=half <out.csv)" 12.5
 	run -1 gpusummary --derive x=gpu0.energy/size a.gpr
 	contains "$output" "write total(gpu0.energy)"
+	run -1 gpusummary --derive 'x={page-faults}/size' a.gpr
+	contains "$output" "write total({page-faults})"
 	run -1 gpusummary --derive x=page-faults a.gpr
 	contains "$output" "write {page-faults}"
 }

@@ -184,7 +184,7 @@ SMI_READINGS='1,0,gpu0.clock,MHz,1410 1,1,gpu0.clock,MHz,1410 1,0,gpu0.power,W,5
 	said '--from samples'
 	same "$(gpudump --labels log.gpr | tail -n +2)" '1,1,phase,copy: to device,'
 	same "$(figure total active_warps 2>/dev/null)" 42
-	contains "$(gpudump --info log.gpr)" 'no NVML'
+	contains "$(gpudump --info log.gpr)" 'the program reported: no NVML'
 	awk 'BEGIN { for (i = 9999; i >= 0; i--) print "#MP:M:x:" i * 7 % 10000 ":" i * 7 % 10000 }' >shuffled.log
 	same "$(gpudump shuffled.log | cells value | cksum)" "$(seq 0 9999 | cksum)"
 }
