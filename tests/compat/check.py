@@ -14,9 +14,12 @@ import csv
 import decimal
 import io
 import json
+import os
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from decimal import Decimal
 from itertools import zip_longest
@@ -60,7 +63,13 @@ def read(path):
 
 
 def gpudump(view, path):
-    done = subprocess.run(["gpudump", *shlex.split(view), path], capture_output=True, check=False)
+    # Away from gpusymbolize, it shows the log's own names, whatever binaries this machine has.
+    with tempfile.TemporaryDirectory() as folder:
+        program = shutil.which("gpudump")
+        if "--samples" in view:
+            program = shutil.copy(program, folder)
+        done = subprocess.run([program, *shlex.split(view), path], capture_output=True, check=False,
+                              env={**os.environ, "PATH": folder})
     return done.returncode, done.stdout.decode()
 
 
