@@ -83,10 +83,13 @@ MAN_PAGES := $(patsubst %.scd,$(BUILD)/%,$(wildcard man/*.scd))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/needs/all $(TOOLS:%=$(BUILD)/bin/%)
+all: $(TOOLS:%=$(BUILD)/bin/%)
 
+# The first check names all that the goal lacks, so that one command gets it.
+GOALS := $(or $(MAKECMDGOALS),all)
+GOAL_NEEDS := $(if $(filter all install deb,$(GOALS)),$(TOOL_NEEDS)) $(if $(filter install deb,$(GOALS)),man)
 $(BUILD)/needs/%:
-	@$(PACKAGES) check $(if $(filter all,$*),$(TOOL_NEEDS),$*)
+	@$(PACKAGES) check $* $(GOAL_NEEDS)
 	@mkdir -p $(@D) && touch $@
 
 $(BUILD)/obj/%.o: %.c | $(BUILD)/needs/base

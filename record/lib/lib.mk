@@ -10,7 +10,7 @@ all: library
 library: $(addprefix $(BUILD)/,lib/libgpurec.so lib/libgpurec.a include/gpurec.h python/gpurec.py)
 
 # Without link-time optimization, whose objects objcopy cannot change.
-$(BUILD)/obj/pic/%.o: %.c
+$(BUILD)/obj/pic/%.o: %.c | $(BUILD)/needs/base
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fno-semantic-interposition -fno-lto -ffunction-sections -MMD -MP -c $< -o $@
 
