@@ -179,7 +179,8 @@ hybrid CPU the counts of the core types are added up. An event that names one
 The command and its descendants may name phases and ranges, and send counts and
 results, with *gpumark*(1) or *libgpurec*(3). No option is needed. The command's perf
 events are also read at each label, so even a phase far shorter than the interval
-gets exactly its own counts.
+gets exactly its own counts. *proc.cpu* and *rapl.\** are read just after a label,
+which is good to a few milliseconds.
 
 # SAMPLING
 

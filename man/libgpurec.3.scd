@@ -80,6 +80,12 @@ so busy ranges leave phases exact. Events of the whole machine (*-a*,
 *power/energy-pkg/*) are read only at the ticks, as are more than 64 hardware
 events or groups.
 
+*CPU time and RAPL energy are read just after a label.* The label wakes the
+recorder, without waiting for it, to read *proc.cpu* and *rapl.\**. An edge is then
+off by the time that takes, and for *proc.cpu* by up to a tick of the scheduler
+(1 to 10 ms); *task-clock* is exact. This is done for up to 50 phases and 50 begins
+or ends a second. *gpusummary*(1) notes a figure whose edges are far from a reading.
+
 *Other streams are only as sharp as their sensor.* They are read at the
 recorder's ticks, and a GPU's power or energy often changes only every 100 ms.
 Repeat short work until its phase spans several of those periods.

@@ -7,8 +7,6 @@
 
 #include "common/label/link.h"
 
-#define READ_STEP_NS (NS_PER_S / LABEL_READ_RATE)
-
 atomic_bool label_client_is_off;
 
 /* A forked child shares it. One that is replaced is never freed, as other threads may be using it.
@@ -69,18 +67,37 @@ static _Atomic int64_t *claim_slot(struct label_page *page, uint32_t track, int6
 }
 
 /* The rate is that of all the run's processes together. */
-static bool may_read_events(struct label_page *page, enum message_kind kind, int64_t now_ns)
+static bool take_turn(_Atomic int64_t *next_turn_ns, int64_t now_ns, int rate, int burst)
 {
-	_Atomic int64_t *next_read_ns =
-		kind == MESSAGE_PHASE ? &page->next_phase_read_ns : &page->next_range_read_ns;
-	int64_t next_ns = *next_read_ns;
+	int64_t next_ns = *next_turn_ns, step_ns = NS_PER_S / rate;
 
 	do {
-		if (next_ns - now_ns >= LABEL_READ_BURST * READ_STEP_NS)
+		if (next_ns - now_ns >= burst * step_ns)
 			return false;
-	} while (!atomic_compare_exchange_weak(next_read_ns, &next_ns,
-					       max_ns(next_ns, now_ns) + READ_STEP_NS));
+	} while (!atomic_compare_exchange_weak(next_turn_ns, &next_ns,
+					       max_ns(next_ns, now_ns) + step_ns));
 	return true;
+}
+
+static struct label_allowance *allowance_of(struct label_page *page, enum message_kind kind)
+{
+	return kind == MESSAGE_PHASE ? &page->phases : &page->ranges;
+}
+
+static bool may_read_events(struct label_page *page, enum message_kind kind, int64_t now_ns)
+{
+	return take_turn(&allowance_of(page, kind)->next_read_ns, now_ns, LABEL_READ_RATE,
+			 LABEL_READ_BURST);
+}
+
+static void ask_for_read(struct label_page *page, enum message_kind kind, int64_t now_ns)
+{
+	if (!page->recorder_reads || page->read_is_asked ||
+	    !take_turn(&allowance_of(page, kind)->next_wake_ns, now_ns, LABEL_WAKE_RATE,
+		       LABEL_WAKE_BURST))
+		return;
+	page->read_is_asked = true;
+	wake_recorder();
 }
 
 /* A short wait for a busy recorder is better than a loss. A stalled one gets only one. */
@@ -142,6 +159,8 @@ static int send_linked(const struct label_link *link, const struct label_request
 		page->trouble |= TROUBLE_LOST_VALUES;
 	if (slot)
 		atomic_compare_exchange_strong(slot, &begun_ns, 0);
+	if (sent && is_label(request->kind))
+		ask_for_read(page, request->kind, begun_ns);
 	return sent ? 0 : ETIMEDOUT;
 }
 

@@ -2,7 +2,8 @@
  * How labels reach the recorder. The environment names its datagram socket. A process says hello
  * there once, and is sent a pipe, a shared page and the run's perf events. From then on a label is
  * a read of those events and one write to the pipe, which wakes nobody: the recorder empties it
- * when it next writes its log, or when it is told that the pipe is filling.
+ * when it next writes its log, or when it is told that the pipe is filling. If it has counters that
+ * only it can read, such as proc.cpu, a label also wakes it to do so, and goes on without waiting.
  *
  * Programs link this statically, so a change of layout needs a new LABEL_PROTOCOL.
  */
@@ -29,6 +30,9 @@
 /* The events are read at up to this many labels a second, after a burst of LABEL_READ_BURST. */
 #define LABEL_READ_RATE 10000
 #define LABEL_READ_BURST 2000
+/* Likewise for waking the recorder, which costs both sides far more. */
+#define LABEL_WAKE_RATE 50
+#define LABEL_WAKE_BURST 50
 /* The longest that a program waits: for the answer to its hello, or for room in a full pipe. */
 #define LABEL_PATIENCE_NS (250 * NS_PER_MS)
 
@@ -91,12 +95,17 @@ union welcome_descriptors {
 	size_t alignment;
 };
 
+/* Each is ahead of the clock by what is used up. */
+struct label_allowance {
+	_Atomic int64_t next_read_ns, next_wake_ns;
+};
+
 struct label_page {
 	/* When each message that is on its way was begun, or 0. They hold the watermark back. */
 	_Atomic int64_t pending_ns[LABEL_SLOTS];
-	/* Ahead of the clock by the reads that are used up. Busy ranges leave phases theirs. */
-	_Atomic int64_t next_phase_read_ns, next_range_read_ns;
-	_Atomic int64_t first_lost_ns; /* of a label, or 0 */
+	struct label_allowance phases, ranges;		/* so busy ranges leave phases theirs */
+	_Atomic int64_t first_lost_ns;			/* of a label, or 0 */
+	_Atomic uint32_t recorder_reads, read_is_asked; /* of its own counters, at labels */
 	_Atomic uint32_t backlog_bytes;
 	_Atomic uint32_t trouble;
 	_Atomic uint32_t stalled; /* nothing is written until the recorder clears it */

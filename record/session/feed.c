@@ -200,6 +200,33 @@ struct tree_usage source_usage(struct source *src)
 	return tree_measure(src->feed->session->tree);
 }
 
+static bool reads_at_labels(const struct feed *f)
+{
+	return f->source->ops->read_at_label && feed_is_polled(f);
+}
+
+bool setup_reads_at_labels(const struct setup *setup)
+{
+	const struct session *s = (const struct session *)setup;
+
+	for (size_t i = 0; i < s->feeds.count; i++)
+		if (reads_at_labels(s->feeds.items[i]))
+			return true;
+	return false;
+}
+
+void source_read_at_label(struct source *src)
+{
+	struct session *s = src->feed->session;
+
+	for (size_t i = 0; i < s->feeds.count && !s->run.is_last_read; i++) {
+		struct feed *f = s->feeds.items[i];
+
+		if (f->has_begun && reads_at_labels(f))
+			f->source->ops->read_at_label(f->source, source_now_ns(src));
+	}
+}
+
 void source_put_label(struct source *src, const struct label *label)
 {
 	struct label own = *label;

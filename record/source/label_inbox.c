@@ -116,6 +116,7 @@ static int open_pipe_and_page(struct label_inbox *inbox)
 	if (page == MAP_FAILED)
 		return -1;
 	inbox->page = page;
+	inbox->page->recorder_reads = inbox->handlers.reads_at_labels;
 	return 0;
 }
 
@@ -258,6 +259,7 @@ struct inbox_news label_inbox_drain(struct label_inbox *inbox, int64_t now_ns)
 	/* In this order, a label that is lost from here on is in the next news. */
 	inbox->page->stalled = false;
 	news.first_lost_ns = atomic_exchange(&inbox->page->first_lost_ns, 0);
+	news.asks_for_read = atomic_exchange(&inbox->page->read_is_asked, false);
 	news.trouble = atomic_exchange(&inbox->page->trouble, 0);
 	return news;
 }

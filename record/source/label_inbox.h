@@ -15,6 +15,7 @@ struct inbox_handlers {
 	/* The perf events that a new process is to read at its labels. */
 	const struct perf_group *(*share)(void *context, size_t *group_count);
 	void (*warn)(void *context, const char *text);
+	bool reads_at_labels; /* so they are to set asks_for_read in the news */
 };
 
 /* Its times are on CLOCK_MONOTONIC. */
@@ -22,6 +23,7 @@ struct inbox_news {
 	int64_t complete_ns;   /* every message from before this has been taken */
 	int64_t first_lost_ns; /* labels were lost from then until now; or 0 */
 	unsigned trouble;
+	bool asks_for_read;
 };
 
 /* Returns NULL with errno. */

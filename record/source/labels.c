@@ -171,6 +171,8 @@ static int64_t labels_drain(struct source *src, int64_t now_ns)
 	struct inbox_news news = label_inbox_drain(l->inbox, src->run->zero_ns + now_ns);
 	int64_t complete_ns = news.complete_ns - src->run->zero_ns;
 
+	if (news.asks_for_read)
+		source_read_at_label(src);
 	put_early(l);
 	if (news.first_lost_ns) {
 		source_put_label(src,
@@ -231,7 +233,8 @@ int labels_open(struct setup *setup, struct error *err)
 		return 0;
 
 	struct labels *l = xcalloc(1, sizeof(*l));
-	l->inbox = label_inbox_open(&(struct inbox_handlers){ l, take, share, warn });
+	l->inbox = label_inbox_open(
+		&(struct inbox_handlers){ l, take, share, warn, setup_reads_at_labels(setup) });
 	if (!l->inbox) {
 		setup_warn(setup, "labels will not be recorded: cannot open a socket: %s",
 			   strerror(errno));

@@ -8,6 +8,7 @@ struct proc {
 	struct source source;
 	int cpu, rss, threads;
 	bool has_read;
+	int64_t last_read_ns, update_ns;
 };
 
 static void proc_begin(struct source *src)
@@ -34,6 +35,18 @@ static void proc_read(struct source *src, int64_t now_ns)
 		source_put_value(src, p->threads, now_ns, number_from_uint(usage.threads));
 	}
 	p->has_read = true;
+	p->last_read_ns = now_ns;
+}
+
+/* Not the levels, which would then be mostly of moments such as gpumark's own short life. */
+static void proc_read_at_label(struct source *src, int64_t now_ns)
+{
+	struct proc *p = (struct proc *)src;
+
+	if (p->cpu == STREAM_UNWANTED || now_ns - p->last_read_ns < p->update_ns)
+		return;
+	source_put_value(src, p->cpu, now_ns, number_from_int(source_usage(src).cpu_ns));
+	p->last_read_ns = now_ns;
 }
 
 static void proc_close(struct source *src)
@@ -52,9 +65,11 @@ static int64_t scheduler_tick_ns(void)
 
 int proc_open(struct setup *setup, struct error *err)
 {
-	static const struct source_ops ops = {
-		.name = "proc", .begin = proc_begin, .read = proc_read, .close = proc_close
-	};
+	static const struct source_ops ops = { .name = "proc",
+					       .begin = proc_begin,
+					       .read = proc_read,
+					       .read_at_label = proc_read_at_label,
+					       .close = proc_close };
 	struct stream cpu = { .name = "proc.cpu",
 			      .unit = "s",
 			      .kind = KIND_COUNTER,
@@ -76,6 +91,7 @@ int proc_open(struct setup *setup, struct error *err)
 	struct proc *p = xcalloc(1, sizeof(*p));
 	setup_add_source(setup, &p->source, &ops);
 	p->source.period_ns = max_ns(setup->interval_ns, LEAST_PERIOD_NS);
+	p->update_ns = cpu.update_ns;
 	p->cpu = source_add_stream(&p->source, &cpu, OFFER_DEFAULT);
 	p->rss = source_add_stream(&p->source, &rss, OFFER_DEFAULT);
 	p->threads = source_add_stream(&p->source, &threads, OFFER_DEFAULT);

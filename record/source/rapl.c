@@ -114,9 +114,9 @@ static void add_zone(struct rapl *r, struct setup *setup, const char *zone, cons
 
 int rapl_open(struct setup *setup, struct error *err)
 {
-	static const struct source_ops ops = { .name = "rapl",
-					       .read = rapl_read,
-					       .close = rapl_close };
+	static const struct source_ops ops = {
+		.name = "rapl", .read = rapl_read, .read_at_label = rapl_read, .close = rapl_close
+	};
 	struct names zones, names = { 0 };
 
 	(void)err;

@@ -67,6 +67,8 @@ struct source_ops;
 void setup_add_source(struct setup *setup, struct source *src, const struct source_ops *ops);
 /* The first source with these ops that an earlier row added, or NULL. */
 struct source *setup_find_source(const struct setup *setup, const struct source_ops *ops);
+/* Whether a source that an earlier row added has read_at_label, and a wanted stream. */
+bool setup_reads_at_labels(const struct setup *setup);
 /* Might a stream whose name starts so be wanted? It spares the cost of opening a device. */
 bool setup_may_want(const struct setup *setup, const char *prefix);
 /*
@@ -127,6 +129,8 @@ struct source_ops {
 	 * is not called for a source that has no wanted stream.
 	 */
 	void (*read)(struct source *src, int64_t now_ns);
+	/* For cheap counters with no thread: a further read, soon after a label. */
+	void (*read_at_label)(struct source *src, int64_t now_ns);
 	/*
 	 * Takes in what has arrived, without waiting: on wake_fd, before each watermark, and after
 	 * the last read. Returns the time before which nothing more will come: now_ns, less any
@@ -198,6 +202,8 @@ static inline void source_put_missing(struct source *src, int stream, int64_t ti
 
 /* These are for the loop's thread. Unlike the writer's, they heed the bound on a stalled output. */
 
+/* Calls every source's read_at_label. */
+void source_read_at_label(struct source *src);
 /* One from before time zero counts as at zero. */
 void source_put_label(struct source *src, const struct label *label);
 void source_put_sample(struct source *src, const struct sample *sample);

@@ -15,6 +15,13 @@ teardown() {
 		"$(total log '(all)' "page-faults$U")"
 }
 
+@test "a phase between two ticks gets its own CPU time, with no perf event" {
+	gpurec -I 30s -e proc.cpu -- sh -c \
+		'gpumark before; sleep 0.2; burner child=100; gpumark after; sleep 0.2; gpumark end' >log
+	between "$(total log child proc.cpu)" 0.07 0.5
+	between "$(total log after proc.cpu)" 0 "$(total log child proc.cpu | awk '{ print $1 / 2 }')"
+}
+
 @test "gpumark sends phases, ranges, counts, results and tags" {
 	gpurec -e mem.used -- sh -c '
 		gpumark "a, b" --begin outer --count tokens=5 --result "time [ms]=1" --tag k=v
