@@ -111,9 +111,15 @@ static void advance(struct figures *f, int64_t until_ns, int64_t end_ns)
 
 static void mark_edge(struct figures *f, struct scope *scope)
 {
-	for (size_t i = 0; i < f->watched.count; i++)
-		if (timeline_is_between_readings(f->timeline, f->watched.items[i]))
-			tally_in(f, scope, f->watched.items[i])->interpolated = true;
+	for (size_t i = 0; i < f->watched.count; i++) {
+		int64_t blur_ns = timeline_blur_ns(f->timeline, f->watched.items[i]);
+
+		if (blur_ns) {
+			struct scope_tally *t = tally_in(f, scope, f->watched.items[i]);
+
+			t->blur_ns = min_ns(t->blur_ns + blur_ns, LOG_MAX_TIME_NS);
+		}
+	}
 }
 
 /* Until the first phase label, (start) is the whole run, so it costs nothing in a run with none. */

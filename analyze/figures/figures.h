@@ -16,7 +16,7 @@
 struct scope_tally {
 	struct tally tally; /* first, so that a pointer to it leads here */
 	struct tally_detail detail;
-	bool interpolated; /* the scope starts or ends between two of the stream's readings */
+	int64_t blur_ns; /* timeline_blur_ns(), summed over the scope's starts and ends */
 };
 
 /* The run as a whole, or a phase or range over the union of its visits. */

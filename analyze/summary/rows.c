@@ -5,6 +5,9 @@
 #include "common/base/duration.h"
 #include "common/value/unit.h"
 
+/* A total is doubtful if its edges may have moved over a twentieth of its time's worth. */
+#define BLUR_DIVISOR 20
+
 const char *rows_text(struct rows *rows, const char *text)
 {
 	size_t index = names_add(&rows->texts, text ? text : "");
@@ -98,7 +101,9 @@ static void note_doubts(const struct builder *b, struct row *row, uint32_t id)
 	const struct scope_tally *t = (const struct scope_tally *)b->scope->tallies.items[id];
 	int64_t visit_ns = b->scope->visits ? b->scope->duration_ns / (int64_t)b->scope->visits : 0;
 	/* A counter that was read at the labels is exact, however slow the ticks. */
-	int64_t period_ns = max_ns(s->update_ns, t->interpolated ? s->period_ns : 0);
+	bool is_blurred =
+		t->blur_ns > (stream_is_cumulative(s) ? b->scope->duration_ns / BLUR_DIVISOR : 0);
+	int64_t period_ns = max_ns(s->update_ns, is_blurred ? s->period_ns : 0);
 	char time[NUMBER_TEXT_SIZE];
 
 	if (t->tally.estimated)
@@ -107,6 +112,8 @@ static void note_doubts(const struct builder *b, struct row *row, uint32_t id)
 	if (visit_ns < period_ns)
 		rows_note(b->rows, row, "shorter than the update period of %s",
 			  duration_format(time, period_ns));
+	else if (is_blurred && stream_is_cumulative(s) && !t->tally.gap_ns)
+		rows_note(b->rows, row, "its edges are interpolated between readings");
 	if (*s->caveat)
 		rows_note(b->rows, row, "%s", s->caveat);
 }

@@ -215,12 +215,17 @@ int64_t timeline_next_edge_ns(struct timeline *tl)
 	return edge_ns;
 }
 
-bool timeline_is_between_readings(struct timeline *tl, uint32_t id)
+int64_t timeline_blur_ns(struct timeline *tl, uint32_t id)
 {
 	struct track *track = tl->by_id.items[id];
 	const struct span *span = span_queue_first(&track->meter.spans);
 
-	return span && span->from_ns < track->taken_ns && span->to_ns > track->taken_ns;
+	if (!span || span->from_ns >= track->taken_ns || span->to_ns <= track->taken_ns)
+		return 0;
+
+	double before_ns = (double)(track->taken_ns - span->from_ns);
+	double after_ns = (double)(span->to_ns - track->taken_ns);
+	return max_ns((int64_t)(before_ns * after_ns / (before_ns + after_ns)), 1);
 }
 
 bool timeline_was_estimated(const struct timeline *tl, uint32_t id)

@@ -49,8 +49,11 @@ bool timeline_take_linear(struct timeline *tl, uint32_t id, int64_t from_ns, int
 int64_t timeline_next_ns(struct timeline *tl);
 /* When the next span of any stream starts or ends, or TIMELINE_END. */
 int64_t timeline_next_edge_ns(struct timeline *tl);
-/* Did the last stretch taken from a watched stream end in the middle of a span? */
-bool timeline_is_between_readings(struct timeline *tl, uint32_t id);
+/*
+ * 0 if the last stretch taken from a watched stream ended at a reading. Otherwise, had its rate
+ * stepped just there, the time's worth of that step which would be put on the wrong side.
+ */
+int64_t timeline_blur_ns(struct timeline *tl, uint32_t id);
 /* Was any of what has been taken from a watched stream scaled up from a partial count? */
 bool timeline_was_estimated(const struct timeline *tl, uint32_t id);
 /* How much of a watched stream's time so far lay in gaps between its readings. */

@@ -28,7 +28,8 @@ figures() {
 		"1 begin r 1; 2 begin r 2; 3 end r 1; 4 end r 2; 6 begin r 1; 7 end r 1; 8 begin open; end" | gpusummary >out.csv
 	same "$(figures 'r (range)' n start_s count duration_s total <out.csv)" "1 3 4 40"
 	same "$(figures r n total <out.csv)" 100
-	same "$(figures open n total note <out.csv)" "20 begins and ends do not pair up"
+	same "$(figures open n total note <out.csv)" \
+		"20 begins and ends do not pair up; its edges are interpolated between readings"
 }
 
 @test "a state has a row per value" {
@@ -48,6 +49,14 @@ figures() {
 	same "$(figures '(all)' shared total note <out.csv)" "40 multiplexed: a scaled estimate"
 	same "$(figures '(all)' holed note <out.csv)" "gaps: readings cover 10% of the time"
 	same "$(figures '(all)' stalled mean total note <out.csv)" "7 7 spread evenly over gaps"
+}
+
+@test "a counter is doubtful by how far a phase's edges lie from its readings" {
+	log_of "run; stream far counter period=1; stream near counter period=9" \
+		"0 far 0; 1 far 0; 2 far 50; 3 far 150; 4 far 150; 0 near 0; 1.501 near 0; 3.001 near 150; 4 near 150" \
+		"1.5 phase work; 3 phase rest; end" | gpusummary >out.csv
+	same "$(figures work far total note <out.csv)" "125 its edges are interpolated between readings"
+	same "$(figures work near note <out.csv)" ""
 }
 
 @test "--derive gives a figure per phase, and refuses a result against a rate" {
