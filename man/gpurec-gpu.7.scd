@@ -194,6 +194,7 @@ v3d, and the GPU's own engines where no PMU does. It is read at most every 10 ms
   *vcs* at 50%. A class that is known to have one engine has the PMU's name.
 - Only what a client does between two reads counts, so clients that come and go
   make no jump, and work before a client's first read or after its last is lost.
+  There is a warning if the recorded processes did over 5% of theirs before.
   A recorded process is searched for clients at each read, and as it ages, every
   0.5 s. Any other is found within 0.25 to 5 s, by what looking costs, and
   searched at least every 10 s.

@@ -121,6 +121,7 @@ export ADDRESS=0000:03:00.0
 	near "$(figure total gpu0.gfx)" 0.03
 	same "$(values proc.gpu0.mem_used | uniq | tail -n 3 | xargs)" '2 3 0'
 	has_means gpu0.util=9%
+	contains "$(<messages)" "proc.gpu0's loads are too low"
 }
 
 @test "work that fdinfo cannot show is missing, not idle" {

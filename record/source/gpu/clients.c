@@ -10,6 +10,7 @@ struct client_engine {
 struct client {
 	uint64_t id, device_bytes, host_bytes;
 	struct client_engine engines[FDINFO_MAX_ENGINES];
+	double work; /* since the last poll, in ns or cycles */
 	unsigned engines_named;
 	bool is_known, is_seen, in_tree, has_memory;
 	bool clock_moved, clock_stood;
@@ -70,9 +71,11 @@ static void observe_engine(struct clients *set, struct client *client,
 
 	/* amdgpu leaves a key out while it is zero, so a known client's new key rose from there. */
 	struct client_engine *engine = &client->engines[slot];
+	uint64_t before = engine->most_busy;
 	double busy_ns = now->has_ns ? rise_to(engine, now->busy_ns)
 				     : busy_ns_from_cycles(client, engine, now, time_ns);
 	engine->risen_ns = client->is_known ? busy_ns / (double)now->capacity : 0;
+	client->work += (double)(engine->most_busy - before);
 	client->engines_named |= 1u << slot;
 }
 
@@ -95,6 +98,7 @@ static void add_client(struct client_sum *sum, const struct client *client)
 {
 	for (size_t i = 0; i < FDINFO_MAX_ENGINES; i++)
 		sum->busy_ns[i] += client->engines[i].risen_ns;
+	*(client->is_known ? &sum->work : &sum->past_work) += client->work;
 	sum->device_bytes += client->device_bytes;
 	sum->host_bytes += client->host_bytes;
 	sum->clients++;
@@ -121,6 +125,7 @@ void clients_sum(struct clients *set, struct client_poll *poll)
 		stood |= client->clock_stood;
 		for (size_t e = 0; e < FDINFO_MAX_ENGINES; e++)
 			client->engines[e].risen_ns = 0;
+		client->work = 0;
 		/* A read that the driver gave up on has no figures, and is no base. */
 		client->is_known |= client->has_memory || client->engines_named;
 		client->is_seen = client->in_tree = false;

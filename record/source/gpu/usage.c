@@ -11,6 +11,7 @@
 /* Each read takes the driver's locks and walks a client's buffers. */
 #define LEAST_PERIOD_NS (10 * NS_PER_MS)
 #define TEXT_SIZE 8192
+#define MOST_UNSEEN_SHARE 0.05
 
 static const struct driver {
 	const char *name;
@@ -49,8 +50,9 @@ struct card {
 	struct view tree, all;
 	int mem_used, mem_host;
 
-	int64_t last_ns; /* -1 before a run's first poll */
-	bool is_asleep;
+	int64_t last_ns;	  /* -1 before a run's first poll */
+	bool is_asleep, was_read; /* at the poll before */
+	double tree_work, tree_unseen_work;
 	bool has_mute_file; /* one is open that says nothing of its use */
 	/* What has been learned of the driver. */
 	unsigned engines_named;
@@ -209,6 +211,21 @@ static void put_memory(struct usage *u, const struct card *card, const struct cl
 	source_put(&u->source, card->mem_host, &reading);
 }
 
+/* A short command, or one of many short processes, would otherwise pass for a light load. */
+static void tell_unseen_work(struct usage *u, struct card *card, const struct client_sum *tree)
+{
+	card->tree_work += tree->work;
+	card->tree_unseen_work += card->was_read ? tree->past_work : 0;
+	card->was_read = !card->is_asleep;
+	if (u->source.run->is_last_read && card->tree.wanted &&
+	    card->tree_unseen_work > MOST_UNSEEN_SHARE * card->tree_work)
+		source_warn(
+			&u->source,
+			"proc.gpu%u's loads are too low: they leave out what clients did before "
+			"their first read; use a shorter -I, or a longer run",
+			card->gpu.number);
+}
+
 /* A sleeping GPU's clients are not read, which could wake it. Its engines are known to be idle. */
 static void usage_read(struct source *src, int64_t now_ns)
 {
@@ -235,6 +252,7 @@ static void usage_read(struct source *src, int64_t now_ns)
 
 		clients_sum(&card->clients, &poll);
 		learn_driver(u, card, &poll.all);
+		tell_unseen_work(u, card, &poll.tree);
 		if (!poll.stood_still) {
 			advance_view(&card->all, &poll.all,
 				     card->last_ns < 0 ? 0 : now_ns - card->last_ns);
@@ -276,6 +294,8 @@ static void usage_begin(struct source *src)
 		restart_view(&u->cards.items[i].tree);
 		restart_view(&u->cards.items[i].all);
 		u->cards.items[i].last_ns = -1;
+		u->cards.items[i].was_read = false;
+		u->cards.items[i].tree_work = u->cards.items[i].tree_unseen_work = 0;
 	}
 }
 
