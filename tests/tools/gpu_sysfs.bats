@@ -54,6 +54,15 @@ use_snapshot() {
 	contains "$output" 'no GPU is in root/sys/class/drm'
 }
 
+@test "Intel's power limit is the sustained one, and one that is off is not 0 W" {
+	add_card card0 xe 0000:03:00.0 8086:E20B $HWMON/power1_{max=200000000,cap=400000000}
+	record_gpus -d 10ms -e gpu0.power_limit
+	has_means gpu0.power_limit=200W
+	put_files sys/class/drm/card0/device $HWMON/power1_max=0
+	record_gpus -d 10ms -e gpu0.power_limit
+	has_means gpu0.power_limit=400W
+}
+
 @test "amdgpu's sensors come in the common units, and power is the instant one if there is one" {
 	add_radeon
 	record_gpus -d 20ms

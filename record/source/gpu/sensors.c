@@ -19,6 +19,7 @@ enum role {
 	AS_READ,
 	PERCENT,
 	POWER,
+	LIMIT,	 /* 0 if it is off */
 	ENERGY,	 /* also gives `power`, which Intel's cards do not report */
 	IDLE_MS, /* becomes a load */
 };
@@ -68,6 +69,8 @@ static enum missing read_sensor(const struct sensor *s, int64_t *value)
 	*value = strtoll(text, &end, 10);
 	if (errno || end == text || end[strspn(end, " \t\r\n")])
 		return MISSING_FAILED;
+	if (s->role == LIMIT && !*value)
+		return MISSING_UNSUPPORTED;
 	/* Battlemage gives an energy of 0 when it cannot read it, and firmware all ones for a load.
 	 */
 	if ((s->role == ENERGY && !*value) || (s->role == PERCENT && *value > 100) ||
@@ -212,8 +215,9 @@ static const struct row {
 	  NULL,
 	  POWER,
 	  OFFER_ON_REQUEST },
-	{ { SCALED("power_limit", "W", -6) }, "hwmon/power1_cap", NULL, AS_READ, OFFER_ON_REQUEST },
-	{ { SCALED("power_limit", "W", -6) }, "hwmon/power1_max", NULL, AS_READ, OFFER_ON_REQUEST },
+	/* Intel's sustained limit. Its power1_cap is that for bursts; amdgpu has no other. */
+	{ { SCALED("power_limit", "W", -6) }, "hwmon/power1_max", NULL, LIMIT, OFFER_ON_REQUEST },
+	{ { SCALED("power_limit", "W", -6) }, "hwmon/power1_cap", NULL, LIMIT, OFFER_ON_REQUEST },
 	{ { BYTES("mem_total") }, "mem_info_vram_total", NULL, AS_READ, OFFER_ON_REQUEST },
 	{ { SCALED("voltage", "V", -3) }, "hwmon/in0_input", NULL, AS_READ, OFFER_ON_REQUEST },
 	{ { SCALED("fan1", "RPM", 0) }, "hwmon/fan1_input", NULL, AS_READ, OFFER_ON_REQUEST },
