@@ -63,6 +63,12 @@ load gpu
 	contains "$(<messages)" 'gpu1.temp: NVML took'
 }
 
+@test "power falls back to the older call, however the instant reading fails" {
+	use_nvml hopper
+	STANDIN_FAULTS='0:*FieldValues:999' record_gpus -d 50ms -e gpu0.power
+	has_means gpu0.power=250W
+}
+
 @test "a call that is slow from the start gets a period to match" {
 	use_nvml pascal
 	STANDIN_FAULTS='0:*Temperature:120ms' record_gpus -I 10ms -d 700ms -e gpu0.temp,gpu0.clock

@@ -333,7 +333,7 @@ static const char *explain(const struct reading_poll *p, int status)
 	return nvml_explain(status);
 }
 
-/* Returns false if the GPU lacks it. A failure that may pass is no reason to leave a stream out. */
+/* Returns false if the GPU lacks it. A failure that may pass only makes way for a fallback. */
 static bool add_query(struct nvidia_gpu *gpu, const struct nvidia_mig *mig,
 		      const struct query *query)
 {
@@ -353,7 +353,9 @@ static bool add_query(struct nvidia_gpu *gpu, const struct nvidia_mig *mig,
 
 	int status = try_out(&p, &cost_ns);
 	enum missing missing = nvml_missing(status);
-	if (missing != MISSING_UNSUPPORTED && missing != MISSING_DENIED) {
+	if (query->traits & HAS_FALLBACK
+		    ? !missing
+		    : missing != MISSING_UNSUPPORTED && missing != MISSING_DENIED) {
 		add_poll(p, cost_ns);
 		return true;
 	}
