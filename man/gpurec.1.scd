@@ -231,7 +231,8 @@ run of the logs.
 Signals
 	SIGINT, SIGTERM and SIGHUP are passed on to the command and its
 	descendants, and recording lasts until the command has ended. Ctrl-C,
-	which has reached them already, is not sent again.
+	which has reached them already, is not sent again. After a signal that
+	comes while the sources are being opened, the command is not started.
 
 The recorder is killed
 	The command goes on. A reading is in a pipe within 20 ms and in a file

@@ -109,6 +109,16 @@ static int record(struct take *t, struct log_writer *log, struct error *err)
 	return session_end(t->session, err);
 }
 
+/* Opening a GPU can take seconds, and a Ctrl-C meanwhile reached no command. */
+static bool was_called_off(struct recording *r)
+{
+	int number = r->command ? signals_take(r->setup.signal_fd).number : 0;
+
+	if (number)
+		r->status = 128 + number;
+	return number;
+}
+
 /* Waits for a stalled reader for as long as the user does. */
 static void finish_writing(const struct take *t)
 {
@@ -144,7 +154,7 @@ int recording_run(struct recording *r, struct session *session, struct error *er
 	struct log_writer *log = log_writer_new(sink_write, t.sink);
 	int rc = session_attach(session, r->command ? &launch : NULL, true, err);
 	if (rc == 0) {
-		rc = record(&t, log, err);
+		rc = was_called_off(r) ? -1 : record(&t, log, err);
 		r->left_out = session_left_out(session);
 		session_detach(session);
 	}

@@ -2,6 +2,7 @@
 # NVIDIA GPUs, through the stand-in library of tests/gpu/nvml_standin.c, which has the values.
 # shellcheck disable=SC2016,SC2030,SC2031 # inner shells expand these; each test is its own shell
 load common
+load recording
 load gpu
 
 @test "GPUs are numbered by address, and each has the streams that it supports" {
@@ -67,6 +68,15 @@ load gpu
 	use_nvml hopper
 	STANDIN_FAULTS='0:*FieldValues:999' record_gpus -d 50ms -e gpu0.power
 	has_means gpu0.power=250W
+}
+
+@test "Ctrl-C while NVML is starting keeps the command from running" {
+	use_nvml hopper
+	echo old >log
+	STANDIN_MARK=starting STANDIN_FAULTS=0:nvmlInit_v2:1000ms \
+		run -130 on_terminal --interrupt-at starting gpurec --root root -o log -- touch ran
+	[[ ! -e ran ]]
+	same "$(<log)" old
 }
 
 @test "a call that is slow from the start gets a period to match" {
