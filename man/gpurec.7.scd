@@ -78,6 +78,10 @@ for step in range(3):
 $ gpurec -- python3 steps.py | gpusummary -e tokens,proc.cpu
 ```
 
+A count that first comes after *gpuresample* has printed its header has no column:
+name it in *-e*, use *--long*, or save the log first. And summarize the log, not the
+grid, whose cells are means already.
+
 A trace that *nvidia-smi --query-gpu* or another monitor saved works in place of a
 log, under the same stream names:
 
@@ -159,6 +163,7 @@ Build with *-g*, and sample. Inlined functions are named.
 ```
 $ gpubench -F 999 -o sampled.gpr old/app new/app
 $ gpusymdiff sampled.gpr
+$ gpudump --format folded sampled.gpr > stacks.txt
 ```
 
 Folded stacks, *perf script* text and a program's own sample lines
