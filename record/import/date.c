@@ -9,6 +9,7 @@
 #include "common/base/strings.h"
 
 #define MOST_NUMBERS 6
+#define LAST_UNWRAPPED_NS (INT64_MAX / 4)
 #define FIRST_YEAR 1900
 #define LAST_YEAR 2110
 #define HOUR_S 3600
@@ -279,6 +280,8 @@ static int64_t unwrap(struct calendar *c, const struct date *d)
 {
 	int64_t face_ns = (d->lacks_hour ? HOUR_S : DAY_S) * NS_PER_S, stamp_ns = d->time_ns;
 
+	if (c->last_ns >= LAST_UNWRAPPED_NS)
+		return c->last_ns;
 	if (c->has_last && stamp_ns < c->last_ns)
 		stamp_ns += (c->last_ns - stamp_ns + face_ns / 2) / face_ns * face_ns;
 	c->has_last = true;
@@ -289,7 +292,7 @@ enum date_outcome calendar_stamp(struct calendar *c, struct date d, int64_t *sta
 {
 	if (!d.has_day) {
 		*stamp_ns = unwrap(c, &d);
-		return *stamp_ns < INT64_MAX / 4 ? DATE_GOOD : DATE_BAD;
+		return *stamp_ns < LAST_UNWRAPPED_NS ? DATE_GOOD : DATE_BAD;
 	}
 	if (!c->order)
 		c->order = d.order;

@@ -105,6 +105,16 @@ TEST(time_goes_on_when_a_clock_goes_back_or_round)
 
 		assert_int_equal(stamp_ms(&c, seconds_apart[i][1]) - first_ms, 1000);
 	}
+
+	/* A day in three rows, for 300 years: past the longest run, it must not overflow. */
+	struct calendar c = { 0 };
+	for (int64_t row = 0; row < INT64_C(3) * 365 * 300; row++) {
+		int64_t ms = stamp_ms(
+			&c, (const char *[]){ "00:00:00", "08:00:00", "16:00:00" }[row % 3]);
+
+		assert_true(ms == row * 8 * 3600 * 1000 ||
+			    (row / 3 / 365 >= 73 && ms == -DATE_BAD));
+	}
 }
 
 TEST(rows_give_their_cells)
