@@ -10,7 +10,7 @@ static const char *const commands[] = {
 	"gpusummary",
 	"gpusummary --format table --max-gap 1h",
 	"gpusummary --format json --average",
-	"gpusummary --derive x=total(a)/max(b)+a*wall",
+	"gpusummary --derive x=total(a)/max(b)+mean(a)*wall",
 	"gpuresample",
 	"gpuresample -s 100ms -m total --max-gap 10000h",
 	"gpuresample -s 10000h -m max --clock wall",
