@@ -11,6 +11,7 @@ struct walk {
 	cue_fn *take;
 	void *context;
 	int64_t time_ns, end_ns;
+	uint64_t cues;
 	bool stopped;
 	uint8_t down[LAST_KEY + 1]; /* in the order in which they went down */
 	size_t down_count;
@@ -22,6 +23,7 @@ static bool give(struct walk *w, struct cue cue)
 
 	bool taken = w->take(w->context, &cue) == 0;
 
+	w->cues++;
 	w->stopped |= !taken;
 	return taken;
 }
@@ -56,6 +58,23 @@ static bool goes_on(const struct walk *w)
 	return !w->stopped && w->time_ns < w->end_ns;
 }
 
+static void walk_steps(struct walk *w, const struct step *steps, size_t count);
+
+/* Steps that only sleep are multiplied: walking them would spin, with no cue to stop at. */
+static void walk_repeat(struct walk *w, const struct step *repeat)
+{
+	int64_t start_ns = w->time_ns;
+	uint64_t cues = w->cues;
+
+	for (int64_t done = 0; done < repeat->times && goes_on(w); done++) {
+		walk_steps(w, repeat + 1, repeat->body_size);
+		if (w->cues == cues) {
+			w->time_ns += (w->time_ns - start_ns) * (repeat->times - 1);
+			return;
+		}
+	}
+}
+
 static void walk_steps(struct walk *w, const struct step *steps, size_t count)
 {
 	for (size_t i = 0; i < count && goes_on(w); i += 1 + steps[i].body_size) {
@@ -77,8 +96,7 @@ static void walk_steps(struct walk *w, const struct step *steps, size_t count)
 					      .line = step->line });
 			break;
 		case STEP_REPEAT:
-			for (int64_t done = 0; done < step->times && goes_on(w); done++)
-				walk_steps(w, step + 1, step->body_size);
+			walk_repeat(w, step);
 			break;
 		case STEP_SLEEP:
 			break;
@@ -93,7 +111,9 @@ int schedule_walk(const struct script *s, int64_t duration_ns, cue_fn *take, voi
 
 	do
 		walk_steps(&w, s->steps.items, s->steps.count);
-	while (duration_ns && goes_on(&w));
+	while (duration_ns && w.cues && goes_on(&w));
+	if (duration_ns && !w.cues)
+		w.time_ns = duration_ns;
 	while (w.down_count)
 		release_key(&w, w.down[w.down_count - 1], w.time_ns, 0);
 	if (!w.stopped)

@@ -158,7 +158,9 @@ static void ignore_warning(void *context, const char *text)
 void fuzz_labels(const char *data, size_t size)
 {
 	char *bytes = xmemdup(data, size);
-	struct inbox_handlers handlers = { bytes + size, take_message, NULL, ignore_warning };
+	struct inbox_handlers handlers = { .context = bytes + size,
+					   .take = take_message,
+					   .warn = ignore_warning };
 
 	label_inbox_parse(&handlers, (const uint64_t *)bytes, size);
 	free(bytes);

@@ -82,7 +82,7 @@ int fuzz_run_tool(const char *command, const void *data, size_t size, bool as_pi
 {
 	static const void *written;
 	const char *keep_path = getenv("FUZZ_KEEP");
-	char *words = xstrdup(command), *rest = words, *argv[MOST_WORDS];
+	char *words = xstrdup(command), *argv[MOST_WORDS] = { 0 };
 	int argc = 0, status = -1;
 	int fd = as_pipe && size < PIPE_PIECES * PIPE_BUF ? pipe_of(data, size)
 							  : file_of(data, size);
@@ -93,8 +93,8 @@ int fuzz_run_tool(const char *command, const void *data, size_t size, bool as_pi
 		written = open_output();
 	REQUIRE(dup2(fd, STDIN_FILENO) >= 0 && lseek(STDOUT_FILENO, 0, SEEK_SET) == 0);
 	close(fd);
-	while ((argv[argc] = strsep(&rest, " ")))
-		argc++;
+	for (char *word = strtok(words, " "); word; word = strtok(NULL, " "))
+		argv[argc++] = word;
 	optind = 0;
 	for (size_t i = 0; i < COUNT_OF(tools); i++)
 		if (!strcmp(tools[i].name, words))

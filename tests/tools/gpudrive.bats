@@ -46,6 +46,11 @@ END
 	same "$(echo 'key a' | XKB_DEFAULT_LAYOUT=fr gpudrive --backend print | cells code event=down)" 16
 }
 
+@test "repeats that only sleep are not walked one by one" {
+	printf '%s\n' 'repeat 1000000' 'repeat 1000000' 'sleep 1ns' end end 'key a' >script
+	same "$(timeout 20 gpudrive --backend print --layout us <script | awk -F, '$2 == "down" { print $1 + 0 }')" 1000
+}
+
 @test "times follow from the script alone, and -d loops it and lets go at the end" {
 	printf 'key a\nphase =a, b\ndelay 4ms\nkey b\ndown w\nsleep 1s\nup w\n' >script
 	same "$(gpudrive --backend print --layout us -d 1.5s script)" "time_s,event,name,code,line
