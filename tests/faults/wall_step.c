@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
 	const char *link = clock == CLOCK_REALTIME ? getenv("WALL_STEP_LINK") : NULL;

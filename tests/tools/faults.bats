@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2086,SC2154 # scripts in quotes; a row is a command's words; run sets stderr
+# shellcheck disable=SC2016,SC2086,SC2317 # scripts in quotes; a row is a command's words; each() calls the checks
 load common
 load recording
 

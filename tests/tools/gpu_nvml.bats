@@ -151,7 +151,7 @@ load gpu
 	same "$(<messages)" ''
 
 	use_nvml 'hopper hopper'
-	STANDIN_FAULTS='1:*ByIndex_v2:15' record_gpus -- true
+	STANDIN_FAULTS='1:*ByIndex_v2:15' record_gpus -d 200ms
 	has_means gpu1.clock=1980MHz
 	contains "$(<messages)" 'gpu0 is not recorded'
 }

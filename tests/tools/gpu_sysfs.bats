@@ -32,7 +32,7 @@ use_snapshot() {
 	add_card card5 nvidia 0000:ca:00.0 10DE:2330
 	put_files sys/class/drm/card6/device uevent=DRIVER=panthor drm/renderD132/dev=226:132
 	put_files sys/class/drm/card7/device uevent=MODALIAS=platform:amdgpu_xcp_0 drm/renderD133/dev=
-	record_gpus -d 10ms
+	record_gpus -d 200ms
 	same "$(gpudump --info log | sed -nE 's/^ *(gpu.\.(address|driver|vendor_index)): /\1=/p' | xargs)" \
 		"$(xargs <<-'END'
 			gpu0.address=0000:00:02.0 gpu0.driver=i915 gpu0.vendor_index=0

@@ -2,6 +2,10 @@
 load common
 load perf
 
+# Of a phase that touches 1,000 pages. ThreadSanitizer faults in pages of its own.
+MOST_FAULTS=1020
+[[ ${SANITIZE:-} != thread ]] || MOST_FAULTS=1200
+
 teardown() {
 	[[ -z ${recorder:-} ]] || kill -CONT "$recorder" 2>/dev/null || true
 	touch go resumed
@@ -10,7 +14,7 @@ teardown() {
 @test "a phase of a few milliseconds gets its own page faults, and the phases add up" {
 	needs_perf
 	gpurec -I 100ms -e page-faults,task-clock -- labeler faults 1000 >log
-	between "$(total log touch "page-faults$U")" 1000 1020
+	between "$(total log touch "page-faults$U")" 1000 "$MOST_FAULTS"
 	near "$(gpusummary log | grep -v '(all)' | cells total "stream=page-faults$U" | sum)" \
 		"$(total log '(all)' "page-faults$U")"
 }
@@ -56,7 +60,7 @@ teardown() {
 	gpusummary log >summary
 	same "$(cells total 'phase=(all)' stream=steps <summary)" 20000
 	same "$(cells mean stream=last <summary)" 4999
-	between "$(cells total phase=touch "stream=page-faults$U" <summary)" 1000 1020
+	between "$(cells total phase=touch "stream=page-faults$U" <summary)" 1000 "$MOST_FAULTS"
 	for stream in page-faults task-clock; do
 		grep "$stream" readings | cut -d, -f5 | never_falls
 	done
@@ -79,6 +83,7 @@ teardown() {
 	touch go
 	wait_until test -e flooded
 	kill -CONT "$recorder"
+	wait_until sh -c 'gpudump --labels log 2>/dev/null | grep -q flood'
 	touch resumed
 	wait "$recorder"
 	contains "$(<errors)" 'labels were lost'
@@ -136,7 +141,7 @@ teardown() {
 	gpubench -r 2 -w 1 -e page-faults 'labeler faults 1000' 'gpumark only --result score=3' >log
 	gpusummary log >summary
 	for faults in $(cells total phase=touch "stream=page-faults$U" <summary); do
-		between "$faults" 1000 1020
+		between "$faults" 1000 "$MOST_FAULTS"
 	done
 	same "$(gpudump --labels log | cells name | sort | xargs)" 'after after before before only only touch touch'
 	same "$(cells total stream=score <summary | xargs)" '3 3'
