@@ -192,7 +192,7 @@ static double apply(char operation, double a, double b)
 double expression_evaluate(const struct expression *e, const double *values, double duration_s)
 {
 	/* Each level of nesting keeps at most a sum and a product waiting. */
-	double stack[2 * (MAX_DEPTH + 1) + 1]; /* at each depth, a sum and a product may wait */
+	double stack[2 * (MAX_DEPTH + 1) + 2]; /* at each depth, a sum and a product may wait */
 	size_t size = 1;
 
 	stack[0] = NAN;
