@@ -6,7 +6,8 @@
 # Those install no package: they name what is missing. These first install what they lack:
 #
 # make demo		records a workload and shows it
-# make test		the tests; with SANITIZE=address,undefined or thread, in a build of their own
+# make test		the tests; with SANITIZE=address,undefined, in a build of their own
+# make test-threads	those that use threads, under ThreadSanitizer
 # make test-guest	hardware counters and uinput, in QEMU
 # make test-cluster	Open MPI and Slurm
 # make test-release	the clone, the tarball and the package, installed and used

@@ -18,6 +18,11 @@ test:
 	+@$(SUBMAKE) test-programs
 	@$(TEST_ENV) tests/scripts/run-tests $(ONLY)
 
+.PHONY: test-threads
+test-threads:
+	+@$(MAKE) --no-print-directory test SANITIZE=thread \
+		ONLY='gpurec.bats gpubench.bats labels sampling gpu_nvml gpu_sysfs gpu_engines unit/session unit/gpu'
+
 demo:
 	@$(PACKAGES) install $(TOOL_NEEDS)
 	+@$(SUBMAKE) all

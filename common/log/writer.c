@@ -385,12 +385,14 @@ void log_put_reading(struct log_writer *w, const struct reading *reading)
 void log_put_row(struct log_writer *w, uint32_t first, int64_t time_ns, const struct number *values,
 		 size_t count)
 {
-	bool is_good = time_ns >= w->run.watermark_ns && admit(w, time_ns) == time_ns && !failed(w);
+	bool is_late = time_ns < w->run.watermark_ns;
 
-	for (uint32_t i = 0; i < count; i++) {
-		struct writer_stream *s = is_good ? &w->streams.items[first + i] : NULL;
+	if (!is_late)
+		admit(w, time_ns);
+	for (uint32_t i = 0; i < count && !failed(w); i++) {
+		struct writer_stream *s = &w->streams.items[first + i];
 
-		if (!s || s->after_loss || s->is_state || s->series.width > 1 ||
+		if (is_late || s->after_loss || s->is_state || s->series.width > 1 ||
 		    must_flush_before(w, s)) {
 			log_put_value(w, first + i, time_ns, values[i]);
 		} else {
