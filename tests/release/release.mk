@@ -4,8 +4,11 @@ test-release:
 	@$(PACKAGES) install $(TOOL_NEEDS) man deb test
 	@tests/release/run
 
-# GCOV_PREFIX is left alone, so tests that drop privilege or are killed count for nothing.
+# Tests that drop privilege or are killed count for nothing.
 coverage:
 	@rm -f $$(find build/coverage -name '*.gcda' 2>/dev/null)
 	+@GCOV_ERROR_FILE=/dev/null $(MAKE) --no-print-directory test BUILD=build/coverage CC=gcc CFLAGS='-O1 -g --coverage'
 	@python3 tests/release/coverage.py build/coverage
+
+# Tests link the static library as a user would, without gcov's.
+$(LIBRARY_OBJECTS): override CFLAGS := $(filter-out --coverage,$(CFLAGS))

@@ -1,4 +1,4 @@
-"""terminal.py [--interrupt-at FILE] COMMAND...: runs a command on a terminal, and prints its screen.
+"""terminal.py [--interrupt-at FILE] COMMAND...: runs it on a terminal, and prints the screen.
 
 With the option, it types Ctrl-C once that file exists. It exits as a shell would say.
 """
