@@ -264,8 +264,8 @@ release keep working in every later one.
   a Wayland compositor.
 - A GPU figure is only as sharp as its sensor: NVIDIA's power and energy change
   about every 100 ms, however fast they are read.
-- Only perf events are read at labels. For the CPU time of a phase under 10 ms,
-  record *task-clock*.
+- Only perf events are exact at labels. For the CPU time of a phase of a few
+  milliseconds, record *task-clock*.
 - Call stacks need frame pointers. GPU kernels and the Linux kernel's functions
   are not named.
 - A run has at most 65,536 streams and 100,000 names of phases and ranges. Each
@@ -273,7 +273,55 @@ release keep working in every later one.
 
 # SPEED
 
-*make bench* measures each tool beside a peer, in the same run.
+*make bench* measures each tool beside a peer in the same run, by CPU time unless
+a row says otherwise, and fails if a target is missed. These figures are from a
+two-core AMD EPYC virtual machine with no GPU and no PMU, under Debian 12 and
+Linux 7.3. The peers are perf 6.1, DuckDB 1.5 on one thread, hyperfine 1.15,
+llvm-symbolizer 14 and Python 3.11.
+
+[[ *Work*
+:[ *Peer*
+:[ *Ours, to the peer's*
+|  a 1 ms tick of 8 software events
+:  perf stat -I 1
+:  0.48 (28 us); memory 0.21 (3 MB)
+|  sampling stacks at 10 kHz
+:  perf record
+:  0.08; memory 0.16
+|  a label with a recorder
+:  a group read and a send
+:  1.1 (3 ns with no recorder)
+|  size of two long nvidia-smi logs
+:  the text under xz -9
+:  0.33 and 0.43
+|  10 M values to a 10 ms or 1 ms grid
+:  DuckDB from Parquet
+:  0.21 and 0.20, in 3 MB
+|  the same from CSV
+:  DuckDB from that CSV
+:  0.33 and 0.24
+|  a summary, or a plot, of 10 M values
+:  gpuresample -s 10ms
+:  0.93 and 0.94
+|  a run of /bin/true
+:  hyperfine -N
+:  0.89
+|  false alarms in 30 A/A trials under drift
+:  hyperfine and Welch's test
+:  2 against 13
+|  5,000 bootstrap draws of 20 pairs
+:  plain Python
+:  0.02
+|  naming 100,000 addresses
+:  llvm-symbolizer
+:  0.24; 99.99% agree
+|  a diff of 1 M sample lines
+:  Python around llvm-symbolizer
+:  0.145
+
+Recording those 8 events takes 1.3 bytes a value. The default streams at 100 ms
+take 0.35% of a core, and 0.47% with 8 stand-in NVIDIA GPUs, to which a real
+driver adds its own time.
 
 # THE SOURCE
 
