@@ -22,7 +22,7 @@
 comma := ,
 BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+WARNINGS := -Wall -Wextra -Werror=switch -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
 COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(WARNINGS) $(SANITIZE_FLAGS) $(CFLAGS)
@@ -60,13 +60,13 @@ gpusummary_DIRS := analyze/summary analyze/figures
 
 gpucompare_DIRS := analyze/compare analyze/figures
 
-gpuplot_DIRS := analyze/plot
+gpuplot_DIRS := analyze/plot analyze/figures
 
 gpusymbolize_DIRS := symdiff/symbolize
 gpusymbolize_LIBS := -ldw -lelf -liberty
 gpusymbolize_NEEDS := symbols
 
-gpusymdiff_DIRS := symdiff/diff
+gpusymdiff_DIRS := symdiff/profile symdiff/diff
 
 FOLDERS := record replay analyze symdiff
 MAINS := $(wildcard $(FOLDERS:=/gpu*.c))

@@ -3,16 +3,14 @@
 
 #include "analyze/compare/collect.h"
 #include "analyze/compare/gate.h"
-#include "analyze/compare/print.h"
-#include "common/base/duration.h"
-#include "common/cli/cli.h"
-
-#define MOST_PCT 1e9
+#include "analyze/compare/pairs.h"
+#include "analyze/compare/print_rows.h"
+#include "analyze/compare/print_tables.h"
+#include "common/cli/report_options.h"
 
 enum {
-	KEY_METRIC = CLI_LONG_ONLY,
+	KEY_METRIC = REPORT_FIRST_FREE_KEY,
 	KEY_DERIVE,
-	KEY_MAX_GAP,
 	KEY_BASELINE,
 	KEY_PAIR,
 	KEY_VS,
@@ -21,30 +19,17 @@ enum {
 	KEY_TOLERANCE,
 	KEY_FAIL_ABOVE,
 	KEY_HIGHER_IS_BETTER,
-	KEY_FORMAT,
-	KEY_ALL,
-	KEY_VERBATIM,
+	KEY_ALL
 };
 
 struct options {
+	struct report_options report;
 	struct sides sides;
 	struct wanted wanted;
 	struct judge_options judge;
 	double fail_above_pct; /* NAN: no gate */
-	int format;	       /* -1: by where it goes */
-	const char *output;
-	bool all, verbatim;
+	bool all;
 };
-
-static int parse_pct(const char *what, const char *text, double *pct, struct error *err)
-{
-	size_t size = strlen(text);
-	char *number = xstrndup(text, size - (size > 1 && text[size - 1] == '%'));
-	int rc = cli_parse_double(what, number, 0, MOST_PCT, pct, err);
-
-	free(number);
-	return rc;
-}
 
 static int add_patterns(struct selection *s, const char *what, const char *list, struct error *err)
 {
@@ -70,7 +55,7 @@ static int take_judge_option(struct judge_options *judge, int key, const char *a
 		return error_set(err, STATUS_USAGE, "--pair: '%s' is not of the form A,B",
 				 argument);
 	case KEY_METHOD:
-		rc = cli_parse_choice("--method", argument, print_method_names, err);
+		rc = cli_parse_choice("--method", argument, method_names, err);
 		judge->method = rc == METHOD_BOOTSTRAP ? METHOD_BOOTSTRAP : METHOD_HL;
 		return rc < 0 ? -1 : 0;
 	case KEY_SEED:
@@ -78,7 +63,7 @@ static int take_judge_option(struct judge_options *judge, int key, const char *a
 		judge->seed = (uint64_t)value;
 		return rc;
 	default:
-		return parse_pct("--tolerance", argument, &judge->tolerance_pct, err);
+		return cli_parse_percent("--tolerance", argument, &judge->tolerance_pct, err);
 	}
 }
 
@@ -101,23 +86,19 @@ static int take_option(void *options, int key, const char *argument, struct erro
 		return selection_add(&opt->wanted.streams, argument, err);
 	case KEY_DERIVE:
 		return derive_add(&opt->wanted.derivations, argument, err);
-	case KEY_MAX_GAP:
-		return duration_parse_positive("--max-gap", argument, 0, &opt->wanted.max_gap_ns,
-					       err);
 	case KEY_FAIL_ABOVE:
-		return parse_pct("--fail-above", argument, &opt->fail_above_pct, err);
-	case KEY_FORMAT:
-		opt->format = cli_parse_choice("--format", argument, print_format_names, err);
-		return opt->format < 0 ? -1 : 0;
+		return cli_parse_percent("--fail-above", argument, &opt->fail_above_pct, err);
 	case KEY_ALL:
-	case KEY_VERBATIM:
-		*(key == KEY_ALL ? &opt->all : &opt->verbatim) = true;
+		opt->all = true;
 		return 0;
-	case 'o':
-		opt->output = argument;
-		return 0;
-	default:
+	case KEY_BASELINE:
+	case KEY_PAIR:
+	case KEY_METHOD:
+	case KEY_SEED:
+	case KEY_TOLERANCE:
 		return take_judge_option(&opt->judge, key, argument, err);
+	default:
+		return report_options_take(&opt->report, key, argument, err);
 	}
 }
 
@@ -125,7 +106,7 @@ static const struct cli_option option_table[] = {
 	{ KEY_METRIC, "metric", "METRIC", "compare only these; the first is primary" },
 	{ 'e', "streams", "GLOB,...", "only these streams and results" },
 	{ KEY_DERIVE, "derive", "NAME=EXPR", "compare this figure too" },
-	{ KEY_MAX_GAP, "max-gap", "DUR", "bridge no readings further apart" },
+	OPTION_MAX_GAP,
 	{ KEY_BASELINE, "baseline", "NAME", "compare with this variant, not with the first" },
 	{ KEY_PAIR, "pair", "A,B", "compare only B with A (repeatable)" },
 	{ KEY_VS, "vs", NULL, "the files before it against those after it" },
@@ -135,10 +116,10 @@ static const struct cli_option option_table[] = {
 	{ KEY_FAIL_ABOVE, "fail-above", "PCT", "exit 4 if a primary metric is worse by more" },
 	{ KEY_HIGHER_IS_BETTER, "higher-is-better", "GLOB",
 	  "these metrics are worse when they fall" },
-	{ KEY_FORMAT, "format", "FORMAT", "table, csv, json or markdown" },
+	OPTION_FORMAT("table, csv, json or markdown"),
 	{ KEY_ALL, "all", NULL, "show every row, and each variant's spread" },
-	{ KEY_VERBATIM, "verbatim", NULL, "no ' before text that a spreadsheet would run" },
-	{ 'o', "output", "FILE", "write the report there" },
+	OPTION_VERBATIM,
+	OPTION_OUTPUT,
 	{ 0 },
 };
 
@@ -160,6 +141,7 @@ static int parse(struct options *opt, int argc, char **argv, struct error *err)
 
 	if (first < 0)
 		return -1;
+	opt->wanted.max_gap_ns = opt->report.max_gap_ns;
 	if (opt->judge.baseline && opt->judge.pairs.count)
 		return error_set(err, STATUS_USAGE, "give --baseline or --pair, not both");
 	return sides_finish(&opt->sides, argv + first, argc - first, err);
@@ -177,14 +159,11 @@ static void warn_of(const struct remarks *notes)
 
 static void print_report(const struct options *opt, struct printing *p)
 {
-	p->format = opt->format >= 0	  ? (enum print_format)opt->format
-		    : p->out->is_terminal ? PRINT_TABLE
-					  : PRINT_CSV;
+	p->format = report_options_format(&opt->report, p->out);
 	p->show_all = opt->all || opt->wanted.metrics.patterns.count ||
 		      opt->wanted.streams.patterns.count;
 	p->describes_variants = opt->all;
-	p->out->verbatim = opt->verbatim;
-	if (p->format == PRINT_TABLE || p->format == PRINT_MARKDOWN) {
+	if (p->format == FORMAT_TABLE || p->format == FORMAT_MARKDOWN) {
 		print_tables(p);
 	} else {
 		print_rows(p);
@@ -202,8 +181,10 @@ static int compare(struct options *opt, struct input *in, struct out *out, struc
 
 	if (!rc) {
 		dataset_arrange(&d, &opt->sides, &notes);
-		rc = judge_dataset(&d, &opt->judge, &judgement, &notes, err);
+		rc = pairs_choose(&d, &opt->judge, &judgement, err);
 	}
+	if (!rc)
+		rc = judge_dataset(&d, &opt->judge, &judgement, &notes, err);
 	if (!rc && has_gate)
 		gate_note_direction(&judgement, &notes);
 	if (rc)
@@ -229,7 +210,8 @@ static void run(struct options *opt, struct error *err)
 					  .path_count = opt->sides.paths.count };
 	struct input *in = input_open(&operands, err);
 	struct out *out =
-		in ? out_open(opt->output, operands.paths, operands.path_count, err) : NULL;
+		in ? report_options_open(&opt->report, operands.paths, operands.path_count, err)
+		   : NULL;
 
 	if (out)
 		compare(opt, in, out, err);
@@ -238,9 +220,10 @@ static void run(struct options *opt, struct error *err)
 
 int main(int argc, char **argv)
 {
-	struct options opt = { .judge.tolerance_pct = DEFAULT_TOLERANCE_PCT,
-			       .fail_above_pct = NAN,
-			       .format = -1 };
+	struct options opt = { .report.formats = { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON,
+						   FORMAT_MARKDOWN },
+			       .judge.tolerance_pct = DEFAULT_TOLERANCE_PCT,
+			       .fail_above_pct = NAN };
 	struct error err = { .status = STATUS_OK };
 
 	if (parse(&opt, argc, argv, &err) == 0)

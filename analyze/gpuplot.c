@@ -2,11 +2,13 @@
 #include <strings.h>
 #include <sys/ioctl.h>
 
-#include "analyze/plot/draw.h"
 #include "analyze/plot/gather.h"
+#include "analyze/plot/svg_chart.h"
+#include "analyze/plot/svg_spread.h"
+#include "analyze/plot/text.h"
 #include "common/base/duration.h"
-#include "common/cli/cli.h"
 #include "common/cli/input.h"
+#include "common/cli/report_options.h"
 
 #define DEFAULT_PIXELS 880
 #define LEAST_PIXELS 400
@@ -14,19 +16,18 @@
 #define LEAST_COLUMNS 40
 #define MOST_WIDTH 4000
 
-enum { KEY_VIEW = CLI_LONG_ONLY, KEY_FORMAT, KEY_TITLE, KEY_WIDTH, KEY_MAX_GAP };
+enum { KEY_VIEW = REPORT_FIRST_FREE_KEY, KEY_TITLE, KEY_WIDTH };
 enum { UNSAID = -1 };
 enum { VIEW_TIME, VIEW_RUNS };
-enum { FORMAT_SVG, FORMAT_TEXT };
 
 static const char *const view_names[] = { "time", "runs", NULL };
-static const char *const format_names[] = { "svg", "text", NULL };
 
 struct options {
+	struct report_options report;
 	struct selection streams;
-	int view, format;
-	const char *title, *output;
-	int64_t width, max_gap_ns;
+	int view;
+	const char *title;
+	int64_t width;
 };
 
 /* A pipe can be read only once, so both views are gathered until it is clear which one fits. */
@@ -46,31 +47,25 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	case KEY_VIEW:
 		opt->view = cli_parse_choice("--view", argument, view_names, err);
 		return opt->view < 0 ? -1 : 0;
-	case KEY_FORMAT:
-		opt->format = cli_parse_choice("--format", argument, format_names, err);
-		return opt->format < 0 ? -1 : 0;
 	case KEY_TITLE:
 		opt->title = argument;
 		return 0;
 	case KEY_WIDTH:
 		return cli_parse_int("--width", argument, LEAST_COLUMNS, MOST_WIDTH, &opt->width,
 				     err);
-	case KEY_MAX_GAP:
-		return duration_parse_positive("--max-gap", argument, 0, &opt->max_gap_ns, err);
 	default:
-		opt->output = argument;
-		return 0;
+		return report_options_take(&opt->report, key, argument, err);
 	}
 }
 
 static const struct cli_option option_table[] = {
 	{ 'e', "streams", "GLOB,...", "only these streams, or results" },
 	{ KEY_VIEW, "view", "VIEW", "time, or runs: each variant's distribution" },
-	{ KEY_FORMAT, "format", "FORMAT", "svg, or text (the default in a terminal)" },
+	OPTION_FORMAT("svg, or text (the default in a terminal)"),
 	{ KEY_TITLE, "title", "TEXT", "instead of the command or the file's name" },
 	{ KEY_WIDTH, "width", "N", "in pixels, or for text in columns" },
-	{ KEY_MAX_GAP, "max-gap", "DUR", "leave a gap where readings are further apart" },
-	{ 'o', "output", "FILE", "write to FILE" },
+	OPTION_MAX_GAP,
+	OPTION_OUTPUT,
 	{ 0 },
 };
 
@@ -119,17 +114,19 @@ static int settle_format(struct options *opt, const struct out *out, struct erro
 	static const char *const others[] = { "png", "pdf", "jpg", "jpeg" };
 
 	for (size_t i = 0; i < COUNT_OF(others); i++)
-		if (has_extension(opt->output, others[i]))
+		if (has_extension(opt->report.output, others[i]))
 			return error_set(err, STATUS_USAGE,
 					 "%s: gpuplot writes SVG, which rsvg-convert can turn into "
 					 "other formats",
-					 opt->output);
-	if (opt->format == UNSAID)
-		opt->format = out->is_terminal || has_extension(opt->output, "txt") ? FORMAT_TEXT
-										    : FORMAT_SVG;
+					 opt->report.output);
+	if (!opt->report.format)
+		opt->report.format = out->is_terminal || has_extension(opt->report.output, "txt")
+					     ? FORMAT_TEXT
+					     : FORMAT_SVG;
 	if (!opt->width)
-		opt->width = opt->format == FORMAT_SVG ? DEFAULT_PIXELS : terminal_columns(out);
-	if (opt->format == FORMAT_SVG && opt->width < LEAST_PIXELS)
+		opt->width =
+			opt->report.format == FORMAT_SVG ? DEFAULT_PIXELS : terminal_columns(out);
+	if (opt->report.format == FORMAT_SVG && opt->width < LEAST_PIXELS)
 		return error_set(err, STATUS_USAGE, "--width: SVG needs at least %d pixels",
 				 LEAST_PIXELS);
 	return 0;
@@ -146,11 +143,11 @@ static int read_input(const struct options *opt, struct plot *plot, struct input
 		if (opt->view != VIEW_RUNS && gather_event(&plot->gatherer, &event, err) < 0)
 			return -1;
 		if (opt->view != VIEW_TIME &&
-		    (event.type != LOG_READING || plot->spread.watched.count) &&
+		    (event.type != LOG_READING || plot->spread.figures.watched.count) &&
 		    spread_event(&plot->spread, &event, input_name(input), err) < 0)
 			return -1;
 		if (event.type == LOG_RUN_END && event.run->number == 1)
-			plot->command = xstrdup(run_info(event.run, "command"));
+			plot->command = xstrdup(run_info(event.run, INFO_COMMAND));
 	}
 	return got < 0 ? -1 : selection_check(&opt->streams, err);
 }
@@ -166,7 +163,7 @@ static int draw_spread(const struct options *opt, const struct canvas *canvas,
 				 "-e or gpureplay --where",
 				 SPREAD_MAX_PANELS, SPREAD_MAX_VARIANTS);
 	spread_finish(spread);
-	(opt->format == FORMAT_SVG ? draw_spread_svg : draw_spread_text)(canvas, spread);
+	(opt->report.format == FORMAT_SVG ? draw_spread_svg : draw_spread_text)(canvas, spread);
 	return 0;
 }
 
@@ -195,7 +192,7 @@ static int draw_chart(const struct options *opt, const struct canvas *canvas,
 				 GATHER_MAX_STREAMS);
 	if (g->left_out_ranges)
 		cli_warn("only the first %d rows of ranges are drawn", GATHER_MAX_RANGE_ROWS);
-	(opt->format == FORMAT_SVG ? draw_chart_svg : draw_chart_text)(canvas, &g->chart);
+	(opt->report.format == FORMAT_SVG ? draw_chart_svg : draw_chart_text)(canvas, &g->chart);
 	return 0;
 }
 
@@ -214,9 +211,9 @@ static int plot_input(struct options *opt, char **paths, size_t count, struct ou
 {
 	struct input *input = input_open(&(struct input_options){ paths, count, NULL, NULL }, err);
 	struct plot plot = {
-		.gatherer = { .selection = &opt->streams, .max_gap_ns = opt->max_gap_ns },
+		.gatherer = { .selection = &opt->streams, .max_gap_ns = opt->report.max_gap_ns },
 		.spread = { .selection = &opt->streams,
-			    .max_gap_ns = opt->max_gap_ns,
+			    .max_gap_ns = opt->report.max_gap_ns,
 			    .takes_every_run = opt->view == VIEW_RUNS },
 	};
 	int rc = input ? read_input(opt, &plot, input, err) : -1;
@@ -226,7 +223,8 @@ static int plot_input(struct options *opt, char **paths, size_t count, struct ou
 							    count),
 				 (int)opt->width, locale_lacks_unicode() };
 
-	if (!rc && (opt->view == VIEW_RUNS || (plot.spread.runs > 1 && plot.spread.panels.count)))
+	if (!rc && (opt->view == VIEW_RUNS ||
+		    (plot.spread.set.runs.count > 1 && plot.spread.panels.count)))
 		rc = draw_spread(opt, &canvas, &plot.spread, err);
 	else if (!rc)
 		rc = draw_chart(opt, &canvas, &plot.gatherer, err);
@@ -239,7 +237,7 @@ static int plot_input(struct options *opt, char **paths, size_t count, struct ou
 
 static int run(struct options *opt, char **paths, size_t count, struct error *err)
 {
-	struct out *out = out_open(opt->output, paths, count, err);
+	struct out *out = report_options_open(&opt->report, paths, count, err);
 
 	if (!out)
 		return -1;
@@ -251,7 +249,7 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 
 int main(int argc, char **argv)
 {
-	struct options opt = { .view = UNSAID, .format = UNSAID };
+	struct options opt = { .report.formats = { FORMAT_SVG, FORMAT_TEXT }, .view = UNSAID };
 	struct error err = { 0 };
 	int first = cli_parse(&cli, &opt, argc, argv, &err);
 

@@ -1,23 +1,13 @@
 /* gpuresample: a log as CSV on a regular grid. */
 #include "analyze/resample/resample.h"
 #include "common/base/duration.h"
-#include "common/cli/cli.h"
+#include "common/cli/report_options.h"
 
-enum {
-	KEY_MAX_GAP = CLI_LONG_ONLY,
-	KEY_ALIGN,
-	KEY_AVERAGE,
-	KEY_DERIVE,
-	KEY_CLOCK,
-	KEY_LONG,
-	KEY_FORMAT,
-	KEY_VERBATIM
-};
+enum { KEY_ALIGN = REPORT_FIRST_FREE_KEY, KEY_AVERAGE, KEY_DERIVE, KEY_CLOCK, KEY_LONG };
 
 struct options {
+	struct report_options report;
 	struct resample_options resample;
-	const char *output;
-	bool verbatim;
 };
 
 static int take_method(struct resample_options *r, const char *text, struct error *err)
@@ -34,18 +24,6 @@ static int take_method(struct resample_options *r, const char *text, struct erro
 	return choice < 0 ? -1 : 0;
 }
 
-static int take_format(struct resample_options *r, const char *text, struct error *err)
-{
-	static const char *const names[] = {
-		[REPORT_CSV] = "csv", [REPORT_JSON] = "json", [REPORT_JSON_LINES] = "jsonl", NULL
-	};
-	int choice = cli_parse_choice("--format", text, names, err);
-
-	if (choice >= 0)
-		r->format = (enum report_format)choice;
-	return choice < 0 ? -1 : 0;
-}
-
 static int take_option(void *options, int key, const char *argument, struct error *err)
 {
 	struct options *opt = options;
@@ -58,24 +36,19 @@ static int take_option(void *options, int key, const char *argument, struct erro
 		return take_method(r, argument, err);
 	case 'e':
 		return selection_add(&r->streams, argument, err);
-	case KEY_MAX_GAP:
-		return duration_parse_positive("--max-gap", argument, 0, &r->max_gap_ns, err);
 	case KEY_DERIVE:
 		return derive_add(&r->derivations, argument, err);
 	case KEY_CLOCK:
 		return time_axis_parse(&r->axis, argument, err);
-	case KEY_FORMAT:
-		return take_format(r, argument, err);
 	case KEY_ALIGN:
 		r->align = argument;
 		break;
-	case 'o':
-		opt->output = argument;
+	case KEY_AVERAGE:
+	case KEY_LONG:
+		*(key == KEY_LONG ? &r->is_long : &r->average) = true;
 		break;
 	default:
-		r->average |= key == KEY_AVERAGE;
-		r->is_long |= key == KEY_LONG;
-		opt->verbatim |= key == KEY_VERBATIM;
+		return report_options_take(&opt->report, key, argument, err);
 	}
 	return 0;
 }
@@ -85,14 +58,14 @@ static const struct cli_option option_table[] = {
 	{ 'm', "method", "METHOD", "mean (default), total, min, max, linear or hold" },
 	{ 'e', "streams", "GLOB,...", "only these streams" },
 	{ KEY_DERIVE, "derive", "NAME=EXPR", "add a column worked out from others" },
-	{ KEY_MAX_GAP, "max-gap", "DURATION", "the longest gap to bridge (default: ten periods)" },
+	OPTION_MAX_GAP,
 	{ KEY_ALIGN, "align", "PHASE", "make the start of PHASE time zero" },
 	{ KEY_AVERAGE, "average", NULL, "print the mean of all runs" },
 	{ KEY_CLOCK, "clock", "CLOCK", "show times as run (default), wall or monotonic" },
 	{ KEY_LONG, "long", NULL, "a row per value, not a column per stream" },
-	{ KEY_FORMAT, "format", "FORMAT", "csv (default), json or jsonl" },
-	{ KEY_VERBATIM, "verbatim", NULL, "no ' before text that a spreadsheet would run" },
-	{ 'o', "output", "FILE", "write to FILE" },
+	OPTION_FORMAT("csv (default), json or jsonl"),
+	OPTION_VERBATIM,
+	OPTION_OUTPUT,
 	{ 0 },
 };
 
@@ -112,10 +85,12 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 		return error_set(err, STATUS_USAGE,
 				 "an average of runs has no absolute time; leave out --clock");
 
-	struct out *out = out_open(opt->output, paths, count, err);
+	struct out *out = report_options_open(&opt->report, paths, count, err);
 	if (!out)
 		return -1;
-	out->verbatim = opt->verbatim;
+
+	opt->resample.format = opt->report.format;
+	opt->resample.max_gap_ns = opt->report.max_gap_ns;
 
 	struct input *input = input_open(&(struct input_options){ paths, count, NULL, out }, err);
 	int rc = input ? resample(&opt->resample, input, out, err) : -1;
@@ -125,7 +100,9 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 
 int main(int argc, char **argv)
 {
-	struct options opt = { .resample.figure = FIGURE_MEAN };
+	struct options opt = { .report.formats = { FORMAT_CSV, FORMAT_JSON, FORMAT_JSONL },
+			       .report.format = FORMAT_CSV,
+			       .resample.figure = FIGURE_MEAN };
 	struct error err = { 0 };
 	int first = cli_parse(&cli, &opt, argc, argv, &err);
 

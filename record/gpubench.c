@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "record/bench/bench.h"
+#include "record/bench/rounds.h"
 #include "record/session/signals.h"
 
 static struct progress progress;

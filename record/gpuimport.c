@@ -7,7 +7,10 @@
 #include "common/cli/cli.h"
 #include "common/cli/interrupt.h"
 #include "common/output/out.h"
+#include "record/import/detect.h"
+#include "record/import/formats.h"
 #include "record/import/import.h"
+#include "record/import/import_file.h"
 
 #define PIPE_FLUSH_NS (20 * NS_PER_MS)
 #define FILE_FLUSH_NS (900 * NS_PER_MS)

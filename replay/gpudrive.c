@@ -10,6 +10,8 @@
 #include "common/cli/handshake.h"
 #include "replay/drive/listing.h"
 #include "replay/drive/player.h"
+#include "replay/drive/uinput.h"
+#include "replay/drive/x11.h"
 
 #define COUNTDOWN_NS (3 * NS_PER_S)
 #define NOTABLY_LATE_NS (250 * NS_PER_MS)

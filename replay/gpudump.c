@@ -1,36 +1,39 @@
 /* gpudump: a log's raw contents as text. */
-#include "common/cli/cli.h"
-#include "replay/dump/view.h"
+#include "common/cli/report_options.h"
+#include "replay/dump/folded.h"
+#include "replay/dump/info.h"
+#include "replay/dump/labels.h"
+#include "replay/dump/readings.h"
+#include "replay/dump/samples.h"
+#include "replay/dump/symbolize.h"
+#include "replay/dump/trace.h"
 
-enum { KEY_INFO = CLI_LONG_ONLY, KEY_LABELS, KEY_SAMPLES, KEY_FORMAT, KEY_CLOCK, KEY_VERBATIM };
-
-static const char *const format_names[] = { "text", "csv", "jsonl", "folded", "trace", NULL };
+enum { KEY_INFO = REPORT_FIRST_FREE_KEY, KEY_LABELS, KEY_SAMPLES, KEY_CLOCK };
 
 /* A view is chosen by its option, if it has one, and the format. An option's first is its default.
  */
 static const struct view {
 	const char *option;
-	enum dump_format format;
+	enum format format;
 	int (*print)(struct dump *d, struct error *err);
 } views[] = {
-	{ "", DUMP_CSV, dump_readings },
-	{ "", DUMP_JSONL, dump_readings },
-	{ "--labels", DUMP_CSV, dump_labels },
-	{ "--labels", DUMP_JSONL, dump_labels },
-	{ "--info", DUMP_TEXT, dump_info },
-	{ "--info", DUMP_JSONL, dump_info },
-	{ "--samples", DUMP_CSV, dump_samples },
-	{ "--samples", DUMP_JSONL, dump_samples },
-	{ "--samples", DUMP_FOLDED, dump_folded },
-	{ "", DUMP_FOLDED, dump_folded },
-	{ "", DUMP_TRACE, dump_trace },
+	{ "", FORMAT_CSV, dump_readings },
+	{ "", FORMAT_JSONL, dump_readings },
+	{ "--labels", FORMAT_CSV, dump_labels },
+	{ "--labels", FORMAT_JSONL, dump_labels },
+	{ "--info", FORMAT_TEXT, dump_info },
+	{ "--info", FORMAT_JSONL, dump_info },
+	{ "--samples", FORMAT_CSV, dump_samples },
+	{ "--samples", FORMAT_JSONL, dump_samples },
+	{ "--samples", FORMAT_FOLDED, dump_folded },
+	{ "", FORMAT_FOLDED, dump_folded },
+	{ "", FORMAT_TRACE, dump_trace },
 };
 
 struct options {
+	struct report_options report;
 	struct dump dump;
-	const char *view, *output;
-	int format; /* -1 until given */
-	bool verbatim;
+	const char *view;
 };
 
 static int choose_view(struct options *opt, const char *option, struct error *err)
@@ -53,20 +56,13 @@ static int take_option(void *options, int key, const char *argument, struct erro
 		return choose_view(opt, "--labels", err);
 	case KEY_SAMPLES:
 		return choose_view(opt, "--samples", err);
-	case KEY_FORMAT:
-		opt->format = cli_parse_choice("--format", argument, format_names, err);
-		return opt->format < 0 ? -1 : 0;
 	case KEY_CLOCK:
 		return time_axis_parse(&opt->dump.axis, argument, err);
 	case 'e':
 		opt->dump.event = argument;
 		return selection_add(&opt->dump.streams, argument, err);
-	case 'o':
-		opt->output = argument;
-		return 0;
 	default:
-		opt->verbatim = true;
-		return 0;
+		return report_options_take(&opt->report, key, argument, err);
 	}
 }
 
@@ -74,12 +70,11 @@ static const struct cli_option option_table[] = {
 	{ KEY_INFO, "info", NULL, "describe each run: tags, results, streams, notes" },
 	{ KEY_LABELS, "labels", NULL, "list the labels of phases and ranges" },
 	{ KEY_SAMPLES, "samples", NULL, "list the samples, with their functions and tags" },
-	{ KEY_FORMAT, "format", "FORMAT",
-	  "csv, jsonl, trace or folded; for --info, text or jsonl" },
+	OPTION_FORMAT("csv, jsonl, trace or folded; for --info, text or jsonl"),
 	{ KEY_CLOCK, "clock", "CLOCK", "show times as run (default), wall or monotonic" },
 	{ 'e', "streams", "GLOB,...", "only these streams, or the samples of this event" },
-	{ KEY_VERBATIM, "verbatim", NULL, "no ' before text that a spreadsheet would run" },
-	{ 'o', "output", "FILE", "write to FILE" },
+	OPTION_VERBATIM,
+	OPTION_OUTPUT,
 	{ 0 },
 };
 
@@ -97,10 +92,10 @@ static const struct view *find_view(const struct options *opt, struct error *err
 {
 	for (const struct view *v = views; v < views + COUNT_OF(views); v++)
 		if (!strcmp(v->option, opt->view) &&
-		    (opt->format < 0 || opt->format == (int)v->format))
+		    (!opt->report.format || opt->report.format == v->format))
 			return v;
 	error_set(err, STATUS_USAGE, "--format %s does not go with %s; see gpudump --help",
-		  format_names[opt->format], *opt->view ? opt->view : "readings");
+		  format_name(opt->report.format), *opt->view ? opt->view : "readings");
 	return NULL;
 }
 
@@ -109,9 +104,8 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 	const struct view *view = find_view(opt, err);
 	struct dump *d = &opt->dump;
 
-	if (!view || !(d->out = out_open(opt->output, paths, count, err)))
+	if (!view || !(d->out = report_options_open(&opt->report, paths, count, err)))
 		return -1;
-	d->out->verbatim = opt->verbatim;
 	d->format = view->format;
 
 	char *for_samples[] = { "--samples", d->event ? "-e" : NULL, (char *)d->event, NULL };
@@ -135,7 +129,9 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 
 int main(int argc, char **argv)
 {
-	struct options opt = { .view = "", .format = -1 };
+	struct options opt = { .report.formats = { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSONL,
+						   FORMAT_FOLDED, FORMAT_TRACE },
+			       .view = "" };
 	struct error err = { 0 };
 	int first = cli_parse(&cli, &opt, argc, argv, &err);
 

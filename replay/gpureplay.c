@@ -1,7 +1,7 @@
 /* gpureplay: logs to a log, paced, sliced, merged, repacked or repaired. */
 #include "common/base/duration.h"
-#include "common/cli/cli.h"
 #include "common/cli/interrupt.h"
+#include "common/cli/report_options.h"
 #include "replay/copy/filter.h"
 #include "replay/copy/follow.h"
 #include "replay/copy/losses.h"
@@ -10,23 +10,23 @@
 #include "replay/copy/slice.h"
 
 enum {
-	KEY_SPEED = CLI_LONG_ONLY,
+	KEY_SPEED = REPORT_FIRST_FREE_KEY,
 	KEY_START,
 	KEY_END,
 	KEY_PHASE,
 	KEY_RUN,
 	KEY_WHERE,
-	KEY_MAX_GAP,
 	KEY_MERGE,
-	KEY_SYNC,
+	KEY_SYNC
 };
 
 struct options {
+	struct report_options report;
 	double speed;
 	struct slice_options slice;
 	struct choice choice;
 	struct selection streams;
-	const char *sync, *output;
+	const char *sync;
 	bool follow, merge;
 };
 
@@ -55,12 +55,9 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	case KEY_RUN:
 		return choice_add_runs(&opt->choice, argument, err);
 	case KEY_WHERE:
-		return choice_add_test(&opt->choice, argument, err);
+		return tag_tests_add(&opt->choice.tests, "--where", argument, err);
 	case 'e':
 		return selection_add(&opt->streams, argument, err);
-	case KEY_MAX_GAP:
-		return duration_parse_positive("--max-gap", argument, 0, &opt->slice.max_gap_ns,
-					       err);
 	case 'f':
 		opt->follow = true;
 		return 0;
@@ -71,8 +68,7 @@ static int take_option(void *options, int key, const char *argument, struct erro
 		opt->sync = argument;
 		return 0;
 	default:
-		opt->output = argument;
-		return 0;
+		return report_options_take(&opt->report, key, argument, err);
 	}
 }
 
@@ -82,13 +78,13 @@ static const struct cli_option option_table[] = {
 	{ KEY_END, "end", "DUR", "until this time in each run" },
 	{ KEY_PHASE, "phase", "NAME", "only this phase or range; each visit becomes a run" },
 	{ KEY_RUN, "run", "N", "only these runs, as in 3 or 1,4-6" },
-	{ KEY_WHERE, "where", "TAG=V", "only runs with this tag" },
+	{ KEY_WHERE, "where", "TEST", "only runs whose tag passes: a=b, a!=b, 'rank<=1'" },
 	{ 'e', "streams", "GLOB,...", "only these streams" },
-	{ KEY_MAX_GAP, "max-gap", "DUR", "at a cut, bridge no readings further apart than this" },
+	OPTION_MAX_GAP,
 	{ 'f', "follow", NULL, "keep reading a log while it is being recorded" },
 	{ KEY_MERGE, "merge", NULL, "make one run of all, on the wall clock" },
 	{ KEY_SYNC, "sync", "PHASE", "with --merge: line up this label instead" },
-	{ 'o', "output", "FILE", "write to FILE" },
+	OPTION_OUTPUT,
 	{ 0 },
 };
 
@@ -172,6 +168,7 @@ static int play(struct options *opt, struct input *input, struct sink *chain, st
 	struct log_event event;
 	int rc;
 
+	input_warn_of_unknown(input);
 	if (opt->merge)
 		return merge_input(input,
 				   &(struct merge_options){ opt->sync, opt->slice.max_gap_ns,
@@ -215,10 +212,11 @@ static int replay(struct options *opt, char **paths, size_t count, struct out *o
 
 static int run(struct options *opt, char **paths, size_t count, struct error *err)
 {
+	opt->slice.max_gap_ns = opt->report.max_gap_ns;
 	if (check_usage(opt, paths, count, err) < 0)
 		return -1;
 
-	struct out *out = out_open_log(opt->output, paths, count, err);
+	struct out *out = out_open_log(opt->report.output, paths, count, err);
 	return out ? out_close(out, replay(opt, paths, count, out, err), err) : -1;
 }
 

@@ -1,20 +1,17 @@
 /* gpusymbolize: from addresses to functions, files and lines. */
-#include "common/cli/cli.h"
+#include "common/cli/report_options.h"
 #include "symdiff/symbolize/addresses.h"
 #include "symdiff/symbolize/annotate.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
-enum { KEY_OBJ = CLI_LONG_ONLY, KEY_DEBUG_DIR, KEY_ADDRESSES, KEY_FORMAT, KEY_VERBATIM };
-
-static const char *const format_names[] = { "csv", "json", "table", NULL };
+enum { KEY_OBJ = REPORT_FIRST_FREE_KEY, KEY_DEBUG_DIR, KEY_ADDRESSES };
 
 struct options {
+	struct report_options report;
 	ARRAY(char *) objects;
 	ARRAY(const char *) debug_folders;
-	const char *addresses, *output;
-	int format; /* -1 until given */
-	bool verbatim;
+	const char *addresses;
 };
 
 static int take_option(void *options, int key, const char *argument, struct error *err)
@@ -31,15 +28,8 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	case KEY_ADDRESSES:
 		opt->addresses = argument;
 		return 0;
-	case KEY_FORMAT:
-		opt->format = cli_parse_choice("--format", argument, format_names, err);
-		return opt->format < 0 ? -1 : 0;
-	case 'o':
-		opt->output = argument;
-		return 0;
 	default:
-		opt->verbatim = true;
-		return 0;
+		return report_options_take(&opt->report, key, argument, err);
 	}
 }
 
@@ -56,10 +46,9 @@ static const struct cli cli = {
 			  "look for separate debug files here too" },
 			{ KEY_ADDRESSES, "addresses", "FILE",
 			  "name these addresses, one hex number a line" },
-			{ KEY_FORMAT, "format", "FORMAT", "for --addresses: table, csv or json" },
-			{ KEY_VERBATIM, "verbatim", NULL,
-			  "no ' before text that a spreadsheet would run" },
-			{ 'o', "output", "FILE", "write to FILE" },
+			OPTION_FORMAT("for --addresses: table, csv or json"),
+			OPTION_VERBATIM,
+			OPTION_OUTPUT,
 			{ 0 },
 		},
 	.examples = "  gpurec -F 999 -g -- ./app | gpusymbolize -o app.gpr\n"
@@ -79,8 +68,8 @@ static struct out *open_output(const struct options *opt, char *const *paths, si
 	for (size_t i = 0; i < opt->objects.count; i++)
 		*ARRAY_ADD(inputs) = opt->objects.items[i];
 
-	struct out *out = (opt->addresses ? out_open : out_open_log)(opt->output, inputs.items,
-								     inputs.count, err);
+	struct out *out = (opt->addresses ? out_open : out_open_log)(
+		opt->report.output, inputs.items, inputs.count, err);
 	free(inputs.items);
 	return out;
 }
@@ -88,14 +77,14 @@ static struct out *open_output(const struct options *opt, char *const *paths, si
 static int name_addresses(const struct options *opt, struct binary *binary, struct error *err)
 {
 	struct out *out = open_output(opt, (char *const *)&opt->addresses, 1, err);
-	enum address_format format = opt->format;
 
 	if (!out)
 		return -1;
-	out->verbatim = opt->verbatim;
-	if (opt->format < 0)
-		format = out->is_terminal ? ADDRESSES_TABLE : ADDRESSES_CSV;
-	return out_close(out, addresses_report(opt->addresses, binary, format, out, err), err);
+	out->verbatim = opt->report.verbatim;
+	return out_close(out,
+			 addresses_report(opt->addresses, binary,
+					  report_options_format(&opt->report, out), out, err),
+			 err);
 }
 
 static int name_samples(const struct options *opt, struct modules *modules, char **paths,
@@ -120,7 +109,7 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 {
 	if (opt->addresses && (opt->objects.count != 1 || count))
 		return error_set(err, STATUS_USAGE, "--addresses takes one --obj, and no log");
-	if (!opt->addresses && opt->format >= 0)
+	if (!opt->addresses && opt->report.format)
 		return error_set(
 			err, STATUS_USAGE,
 			"--format is for --addresses; gpudump --samples lists a log's samples");
@@ -140,7 +129,7 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 
 int main(int argc, char **argv)
 {
-	struct options opt = { .format = -1 };
+	struct options opt = { .report.formats = { FORMAT_CSV, FORMAT_JSON, FORMAT_TABLE } };
 	struct error err = { 0 };
 	int first = cli_parse(&cli, &opt, argc, argv, &err);
 

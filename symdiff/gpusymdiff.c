@@ -1,15 +1,18 @@
 /* gpusymdiff: which functions moved between two builds. */
 #include <math.h>
 
-#include "common/cli/cli.h"
-#include "symdiff/diff/diff.h"
+#include "common/cli/report_options.h"
+#include "symdiff/diff/flame_graph.h"
 #include "symdiff/diff/moderated.h"
+#include "symdiff/diff/print_rows.h"
+#include "symdiff/diff/print_table.h"
+#include "symdiff/diff/wording.h"
+#include "symdiff/profile/fill_table.h"
 
 #define TOP_FOR_PEOPLE 15
-#define MOST_PERCENT 1e9
 
 enum {
-	KEY_VS = CLI_LONG_ONLY,
+	KEY_VS = REPORT_FIRST_FREE_KEY,
 	KEY_BASE_OBJ,
 	KEY_HEAD_OBJ,
 	KEY_DEBUG_DIR,
@@ -19,20 +22,16 @@ enum {
 	KEY_SORT,
 	KEY_TOP,
 	KEY_TOLERANCE,
-	KEY_FAIL_ABOVE,
-	KEY_FORMAT,
-	KEY_VERBATIM,
+	KEY_FAIL_ABOVE
 };
 
 static const char *const order_names[] = { "change", "share", NULL };
-static const char *const format_names[] = { "table", "csv", "json", "markdown", "svg", NULL };
 
 struct options {
+	struct report_options report;
 	struct diff_settings settings;
-	int attribution, order, format; /* the format is -1 until given */
-	double fail_above_pct;		/* NAN for no gate */
-	const char *output;
-	bool verbatim;
+	int attribution, order;
+	double fail_above_pct; /* NAN for no gate */
 };
 
 static int take_choice(const char *what, const char *text, const char *const *choices, int *choice,
@@ -40,17 +39,6 @@ static int take_choice(const char *what, const char *text, const char *const *ch
 {
 	*choice = cli_parse_choice(what, text, choices, err);
 	return *choice < 0 ? -1 : 0;
-}
-
-/* With or without a percent sign. */
-static int take_percent(const char *what, const char *text, double *percent, struct error *err)
-{
-	size_t size = strlen(text);
-	char *number = xstrndup(text, size > 1 && text[size - 1] == '%' ? size - 1 : size);
-	int rc = cli_parse_double(what, number, 0, MOST_PERCENT, percent, err);
-
-	free(number);
-	return rc;
 }
 
 static int take_option(void *options, int key, const char *argument, struct error *err)
@@ -90,25 +78,19 @@ static int take_option(void *options, int key, const char *argument, struct erro
 				   err);
 	case KEY_SORT:
 		return take_choice("--sort", argument, order_names, &opt->order, err);
-	case KEY_FORMAT:
-		return take_choice("--format", argument, format_names, &opt->format, err);
 	case KEY_TOP:
 		return cli_parse_int("--top", argument, 0, INT32_MAX, &s->top, err);
 	case KEY_TOLERANCE:
-		return take_percent("--tolerance", argument, &s->tolerance_pct, err);
+		return cli_parse_percent("--tolerance", argument, &s->tolerance_pct, err);
 	case KEY_FAIL_ABOVE:
-		return take_percent("--fail-above", argument, &opt->fail_above_pct, err);
-	case 'o':
-		opt->output = argument;
-		return 0;
+		return cli_parse_percent("--fail-above", argument, &opt->fail_above_pct, err);
 	default:
-		opt->verbatim = true;
-		return 0;
+		return report_options_take(&opt->report, key, argument, err);
 	}
 }
 
 static const struct cli_option option_table[] = {
-	{ KEY_VS, "vs", NULL, "parts the base's files from the head's" },
+	{ KEY_VS, "vs", NULL, "files before it are the base; files after it are the head" },
 	{ KEY_BASE_OBJ, "base-obj", "ELF", "the base's binary, if moved or not recorded" },
 	{ KEY_HEAD_OBJ, "head-obj", "ELF", "the head's" },
 	{ KEY_DEBUG_DIR, "debug-dir", "DIR", "look for separate debug files here too" },
@@ -120,9 +102,9 @@ static const struct cli_option option_table[] = {
 	{ KEY_TOP, "top", "N", "show N rows and all real changes; 0 for every row" },
 	{ KEY_TOLERANCE, "tolerance", "PCT", "a change within this is the same (default 1)" },
 	{ KEY_FAIL_ABOVE, "fail-above", "PCT", "exit 4 if a function is higher by more" },
-	{ KEY_FORMAT, "format", "FORMAT", "table, csv, json, markdown or svg" },
-	{ KEY_VERBATIM, "verbatim", NULL, "no ' before text that a spreadsheet would run" },
-	{ 'o', "output", "FILE", "write to FILE" },
+	OPTION_FORMAT("table, csv, json, markdown or svg"),
+	OPTION_VERBATIM,
+	OPTION_OUTPUT,
 	{ 0 },
 };
 
@@ -162,36 +144,13 @@ static int check_gate(const struct diff *d, double limit_pct, struct error *err)
 			 limit_pct);
 }
 
-/* gpuimport adds up the samples that the options cannot tell apart, which is most of the speed. */
-static int read_profile(struct profile *p, const struct diff_settings *s, struct error *err)
-{
-	char *for_import[2 * MOST_TESTS + 4] = { "--samples", "--condense",
-						 s->by ? (char *)s->by : "" };
-
-	for (size_t i = 0; i < s->where.count; i++) {
-		for_import[3 + 2 * i] = "--condense";
-		for_import[4 + 2 * i] = (char *)s->where.items[i].text;
-	}
-
-	struct input *in =
-		input_open(&(struct input_options){ s->operands.paths.items,
-						    s->operands.paths.count, for_import, NULL },
-			   err);
-	int rc = in ? profile_gather(p, in, s, err) : -1;
-	input_close(in);
-	if (rc < 0 || profile_choose_sides(p, s, err) < 0 || profile_name(p, s, err) < 0)
-		return -1;
-	profile_identify(p);
-	return 0;
-}
-
-static int report(const struct options *opt, const struct profile *p, struct out *out,
+static int report(const struct options *opt, const struct weight_table *table, struct out *out,
 		  struct error *err)
 {
-	enum diff_format format = opt->settings.format;
+	enum format format = opt->settings.format;
 	struct diff diff;
 
-	diff_compute(&diff, p, &opt->settings);
+	diff_compute(&diff, table, &opt->settings);
 	if (format == FORMAT_SVG)
 		diff_print_flame_graph(&diff, out);
 	else if (format == FORMAT_CSV || format == FORMAT_JSON)
@@ -218,24 +177,24 @@ static struct out *open_output(const struct options *opt, struct error *err)
 		for (size_t i = 0; i < s->objects[side].count; i++)
 			*ARRAY_ADD(inputs) = s->objects[side].items[i];
 
-	struct out *out = out_open(opt->output, inputs.items, inputs.count, err);
+	struct out *out = report_options_open(&opt->report, inputs.items, inputs.count, err);
 	free(inputs.items);
 	return out;
 }
 
-static enum diff_format default_format(const struct out *out)
+static enum format choose_format(const struct report_options *o, const struct out *out)
 {
 	const char *ending = out->path ? strrchr(out->path, '.') : NULL;
 
-	if (ending && !strcmp(ending, ".svg"))
-		return FORMAT_SVG;
-	return out->is_terminal ? FORMAT_TABLE : FORMAT_CSV;
+	return !o->format && ending && !strcmp(ending, ".svg") ? FORMAT_SVG
+							       : report_options_format(o, out);
 }
 
 static int run(struct options *opt, struct error *err)
 {
 	struct diff_settings *s = &opt->settings;
 	struct profile profile = { 0 };
+	struct weight_table table = { 0 };
 
 	if (s->operands.names.count > SIDE_COUNT)
 		return error_set(
@@ -246,23 +205,25 @@ static int run(struct options *opt, struct error *err)
 	struct out *out = open_output(opt, err);
 	if (!out)
 		return -1;
-	out->verbatim = opt->verbatim;
 	s->attribution = (enum attribution)opt->attribution;
 	s->order = (enum row_order)opt->order;
-	s->format = opt->format < 0 ? default_format(out) : (enum diff_format)opt->format;
+	s->format = choose_format(&opt->report, out);
 	if (s->top < 0)
 		s->top = s->format == FORMAT_TABLE || s->format == FORMAT_MARKDOWN ? TOP_FOR_PEOPLE
 										   : 0;
 
-	int rc = read_profile(&profile, s, err) < 0 ? -1 : report(opt, &profile, out, err);
+	int rc = profile_fill_table(&profile, &table, s, err) < 0 ? -1
+								  : report(opt, &table, out, err);
+	weight_table_free(&table);
 	profile_free(&profile);
 	return out_close(out, rc, err);
 }
 
 int main(int argc, char **argv)
 {
-	struct options opt = { .settings = { .top = -1, .tolerance_pct = DEFAULT_TOLERANCE_PCT },
-			       .format = -1,
+	struct options opt = { .report.formats = { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON,
+						   FORMAT_MARKDOWN, FORMAT_SVG },
+			       .settings = { .top = -1, .tolerance_pct = DEFAULT_TOLERANCE_PCT },
 			       .fail_above_pct = NAN };
 	struct diff_settings *s = &opt.settings;
 	struct error err = { 0 };

@@ -14,8 +14,6 @@ struct collector {
 	struct dataset *d;
 	struct remarks *notes;
 	struct figures figures;
-	struct names trials, benchmarks;
-	ARRAY(size_t) first_runs; /* by benchmark */
 
 	/* Of the run that has just ended. */
 	const struct log_run *run;
@@ -90,7 +88,7 @@ static void add_value(struct collector *c, struct slot slot, size_t scope, doubl
 {
 	if (slot.metric == NOT_WANTED || !isfinite(value))
 		return;
-	*ARRAY_ADD(c->d->values) = (struct value){ .run = (uint32_t)c->d->runs.count - 1,
+	*ARRAY_ADD(c->d->values) = (struct value){ .run = (uint32_t)c->d->set.runs.count - 1,
 						   .phase = c->phases.items[scope],
 						   .metric = slot.metric,
 						   .role = slot.role,
@@ -101,9 +99,9 @@ static void add_results(struct collector *c)
 {
 	for (size_t i = 0; i < c->run->attributes.count; i++) {
 		const struct attribute *a = &c->run->attributes.items[i];
-		enum metric_source source = !strcmp(a->key, "wall")  ? SOURCE_WALL
-					    : !strcmp(a->key, "cpu") ? SOURCE_CPU
-								     : SOURCE_RESULT;
+		enum metric_source source = !strcmp(a->key, RESULT_WALL)  ? SOURCE_WALL
+					    : !strcmp(a->key, RESULT_CPU) ? SOURCE_CPU
+									  : SOURCE_RESULT;
 
 		if (a->kind != ATTRIBUTE_RESULT)
 			continue;
@@ -119,14 +117,16 @@ static void add_results(struct collector *c)
 static void add_durations(struct collector *c)
 {
 	struct scope *const *scopes = c->figures.scopes.items;
-	size_t first = run_attribute(c->run, ATTRIBUTE_RESULT, "wall") || !scopes[0]->duration_ns;
+	size_t first =
+		run_attribute(c->run, ATTRIBUTE_RESULT, RESULT_WALL) || !scopes[0]->duration_ns;
 
 	if (first == c->figures.scopes.count)
 		return;
 
-	struct slot slot = slot_for(c, value_metric("wall", "s", SOURCE_WALL));
+	struct slot slot = slot_for(c, value_metric(RESULT_WALL, "s", SOURCE_WALL));
 
-	if (selection_offer(&c->wanted->streams, "wall", NULL) < 0 && slot.role != ROLE_PRIMARY)
+	if (selection_offer(&c->wanted->streams, RESULT_WALL, NULL) < 0 &&
+	    slot.role != ROLE_PRIMARY)
 		return;
 	for (size_t i = first; i < c->figures.scopes.count; i++)
 		add_value(c, slot, i, seconds_from_ns(scopes[i]->duration_ns));
@@ -138,12 +138,13 @@ static int add_derived(struct collector *c, const struct derived *derived, struc
 	struct slot slot = slot_for(c, value_metric(e->name, e->unit, SOURCE_DERIVED));
 	size_t scopes = c->figures.scopes.count;
 
-	if (run_attribute(c->run, ATTRIBUTE_RESULT, e->name) || !strcmp(e->name, "wall"))
+	if (run_attribute(c->run, ATTRIBUTE_RESULT, e->name) || !strcmp(e->name, RESULT_WALL))
 		return error_set(err, STATUS_USAGE, "--derive: %s is the name of a result already",
 				 e->name);
 	/* A result has no part that belongs to a phase. */
 	for (size_t i = 0; i < e->terms.count; i++)
-		if (!derived->bindings[i].stream && strcmp(e->terms.items[i].name, "wall") != 0)
+		if (!derived->bindings[i].stream &&
+		    strcmp(e->terms.items[i].name, RESULT_WALL) != 0)
 			scopes = 1;
 	for (size_t i = 0; i < scopes; i++)
 		add_value(c, slot, i, scope_derived(c->figures.scopes.items[i], derived));
@@ -191,78 +192,15 @@ static void add_stream(struct collector *c, uint32_t id)
 	}
 }
 
-static struct place place_of(const struct collector *c, const char *key, size_t benchmark)
-{
-	const char *text = run_info(c->run, key);
-	struct place place = { .run = c->first_runs.items[benchmark] };
-	struct number index;
-
-	if (text && number_parse(text, &index) && number_in_units(index, 0, &place.index))
-		return place;
-	return (struct place){ .run = c->d->runs.count };
-}
-
-/* Runs that name no benchmark are of the same one only if they came in the same file. */
-static size_t benchmark_of(struct collector *c, size_t operand)
-{
-	const char *id = run_info(c->run, "benchmark"), *file = run_info(c->run, "import.file");
-	char *key = id ? xasprintf("=%s", id) : xasprintf("%zu %s", operand, file ? file : "");
-	size_t benchmark = names_add(&c->benchmarks, key);
-
-	if (benchmark == c->first_runs.count)
-		*ARRAY_ADD(c->first_runs) = c->d->runs.count;
-	free(key);
-	return benchmark;
-}
-
-/* A command that the recorder itself ended, after -d or a driver, has not failed. */
-static bool has_failed(const struct collector *c)
-{
-	const char *status = run_info(c->run, "exit_status");
-
-	return status && strcmp(status, "0") != 0 && !c->is_about_load &&
-	       run_attribute(c->run, ATTRIBUTE_RESULT, "wall");
-}
-
-static void add_run(struct collector *c, size_t operand)
-{
-	struct dataset *d = c->d;
-	const char *file = run_info(c->run, "import.file"), *round = run_tag(c->run, "round");
-	size_t benchmark = benchmark_of(c, operand);
-	char *trial =
-		round ? xasprintf("%zu %s", benchmark, round) : xasprintf("%zu", d->runs.count);
-	struct run run = {
-		.operand = operand,
-		.variant_tag = dataset_keep(d, run_tag(c->run, "variant")),
-		.workload_tag = dataset_keep(d, run_tag(c->run, "workload")),
-		.rank = dataset_keep(d, run_tag(c->run, "rank")),
-		.round = dataset_keep(d, round),
-		.host = dataset_keep(d, run_info(c->run, "host")),
-		.origin = dataset_keep(d, file ? file : run_info(c->run, "command")),
-		.variant_place = place_of(c, "variant_index", benchmark),
-		.workload_place = place_of(c, "workload_index", benchmark),
-		.trial = names_add(&c->trials, trial),
-		.failed = has_failed(c),
-	};
-
-	*ARRAY_ADD(d->runs) = run;
-	free(trial);
-}
-
 static void find_primary(struct collector *c)
 {
-	const char *list = run_info(c->run, "primary_metric");
+	const char *list = run_info(c->run, INFO_PRIMARY_METRIC);
 
 	selection_free(&c->primary);
 	c->primary = (struct selection){ 0 };
 	/* An empty name ends the list. */
-	selection_add(&c->primary, list && *list ? list : "wall", &(struct error){ 0 });
-	c->is_about_load = false;
-	for (size_t i = 0; list && i < c->run->streams.count; i++) {
-		struct metric m = stream_metric(c->run->streams.items[i], STAT_MEAN);
-
-		c->is_about_load |= metric_offer(&c->primary, &m) >= 0;
-	}
+	selection_add(&c->primary, list && *list ? list : RESULT_WALL, &(struct error){ 0 });
+	c->is_about_load = run_measures_load(c->run);
 }
 
 static void number_phases(struct collector *c)
@@ -293,7 +231,7 @@ static int take_run(struct collector *c, size_t operand, struct error *err)
 		return 0;
 	}
 	find_primary(c);
-	add_run(c, operand);
+	run_set_add(&c->d->set, c->run, operand);
 	number_phases(c);
 	add_results(c);
 	add_durations(c);
@@ -324,7 +262,7 @@ static int take_events(struct collector *c, struct input *in, struct error *err)
 	}
 	if (got < 0)
 		return -1;
-	if (!c->d->runs.count)
+	if (!c->d->set.runs.count)
 		return error_set(err, STATUS_FAILED, "the input holds no complete run");
 	if (figures_check_names(&c->figures, err) < 0 ||
 	    metric_check_patterns(&c->wanted->metrics, "--metric", err) < 0)
@@ -345,9 +283,6 @@ int collect_runs(struct input *in, struct wanted *wanted, struct dataset *d, str
 
 	figures_free(&c.figures);
 	selection_free(&c.primary);
-	names_clear(&c.trials);
-	names_clear(&c.benchmarks);
-	free(c.first_runs.items);
 	free(c.phases.items);
 	return rc;
 }

@@ -1,6 +1,5 @@
 /* Turns a log's runs into a dataset: a value for each run, phase and metric that is wanted. */
-#ifndef ANALYZE_COMPARE_COLLECT_H
-#define ANALYZE_COMPARE_COLLECT_H
+#pragma once
 
 #include "analyze/compare/dataset.h"
 #include "analyze/figures/derive.h"
@@ -16,5 +15,3 @@ struct wanted {
 /* Fails if something that is wanted by name is in no run. */
 int collect_runs(struct input *in, struct wanted *wanted, struct dataset *d, struct remarks *notes,
 		 struct error *err);
-
-#endif

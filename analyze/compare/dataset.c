@@ -1,18 +1,10 @@
 #include "analyze/compare/dataset.h"
 
-#include "analyze/compare/naming.h"
 #include "common/stats/quantile.h"
-
-const char *dataset_keep(struct dataset *d, const char *text)
-{
-	size_t index = text ? names_add(&d->texts, text) : 0;
-
-	return text ? d->texts.items[index].text : NULL;
-}
 
 uint32_t dataset_metric(struct dataset *d, const struct metric *m)
 {
-	const char *key[] = { dataset_keep(d, m->name), dataset_keep(d, m->unit),
+	const char *key[] = { names_intern(&d->texts, m->name), names_intern(&d->texts, m->unit),
 			      stat_name(m->stat) };
 	size_t index = names_add_bytes(&d->metric_keys, key, sizeof(key));
 
@@ -22,14 +14,14 @@ uint32_t dataset_metric(struct dataset *d, const struct metric *m)
 		*added = *m;
 		added->name = key[0];
 		added->unit = key[1];
-		added->alias = dataset_keep(d, m->alias);
+		added->alias = names_intern(&d->texts, m->alias);
 	}
 	return (uint32_t)index;
 }
 
 static int compare_series(const struct dataset *d, const struct value *a, const struct value *b)
 {
-	const struct run *x = &d->runs.items[a->run], *y = &d->runs.items[b->run];
+	const struct run_identity *x = &d->set.runs.items[a->run], *y = &d->set.runs.items[b->run];
 
 	if (x->workload != y->workload)
 		return x->workload < y->workload ? -1 : 1;
@@ -42,7 +34,7 @@ static int compare_series(const struct dataset *d, const struct value *a, const 
 
 static size_t trial_of(const struct dataset *d, const struct value *v)
 {
-	return d->runs.items[v->run].trial;
+	return d->set.runs.items[v->run].trial;
 }
 
 static int by_series_and_trial(const void *a, const void *b, void *dataset)
@@ -57,13 +49,13 @@ static int by_series_and_trial(const void *a, const void *b, void *dataset)
 static void add_series(struct dataset *d, const struct value *values, size_t count,
 		       struct remarks *notes)
 {
-	const struct run *run = &d->runs.items[values->run];
+	const struct run_identity *run = &d->set.runs.items[values->run];
 	struct series s = { .workload = run->workload,
 			    .phase = values->phase,
 			    .metric = values->metric,
 			    .variant = run->variant,
 			    .values = xcalloc(count, sizeof(*s.values)),
-			    .runs = xcalloc(count, sizeof(const struct run *)) };
+			    .runs = xcalloc(count, sizeof(const struct run_identity *)) };
 
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		for (; end < count && trial_of(d, &values[end]) == trial_of(d, &values[first]);
@@ -71,33 +63,33 @@ static void add_series(struct dataset *d, const struct value *values, size_t cou
 			s.values[end] = values[end].value;
 			s.role = values[end].role > s.role ? values[end].role : s.role;
 		}
-		s.runs[s.count] = &d->runs.items[values[first].run];
+		s.runs[s.count] = &d->set.runs.items[values[first].run];
 		s.values[s.count++] = end - first > 1 ? median_of(s.values + first, end - first)
 						      : s.values[first];
 	}
 	if (s.count < count)
-		remarks_add(notes, d->variants.items[s.variant].text,
+		remarks_add(notes, d->set.variants.items[s.variant].text,
 			    "runs that share a round count once, as their median");
 	*ARRAY_ADD(d->series) = s;
 }
 
 static void note_runs(const struct dataset *d, struct remarks *notes)
 {
-	size_t *failures = xcalloc(d->variants.count, sizeof(*failures));
+	size_t *failures = xcalloc(d->set.variants.count, sizeof(*failures));
 	struct names hosts = { 0 };
 
-	for (size_t i = 0; i < d->runs.count; i++) {
-		const struct run *run = &d->runs.items[i];
+	for (size_t i = 0; i < d->set.runs.count; i++) {
+		const struct run_identity *run = &d->set.runs.items[i];
 
 		failures[run->variant] += run->failed;
 		if (run->host && !run->rank)
 			names_add(&hosts, run->host);
 	}
-	for (size_t i = 0; i < d->variants.count; i++)
+	for (size_t i = 0; i < d->set.variants.count; i++)
 		if (failures[i])
 			remarks_add(notes, NULL,
 				    "%s failed in %zu of its runs, which are counted too",
-				    d->variants.items[i].text, failures[i]);
+				    d->set.variants.items[i].text, failures[i]);
 	for (size_t i = 0; hosts.count > 1 && i < hosts.count; i++)
 		remarks_add(notes, hosts.items[i].text, "the runs are from different hosts");
 	names_clear(&hosts);
@@ -109,7 +101,11 @@ void dataset_arrange(struct dataset *d, const struct sides *sides, struct remark
 	struct value *values = d->values.items;
 	size_t count = d->values.count;
 
-	naming_assign(d, sides, notes);
+	run_set_arrange(&d->set, sides);
+	if (d->set.sides_hold_variants)
+		remarks_add(notes, NULL,
+			    "files are compared, so the variants in them count as workloads; to "
+			    "compare the variants, pipe the files in as one log");
 	note_runs(d, notes);
 	if (count)
 		qsort_r(values, count, sizeof(*values), by_series_and_trial, d);
@@ -129,14 +125,12 @@ void dataset_free(struct dataset *d)
 		free(d->series.items[i].runs);
 	}
 	free(d->series.items);
-	free(d->runs.items);
+	run_set_free(&d->set);
 	free(d->values.items);
 	free(d->metrics.items);
 	names_clear(&d->phases);
 	names_clear(&d->texts);
 	names_clear(&d->metric_keys);
-	names_clear(&d->variants);
-	names_clear(&d->workloads);
 }
 
 const struct series *dataset_group_end(const struct dataset *d, const struct series *first)
@@ -151,7 +145,7 @@ const struct series *dataset_group_end(const struct dataset *d, const struct ser
 
 char *dataset_series_label(const struct dataset *d, const struct series *s)
 {
-	const char *workload = d->workloads.items[s->workload].text;
+	const char *workload = d->set.workloads.items[s->workload].text;
 	char *metric = metric_label(&d->metrics.items[s->metric]);
 	char *label = xasprintf("%s%s%s%s%s", metric, s->phase == WHOLE_RUN ? "" : " in ",
 				s->phase == WHOLE_RUN ? "" : d->phases.items[s->phase].text,

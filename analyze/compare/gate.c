@@ -6,7 +6,7 @@
 
 static const char *variant_name(const struct dataset *d, size_t variant)
 {
-	return d->variants.items[variant].text;
+	return d->set.variants.items[variant].text;
 }
 
 static bool trips(const struct row *row, double limit_pct)

@@ -1,6 +1,5 @@
 /* --fail-above: did a primary metric get significantly worse, by more than the limit? */
-#ifndef ANALYZE_COMPARE_GATE_H
-#define ANALYZE_COMPARE_GATE_H
+#pragma once
 
 #include "analyze/compare/judge.h"
 
@@ -9,5 +8,3 @@ int gate_check(const struct dataset *d, const struct judgement *j, double limit_
 	       struct error *err);
 /* Notes the primary metrics that look like throughput, which the gate would take the wrong way. */
 void gate_note_direction(const struct judgement *j, struct remarks *notes);
-
-#endif

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analyze/compare/pairs.h"
 #include "common/stats/holm.h"
 
 struct judge {
@@ -19,12 +18,12 @@ struct slice {
 
 static const char *variant_name(const struct judge *j, size_t variant)
 {
-	return j->d->variants.items[variant].text;
+	return j->d->set.variants.items[variant].text;
 }
 
 static const char *workload_name(const struct judge *j, const struct series *s)
 {
-	return j->d->workloads.items[s->workload].text;
+	return j->d->set.workloads.items[s->workload].text;
 }
 
 static const struct series *find_variant(struct slice slice, size_t variant)
@@ -263,10 +262,6 @@ int judge_dataset(const struct dataset *d, const struct judge_options *options, 
 {
 	size_t rows = 0;
 
-	if (!d->series.count)
-		return error_set(err, STATUS_FAILED, "the runs hold no figures to compare");
-	if (pairs_choose(d, options, j, err) < 0)
-		return -1;
 	for (size_t i = 0; i < j->pairs.count; i++) {
 		struct judge judge = { d, options, notes, &j->pairs.items[i] };
 		const struct series *end = d->series.items + d->series.count;

@@ -1,9 +1,10 @@
 /* Compares pairs of variants: a row for each workload, phase and metric that both have. */
-#ifndef ANALYZE_COMPARE_JUDGE_H
-#define ANALYZE_COMPARE_JUDGE_H
+#pragma once
 
 #include "analyze/compare/dataset.h"
 #include "common/stats/effect.h"
+
+static const char *const method_names[] = { "hl", "bootstrap", NULL };
 
 struct judge_options {
 	enum method method;
@@ -57,5 +58,3 @@ static inline bool row_is_worse(const struct row *row)
 	return row->metric->higher_is_better ? row->effect.pct.estimate < 0
 					     : row->effect.pct.estimate > 0;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What is compared, and the patterns that ask for it: GLOB, or STAT(GLOB). */
-#ifndef ANALYZE_COMPARE_METRIC_H
-#define ANALYZE_COMPARE_METRIC_H
+#pragma once
 
 #include "common/cli/selection.h"
 
@@ -28,5 +27,3 @@ char *metric_label(const struct metric *m);
 int metric_offer(struct selection *patterns, const struct metric *m);
 /* Fails, listing what there is, if a pattern has matched nothing. `what` is its option. */
 int metric_check_patterns(const struct selection *patterns, const char *what, struct error *err);
-
-#endif

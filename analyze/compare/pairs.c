@@ -3,7 +3,7 @@
 static int no_such_variant(const struct dataset *d, const char *option, const char *name,
 			   struct error *err)
 {
-	error_no_match(err, "variant", name, &d->variants);
+	error_no_match(err, "variant", name, &d->set.variants);
 	return error_set(err, STATUS_FAILED, "%s: %s", option, err->text);
 }
 
@@ -15,8 +15,9 @@ static int add_named_pair(const struct dataset *d, const char *text, struct judg
 
 	for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ',')) {
 		struct pair pair = {
-			.baseline = names_find_bytes(&d->variants, text, (size_t)(comma - text)),
-			.candidate = names_find(&d->variants, comma + 1),
+			.baseline =
+				names_find_bytes(&d->set.variants, text, (size_t)(comma - text)),
+			.candidate = names_find(&d->set.variants, comma + 1),
 		};
 
 		if (pair.baseline == NAMES_NONE)
@@ -41,14 +42,16 @@ static int add_named_pair(const struct dataset *d, const char *text, struct judg
 int pairs_choose(const struct dataset *d, const struct judge_options *options, struct judgement *j,
 		 struct error *err)
 {
-	size_t baseline = options->baseline ? names_find(&d->variants, options->baseline) : 0;
+	size_t baseline = options->baseline ? names_find(&d->set.variants, options->baseline) : 0;
 
+	if (!d->series.count)
+		return error_set(err, STATUS_FAILED, "the runs hold no figures to compare");
 	if (baseline == NAMES_NONE)
 		return no_such_variant(d, "--baseline", options->baseline, err);
 	for (size_t i = 0; i < options->pairs.count; i++)
 		if (add_named_pair(d, options->pairs.items[i], j, err) < 0)
 			return -1;
-	for (size_t i = 0; !options->pairs.count && i < d->variants.count; i++)
+	for (size_t i = 0; !options->pairs.count && i < d->set.variants.count; i++)
 		if (i != baseline)
 			*ARRAY_ADD(j->pairs) =
 				(struct pair){ .baseline = baseline, .candidate = i };

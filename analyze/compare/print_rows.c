@@ -1,11 +1,7 @@
-#include "analyze/compare/print.h"
+#include "analyze/compare/print_rows.h"
 
-#include "common/output/escape.h"
 #include "common/output/report.h"
 #include "common/stats/quantile.h"
-
-const char *const print_format_names[] = { "table", "csv", "json", "markdown", NULL };
-const char *const print_method_names[] = { "hl", "bootstrap", NULL };
 
 /* clang-format off */
 static const char *const columns[] = {
@@ -17,7 +13,7 @@ static const char *const columns[] = {
 
 static const char *workload_of(const struct dataset *d, const struct series *s)
 {
-	const char *name = d->workloads.items[s->workload].text;
+	const char *name = d->set.workloads.items[s->workload].text;
 
 	return *name ? name : NULL;
 }
@@ -31,7 +27,7 @@ static void put_subject(struct report *r, const struct dataset *d, const struct 
 	report_text(r, m->name);
 	report_text(r, stat_name(m->stat));
 	report_text(r, m->unit);
-	report_text(r, d->variants.items[s->variant].text);
+	report_text(r, d->set.variants.items[s->variant].text);
 }
 
 static void put_change(struct report *r, const struct change *c)
@@ -44,7 +40,7 @@ static void put_change(struct report *r, const struct change *c)
 static void put_row(struct report *r, const struct dataset *d, const struct row *row)
 {
 	put_subject(r, d, row->baseline);
-	report_text(r, d->variants.items[row->candidate->variant].text);
+	report_text(r, d->set.variants.items[row->candidate->variant].text);
 	report_int(r, (int64_t)(row->baseline_n < row->candidate_n ? row->baseline_n
 								   : row->candidate_n));
 	report_double(r, row->effect.x_median);
@@ -69,124 +65,79 @@ static void put_lone_row(struct report *r, const struct dataset *d, const struct
 		report_text(r, NULL);
 }
 
-static void put_text_member(struct out *o, const char *key, const char *text)
+static void put_variant(struct json *j, const struct dataset *d, const struct series *s)
 {
-	out_printf(o, "\"%s\":", key);
-	if (text)
-		out_json_text(o, text);
-	else
-		out_text(o, "null");
-	out_char(o, ',');
+	const struct metric *m = &d->metrics.items[s->metric];
+	struct description is = describe_values(s->values, s->count);
+
+	json_open(json_line(j), NULL, '{');
+	json_put_text(j, "workload", workload_of(d, s));
+	json_put_text(j, "phase", d->phases.items[s->phase].text);
+	json_put_text(j, "metric", m->name);
+	json_put_text(j, "stat", stat_name(m->stat));
+	json_put_text(j, "unit", m->unit);
+	json_put_text(j, "variant", d->set.variants.items[s->variant].text);
+	json_put_count(j, "n", s->count);
+	json_put_double(j, "median", is.median, DIGITS_DERIVED);
+	json_put_double(j, "mean", is.mean, DIGITS_DERIVED);
+	json_put_double(j, "min", is.min, DIGITS_DERIVED);
+	json_put_double(j, "max", is.max, DIGITS_DERIVED);
+	json_put_double(j, "p95", is.p95, DIGITS_DERIVED);
+	json_put_double(j, "mad_pct", is.mad_pct, DIGITS_DERIVED);
+	json_open(j, "samples", '[');
+	for (size_t i = 0; i < s->count; i++)
+		json_put_number(j, NULL, number_from_double(s->values[i]));
+	json_close(j, ']');
+	json_open(j, "rounds", '[');
+	for (size_t i = 0; i < s->count; i++)
+		json_put_text(j, NULL, s->runs[i]->round);
+	json_close(j, ']');
+	json_close(j, '}');
 }
 
-static void put_double_member(struct out *o, const char *key, double value)
+static void put_geometric_means(struct json *j, const struct dataset *d, const struct pair *pair)
 {
-	out_printf(o, "\"%s\":", key);
-	out_json_double(o, value, DIGITS_DERIVED);
-	out_char(o, ',');
-}
+	for (size_t i = 0; i < pair->means.count; i++) {
+		const struct geometric_mean *mean = &pair->means.items[i];
 
-static void put_samples(struct out *o, const struct series *s)
-{
-	out_text(o, "\"samples\":[");
-	for (size_t i = 0; i < s->count; i++) {
-		out_text(o, i ? "," : "");
-		out_number(o, number_from_double(s->values[i]));
+		json_open(json_line(j), NULL, '{');
+		json_put_text(j, "baseline", d->set.variants.items[pair->baseline].text);
+		json_put_text(j, "candidate", d->set.variants.items[pair->candidate].text);
+		json_put_text(j, "metric", mean->metric->name);
+		json_put_text(j, "stat", stat_name(mean->metric->stat));
+		json_put_double(j, "change_pct", mean->change_pct, DIGITS_DERIVED);
+		json_put_count(j, "workloads", mean->workloads);
+		json_close(j, '}');
 	}
-	out_text(o, "],\"rounds\":[");
-	for (size_t i = 0; i < s->count; i++) {
-		out_text(o, i ? "," : "");
-		if (s->runs[i]->round)
-			out_json_text(o, s->runs[i]->round);
-		else
-			out_text(o, "null");
-	}
-	out_char(o, ']');
 }
 
-static void put_variants(struct out *o, const struct dataset *d)
+static void put_json_members(struct json j, const struct printing *p)
 {
-	out_char(o, '[');
-	for (size_t i = 0; i < d->series.count; i++) {
-		const struct series *s = &d->series.items[i];
-		const struct metric *m = &d->metrics.items[s->metric];
-		struct description is = describe_values(s->values, s->count);
+	json_open(json_line(&j), "variants", '[');
+	for (size_t i = 0; i < p->d->series.count; i++)
+		put_variant(&j, p->d, &p->d->series.items[i]);
+	json_close(json_line(&j), ']');
+	json_open(json_line(&j), "geometric_means", '[');
+	for (size_t i = 0; i < p->judgement->pairs.count; i++)
+		put_geometric_means(&j, p->d, &p->judgement->pairs.items[i]);
+	json_close(&j, ']');
+	json_put_text(json_line(&j), "method", method_names[p->options->method]);
+	json_put_double(json_line(&j), "tolerance_pct", p->options->tolerance_pct, DIGITS_DERIVED);
+	json_open(json_line(&j), "notes", '[');
+	for (size_t i = 0; i < p->notes->texts.count; i++) {
+		char *text = remarks_text(p->notes, i);
 
-		out_text(o, i ? ",\n{" : "\n{");
-		put_text_member(o, "workload", workload_of(d, s));
-		put_text_member(o, "phase", d->phases.items[s->phase].text);
-		put_text_member(o, "metric", m->name);
-		put_text_member(o, "stat", stat_name(m->stat));
-		put_text_member(o, "unit", m->unit);
-		put_text_member(o, "variant", d->variants.items[s->variant].text);
-		put_double_member(o, "n", (double)s->count);
-		put_double_member(o, "median", is.median);
-		put_double_member(o, "mean", is.mean);
-		put_double_member(o, "min", is.min);
-		put_double_member(o, "max", is.max);
-		put_double_member(o, "p95", is.p95);
-		put_double_member(o, "mad_pct", is.mad_pct);
-		put_samples(o, s);
-		out_char(o, '}');
-	}
-	out_text(o, "\n]");
-}
-
-static void put_geometric_means(struct out *o, const struct dataset *d, const struct judgement *j)
-{
-	size_t written = 0;
-
-	out_char(o, '[');
-	for (size_t i = 0; i < j->pairs.count; i++) {
-		const struct pair *pair = &j->pairs.items[i];
-
-		for (size_t k = 0; k < pair->means.count; k++) {
-			const struct geometric_mean *mean = &pair->means.items[k];
-
-			out_text(o, written++ ? ",\n{" : "\n{");
-			put_text_member(o, "baseline", d->variants.items[pair->baseline].text);
-			put_text_member(o, "candidate", d->variants.items[pair->candidate].text);
-			put_text_member(o, "metric", mean->metric->name);
-			put_text_member(o, "stat", stat_name(mean->metric->stat));
-			put_double_member(o, "change_pct", mean->change_pct);
-			out_printf(o, "\"workloads\":%zu}", mean->workloads);
-		}
-	}
-	out_char(o, ']');
-}
-
-static void put_notes(struct out *o, const struct remarks *notes)
-{
-	out_char(o, '[');
-	for (size_t i = 0; i < notes->texts.count; i++) {
-		char *text = remarks_text(notes, i);
-
-		out_text(o, i ? "," : "");
-		out_json_text(o, text);
+		json_put_text(&j, NULL, text);
 		free(text);
 	}
-	out_char(o, ']');
-}
-
-static void put_json_members(struct report *r, const struct printing *p)
-{
-	report_json_member(r, "variants");
-	put_variants(p->out, p->d);
-	report_json_member(r, "geometric_means");
-	put_geometric_means(p->out, p->d, p->judgement);
-	report_json_member(r, "method");
-	out_json_text(p->out, print_method_names[p->options->method]);
-	report_json_member(r, "tolerance_pct");
-	out_json_double(p->out, p->options->tolerance_pct, DIGITS_DERIVED);
-	report_json_member(r, "notes");
-	put_notes(p->out, p->notes);
+	json_close(&j, ']');
 }
 
 void print_rows(const struct printing *p)
 {
 	const struct judgement *j = p->judgement;
 	struct report r = { .out = p->out,
-			    .format = p->format == PRINT_JSON ? REPORT_JSON : REPORT_CSV,
+			    .format = p->format,
 			    .columns = columns,
 			    .column_count = COUNT_OF(columns) };
 
@@ -196,7 +147,7 @@ void print_rows(const struct printing *p)
 			put_row(&r, p->d, &j->pairs.items[i].rows.items[k]);
 	for (size_t i = 0; !j->pairs.count && i < p->d->series.count; i++)
 		put_lone_row(&r, p->d, &p->d->series.items[i]);
-	if (p->format == PRINT_JSON)
-		put_json_members(&r, p);
+	if (p->format == FORMAT_JSON)
+		put_json_members(report_json_members(&r), p);
 	report_end(&r);
 }

@@ -1,4 +1,4 @@
-#include "analyze/compare/print.h"
+#include "analyze/compare/print_tables.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -25,7 +25,7 @@ struct sheet {
 
 static const char *variant_name(const struct printing *p, size_t variant)
 {
-	return p->d->variants.items[variant].text;
+	return p->d->set.variants.items[variant].text;
 }
 
 static void print_line(const struct printing *p, enum style style, const char *fmt, ...)
@@ -39,7 +39,7 @@ static void print_line(const struct printing *p, enum style style, const char *f
 	va_start(args, fmt);
 	char *text = xvasprintf(fmt, args);
 	va_end(args);
-	if (p->format == PRINT_MARKDOWN) {
+	if (p->format == FORMAT_MARKDOWN) {
 		out_text(p->out, style == STYLE_BOLD ? "**" : "- ");
 		out_markdown_text(p->out, text);
 		out_text(p->out, style == STYLE_BOLD ? "**\n" : "");
@@ -52,7 +52,8 @@ static void print_line(const struct printing *p, enum style style, const char *f
 
 static void print_sheet(struct sheet *s)
 {
-	(s->p->format == PRINT_MARKDOWN ? table_print_markdown : table_print)(&s->table, s->p->out);
+	(s->p->format == FORMAT_MARKDOWN ? table_print_markdown : table_print)(&s->table,
+									       s->p->out);
 }
 
 static void add_subject(struct sheet *s, const struct series *series, bool is_primary)
@@ -63,7 +64,7 @@ static void add_subject(struct sheet *s, const struct series *series, bool is_pr
 	char *label = metric_label(&d->metrics.items[series->metric]);
 
 	table_cell(&s->table, STYLE_PLAIN, "%s",
-		   new_workload ? d->workloads.items[series->workload].text : "");
+		   new_workload ? d->set.workloads.items[series->workload].text : "");
 	table_cell(&s->table, STYLE_PLAIN, "%s",
 		   new_phase && s->shows_phases ? d->phases.items[series->phase].text : "");
 	table_cell(&s->table, is_primary ? STYLE_BOLD : STYLE_PLAIN, "%s", label);
@@ -298,7 +299,7 @@ static void add_description(struct sheet *s, const struct series *series)
 
 	add_subject(s, series, series->role == ROLE_PRIMARY && series->phase == WHOLE_RUN);
 	table_cell(&s->table, STYLE_PLAIN, "%s",
-		   d->variants.count > 1 ? variant_name(s->p, series->variant) : "");
+		   d->set.variants.count > 1 ? variant_name(s->p, series->variant) : "");
 	table_cell(&s->table, STYLE_PLAIN, "%zu", series->count);
 	for (size_t i = 0; i < COUNT_OF(figures); i++)
 		add_quantity(s, figures[i], d->metrics.items[series->metric].unit);

@@ -1,7 +1,6 @@
 /* What a reader of the report should know. Each remark is made once, with a list of where it holds.
  */
-#ifndef ANALYZE_COMPARE_REMARKS_H
-#define ANALYZE_COMPARE_REMARKS_H
+#pragma once
 
 #include "common/base/names.h"
 
@@ -16,5 +15,3 @@ void remarks_add(struct remarks *n, const char *place, const char *fmt, ...) PRI
 /* As in "only old has these workloads: a, b, c and 4 more". The caller frees it. */
 char *remarks_text(const struct remarks *n, size_t index);
 void remarks_free(struct remarks *n);
-
-#endif

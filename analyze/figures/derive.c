@@ -151,8 +151,9 @@ bool derived_is_of_results(const struct derived *d)
 static double term_value(const struct term *term, const struct binding *b, const struct stretch *s)
 {
 	if (!b->stream)
-		return s->is_part && !strcmp(term->name, "wall") ? seconds_from_ns(s->duration_ns)
-								 : b->result;
+		return s->is_part && !strcmp(term->name, RESULT_WALL)
+			       ? seconds_from_ns(s->duration_ns)
+			       : b->result;
 
 	const struct tally *tally = b->id < s->tally_count ? s->tallies[b->id] : NULL;
 	enum figure figure = term->figure == FIGURE_MEAN ? s->mean : term->figure;

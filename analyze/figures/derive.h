@@ -1,6 +1,5 @@
 /* A tool's --derive expressions, tied in each run to the streams and results that they name. */
-#ifndef ANALYZE_FIGURES_DERIVE_H
-#define ANALYZE_FIGURES_DERIVE_H
+#pragma once
 
 #include "analyze/figures/expression.h"
 #include "common/base/names.h"
@@ -51,5 +50,3 @@ struct stretch {
 
 /* NAN if a figure that it needs is missing. */
 double derived_value(const struct derived *d, const struct stretch *stretch);
-
-#endif

@@ -1,6 +1,5 @@
 /* --derive NAME=EXPR: arithmetic on the figures of streams and on results. */
-#ifndef ANALYZE_FIGURES_EXPRESSION_H
-#define ANALYZE_FIGURES_EXPRESSION_H
+#pragma once
 
 #include "common/value/tally.h"
 
@@ -31,5 +30,3 @@ double expression_evaluate(const struct expression *e, const double *values, dou
 /* Must this name be written as {name}? */
 bool expression_needs_braces(const char *name);
 void expression_free(struct expression *e);
-
-#endif

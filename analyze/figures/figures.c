@@ -29,7 +29,8 @@ void figures_free(struct figures *f)
 	free(f->targets.items);
 	timeline_free(f->timeline);
 	names_clear(&f->scope_keys);
-	label_queue_clear(&f->labels);
+	event_queue_clear(&f->labels);
+	visits_clear(&f->visits);
 	*f = (struct figures){ .options = f->options };
 }
 
@@ -48,15 +49,17 @@ static struct scope_tally *tally_in(const struct figures *f, struct scope *scope
 	return (struct scope_tally *)scope->tallies.items[stream];
 }
 
-/* Phases and ranges have their names to themselves, and the whole run its own. */
-static char *scope_key(char sort, const char *name)
+enum scope_kind { SCOPE_RUN = 'a', SCOPE_PHASE = 'p', SCOPE_RANGE = 'r' };
+
+/* A key starts with its kind, so that a phase and a range of one name do not collide. */
+static char *scope_key(enum scope_kind kind, const char *name)
 {
-	return xasprintf("%c%s", sort, name);
+	return xasprintf("%c%s", kind, name);
 }
 
-static struct scope *find_scope(struct figures *f, char sort, const char *name)
+static struct scope *find_scope(struct figures *f, enum scope_kind kind, const char *name)
 {
-	char *key = scope_key(sort, name);
+	char *key = scope_key(kind, name);
 	size_t index = names_add(&f->scope_keys, key);
 
 	free(key);
@@ -64,7 +67,7 @@ static struct scope *find_scope(struct figures *f, char sort, const char *name)
 		struct scope *scope = xcalloc(1, sizeof(*scope));
 
 		*scope = (struct scope){ .name = xstrdup(name),
-					 .is_range = sort == 'r',
+					 .is_range = kind == SCOPE_RANGE,
 					 .start_ns = f->taken_ns };
 		*ARRAY_ADD(f->scopes) = scope;
 	}
@@ -135,49 +138,39 @@ static void split_off_start(struct figures *f)
 	mark_edge(f, start);
 }
 
-static void start_phase(struct figures *f, const char *name)
+static void visit_began(void *figures, struct visit *visit)
 {
-	if (f->phase) {
-		mark_edge(f, f->phase);
-		leave(f, f->phase);
-	} else if (f->taken_ns) {
-		split_off_start(f);
-	}
-	f->phase = find_scope(f, 'p', name);
-	enter(f, f->phase);
-	mark_edge(f, f->phase);
+	struct figures *f = figures;
+
+	visit->data = find_scope(f, label_starts_phase(&visit->label) ? SCOPE_PHASE : SCOPE_RANGE,
+				 visit->label.name);
+	enter(f, visit->data);
+	mark_edge(f, visit->data);
 }
 
-static void end_open_ranges(struct figures *f)
+static void visit_ended(void *figures, struct visit *visit, int64_t end_ns, bool is_cut)
 {
-	for (size_t i = f->active.count; i--;) {
-		struct scope *scope = f->active.items[i];
+	struct scope *scope = visit->data;
 
-		if (!scope->is_range)
-			continue;
-		scope->unbalanced = true;
-		scope->depth = 1;
-		leave(f, scope);
-	}
-}
-
-static void apply_label(struct figures *f, const struct label *label)
-{
-	if (label->kind == LABEL_LOST)
-		end_open_ranges(f);
-	if (label->kind == LABEL_PHASE || label->kind == LABEL_LOST) {
-		start_phase(f, label->name);
+	(void)end_ns;
+	if (!scope) {
+		split_off_start(figures);
 		return;
 	}
+	scope->unbalanced |= is_cut;
+	if (!is_cut)
+		mark_edge(figures, scope);
+	leave(figures, scope);
+}
 
-	struct scope *range = find_scope(f, 'r', label->name);
-	mark_edge(f, range);
-	if (label->kind == LABEL_BEGIN)
-		enter(f, range);
-	else if (range->depth)
-		leave(f, range);
-	else
-		range->unbalanced = true;
+static void apply_label(struct figures *f, const struct label *label, struct error *err)
+{
+	if (visits_take(&f->visits, label, err))
+		return;
+
+	struct scope *never_begun = find_scope(f, SCOPE_RANGE, label->name);
+	mark_edge(f, never_begun);
+	never_begun->unbalanced = true;
 }
 
 static int check_limits(const struct figures *f, struct error *err)
@@ -194,12 +187,12 @@ static int check_limits(const struct figures *f, struct error *err)
 
 static int apply_labels(struct figures *f, int64_t until_ns, struct error *err)
 {
-	struct label label;
+	struct log_event event;
 	int got;
 
-	while ((got = label_queue_next(&f->labels, until_ns, &label, err)) > 0) {
-		advance(f, label.time_ns, label.time_ns);
-		apply_label(f, &label);
+	while ((got = event_queue_next(&f->labels, until_ns, &event, err)) > 0) {
+		advance(f, event.time_ns, event.time_ns);
+		apply_label(f, &event.label, err);
 		if (check_limits(f, err) < 0)
 			return -1;
 	}
@@ -210,17 +203,20 @@ static void begin_run(struct figures *f, const struct log_run *run)
 {
 	figures_free(f);
 	f->run = run;
+	f->visits = (struct visits){ .began = visit_began, .ended = visit_ended, .context = f };
 	f->timeline =
 		timeline_new(&(struct meter_rules){ f->options.max_gap_ns, .count_gaps = true });
-	enter(f, find_scope(f, 'a', PHASE_ALL));
-	find_scope(f, 'p', PHASE_START);
+	enter(f, find_scope(f, SCOPE_RUN, PHASE_ALL));
+	find_scope(f, SCOPE_PHASE, PHASE_START);
 }
 
 static void add_stream(struct figures *f, const struct log_event *event, bool is_needed)
 {
 	const struct stream *s = event->stream.definition;
-	bool selected =
-		!f->options.streams || selection_offer(f->options.streams, s->name, s->alias) >= 0;
+	bool selected = f->options.wants_stream
+				? f->options.wants_stream(f, s)
+				: !f->options.streams || selection_offer(f->options.streams,
+									 s->name, s->alias) >= 0;
 
 	*ARRAY_ADD(f->selected) = selected;
 	if (!selected && !is_needed)
@@ -231,7 +227,7 @@ static void add_stream(struct figures *f, const struct log_event *event, bool is
 
 static void finish_scope(struct figures *f, struct scope *scope, bool is_all)
 {
-	char *as_phase = scope_key('p', scope->name);
+	char *as_phase = scope_key(SCOPE_PHASE, scope->name);
 	bool clashes = !is_all &&
 		       (!strcmp(scope->name, PHASE_ALL) ||
 			(scope->is_range && names_find(&f->scope_keys, as_phase) != NAMES_NONE));
@@ -243,7 +239,6 @@ static void finish_scope(struct figures *f, struct scope *scope, bool is_all)
 		free(scope->name);
 		scope->name = name;
 	}
-	scope->unbalanced |= scope->is_range && scope->depth;
 	for (size_t i = 0; i < f->watched.count; i++) {
 		uint32_t stream = f->watched.items[i];
 
@@ -258,6 +253,7 @@ static int end_run(struct figures *f, int64_t end_ns, struct error *err)
 	if (timeline_end(f->timeline, end_ns, err) < 0 || apply_labels(f, end_ns, err) < 0)
 		return -1;
 	advance(f, TIMELINE_END, end_ns);
+	visits_end_ranges(&f->visits, end_ns);
 	for (size_t i = 0; i < f->scopes.count; i++) {
 		struct scope *scope = f->scopes.items[i];
 
@@ -286,14 +282,15 @@ static int catch_up(struct figures *f, int64_t now_ns, struct error *err)
 
 int figures_take(struct figures *f, const struct log_event *event, struct error *err)
 {
-	if (event->type == LOG_READING) {
+	struct derivations *derivations = f->options.derivations;
+	bool is_needed =
+		event->type != LOG_READING && derivations && derive_follow(derivations, event);
+
+	switch (event->type) {
+	case LOG_READING:
 		timeline_read(f->timeline, &event->reading);
 		timeline_read_plain(f->timeline, event->reading.stream, &event->following);
 		return 0;
-	}
-
-	bool is_needed = f->options.derivations && derive_follow(f->options.derivations, event);
-	switch (event->type) {
 	case LOG_RUN_BEGIN:
 		begin_run(f, event->run);
 		return 0;
@@ -301,14 +298,20 @@ int figures_take(struct figures *f, const struct log_event *event, struct error 
 		add_stream(f, event, is_needed);
 		return check_limits(f, err);
 	case LOG_LABEL:
-		return label_queue_add(&f->labels, &event->label, err);
+		return f->options.whole_run_only ? 0 : event_queue_add(&f->labels, event, err);
 	case LOG_PROGRESS:
 		return catch_up(f, event->time_ns, err);
 	case LOG_RUN_END:
 		return end_run(f, event->time_ns, err);
-	default:
-		return 0;
+	case LOG_ATTRIBUTE:
+	case LOG_MAPPING:
+	case LOG_NOTE:
+	case LOG_CLOCKS:
+	case LOG_SAMPLE:
+	case LOG_DAMAGE:
+		break;
 	}
+	return 0;
 }
 
 int figures_check_names(const struct figures *f, struct error *err)

@@ -2,12 +2,12 @@
  * Each stream's figures over a run, each of its phases and each of its ranges. Give it every event;
  * after LOG_RUN_END the scopes are complete, and they last until the next event.
  */
-#ifndef ANALYZE_FIGURES_FIGURES_H
-#define ANALYZE_FIGURES_FIGURES_H
+#pragma once
 
 #include "analyze/figures/derive.h"
-#include "analyze/figures/label_queue.h"
+#include "analyze/figures/event_queue.h"
 #include "common/cli/selection.h"
+#include "common/run/visits.h"
 #include "common/value/timeline.h"
 
 #define FIGURES_MAX_SCOPES 100000 /* names of phases and ranges in a run */
@@ -32,11 +32,16 @@ struct scope {
 	size_t active_index;
 };
 
+struct figures;
+
 struct figures_options {
 	int64_t max_gap_ns;
 	bool wants_detail;		 /* percentiles, and the time in each state */
 	struct selection *streams;	 /* NULL for all */
 	struct derivations *derivations; /* may be NULL */
+	bool whole_run_only;		 /* labels are ignored */
+	/* If set, it chooses the streams in place of `streams`. */
+	bool (*wants_stream)(const struct figures *f, const struct stream *stream);
 };
 
 /* Set `options` and zero the rest. */
@@ -49,10 +54,10 @@ struct figures {
 	struct timeline *timeline;
 	ARRAY(uint32_t) watched;
 	struct names scope_keys;
-	struct scope *phase;
+	struct visits visits;
 	ARRAY(struct scope *) active;
 	ARRAY(struct tally *) targets;
-	struct label_queue labels;
+	struct event_queue labels;
 	int64_t taken_ns;
 };
 
@@ -65,5 +70,3 @@ void figures_free(struct figures *f);
 double scope_figure(const struct figures *f, const struct scope *scope, uint32_t stream,
 		    enum figure figure);
 double scope_derived(const struct scope *scope, const struct derived *derived);
-
-#endif

@@ -1,6 +1,5 @@
 /* Scales with round ticks, and their labels. */
-#ifndef ANALYZE_PLOT_AXIS_H
-#define ANALYZE_PLOT_AXIS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -29,5 +28,3 @@ double axis_tick(const struct axis *a, int index);
 /* 0 at the low end, and 1 at the high. */
 double axis_share(const struct axis *a, double value);
 const char *axis_label(char out[AXIS_LABEL_SIZE], const struct axis *a, double value);
-
-#endif

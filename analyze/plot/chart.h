@@ -2,8 +2,7 @@
  * What a plot over time shows, gathered in one pass and in flat memory. Time is divided into cells,
  * which double in width whenever the log outgrows them. Runs are laid end to end.
  */
-#ifndef ANALYZE_PLOT_CHART_H
-#define ANALYZE_PLOT_CHART_H
+#pragma once
 
 #include "common/base/names.h"
 #include "common/value/curve.h"
@@ -72,5 +71,3 @@ struct stripe {
 /* Steps to the next, from a stripe of all zeros. False after the last. */
 bool chart_next_stripe(const struct chart *c, const struct strip *strip, int columns,
 		       struct stripe *stripe);
-
-#endif

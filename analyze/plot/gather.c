@@ -81,34 +81,17 @@ static void mark_until(struct gatherer *g, struct label_row *row, int64_t time_n
 	row->since_ns = time_ns;
 }
 
-static void end_ranges(struct gatherer *g, int64_t time_ns)
-{
-	for (size_t i = 0; i < g->row_titles.count; i++) {
-		mark_until(g, &g->ranges[i], time_ns);
-		g->ranges[i].depth = 0;
-	}
-}
-
-static void start_phase(struct gatherer *g, const char *name, int64_t time_ns)
-{
-	if (!g->phases.strip)
-		g->phases.strip = chart_add_strip(&g->chart, "phase", STRIP_PHASES);
-	mark_until(g, &g->phases, time_ns);
-	g->phases.name = chart_name(&g->chart, name);
-	g->phases.depth = 1;
-}
-
 /* A merged log's phases get a row for each rank, and other ranges one for each name. */
 static struct label_row *row_of(struct gatherer *g, const struct label *label)
 {
-	bool is_rank = !strchr(label->track, '/') && run_info(g->run, MERGE_INFO_KEY);
+	bool is_rank = label->is_member_phase;
 	const char *title = is_rank ? label->track : label->name;
-	bool may_add = label->kind == LABEL_BEGIN && g->row_titles.count < GATHER_MAX_RANGE_ROWS;
+	bool may_add = g->row_titles.count < GATHER_MAX_RANGE_ROWS;
 	size_t index =
 		may_add ? names_add(&g->row_titles, title) : names_find(&g->row_titles, title);
 
 	if (index == NAMES_NONE) {
-		g->left_out_ranges |= label->kind == LABEL_BEGIN;
+		g->left_out_ranges = true;
 		return NULL;
 	}
 	if (!g->ranges[index].strip)
@@ -117,22 +100,32 @@ static struct label_row *row_of(struct gatherer *g, const struct label *label)
 	return &g->ranges[index];
 }
 
-static void take_label(struct gatherer *g, const struct label *label)
+static void visit_began(void *gatherer, struct visit *visit)
 {
-	int64_t time_ns = label->time_ns + g->zero_ns;
-	struct label_row *row;
+	struct gatherer *g = gatherer;
+	struct label_row *row =
+		label_starts_phase(&visit->label) ? &g->phases : row_of(g, &visit->label);
 
-	if (label->kind == LABEL_LOST)
-		end_ranges(g, time_ns);
-	if (label->kind == LABEL_LOST || label->kind == LABEL_PHASE) {
-		start_phase(g, label->name, time_ns);
-	} else if ((row = row_of(g, label))) {
-		mark_until(g, row, time_ns);
-		if (label->kind == LABEL_BEGIN)
-			row->name = chart_name(&g->chart, label->name);
-		row->depth =
-			label->kind == LABEL_BEGIN ? row->depth + 1 : row->depth - !!row->depth;
-	}
+	if (!row)
+		return;
+	if (!row->strip)
+		row->strip = chart_add_strip(&g->chart, "phase", STRIP_PHASES);
+	mark_until(g, row, visit->label.time_ns + g->zero_ns);
+	row->name = chart_name(&g->chart, visit->label.name);
+	row->depth++;
+	visit->data = row;
+}
+
+static void visit_ended(void *gatherer, struct visit *visit, int64_t end_ns, bool is_cut)
+{
+	struct gatherer *g = gatherer;
+	struct label_row *row = visit->data;
+
+	(void)is_cut;
+	if (!row)
+		return;
+	mark_until(g, row, end_ns + g->zero_ns);
+	row->depth--;
 }
 
 static void forget_streams(struct gatherer *g)
@@ -165,9 +158,9 @@ static void end_run(struct gatherer *g, int64_t duration_ns)
 		if (g->streams.items[i])
 			curve_end(&g->streams.items[i]->curve, duration_ns);
 	forget_streams(g);
-	end_ranges(g, end_ns);
-	mark_until(g, &g->phases, end_ns);
-	g->phases.depth = 0;
+	visits_end_ranges(&g->visits, duration_ns);
+	visits_end_phase(&g->visits, duration_ns);
+	visits_clear(&g->visits);
 	if (++g->runs == 2) {
 		g->run_strip = chart_add_strip(&g->chart, "run", STRIP_RUNS);
 		mark_run(g, 1, 0, g->zero_ns);
@@ -185,6 +178,8 @@ int gather_event(struct gatherer *g, const struct log_event *event, struct error
 	switch (event->type) {
 	case LOG_RUN_BEGIN:
 		g->run = event->run;
+		g->visits =
+			(struct visits){ .began = visit_began, .ended = visit_ended, .context = g };
 		if (g->zero_ns > LOG_MAX_TIME_NS / 2)
 			return error_set(err, STATUS_FAILED, "the runs last over 36 years in all");
 		break;
@@ -199,12 +194,18 @@ int gather_event(struct gatherer *g, const struct log_event *event, struct error
 		}
 		break;
 	case LOG_LABEL:
-		take_label(g, &event->label);
+		visits_take(&g->visits, &event->label, err);
 		break;
 	case LOG_RUN_END:
 		end_run(g, event->time_ns);
 		break;
-	default:
+	case LOG_ATTRIBUTE:
+	case LOG_MAPPING:
+	case LOG_NOTE:
+	case LOG_CLOCKS:
+	case LOG_SAMPLE:
+	case LOG_PROGRESS:
+	case LOG_DAMAGE:
 		break;
 	}
 	return 0;
@@ -217,5 +218,6 @@ void gather_free(struct gatherer *g)
 	free(g->targets.items);
 	names_clear(&g->stream_keys);
 	names_clear(&g->row_titles);
+	visits_clear(&g->visits);
 	chart_free(&g->chart);
 }

@@ -1,10 +1,10 @@
 /* Fills a chart from a log's events. */
-#ifndef ANALYZE_PLOT_GATHER_H
-#define ANALYZE_PLOT_GATHER_H
+#pragma once
 
 #include "analyze/plot/chart.h"
 #include "common/cli/selection.h"
 #include "common/log/reader.h"
+#include "common/run/visits.h"
 
 #define GATHER_MAX_STREAMS 256
 #define GATHER_MAX_RANGE_ROWS 12
@@ -31,11 +31,10 @@ struct gatherer {
 	struct strip *run_strip;
 
 	const struct log_run *run;
+	struct visits visits;
 	int64_t zero_ns;			 /* the run's start on the chart */
 	ARRAY(struct gathered_stream *) streams; /* NULL where one is not drawn */
 };
 
 int gather_event(struct gatherer *g, const struct log_event *event, struct error *err);
 void gather_free(struct gatherer *g);
-
-#endif

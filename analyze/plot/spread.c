@@ -5,92 +5,52 @@
 #include "common/stats/quantile.h"
 #include "common/value/unit.h"
 
-struct watched_stream {
-	uint32_t id;
-	struct tally tally;
-};
-
 struct measure {
 	const char *name, *alias, *figure, *unit;
 	double value;
 };
 
-static bool is_primary(const struct log_run *run, const char *name, const char *alias)
-{
-	const char *list = run_info(run, "primary_metric");
-	struct selection primary = { 0 };
-	struct error ignored;
-	bool is = list && selection_add(&primary, list, &ignored) == 0 &&
-		  selection_offer(&primary, name, alias) >= 0;
-
-	selection_free(&primary);
-	return is;
-}
-
 static bool wants_run(const struct spread *s, const struct log_run *run)
 {
-	return s->takes_every_run || run_tag(run, "variant");
+	return s->takes_every_run || run_tag(run, TAG_VARIANT);
 }
 
-static void watch(struct spread *s, const struct log_event *event)
+static bool wants_stream(const struct figures *f, const struct stream *stream)
 {
-	const struct stream *stream = event->stream.definition;
+	const struct spread *s = (const struct spread *)f;
 
-	if (!wants_run(s, event->run) || stream->kind == KIND_STATE ||
-	    (s->selection->patterns.count
-		     ? selection_offer(s->selection, stream->name, stream->alias) < 0
-		     : !is_primary(event->run, stream->name, stream->alias)))
-		return;
-
-	struct watched_stream *w = ARRAY_ADD(s->watched);
-	w->id = event->stream.id;
-	tally_init(&w->tally, NULL);
-	timeline_watch(s->timeline, w->id, stream);
-}
-
-static void take_until(struct spread *s, int64_t until_ns)
-{
-	if (until_ns <= s->taken_ns)
-		return;
-	for (size_t i = 0; i < s->watched.count; i++) {
-		struct tally *tally = &s->watched.items[i].tally;
-
-		timeline_take(s->timeline, s->watched.items[i].id, s->taken_ns, until_ns, &tally,
-			      1);
-	}
-	s->taken_ns = until_ns;
-}
-
-/* The order in which it was given to gpubench, or else the order of arrival. */
-static int64_t rank_of(const struct log_run *run, const char *key, size_t arrival)
-{
-	const char *text = run_info(run, key);
-	struct number n;
-	int64_t rank;
-
-	return text && number_parse(text, &n) && number_in_units(n, 0, &rank) ? rank
-									      : (int64_t)arrival;
+	if (!wants_run(s, f->run) || stream->kind == KIND_STATE)
+		return false;
+	return s->selection->patterns.count
+		       ? selection_offer(s->selection, stream->name, stream->alias) >= 0
+		       : run_has_primary(f->run, stream->name, stream->alias);
 }
 
 /* NULL past the limit. */
 static struct spread_panel *panel_of(struct spread *s, const struct log_run *run,
 				     const struct measure *m)
 {
-	const char *tag = run_tag(run, "workload"), *workload = tag ? tag : "";
-	char *key = xasprintf("%s\n%s\n%s", m->name, m->unit, workload);
+	size_t latest = s->set.runs.count - 1;
+	const struct run_identity *id = &s->set.runs.items[latest];
+	const char *workload = id->workload_tag ? id->workload_tag : "";
+	/* A run with no variant has a row of its own, so its rank needs no panel of its own. */
+	const char *rank = id->variant_tag && id->rank ? id->rank : "";
+	char *key = xasprintf("%s\n%s\n%s\n%s", m->name, m->unit, workload, rank);
+	size_t arrival = names_add(&s->workloads, workload);
 	size_t index = s->panels.count < SPREAD_MAX_PANELS ? names_add(&s->panel_keys, key)
 							   : names_find(&s->panel_keys, key);
 
 	free(key);
 	if (index == s->panels.count)
 		*ARRAY_ADD(s->panels) = (struct spread_panel){
-			.title = xasprintf("%s%s%s%s", m->figure, m->name, *workload ? ", " : "",
-					   workload),
+			.title = xasprintf("%s%s", m->figure, m->name),
+			.first_run = latest,
 			.unit = xstrdup(m->unit),
 			.metric = names_add(&s->metrics, m->name),
-			.workload_rank =
-				rank_of(run, "workload_index", names_add(&s->workloads, workload)),
-			.is_primary = is_primary(run, m->name, m->alias),
+			.workload_rank = run_info(run, INFO_WORKLOAD_INDEX)
+						 ? id->workload_order.index
+						 : (int64_t)arrival,
+			.is_primary = run_has_primary(run, m->name, m->alias),
 			.min = INFINITY,
 			.max = -INFINITY,
 		};
@@ -118,36 +78,35 @@ static void add_value(struct spread *s, const struct log_run *run, size_t varian
 }
 
 /* As gpucompare has them: energy and event counts by their total, and the rest by their mean. */
-static void add_stream(struct spread *s, const struct log_event *end, size_t variant,
-		       const struct watched_stream *w)
+static void add_stream(struct spread *s, const struct log_run *run, size_t variant, uint32_t id)
 {
-	const struct stream *stream = end->run->streams.items[w->id];
+	const struct stream *stream = run->streams.items[id];
 	bool by_total = stream_costs_its_total(stream);
 	char *unit = by_total ? stream_total_unit(stream) : stream_mean_unit(stream);
+	double value = scope_figure(&s->figures, s->figures.scopes.items[0], id,
+				    by_total ? FIGURE_TOTAL : FIGURE_MEAN);
 
-	add_value(s, end->run, variant,
+	add_value(s, run, variant,
 		  &(struct measure){ stream->name, stream->alias, by_total ? "total " : "mean ",
-				     unit,
-				     tally_figure(&w->tally, stream,
-						  by_total ? FIGURE_TOTAL : FIGURE_MEAN_WITH_GAPS,
-						  end->time_ns) });
+				     unit, value });
 	free(unit);
 }
 
-static void add_run(struct spread *s, const struct log_event *end, const char *file)
+static void add_run(struct spread *s, const struct log_run *run, const char *file)
 {
-	const struct log_run *run = end->run;
-	const char *tag = run_tag(run, "variant"), *name = tag ? tag : file;
+	const struct run_identity *id = run_set_add(&s->set, run, 0);
+	const char *name = id->variant_tag ? id->variant_tag : file;
 	size_t known = s->variants.count;
 	size_t variant = known < SPREAD_MAX_VARIANTS ? names_add(&s->variants, name)
 						     : names_find(&s->variants, name);
 
-	s->runs++;
 	s->left_out |= variant == NAMES_NONE;
 	if (variant == NAMES_NONE)
 		return;
 	if (variant == known)
-		s->variant_ranks[variant] = rank_of(run, "variant_index", variant);
+		s->variant_ranks[variant] = run_info(run, INFO_VARIANT_INDEX)
+						    ? id->variant_order.index
+						    : (int64_t)variant;
 	for (size_t i = 0; i < run->attributes.count; i++) {
 		const struct attribute *a = &run->attributes.items[i];
 
@@ -156,44 +115,35 @@ static void add_run(struct spread *s, const struct log_event *end, const char *f
 				  &(struct measure){ a->key, NULL, "", a->text,
 						     number_to_double(a->value) });
 	}
-	for (size_t i = 0; i < s->watched.count; i++)
-		add_stream(s, end, variant, &s->watched.items[i]);
+	for (size_t i = 0; i < s->figures.watched.count; i++)
+		add_stream(s, run, variant, s->figures.watched.items[i]);
 }
 
 int spread_event(struct spread *s, const struct log_event *event, const char *file,
 		 struct error *err)
 {
-	int64_t settled_ns;
+	if (event->type == LOG_RUN_BEGIN)
+		s->figures.options = (struct figures_options){ .max_gap_ns = s->max_gap_ns,
+							       .whole_run_only = true,
+							       .wants_stream = wants_stream };
+	if (figures_take(&s->figures, event, err) < 0)
+		return -1;
+	if (event->type == LOG_RUN_END && wants_run(s, event->run))
+		add_run(s, event->run, file);
+	return 0;
+}
 
-	switch (event->type) {
-	case LOG_RUN_BEGIN:
-		timeline_free(s->timeline);
-		s->timeline = timeline_new(&(struct meter_rules){ s->max_gap_ns, true });
-		s->watched.count = 0;
-		s->taken_ns = 0;
-		return 0;
-	case LOG_STREAM:
-		watch(s, event);
-		return 0;
-	case LOG_READING:
-		timeline_read(s->timeline, &event->reading);
-		timeline_read_plain(s->timeline, event->reading.stream, &event->following);
-		return 0;
-	case LOG_PROGRESS:
-		if ((settled_ns = timeline_settle(s->timeline, event->time_ns, err)) < 0)
-			return -1;
-		take_until(s, settled_ns);
-		return 0;
-	case LOG_RUN_END:
-		if (timeline_end(s->timeline, event->time_ns, err) < 0)
-			return -1;
-		take_until(s, TIMELINE_END);
-		if (wants_run(s, event->run))
-			add_run(s, event, file);
-		return timeline_check(s->timeline, err);
-	default:
-		return 0;
-	}
+static void add_workload_to_title(struct spread *s, struct spread_panel *panel)
+{
+	struct run_identity first = s->set.runs.items[panel->first_run];
+	char *metric = panel->title;
+
+	if (!first.variant_tag)
+		first.rank = NULL;
+
+	const char *workload = run_set_workload_name(&s->set, &first);
+	panel->title = xasprintf("%s%s%s", metric, *workload ? ", " : "", workload);
+	free(metric);
 }
 
 static int compare_ranks(int64_t a, int64_t b)
@@ -226,6 +176,8 @@ void spread_finish(struct spread *s)
 		struct spread_panel *panel = &s->panels.items[i];
 		size_t kept = 0;
 
+		add_workload_to_title(s, panel);
+
 		for (size_t k = 0; k < panel->rows.count; k++) {
 			struct spread_row row = panel->rows.items[k];
 
@@ -254,10 +206,10 @@ void spread_free(struct spread *s)
 		free(panel->unit);
 	}
 	free(s->panels.items);
-	free(s->watched.items);
+	run_set_free(&s->set);
 	names_clear(&s->variants);
 	names_clear(&s->metrics);
 	names_clear(&s->workloads);
 	names_clear(&s->panel_keys);
-	timeline_free(s->timeline);
+	figures_free(&s->figures);
 }

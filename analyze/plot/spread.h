@@ -1,10 +1,8 @@
 /* What a plot of a benchmark shows: each variant's values of a metric, one for each run. */
-#ifndef ANALYZE_PLOT_SPREAD_H
-#define ANALYZE_PLOT_SPREAD_H
+#pragma once
 
-#include "common/cli/selection.h"
-#include "common/log/reader.h"
-#include "common/value/timeline.h"
+#include "analyze/figures/figures.h"
+#include "common/run/replicates.h"
 
 #define SPREAD_MAX_PANELS 48
 #define SPREAD_MAX_VARIANTS 64
@@ -17,15 +15,16 @@ struct spread_row {
 /* One metric in one workload. */
 struct spread_panel {
 	char *title, *unit;
-	size_t metric;
+	size_t metric, first_run;
 	int64_t workload_rank;
 	bool is_primary;
 	ARRAY(struct spread_row) rows; /* by variant while it is filled; then in the order shown */
 	double min, max;
 };
 
-/* Set the first three members and zero the rest. */
+/* Set selection, max_gap_ns and takes_every_run, and zero the rest. */
 struct spread {
+	struct figures figures;	     /* first, so that a pointer to it leads here */
 	struct selection *selection; /* without patterns: the results and the primary metrics */
 	int64_t max_gap_ns;
 	bool takes_every_run; /* and not only those with a variant */
@@ -33,12 +32,8 @@ struct spread {
 	ARRAY(struct spread_panel) panels;
 	struct names variants, metrics, workloads, panel_keys;
 	int64_t variant_ranks[SPREAD_MAX_VARIANTS];
-	int runs;
+	struct run_set set;
 	bool left_out;
-
-	struct timeline *timeline;
-	ARRAY(struct watched_stream) watched;
-	int64_t taken_ns;
 };
 
 /* `file` stands for the variant of a run that has none. */
@@ -46,5 +41,3 @@ int spread_event(struct spread *s, const struct log_event *event, const char *fi
 		 struct error *err);
 void spread_finish(struct spread *s);
 void spread_free(struct spread *s);
-
-#endif

@@ -2,8 +2,7 @@
  * What both SVG pictures are made of. There is no background, and every colour is a middle tone, so
  * one file serves light and dark pages, whatever the viewer makes of style sheets.
  */
-#ifndef ANALYZE_PLOT_SVG_H
-#define ANALYZE_PLOT_SVG_H
+#pragma once
 
 #include "analyze/plot/draw.h"
 
@@ -39,5 +38,3 @@ struct svg_path {
 void svg_path_add(struct out *o, struct svg_path *path, double x, double y);
 /* Draws what is left. The next point goes on from there, in any direction. */
 void svg_path_turn(struct out *o, struct svg_path *path);
-
-#endif

@@ -1,4 +1,5 @@
-/* Strips of phases, ranges and states, above a panel for each unit. */
+#include "analyze/plot/svg_chart.h"
+
 #include <math.h>
 
 #include "analyze/plot/svg.h"

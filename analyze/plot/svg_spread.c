@@ -1,5 +1,5 @@
-/* A panel for each metric and workload, with a row for each variant: its runs, quartiles and
- * median. */
+#include "analyze/plot/svg_spread.h"
+
 #include <math.h>
 
 #include "analyze/plot/svg.h"

@@ -1,7 +1,7 @@
-/* The pictures for a terminal. A Braille character gives two dots across and four down. */
+#include "analyze/plot/text.h"
+
 #include <math.h>
 
-#include "analyze/plot/draw.h"
 #include "common/base/clock.h"
 #include "common/output/escape.h"
 #include "common/output/table.h"

@@ -22,9 +22,7 @@ static void agree(struct grid_average *a, const char **kept, const char *text)
 	if (!text)
 		return;
 	if (!*kept) {
-		size_t index = names_add(&a->texts, text);
-
-		*kept = a->texts.items[index].text;
+		*kept = names_intern(&a->texts, text);
 	} else if (strcmp(*kept, text) != 0) {
 		*kept = AVERAGE_MIXED;
 	}

@@ -1,6 +1,5 @@
 /* --average: the rows of all runs, gathered by their time. Memory grows with one run's rows. */
-#ifndef ANALYZE_RESAMPLE_AVERAGE_H
-#define ANALYZE_RESAMPLE_AVERAGE_H
+#pragma once
 
 #include "analyze/resample/sheet.h"
 
@@ -21,5 +20,3 @@ int grid_average_add(struct grid_average *a, const struct grid_row *row, size_t 
  * AVERAGE_MIXED. */
 void grid_average_print(struct grid_average *a, struct sheet *sheet);
 void grid_average_free(struct grid_average *a);
-
-#endif

@@ -1,6 +1,5 @@
 /* The grid's columns: which stream of each run fills which, and what their headings are. */
-#ifndef ANALYZE_RESAMPLE_COLUMNS_H
-#define ANALYZE_RESAMPLE_COLUMNS_H
+#pragma once
 
 #include "analyze/figures/derive.h"
 
@@ -41,5 +40,3 @@ void columns_add_derived(struct grid_columns *c, const struct derived *derived);
 /* Puts them in the order of -e, with the derived ones last. */
 void columns_sort(struct grid_columns *c);
 void columns_free(struct grid_columns *c);
-
-#endif

@@ -23,18 +23,9 @@ int grid_take(struct grid *g, const struct log_event *event, struct error *err)
 	if (event->type == LOG_READING) {
 		timeline_read(g->timeline, &event->reading);
 		timeline_read_plain(g->timeline, event->reading.stream, &event->following);
-	} else if (event->type == LOG_LABEL) {
-		if (event->label.kind == LABEL_PHASE || event->label.kind == LABEL_LOST)
-			return label_queue_add(&g->labels, &event->label, err);
-	} else if (event->type == LOG_CLOCKS && g->axis.clock == AXIS_WALL) {
-		/* It waits for its row as a label does, with the wall clock's reading for a name.
-		 */
-		char wall[NUMBER_TEXT_SIZE];
-
-		number_format(wall, number_from_int(event->clocks.wall_ns));
-		return label_queue_add(&g->clock_steps,
-				       &(struct label){ .time_ns = event->time_ns, .name = wall },
-				       err);
+	} else if (event->type == LOG_LABEL ? label_starts_phase(&event->label)
+					    : g->axis.clock == AXIS_WALL) {
+		return event_queue_add(&g->waiting, event, err);
 	}
 	return 0;
 }
@@ -57,18 +48,15 @@ void grid_start(struct grid *g, int64_t step_ns, int64_t zero_ns)
 /* Brings the phase and the clock up to time_ns. */
 static int follow_labels(struct grid *g, int64_t time_ns, struct error *err)
 {
-	struct label label;
+	struct log_event event;
 	int got;
 
-	while ((got = label_queue_next(&g->labels, time_ns, &label, err)) > 0) {
-		free(g->phase);
-		g->phase = xstrdup(label.name);
+	while ((got = event_queue_next(&g->waiting, time_ns, &event, err)) > 0) {
+		if (event.type == LOG_CLOCKS)
+			time_axis_follow(&g->axis, &event.clocks);
+		else
+			visits_take(&g->visits, &event.label, err);
 	}
-	while (got >= 0 && g->axis.clock == AXIS_WALL &&
-	       (got = label_queue_next(&g->clock_steps, time_ns, &label, err)) > 0)
-		time_axis_follow(
-			&g->axis,
-			&(struct clock_pair){ label.time_ns, strtoll(label.name, NULL, 10), 0 });
 	return got;
 }
 
@@ -81,7 +69,7 @@ static int give_row(struct grid *g, const struct grid_cell *cells, struct error 
 		.time_ns =
 			g->shown_ns + (g->axis.clock == AXIS_RUN ? -g->zero_ns : g->axis.offset_ns),
 		.run = g->run->number,
-		.phase = g->phase				   ? g->phase
+		.phase = g->visits.phase			   ? g->visits.phase->label.name
 			 : g->run->has_phases || g->expects_phases ? PHASE_START
 								   : NULL,
 		.cells = cells,
@@ -249,9 +237,8 @@ void grid_clear(struct grid *g)
 	free(g->watched.items);
 	free(g->cells.items);
 	free(g->empty_cells.items);
-	free(g->phase);
-	label_queue_clear(&g->labels);
-	label_queue_clear(&g->clock_steps);
+	visits_clear(&g->visits);
+	event_queue_clear(&g->waiting);
 	timeline_free(g->timeline);
 	*g = (struct grid){ 0 };
 }

@@ -1,10 +1,10 @@
 /* Cuts one run into cells, and gives each row as soon as it is final. */
-#ifndef ANALYZE_RESAMPLE_GRID_H
-#define ANALYZE_RESAMPLE_GRID_H
+#pragma once
 
-#include "analyze/figures/label_queue.h"
+#include "analyze/figures/event_queue.h"
 #include "analyze/resample/sheet.h"
 #include "common/cli/time_axis.h"
+#include "common/run/visits.h"
 #include "common/value/timeline.h"
 
 #define GRID_MOST_EMPTY_ROWS 10000
@@ -32,8 +32,8 @@ struct grid {
 	ARRAY(struct tally *) tallies; /* by stream */
 	ARRAY(double) linear;	       /* by stream; NAN where the tally has the value */
 	ARRAY(struct grid_cell) cells, empty_cells;
-	struct label_queue labels, clock_steps;
-	char *phase;
+	struct event_queue waiting;
+	struct visits visits;
 };
 
 void grid_watch(struct grid *g, uint32_t id, const struct stream *stream);
@@ -46,5 +46,3 @@ int grid_advance(struct grid *g, int64_t settled_ns, struct error *err);
 int grid_finish(struct grid *g, int64_t end_ns, struct error *err);
 /* Leaves all zeros. */
 void grid_clear(struct grid *g);
-
-#endif

@@ -8,6 +8,7 @@
 #include "analyze/resample/grid.h"
 #include "common/base/duration.h"
 #include "common/cli/cli.h"
+#include "common/run/replicates.h"
 
 #define STEP_WITHOUT_PERIOD_NS (100 * NS_PER_MS)
 #define MOST_NAMES_TOLD 200
@@ -27,7 +28,8 @@ struct resampler {
 	int64_t zero_ns; /* -1 until the phase to align on has started */
 
 	/* For the warnings at the end. */
-	struct names left_out, multiplexed, phases, variants;
+	struct names left_out, multiplexed, phases;
+	struct run_set averaged;
 	int runs, runs_unaligned;
 	int64_t most_gap_ns, rows_left_out;
 	char *gappiest;
@@ -160,12 +162,11 @@ static int catch_up(struct resampler *r, int64_t now_ns, struct error *err)
 static void note_doubts(struct resampler *r)
 {
 	const struct grid *g = &r->grid;
-	const char *variant = run_tag(g->run, "variant"), *workload = run_tag(g->run, "workload");
-	char *both = xasprintf("%s\n%s", variant ? variant : "", workload ? workload : "");
+
 	int64_t most_ns = 0;
 
-	names_add(&r->variants, both);
-	free(both);
+	if (r->opt->average)
+		run_set_add(&r->averaged, g->run, 0);
 	r->rows_left_out += g->rows_left_out;
 	for (size_t i = 0; i < g->watched.count; i++) {
 		uint32_t id = g->watched.items[i];
@@ -236,10 +237,8 @@ static void look_for_alignment(struct resampler *r, const struct label *label)
 
 static int take_event(struct resampler *r, const struct log_event *event, struct error *err)
 {
-	if (event->type == LOG_READING)
-		return grid_take(&r->grid, event, err);
 
-	bool is_needed = derive_follow(&r->opt->derivations, event);
+	bool is_needed = event->type != LOG_READING && derive_follow(&r->opt->derivations, event);
 	switch (event->type) {
 	case LOG_RUN_BEGIN:
 		return begin_run(r, event->run, err);
@@ -249,15 +248,21 @@ static int take_event(struct resampler *r, const struct log_event *event, struct
 	case LOG_LABEL:
 		look_for_alignment(r, &event->label);
 		return grid_take(&r->grid, event, err);
+	case LOG_READING:
 	case LOG_CLOCKS:
 		return grid_take(&r->grid, event, err);
 	case LOG_PROGRESS:
 		return catch_up(r, event->time_ns, err);
 	case LOG_RUN_END:
 		return end_run(r, event->time_ns, err);
-	default:
-		return 0;
+	case LOG_ATTRIBUTE:
+	case LOG_MAPPING:
+	case LOG_NOTE:
+	case LOG_SAMPLE:
+	case LOG_DAMAGE:
+		break;
 	}
+	return 0;
 }
 
 static int check_names(const struct resampler *r, struct error *err)
@@ -330,8 +335,10 @@ static void warn_of_doubts(const struct resampler *r)
 	if (r->runs_unaligned)
 		cli_warn_partial("%d of %d runs have no phase '%s' and were left out",
 				 r->runs_unaligned, r->runs, r->opt->align);
-	if (r->opt->average && r->variants.count > 1)
-		cli_warn("the average mixes variants or workloads; gpureplay --where picks one");
+	if (r->averaged.conditions.count > 1)
+		cli_warn("the average mixes %s; gpureplay --where picks one",
+			 r->averaged.ranks.count > 1 ? "the ranks of a job"
+						     : "variants or workloads");
 }
 
 static int resample_all(struct resampler *r, struct error *err)
@@ -379,7 +386,7 @@ int resample(struct resample_options *options, struct input *input, struct out *
 	names_clear(&r.left_out);
 	names_clear(&r.multiplexed);
 	names_clear(&r.phases);
-	names_clear(&r.variants);
+	run_set_free(&r.averaged);
 	free(r.gappiest);
 	free(r.has_phases.items);
 	return rc;

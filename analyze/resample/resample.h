@@ -1,6 +1,5 @@
 /* Puts every run of the input on one grid, under one header. */
-#ifndef ANALYZE_RESAMPLE_RESAMPLE_H
-#define ANALYZE_RESAMPLE_RESAMPLE_H
+#pragma once
 
 #include "analyze/figures/derive.h"
 #include "common/cli/input.h"
@@ -13,7 +12,7 @@ struct resample_options {
 	enum figure figure;
 	const char *align; /* a phase, or NULL */
 	bool average, is_long;
-	enum report_format format;
+	enum format format;
 	struct time_axis axis;
 	struct selection streams;
 	struct derivations derivations;
@@ -21,5 +20,3 @@ struct resample_options {
 
 int resample(struct resample_options *options, struct input *input, struct out *out,
 	     struct error *err);
-
-#endif

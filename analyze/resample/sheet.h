@@ -1,6 +1,5 @@
 /* Prints the grid's rows: a column per stream, or with --long a row per value. */
-#ifndef ANALYZE_RESAMPLE_SHEET_H
-#define ANALYZE_RESAMPLE_SHEET_H
+#pragma once
 
 #include "analyze/resample/columns.h"
 #include "common/output/report.h"
@@ -24,5 +23,3 @@ void sheet_begin(struct sheet *s);
 void sheet_print(struct sheet *s, const struct grid_row *row);
 /* Ends the output, if it was begun, and frees the sheet. */
 void sheet_end(struct sheet *s);
-
-#endif

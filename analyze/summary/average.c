@@ -13,27 +13,13 @@ static size_t number_of_pair(struct names *set, int sort, const char *first, con
 	return number;
 }
 
-static long rank_in(const struct log_run *run, const char *key)
-{
-	const char *text = run_info(run, key);
-
-	return text ? strtol(text, NULL, 10) : 0;
-}
-
 static struct run_group *group_of(struct run_groups *groups, const struct log_run *run)
 {
-	const char *variant = run_tag(run, "variant"), *workload = run_tag(run, "workload");
-	size_t index =
-		number_of_pair(&groups->keys, 0, variant ? variant : "", workload ? workload : "");
+	const struct run_identity *id = run_set_add(&groups->set, run, 0);
 
-	if (index == groups->count)
-		*ARRAY_ADD(*groups) =
-			(struct run_group){ .variant = variant ? xstrdup(variant) : NULL,
-					    .workload = workload ? xstrdup(workload) : NULL,
-					    .workload_rank = rank_in(run, "workload_index"),
-					    .variant_rank = rank_in(run, "variant_index"),
-					    .arrival = index };
-	return &groups->items[index];
+	if (id->condition == groups->count)
+		*ARRAY_ADD(*groups) = (struct run_group){ .first = *id };
+	return &groups->items[id->condition];
 }
 
 /* A state that a run never entered counts as 0 there, so its rows share their stream's count of
@@ -89,17 +75,21 @@ void run_groups_add(struct run_groups *groups, const struct log_run *run, const 
 
 static int compare_groups(const void *left, const void *right)
 {
-	const struct run_group *a = left, *b = right;
+	const struct run_identity *a = &((const struct run_group *)left)->first,
+				  *b = &((const struct run_group *)right)->first;
 
-	if (a->workload_rank != b->workload_rank)
-		return a->workload_rank < b->workload_rank ? -1 : 1;
-	if (a->variant_rank != b->variant_rank)
-		return a->variant_rank < b->variant_rank ? -1 : 1;
-	return a->arrival < b->arrival ? -1 : a->arrival > b->arrival;
+	if (a->workload_order.index != b->workload_order.index)
+		return a->workload_order.index < b->workload_order.index ? -1 : 1;
+	if (a->variant_order.index != b->variant_order.index)
+		return a->variant_order.index < b->variant_order.index ? -1 : 1;
+	return a->condition < b->condition ? -1 : a->condition > b->condition;
 }
 
 void run_groups_sort(struct run_groups *groups)
 {
+	for (struct run_group *g = groups->items; g && g < groups->items + groups->count; g++)
+		if (g->first.workload_tag || (g->first.rank && groups->set.ranks.count > 1))
+			g->workload = run_set_workload_name(&groups->set, &g->first);
 	if (groups->count)
 		qsort(groups->items, groups->count, sizeof(*groups->items), compare_groups);
 }
@@ -149,8 +139,6 @@ void run_groups_free(struct run_groups *groups)
 	for (size_t i = 0; i < groups->count; i++) {
 		struct run_group *g = &groups->items[i];
 
-		free(g->variant);
-		free(g->workload);
 		rows_clear(&g->rows);
 		names_clear(&g->row_keys);
 		names_clear(&g->scopes);
@@ -160,5 +148,5 @@ void run_groups_free(struct run_groups *groups)
 		free(g->state_last_run.items);
 	}
 	free(groups->items);
-	names_clear(&groups->keys);
+	run_set_free(&groups->set);
 }

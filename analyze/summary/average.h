@@ -1,8 +1,8 @@
 /* --average: each row's mean over the runs of a variant and workload. */
-#ifndef ANALYZE_SUMMARY_AVERAGE_H
-#define ANALYZE_SUMMARY_AVERAGE_H
+#pragma once
 
 #include "analyze/summary/rows.h"
+#include "common/run/replicates.h"
 
 struct row_sums {
 	double sums[ROW_FIGURES];
@@ -11,10 +11,9 @@ struct row_sums {
 };
 
 struct run_group {
-	char *variant, *workload; /* NULL if the runs have no such tag */
+	struct run_identity first;
+	const char *workload; /* set by run_groups_sort(); NULL if there is none */
 	size_t runs;
-	long workload_rank, variant_rank; /* as given to gpubench, or else 0 */
-	size_t arrival;
 	struct rows rows;
 	struct names row_keys, scopes, state_streams;
 	ARRAY(struct row_sums) sums;		  /* beside the rows */
@@ -25,7 +24,7 @@ struct run_group {
 struct run_groups {
 	struct run_group *items;
 	size_t count, capacity;
-	struct names keys;
+	struct run_set set;
 };
 
 void run_groups_add(struct run_groups *groups, const struct log_run *run, const struct rows *rows);
@@ -35,5 +34,3 @@ void run_groups_sort(struct run_groups *groups);
 /* Adds the group's means to `means`. */
 void run_group_means(const struct run_group *group, struct rows *means);
 void run_groups_free(struct run_groups *groups);
-
-#endif

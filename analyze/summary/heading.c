@@ -18,17 +18,17 @@ static void print_if_known(struct out *o, const char *before, const char *text)
 
 static void print_title(struct out *o, const struct log_run *run, int64_t duration_ns)
 {
-	const char *what = run_info(run, "command"), *status = run_info(run, "exit_status");
+	const char *what = run_info(run, INFO_COMMAND), *status = run_info(run, INFO_EXIT_STATUS);
 	char time[NUMBER_TEXT_SIZE];
 
 	if (!what)
-		what = run_info(run, "import.file");
+		what = run_info(run, INFO_IMPORT_FILE);
 	char *title = xasprintf("Run %d%s%.*s", run->number, what ? ": " : "", MOST_TITLE_BYTES,
 				what ? what : "");
 	out_styled(o, STYLE_BOLD, title);
 	free(title);
 	out_printf(o, "  (%s", duration_format(time, duration_ns));
-	print_if_known(o, " on ", run_info(run, "host"));
+	print_if_known(o, " on ", run_info(run, INFO_HOST));
 	print_if_known(o, ", exit status ", status && strcmp(status, "0") != 0 ? status : NULL);
 	out_text(o, ")\n");
 }
@@ -128,7 +128,7 @@ void heading_of_group(struct out *o, const struct run_group *group)
 
 	out_styled(o, STYLE_BOLD, title);
 	free(title);
-	print_if_known(o, "  variant=", group->variant);
+	print_if_known(o, "  variant=", group->first.variant_tag);
 	print_if_known(o, "  workload=", group->workload);
 	out_char(o, '\n');
 }

@@ -1,6 +1,5 @@
 /* What the table for people says of a run before its figures. */
-#ifndef ANALYZE_SUMMARY_HEADING_H
-#define ANALYZE_SUMMARY_HEADING_H
+#pragma once
 
 #include "analyze/summary/average.h"
 #include "common/log/notes.h"
@@ -9,5 +8,3 @@
 void heading_of_run(struct out *o, const struct log_run *run, int64_t duration_ns,
 		    const struct notes *notes);
 void heading_of_group(struct out *o, const struct run_group *group);
-
-#endif

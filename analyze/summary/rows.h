@@ -1,6 +1,5 @@
 /* A summary's rows: one for each stream, result and derived figure in each scope of a run. */
-#ifndef ANALYZE_SUMMARY_ROWS_H
-#define ANALYZE_SUMMARY_ROWS_H
+#pragma once
 
 #include "analyze/figures/figures.h"
 
@@ -51,5 +50,3 @@ const char *rows_text(struct rows *rows, const char *text);
 /* Appends to a row's note. */
 void rows_note(struct rows *rows, struct row *row, const char *fmt, ...) PRINTF_LIKE(3);
 void rows_clear(struct rows *rows);
-
-#endif

@@ -1,11 +1,8 @@
 /* A summary for people: the whole run in full, then one figure per stream for each phase. */
-#ifndef ANALYZE_SUMMARY_SCREEN_H
-#define ANALYZE_SUMMARY_SCREEN_H
+#pragma once
 
 #include "analyze/summary/rows.h"
 #include "common/output/out.h"
 
 /* Unless all_streams is set, the phases get only as many streams as fit in one table. */
 void screen_print(struct out *o, const struct rows *rows, bool all_streams);
-
-#endif

@@ -41,7 +41,7 @@ static void report_row(struct report *r, const struct row *row)
 
 static void start_printing(struct summarizer *s)
 {
-	if (s->opt->format == SUMMARY_TABLE)
+	if (s->opt->format == FORMAT_TABLE)
 		out_text(s->out, s->has_printed ? "\n" : "");
 	else if (!s->has_printed)
 		report_begin(&s->report);
@@ -52,7 +52,7 @@ static void start_printing(struct summarizer *s)
 static void print_rows(struct summarizer *s, const struct rows *rows, int run, const char *variant,
 		       const char *workload)
 {
-	if (s->opt->format == SUMMARY_TABLE) {
+	if (s->opt->format == FORMAT_TABLE) {
 		screen_print(s->out, rows, s->opt->streams.patterns.count);
 		return;
 	}
@@ -78,10 +78,10 @@ static void end_run(struct summarizer *s, const struct log_run *run, int64_t dur
 	} else if (rows.count &&
 		   (rows.items[0].sort != ROW_OF_NOTHING || !s->opt->streams.patterns.count)) {
 		start_printing(s);
-		if (s->opt->format == SUMMARY_TABLE)
+		if (s->opt->format == FORMAT_TABLE)
 			heading_of_run(s->out, run, duration_ns, &s->run_notes);
-		print_rows(s, &rows, run->number, run_tag(run, "variant"),
-			   run_tag(run, "workload"));
+		print_rows(s, &rows, run->number, run_tag(run, TAG_VARIANT),
+			   run_tag(run, TAG_WORKLOAD));
 	}
 	rows_clear(&rows);
 	notes_clear(&s->run_notes);
@@ -96,9 +96,9 @@ static void print_averages(struct summarizer *s)
 
 		run_group_means(group, &means);
 		start_printing(s);
-		if (s->opt->format == SUMMARY_TABLE)
+		if (s->opt->format == FORMAT_TABLE)
 			heading_of_group(s->out, group);
-		print_rows(s, &means, 0, group->variant, group->workload);
+		print_rows(s, &means, 0, group->first.variant_tag, group->workload);
 		rows_clear(&means);
 	}
 }
@@ -127,7 +127,7 @@ static int check_names(const struct summarizer *s, struct error *err)
 
 static int summarize_all(struct summarizer *s, struct input *input, struct error *err)
 {
-	bool heads_runs = s->opt->format == SUMMARY_TABLE && !s->opt->average;
+	bool heads_runs = s->opt->format == FORMAT_TABLE && !s->opt->average;
 	struct log_event event;
 	int got;
 
@@ -154,11 +154,13 @@ int summarize(struct summary_options *options, struct input *input, struct out *
 		.opt = options,
 		.out = out,
 		.report = { .out = out,
-			    .format = options->format == SUMMARY_JSON ? REPORT_JSON : REPORT_CSV,
+			    .format = options->format,
 			    .columns = columns,
 			    .column_count = COUNT_OF(columns) },
-		.figures.options = { options->max_gap_ns, true, &options->streams,
-				     &options->derivations },
+		.figures.options = { .max_gap_ns = options->max_gap_ns,
+				     .wants_detail = true,
+				     .streams = &options->streams,
+				     .derivations = &options->derivations },
 	};
 	int rc = summarize_all(&s, input, err);
 

@@ -1,22 +1,17 @@
 /* Reads every run, and prints its rows as it ends, or their means once all have. */
-#ifndef ANALYZE_SUMMARY_SUMMARY_H
-#define ANALYZE_SUMMARY_SUMMARY_H
+#pragma once
 
 #include "analyze/figures/derive.h"
 #include "common/cli/input.h"
 #include "common/cli/selection.h"
 
-enum summary_format { SUMMARY_TABLE, SUMMARY_CSV, SUMMARY_JSON };
-
 struct summary_options {
 	int64_t max_gap_ns;
 	bool average;
-	enum summary_format format;
+	enum format format;
 	struct selection streams, phases;
 	struct derivations derivations;
 };
 
 int summarize(struct summary_options *options, struct input *input, struct out *out,
 	      struct error *err);
-
-#endif

@@ -2,8 +2,7 @@
  * Allocation for the tools, which end with status 1 when memory runs out: input is bounded by
  * stated limits, so there is nothing better to do. Code in libgpurec must not use these.
  */
-#ifndef COMMON_BASE_ALLOC_H
-#define COMMON_BASE_ALLOC_H
+#pragma once
 
 #include <stdarg.h>
 #include <stddef.h>
@@ -42,5 +41,3 @@ char *xvasprintf(const char *fmt, va_list args)
 /* The items that it adds are zero. */
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 	__attribute__((returns_nonnull));
-
-#endif

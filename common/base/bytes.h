@@ -1,6 +1,5 @@
 /* A growing byte buffer, a bounded cursor over bytes, and the varints that they exchange. */
-#ifndef COMMON_BASE_BYTES_H
-#define COMMON_BASE_BYTES_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -105,5 +104,3 @@ uint64_t cursor_bounded(struct cursor *c, uint64_t most);
 struct cursor cursor_sized(struct cursor *c);
 /* Points into the cursor's bytes. */
 const char *cursor_text(struct cursor *c);
-
-#endif

@@ -1,6 +1,5 @@
 /* Times and durations, which are always integer nanoseconds. */
-#ifndef COMMON_BASE_CLOCK_H
-#define COMMON_BASE_CLOCK_H
+#pragma once
 
 #include <stdint.h>
 #include <time.h>
@@ -36,5 +35,3 @@ static inline int64_t max_ns(int64_t a, int64_t b)
 {
 	return a > b ? a : b;
 }
-
-#endif

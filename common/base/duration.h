@@ -1,6 +1,5 @@
 /* Durations as people write them. */
-#ifndef COMMON_BASE_DURATION_H
-#define COMMON_BASE_DURATION_H
+#pragma once
 
 #include "common/base/clock.h"
 #include "common/base/error.h"
@@ -29,5 +28,3 @@ static inline struct number number_from_ns(int64_t ns)
 	seconds.exp = -9;
 	return seconds;
 }
-
-#endif

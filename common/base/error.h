@@ -1,6 +1,5 @@
 /* The function that knows the cause words it once; callers pass the -1 up; only the tool prints. */
-#ifndef COMMON_BASE_ERROR_H
-#define COMMON_BASE_ERROR_H
+#pragma once
 
 /* The values are the exit statuses of every tool. */
 enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE, STATUS_PARTIAL, STATUS_GATE };
@@ -16,5 +15,3 @@ struct error {
 int error_set(struct error *err, enum status status, const char *fmt, ...) PRINTF_LIKE(3);
 /* A failure worded as "<fmt>: <strerror(errno)>". Returns -1 and keeps errno. */
 int error_errno(struct error *err, const char *fmt, ...) PRINTF_LIKE(2);
-
-#endif

@@ -1,6 +1,5 @@
 /* File descriptors, without the short counts and interruptions. */
-#ifndef COMMON_BASE_IO_H
-#define COMMON_BASE_IO_H
+#pragma once
 
 #include <stddef.h>
 #include <sys/types.h>
@@ -13,5 +12,3 @@ ssize_t read_some(int fd, void *data, size_t size);
 int write_all(int fd, const void *data, size_t size);
 /* A file with no name under $TMPDIR, open to read and write. Returns its descriptor, or -1. */
 int temp_file_open(struct error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Gives each distinct string, or run of bytes, a number: 0, 1, 2... in order of arrival. */
-#ifndef COMMON_BASE_NAMES_H
-#define COMMON_BASE_NAMES_H
+#pragma once
 
 #include <stdint.h>
 #include <string.h>
@@ -37,9 +36,15 @@ static inline size_t names_add(struct names *set, const char *text)
 	return names_add_bytes(set, text, strlen(text));
 }
 
+/* The set's own copy of the text, so equal texts get one address. NULL stays NULL. */
+static inline const char *names_intern(struct names *set, const char *text)
+{
+	size_t index = text ? names_add(set, text) : 0;
+
+	return text ? set->items[index].text : NULL;
+}
+
 static inline size_t names_find(const struct names *set, const char *text)
 {
 	return names_find_bytes(set, text, strlen(text));
 }
-
-#endif

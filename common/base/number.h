@@ -1,6 +1,5 @@
 /* Exact decimal numbers, so that what was read is what is stored and printed. No locale applies. */
-#ifndef COMMON_BASE_NUMBER_H
-#define COMMON_BASE_NUMBER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -61,5 +60,3 @@ size_t number_format(char *out, struct number n);
 size_t number_format_product(char *out, struct number a, struct number b);
 /* At least `digits` (1 to 15) significant digits and every whole one; "" if not finite. */
 size_t double_format(char *out, double value, int digits);
-
-#endif

@@ -3,8 +3,7 @@
  * the spools of a process share a few megabytes, then one temporary file, so use them from one
  * thread.
  */
-#ifndef COMMON_BASE_SPOOL_H
-#define COMMON_BASE_SPOOL_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -26,5 +25,3 @@ int spool_push(struct spool *s, const void *data, size_t size, struct error *err
 /* Moves the oldest entry into out, in place of what that held. Returns 1, 0 if empty, or -1. */
 int spool_pop(struct spool *s, struct bytes *out, struct error *err);
 void spool_clear(struct spool *s);
-
-#endif

@@ -1,6 +1,5 @@
 /* Small questions about text, in any locale. */
-#ifndef COMMON_BASE_STRINGS_H
-#define COMMON_BASE_STRINGS_H
+#pragma once
 
 #include <stdbool.h>
 #include <string.h>
@@ -39,5 +38,3 @@ static inline char *copy_trimmed(const char *start, const char *end)
 		end--;
 	return xstrndup(start, (size_t)(end - start));
 }
-
-#endif

@@ -198,6 +198,16 @@ int cli_parse_double(const char *what, const char *text, double least, double mo
 			 least, most);
 }
 
+int cli_parse_percent(const char *what, const char *text, double *percent, struct error *err)
+{
+	size_t size = strlen(text);
+	char *number = xstrndup(text, size - (size > 1 && text[size - 1] == '%'));
+	int rc = cli_parse_double(what, number, 0, 1e9, percent, err);
+
+	free(number);
+	return rc;
+}
+
 int cli_parse_choice(const char *what, const char *text, const char *const *choices,
 		     struct error *err)
 {

@@ -1,7 +1,6 @@
 /* What every tool's main() shares: options from a table, --help, --version, messages, the status.
  */
-#ifndef COMMON_CLI_CLI_H
-#define COMMON_CLI_CLI_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -51,11 +50,11 @@ int cli_parse_int(const char *what, const char *text, int64_t least, int64_t mos
 		  struct error *err);
 int cli_parse_double(const char *what, const char *text, double least, double most, double *value,
 		     struct error *err);
+/* With or without a percent sign. */
+int cli_parse_percent(const char *what, const char *text, double *percent, struct error *err);
 /* Gives text's index in the NULL-terminated choices, or -1. */
 int cli_parse_choice(const char *what, const char *text, const char *const *choices,
 		     struct error *err);
 /* Splits KEY=VALUE. The caller frees *key; *value points into text. */
 int cli_parse_pair(const char *what, const char *text, char **key, const char **value,
 		   struct error *err);
-
-#endif

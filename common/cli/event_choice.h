@@ -1,6 +1,5 @@
 /* -e EVENT: samples of different events are never added together, so one is chosen. */
-#ifndef COMMON_CLI_EVENT_CHOICE_H
-#define COMMON_CLI_EVENT_CHOICE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -21,5 +20,3 @@ int event_choice_check(const struct event_choice *c, struct error *err);
 /* A warning that names the events that fitted too, or NULL. The caller frees it. */
 char *event_choice_warning(const struct event_choice *c);
 void event_choice_free(struct event_choice *c);
-
-#endif

@@ -3,8 +3,7 @@
  * inherited socket, named in the environment. When gpudrive is ready for its first key it sends a
  * byte, and waits for one: gpubench's word that it is recording.
  */
-#ifndef COMMON_CLI_HANDSHAKE_H
-#define COMMON_CLI_HANDSHAKE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -19,5 +18,3 @@ int handshake_announce(struct error *err);
 
 /* For gpubench: lets the gpudrive that has announced itself start, and any later one at once. */
 void handshake_answer(int fd);
-
-#endif

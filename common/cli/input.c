@@ -26,7 +26,7 @@ struct kept_import {
 
 struct input {
 	struct input_options options;
-	bool all_files, keeps_imports, in_bulk;
+	bool all_files, keeps_imports, in_bulk, warns_of_unknown;
 	enum input_pass pass;
 	off_t stdin_start;
 	int kept_fd;
@@ -153,6 +153,19 @@ void input_before_wait(struct input *in, int (*flush)(void *context, struct erro
 void input_read_in_bulk(struct input *in)
 {
 	in->in_bulk = true;
+}
+
+void input_warn_of_unknown(struct input *in)
+{
+	in->warns_of_unknown = true;
+}
+
+void warn_of_unknown_records(const struct log_reader *reader, const char *name)
+{
+	if (log_reader_met_unknown(reader))
+		cli_warn_partial(
+			"%s holds records of a later release, which were left out; a newer gpurec keeps them",
+			name);
 }
 
 bool input_can_rewind(const struct input *in)
@@ -366,6 +379,9 @@ int input_next(struct input *in, struct log_event *event, struct error *err)
 			warn_of_damage(in, event->damage);
 		if (got)
 			return got;
+		/* A preview is followed by another pass, which warns. */
+		if (in->warns_of_unknown && in->pass == PASS_LAST)
+			warn_of_unknown_records(in->reader, input_name(in));
 		close_operand(in);
 	}
 	return 0;

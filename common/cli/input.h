@@ -2,8 +2,7 @@
  * A tool's operands as one sequence of log events. What is not a log is read through gpuimport, and
  * damage becomes a warning and exit status 3, so LOG_DAMAGE needs no handling.
  */
-#ifndef COMMON_CLI_INPUT_H
-#define COMMON_CLI_INPUT_H
+#pragma once
 
 #include "common/log/reader.h"
 #include "common/output/out.h"
@@ -27,6 +26,9 @@ void input_close(struct input *in);
 void input_before_wait(struct input *in, int (*flush)(void *context, struct error *err),
 		       void *context);
 
+/* For a tool that writes a log: records that it cannot copy get a warning, and exit status 3. */
+void input_warn_of_unknown(struct input *in);
+void warn_of_unknown_records(const struct log_reader *reader, const char *name);
 /* See log_reader_read_in_bulk(). Call it before the first event. */
 void input_read_in_bulk(struct input *in);
 /* As log_next(). Runs are numbered on across the operands. */
@@ -45,5 +47,3 @@ enum input_pass {
 /* Starts a pass from the first operand; call it before the first pass too. Imports are done once.
  */
 void input_rewind(struct input *in, enum input_pass pass);
-
-#endif

@@ -2,8 +2,7 @@
  * Ctrl-C reaches a whole pipeline at once. A tool that reads a pipe outlives it, so that it can
  * finish with what the tool before it still sends. A second Ctrl-C ends it at once.
  */
-#ifndef COMMON_CLI_INTERRUPT_H
-#define COMMON_CLI_INTERRUPT_H
+#pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -18,5 +17,3 @@ bool interrupt_was_seen(void);
  * the input counts as ended.
  */
 ssize_t interrupt_read(int fd, void *data, size_t size);
-
-#endif

@@ -1,6 +1,5 @@
 /* -e GLOB[,GLOB]: which streams a tool works on. */
-#ifndef COMMON_CLI_SELECTION_H
-#define COMMON_CLI_SELECTION_H
+#pragma once
 
 #include "common/base/names.h"
 #include "common/log/model.h"
@@ -30,5 +29,3 @@ bool pattern_matches(const char *pattern, const char *name);
 /* Fails with "no WHAT matches 'WANTED'", and lists the names that there are. */
 int error_no_match(struct error *err, const char *what, const char *wanted,
 		   const struct names *known);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs another of our tools, looking beside this program first and then on PATH. */
-#ifndef COMMON_CLI_SIBLING_H
-#define COMMON_CLI_SIBLING_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -11,5 +10,3 @@
 pid_t sibling_start(char *const *argv, int input_fd, int output_fd, struct error *err);
 /* Returns its exit status, or -1 if a signal ended it. It has printed its own errors. */
 int sibling_wait(pid_t pid, const char *name, struct error *err);
-
-#endif

@@ -5,8 +5,7 @@
  * sides_add_vs(). Then call sides_finish(), give `paths` to input_open(), and ask sides_of() about
  * input_index().
  */
-#ifndef COMMON_CLI_SIDES_H
-#define COMMON_CLI_SIDES_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -31,5 +30,3 @@ int sides_finish(struct sides *s, char *const *rest, int rest_count, struct erro
 /* The index in `names` of an operand's side. The baseline is 0. */
 size_t sides_of(const struct sides *s, size_t operand);
 void sides_free(struct sides *s);
-
-#endif

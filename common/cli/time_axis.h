@@ -1,6 +1,5 @@
 /* --clock: shows a run's times as they are, or on the wall or monotonic clock. */
-#ifndef COMMON_CLI_TIME_AXIS_H
-#define COMMON_CLI_TIME_AXIS_H
+#pragma once
 
 #include "common/log/run.h"
 
@@ -18,5 +17,3 @@ int time_axis_begin(struct time_axis *axis, const struct log_run *run, const cha
 		    struct error *err);
 /* Follows the clock if the pair shows that it was stepped, and returns whether it was. */
 bool time_axis_follow(struct time_axis *axis, const struct clock_pair *pair);
-
-#endif

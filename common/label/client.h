@@ -3,8 +3,7 @@
  * Any thread may call it. It needs only libc, takes no lock, raises no signal, and leaves errno
  * alone.
  */
-#ifndef COMMON_LABEL_CLIENT_H
-#define COMMON_LABEL_CLIENT_H
+#pragma once
 
 #include "common/label/protocol.h"
 
@@ -27,5 +26,3 @@ static inline void label_send_named(enum message_kind kind, const char *name, do
 	if (!atomic_load_explicit(&label_client_is_off, memory_order_relaxed))
 		label_send(&(struct label_request){ .kind = kind, .name = name, .value = value });
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* A process's connection to the recorder: see protocol.h. */
-#ifndef COMMON_LABEL_LINK_H
-#define COMMON_LABEL_LINK_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -37,5 +36,3 @@ bool label_link_is_intact(const struct label_link *link);
 
 /* Waits for poll(2) events until a time on CLOCK_MONOTONIC. Returns false with errno. */
 bool label_wait(int fd, short events, int64_t deadline_ns);
-
-#endif

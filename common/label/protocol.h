@@ -7,8 +7,7 @@
  *
  * Programs link this statically, so a change of layout needs a new LABEL_PROTOCOL.
  */
-#ifndef COMMON_LABEL_PROTOCOL_H
-#define COMMON_LABEL_PROTOCOL_H
+#pragma once
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -120,5 +119,3 @@ void message_set_texts(struct message *message, const char *name, const char *te
 /* Whether `size` bytes start with a whole message. If so, gives its texts. */
 bool message_check(const struct message_head *head, size_t size, const char **name,
 		   const char **text);
-
-#endif

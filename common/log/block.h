@@ -1,6 +1,5 @@
 /* Blocks: the readings of streams that share their stamps, stored by column. */
-#ifndef COMMON_LOG_BLOCK_H
-#define COMMON_LOG_BLOCK_H
+#pragma once
 
 #include "common/log/column.h"
 
@@ -64,5 +63,3 @@ bool block_open(struct block_reader *b, struct cursor body);
 bool block_read(struct block_member *m, struct reading *r);
 /* Up to `most` further readings, as far as they are plain. Returns how many, or -1 if malformed. */
 int block_read_plain(struct block_member *m, int64_t *digits, int most);
-
-#endif

@@ -5,43 +5,9 @@ struct catalog_mapping {
 	uint8_t encoded[];
 };
 
-static struct catalog_stream *stream_of(const struct log_run *run, size_t id)
+static struct run_stream *stream_of(const struct log_run *run, size_t id)
 {
-	return (struct catalog_stream *)run->streams.items[id];
-}
-
-static char *attribute_key(enum attribute_kind kind, const char *key)
-{
-	return xasprintf("%d%s", (int)kind, key);
-}
-
-const struct attribute *run_attribute(const struct log_run *run, enum attribute_kind kind,
-				      const char *key)
-{
-	char *both = attribute_key(kind, key);
-	size_t index = names_find(&((const struct catalog *)run)->attribute_keys, both);
-
-	free(both);
-	return index == NAMES_NONE ? NULL : &run->attributes.items[index];
-}
-
-const char *run_tag(const struct log_run *run, const char *key)
-{
-	const struct attribute *tag = run_attribute(run, ATTRIBUTE_TAG, key);
-
-	return tag ? tag->text : NULL;
-}
-
-const char *run_info(const struct log_run *run, const char *key)
-{
-	const struct attribute *info = run_attribute(run, ATTRIBUTE_INFO, key);
-
-	return info ? info->text : NULL;
-}
-
-const char *run_state_name(const struct log_run *run, uint32_t stream, size_t state)
-{
-	return stream_of(run, stream)->states.items[state];
+	return (struct run_stream *)run->streams.items[id];
 }
 
 static void announce(struct catalog *c, enum log_event_type type, size_t index)
@@ -63,20 +29,11 @@ static bool add_attribute(struct catalog *c, struct cursor body)
 {
 	struct attribute a;
 
-	if (!decode_attribute(&body, &a) || body.bad)
-		return !body.bad;
-
-	char *both = attribute_key(a.kind, a.key);
-	size_t index = names_add(&c->attribute_keys, both);
-	free(both);
-	if (index == c->run.attributes.count)
-		ARRAY_ADD(c->run.attributes)->text = NULL;
-	free((char *)c->run.attributes.items[index].text);
-	a.key = c->attribute_keys.items[index].text + 1;
-	a.text = xstrdup(a.text);
-	c->run.attributes.items[index] = a;
-	announce(c, LOG_ATTRIBUTE, index);
-	return true;
+	if (!decode_attribute(&body, &a))
+		c->met_unknown = true;
+	else if (!body.bad)
+		announce(c, LOG_ATTRIBUTE, run_set_attribute(&c->run, a));
+	return !body.bad;
 }
 
 /* Copies what is left of a body, and gives a cursor over the copy. */
@@ -87,7 +44,7 @@ static struct cursor keep(uint8_t *copy, struct cursor body)
 
 static bool add_stream(struct catalog *c, struct cursor body)
 {
-	struct catalog_stream *s = xcalloc(1, sizeof(*s) + cursor_left(&body));
+	struct run_stream *s = xcalloc(1, sizeof(*s) + cursor_left(&body));
 
 	body = keep(s->encoded, body);
 	decode_stream(&body, &s->definition);
@@ -108,7 +65,7 @@ static bool add_state(struct catalog *c, struct cursor body)
 	if (body.bad || id >= c->run.streams.count)
 		return false;
 
-	struct catalog_stream *s = stream_of(&c->run, id);
+	struct run_stream *s = stream_of(&c->run, id);
 	if (s->states.count == LOG_MAX_STATES)
 		return false;
 	*ARRAY_ADD(s->states) = xstrdup(name);
@@ -130,32 +87,39 @@ static bool add_mapping(struct catalog *c, struct cursor body)
 	return true;
 }
 
-static enum verdict add_definition(struct catalog *c, uint64_t type, struct cursor body)
+static enum decode_result count_definition(struct catalog *c, bool good)
 {
-	bool good = true;
-
-	c->definition_bytes += cursor_left(&body) + 1;
-	if ((type == RECORD_RUN) != !c->definitions || c->definition_bytes > MAX_DEFINITION_BYTES)
-		return VERDICT_MALFORMED;
-	if (type == RECORD_RUN)
-		good = add_run(c, body);
-	else if (type == RECORD_ATTRIBUTE)
-		good = add_attribute(c, body);
-	else if (type == RECORD_STREAM)
-		good = add_stream(c, body);
-	else if (type == RECORD_STATE)
-		good = add_state(c, body);
-	else if (type == RECORD_MAPPING)
-		good = add_mapping(c, body);
-	else if (type == RECORD_HAS_PHASES)
-		c->run.has_phases = true;
-	else if (type & 1)
-		return VERDICT_TOO_NEW;
 	c->definitions += good;
-	return good ? VERDICT_GOOD : VERDICT_MALFORMED;
+	return good ? DECODE_OK : DECODE_MALFORMED;
 }
 
-enum verdict catalog_add_frame(struct catalog *c, struct cursor payload)
+static enum decode_result add_definition(struct catalog *c, uint64_t type, struct cursor body)
+{
+	c->definition_bytes += cursor_left(&body) + 1;
+	if ((type == RECORD_RUN) != !c->definitions || c->definition_bytes > MAX_DEFINITION_BYTES)
+		return DECODE_MALFORMED;
+	switch (record_type_of(type)) {
+	case RECORD_RUN:
+		return count_definition(c, add_run(c, body));
+	case RECORD_ATTRIBUTE:
+		return count_definition(c, add_attribute(c, body));
+	case RECORD_STREAM:
+		return count_definition(c, add_stream(c, body));
+	case RECORD_STATE:
+		return count_definition(c, add_state(c, body));
+	case RECORD_MAPPING:
+		return count_definition(c, add_mapping(c, body));
+	case RECORD_HAS_PHASES:
+		c->run.has_phases = true;
+		return count_definition(c, true);
+	CASE_DATA_RECORDS:
+		break;
+	}
+	c->met_unknown = true;
+	return type & 1 ? DECODE_TOO_NEW : count_definition(c, true);
+}
+
+enum decode_result catalog_add_frame(struct catalog *c, struct cursor payload)
 {
 	/* A frame that starts past what is known follows a loss, and must wait for the repeat. */
 	for (uint64_t index = cursor_uint(&payload);
@@ -165,11 +129,11 @@ enum verdict catalog_add_frame(struct catalog *c, struct cursor payload)
 
 		if (payload.bad || index < c->definitions)
 			continue;
-		enum verdict verdict = add_definition(c, type, body);
-		if (verdict != VERDICT_GOOD)
-			return verdict;
+		enum decode_result result = add_definition(c, type, body);
+		if (result != DECODE_OK)
+			return result;
 	}
-	return payload.bad ? VERDICT_MALFORMED : VERDICT_GOOD;
+	return payload.bad ? DECODE_MALFORMED : DECODE_OK;
 }
 
 bool catalog_next_news(struct catalog *c, struct log_event *event)
@@ -197,7 +161,7 @@ bool catalog_complete_reading(struct catalog *c, struct reading *r, unsigned wid
 	if (r->stream >= c->run.streams.count)
 		return false;
 
-	struct catalog_stream *s = stream_of(&c->run, r->stream);
+	struct run_stream *s = stream_of(&c->run, r->stream);
 	if (width != 1 + s->definition.form)
 		return false;
 	if (s->definition.kind == KIND_STATE && !r->missing) {
@@ -215,7 +179,7 @@ void catalog_clear(struct catalog *c)
 	for (size_t i = 0; i < c->run.attributes.count; i++)
 		free((char *)c->run.attributes.items[i].text);
 	for (size_t i = 0; i < c->run.streams.count; i++) {
-		struct catalog_stream *s = stream_of(&c->run, i);
+		struct run_stream *s = stream_of(&c->run, i);
 
 		for (size_t k = 0; k < s->states.count; k++)
 			free(s->states.items[k]);
@@ -228,6 +192,6 @@ void catalog_clear(struct catalog *c)
 	free(c->run.streams.items);
 	free(c->run.mappings.items);
 	free(c->news.items);
-	names_clear(&c->attribute_keys);
+	names_clear(&c->run.attribute_keys);
 	*c = (struct catalog){ 0 };
 }

@@ -1,16 +1,8 @@
 /* Builds a struct log_run from a run's definitions, and checks readings against them. */
-#ifndef COMMON_LOG_CATALOG_H
-#define COMMON_LOG_CATALOG_H
+#pragma once
 
-#include "common/log/reader.h"
+#include "common/log/event.h"
 #include "common/log/record.h"
-
-struct catalog_stream {
-	struct stream definition; /* first, so that the run's pointer to it leads here */
-	ARRAY(char *) states;
-	uint32_t losses_seen;
-	uint8_t encoded[];
-};
 
 /* A definition that has yet to be given as an event. */
 struct catalog_news {
@@ -20,18 +12,18 @@ struct catalog_news {
 
 /* All zeros is an empty catalog. */
 struct catalog {
-	struct log_run run; /* first, so that a pointer to the run leads here */
+	struct log_run run;
+	bool met_unknown; /* a definition of a later release */
 	uint64_t definitions;
 	size_t definition_bytes;
-	struct names attribute_keys; /* kind and key, numbered as run.attributes is */
 	ARRAY(struct catalog_news) news;
 	size_t news_given;
 };
 
-enum verdict { VERDICT_GOOD, VERDICT_MALFORMED, VERDICT_TOO_NEW };
+enum decode_result { DECODE_OK, DECODE_MALFORMED, DECODE_TOO_NEW };
 
 /* Takes the definitions that it lacks from a frame's payload. */
-enum verdict catalog_add_frame(struct catalog *c, struct cursor payload);
+enum decode_result catalog_add_frame(struct catalog *c, struct cursor payload);
 /* Fills in an event for the next definition that is news, if there is one. */
 bool catalog_next_news(struct catalog *c, struct log_event *event);
 /*
@@ -42,5 +34,3 @@ bool catalog_complete_reading(struct catalog *c, struct reading *r, unsigned wid
 			      uint32_t losses);
 /* Leaves an empty catalog. */
 void catalog_clear(struct catalog *c);
-
-#endif

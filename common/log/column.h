@@ -1,6 +1,5 @@
 /* A column of numbers: small steps from one to the next where that is exact, else each in full. */
-#ifndef COMMON_LOG_COLUMN_H
-#define COMMON_LOG_COLUMN_H
+#pragma once
 
 #include "common/log/record.h"
 
@@ -52,5 +51,3 @@ static inline struct number column_next(struct column *c)
 	n.exp = c->exp;
 	return n;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* From a reader to a writer, for the tools that turn one log into another. */
-#ifndef COMMON_LOG_COPY_H
-#define COMMON_LOG_COPY_H
+#pragma once
 
 #include "common/log/reader.h"
 #include "common/log/writer.h"
@@ -11,5 +10,3 @@
  * watermark, which a live pipeline then sends on with log_flush().
  */
 int log_copy_event(struct log_writer *w, const struct log_event *event, struct error *err);
-
-#endif

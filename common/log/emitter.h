@@ -1,10 +1,8 @@
 /* Gathers a run's records into frames, and repeats its definitions so that they outlive damage. */
-#ifndef COMMON_LOG_EMITTER_H
-#define COMMON_LOG_EMITTER_H
+#pragma once
 
 #include "common/log/frame.h"
 #include "common/log/record.h"
-#include "common/log/writer.h"
 
 /* Set the first two members and zero the rest. */
 struct emitter {
@@ -33,5 +31,3 @@ void emitter_repeat_definitions(struct emitter *e);
 /* Writes the definitions that are new, then the data. */
 void emitter_flush(struct emitter *e, bool ends_run);
 void emitter_free(struct emitter *e);
-
-#endif

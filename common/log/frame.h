@@ -1,6 +1,5 @@
 /* Frames: the checksummed, compressed envelopes that a log is made of, and finding them again. */
-#ifndef COMMON_LOG_FRAME_H
-#define COMMON_LOG_FRAME_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -34,6 +33,8 @@ struct frame_packer {
 void frame_pack(struct frame_packer *p, const struct frame *f, bool is_noise);
 void frame_packer_free(struct frame_packer *p);
 
+/* Takes one whole frame. Returns 0, or -1. */
+typedef int log_write_fn(void *context, const void *data, size_t size, struct error *err);
 /* Returns as read(2) does, but fills err. */
 typedef ssize_t log_read_fn(void *context, void *data, size_t size, struct error *err);
 
@@ -60,5 +61,3 @@ void frame_scanner_free(struct frame_scanner *s);
 
 /* Do these first bytes of some input belong to a log, even a damaged one? */
 bool frame_is_recognized(const void *data, size_t size);
-
-#endif

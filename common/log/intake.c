@@ -12,7 +12,7 @@ static int add_timed(struct intake *in, enum record_type type, struct cursor bod
 	record.last_ns = record.first_ns + decode_time(&body);
 	record.body = body;
 	if (body.bad || record.first_ns < in->watermark_ns || record.last_ns > LOG_MAX_TIME_NS)
-		return VERDICT_MALFORMED;
+		return DECODE_MALFORMED;
 	in->last_ns = max_ns(in->last_ns, record.last_ns);
 	if (type == RECORD_LABELS)
 		in->last_label_ns = max_ns(in->last_label_ns, record.last_ns);
@@ -65,16 +65,16 @@ static int restore_phase(struct intake *in, struct cursor body, struct error *er
 	const char *name = cursor_text(&body);
 
 	if (body.bad)
-		return VERDICT_MALFORMED;
+		return DECODE_MALFORMED;
 	if (!in->phase_lost)
-		return VERDICT_GOOD;
+		return DECODE_OK;
 	in->phase_lost = false;
 	return add_label(in, LABEL_PHASE, name, time_ns, err);
 }
 
 static int take_record(struct intake *in, uint64_t type, struct cursor body, struct error *err)
 {
-	switch (type) {
+	switch (record_type_of(type)) {
 	case RECORD_LABELS:
 		count_labels(in, body);
 		return add_timed(in, RECORD_LABELS, body, err);
@@ -89,15 +89,17 @@ static int take_record(struct intake *in, uint64_t type, struct cursor body, str
 	case RECORD_END:
 		in->watermark_ns = max_ns(in->watermark_ns, decode_time(&body));
 		in->last_ns = max_ns(in->last_ns, in->watermark_ns);
-		return body.bad ? VERDICT_MALFORMED : VERDICT_GOOD;
-	default:
-		return type & 1 ? VERDICT_TOO_NEW : VERDICT_GOOD;
+		return body.bad ? DECODE_MALFORMED : DECODE_OK;
+	CASE_DEFINITION_RECORDS:
+		break;
 	}
+	in->order.met_unknown = true;
+	return type & 1 ? DECODE_TOO_NEW : DECODE_OK;
 }
 
 int intake_frame(struct intake *in, uint32_t sequence, struct cursor payload, struct error *err)
 {
-	int rc = VERDICT_GOOD;
+	int rc = DECODE_OK;
 
 	in->losses += sequence != in->next_frame;
 	in->next_frame = sequence + 1;
@@ -109,15 +111,15 @@ int intake_frame(struct intake *in, uint32_t sequence, struct cursor payload, st
 		in->phase_lost = true;
 		rc = add_label(in, LABEL_LOST, PHASE_UNKNOWN, 0, err);
 	}
-	while (rc == VERDICT_GOOD && cursor_left(&payload)) {
+	while (rc == DECODE_OK && cursor_left(&payload)) {
 		uint64_t type = cursor_uint(&payload);
 		struct cursor body = cursor_sized(&payload);
 
 		if (!payload.bad)
 			rc = take_record(in, type, body, err);
 	}
-	if (rc == VERDICT_GOOD && payload.bad)
-		rc = VERDICT_MALFORMED;
-	in->losses += rc == VERDICT_MALFORMED;
+	if (rc == DECODE_OK && payload.bad)
+		rc = DECODE_MALFORMED;
+	in->losses += rc == DECODE_MALFORMED;
 	return rc;
 }

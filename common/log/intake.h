@@ -1,6 +1,5 @@
 /* Takes a run's data frames apart, and works out from their counts what went missing in between. */
-#ifndef COMMON_LOG_INTAKE_H
-#define COMMON_LOG_INTAKE_H
+#pragma once
 
 #include "common/log/catalog.h"
 #include "common/log/order.h"
@@ -15,7 +14,5 @@ struct intake {
 	bool phase_lost;
 };
 
-/* Returns an enum verdict, or -1. What precedes a malformed record is kept. */
+/* Returns an enum decode_result, or -1. What precedes a malformed record is kept. */
 int intake_frame(struct intake *in, uint32_t sequence, struct cursor payload, struct error *err);
-
-#endif

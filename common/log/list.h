@@ -1,6 +1,5 @@
 /* Lists: labels, notes, clock pairs or samples in time order, behind a table of their strings. */
-#ifndef COMMON_LOG_LIST_H
-#define COMMON_LOG_LIST_H
+#pragma once
 
 #include "common/log/record.h"
 
@@ -35,5 +34,3 @@ struct list_reader {
 bool list_open(struct list_reader *l, struct cursor body);
 /* Gives the next item, and returns its time less that of the one before. */
 int64_t list_read(struct list_reader *l, struct item_decoder *d);
-
-#endif

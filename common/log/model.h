@@ -3,10 +3,10 @@
  * and the enums' values are part of them. Times are nanoseconds since the run's start. The writer
  * takes NULL for any empty string; the reader never gives NULL for one.
  */
-#ifndef COMMON_LOG_MODEL_H
-#define COMMON_LOG_MODEL_H
+#pragma once
 
 #include "common/base/number.h"
+#include "common/log/keys.h"
 
 #define LOG_MAX_TIME_NS (INT64_C(1) << 61) /* 73 years */
 #define LOG_MAX_STREAMS 65536
@@ -110,15 +110,23 @@ enum label_kind {
 #define PHASE_START "(start)"
 #define PHASE_UNKNOWN "(unknown)"
 #define PHASE_END "(end)" /* of a merged run, after the log that gave the phases */
-/* Marks a merged run, in which a range on a track with no "/" is a phase of one of its logs. */
-#define MERGE_INFO_KEY "merge.runs"
 
 struct label {
 	int64_t time_ns;
 	enum label_kind kind;
 	const char *name;
-	const char *track; /* a thread id, or a rank */
+	const char *track; /* a thread id; in a merged run, "MEMBER/THREAD" or "MEMBER" */
+	uint32_t process;  /* 0 if unknown */
+	/* Set by the reader: in a merged run, this range is a phase of one of the merged logs. */
+	bool is_member_phase;
 };
+
+#define MERGED_TRACK_SEPARATOR '/'
+
+static inline bool label_starts_phase(const struct label *label)
+{
+	return label->kind == LABEL_PHASE || label->kind == LABEL_LOST;
+}
 
 enum note_kind {
 	NOTE_WARNING,
@@ -171,5 +179,3 @@ const char *stream_kind_name(enum stream_kind kind);
 const char *missing_name(enum missing reason);
 const char *label_kind_name(enum label_kind kind);
 const char *note_kind_name(enum note_kind kind);
-
-#endif

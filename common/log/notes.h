@@ -1,6 +1,5 @@
 /* A run's notes, with those that say the same thing added together. */
-#ifndef COMMON_LOG_NOTES_H
-#define COMMON_LOG_NOTES_H
+#pragma once
 
 #include "common/base/names.h"
 #include "common/log/model.h"
@@ -17,5 +16,3 @@ void notes_add(struct notes *notes, const struct note *note);
 /* For people, as in "missed ticks: 12". The caller frees it. */
 char *note_describe(const struct note *note);
 void notes_clear(struct notes *notes);
-
-#endif

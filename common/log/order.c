@@ -207,9 +207,10 @@ static enum order_result give_item(struct order *o, struct lane *lane, struct lo
 	case RECORD_LABELS:
 		event->type = LOG_LABEL;
 		event->label.time_ns = lane->time_ns;
-		if (!decode_label(d, &event->label))
-			return ORDER_NONE;
-		break;
+		if (decode_label(d, &event->label))
+			break;
+		o->met_unknown = true;
+		return ORDER_NONE;
 	case RECORD_NOTES:
 		event->type = LOG_NOTE;
 		event->note.time_ns = lane->time_ns;
@@ -220,10 +221,17 @@ static enum order_result give_item(struct order *o, struct lane *lane, struct lo
 		event->clocks.time_ns = lane->time_ns;
 		decode_clocks(&d->item, &event->clocks);
 		break;
-	default:
+	case RECORD_SAMPLES:
 		event->type = LOG_SAMPLE;
 		event->sample.time_ns = lane->time_ns;
 		decode_sample(d, &event->sample, &o->sample);
+		break;
+	case RECORD_BLOCK:
+	case RECORD_LATEST_PHASE:
+	case RECORD_WATERMARK:
+	case RECORD_END:
+	CASE_DEFINITION_RECORDS:
+		return drop_record(lane);
 	}
 	return d->item.bad ? drop_record(lane) : ORDER_EVENT;
 }

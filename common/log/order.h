@@ -3,11 +3,11 @@
  * another queue in a lane, and the lanes are merged. So only one record per lane is in memory,
  * however long a watermark is held back.
  */
-#ifndef COMMON_LOG_ORDER_H
-#define COMMON_LOG_ORDER_H
+#pragma once
 
+#include "common/base/error.h"
 #include "common/log/block.h"
-#include "common/log/reader.h"
+#include "common/log/event.h"
 
 #define BATCH_ROWS 256
 
@@ -27,6 +27,7 @@ struct order {
 	struct bytes scratch;
 	struct sample_storage sample;
 	bool must_advance;
+	bool met_unknown;    /* a record or label of a later release */
 	struct batch *batch; /* NULL unless it reads in bulk */
 	/* Of the last reading given: its numbers, and the `losses` that its record came with. */
 	unsigned width;
@@ -59,5 +60,3 @@ static inline bool order_is_in_batch(const struct order *o)
 
 /* Leaves it empty. */
 void order_clear(struct order *o);
-
-#endif

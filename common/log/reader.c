@@ -28,7 +28,7 @@ struct run_state {
 struct log_reader {
 	struct frame_scanner scanner;
 	struct frame frame;
-	bool frame_held, skip_data, in_bulk, at_end, just_damaged;
+	bool frame_held, skip_data, in_bulk, at_end, just_damaged, met_unknown;
 	int runs;
 	struct run_state run;
 	struct error damage; /* to be given as an event, if it has a status */
@@ -54,8 +54,16 @@ void log_reader_read_in_bulk(struct log_reader *r)
 	r->in_bulk = true;
 }
 
-static void forget_run(struct run_state *run)
+bool log_reader_met_unknown(const struct log_reader *r)
 {
+	return r->met_unknown || r->run.catalog.met_unknown || r->run.intake.order.met_unknown;
+}
+
+static void forget_run(struct log_reader *r)
+{
+	struct run_state *run = &r->run;
+
+	r->met_unknown = log_reader_met_unknown(r);
 	catalog_clear(&run->catalog);
 	order_clear(&run->intake.order);
 	spool_clear(&run->waiting);
@@ -67,7 +75,7 @@ void log_reader_free(struct log_reader *r)
 {
 	if (!r)
 		return;
-	forget_run(&r->run);
+	forget_run(r);
 	frame_scanner_free(&r->scanner);
 	free(r);
 }
@@ -79,15 +87,15 @@ static void report(struct log_reader *r, uint64_t offset, const char *cause)
 }
 
 /* Acts on what intake_frame() or catalog_add_frame() returned. */
-static int judge(struct log_reader *r, int verdict, uint64_t offset, struct error *err)
+static int check_decoding(struct log_reader *r, int result, uint64_t offset, struct error *err)
 {
-	if (verdict == VERDICT_TOO_NEW)
+	if (result == DECODE_TOO_NEW)
 		return error_set(err, STATUS_FAILED,
 				 "%s: byte %" PRIu64 ": the log needs a newer gpurec to read it",
 				 r->scanner.name, offset);
-	if (verdict == VERDICT_MALFORMED)
+	if (result == DECODE_MALFORMED)
 		report(r, offset, "a frame is malformed, or past a limit of the format");
-	return verdict < 0 ? error_set(err, err->status, "%s: %s", r->scanner.name, err->text) : 0;
+	return result < 0 ? error_set(err, err->status, "%s: %s", r->scanner.name, err->text) : 0;
 }
 
 static bool is_defined(const struct run_state *run, struct cursor payload)
@@ -102,8 +110,8 @@ static int take_data(struct log_reader *r, const struct frame *f, struct error *
 	struct bytes entry = { 0 };
 
 	if (!run->first_waiting.size && is_defined(run, f->payload))
-		return judge(r, intake_frame(&run->intake, f->sequence, f->payload, err), f->offset,
-			     err);
+		return check_decoding(r, intake_frame(&run->intake, f->sequence, f->payload, err),
+				      f->offset, err);
 
 	if (!run->first_waiting.size && !r->just_damaged)
 		report(r, f->offset, "the definitions before this frame are missing");
@@ -129,7 +137,8 @@ static int take_waiting(struct log_reader *r, struct error *err)
 					    run->first_waiting.size - sizeof(head));
 	if (!run->closing && !is_defined(run, payload))
 		return 0;
-	if (judge(r, intake_frame(&run->intake, head.sequence, payload, err), head.offset, err) < 0)
+	if (check_decoding(r, intake_frame(&run->intake, head.sequence, payload, err), head.offset,
+			   err) < 0)
 		return -1;
 	return spool_pop(&run->waiting, &run->first_waiting, err) < 0 ? -1 : 1;
 }
@@ -149,10 +158,10 @@ static int take_frame(struct log_reader *r, struct frame *f, struct error *err)
 	if (is_data && r->skip_data)
 		return 0;
 	if (!frame_inflate(&r->scanner, f))
-		return judge(r, VERDICT_MALFORMED, f->offset, err);
+		return check_decoding(r, DECODE_MALFORMED, f->offset, err);
 	if (is_data)
 		return take_data(r, f, err);
-	return judge(r, (int)catalog_add_frame(&run->catalog, f->payload), f->offset, err);
+	return check_decoding(r, (int)catalog_add_frame(&run->catalog, f->payload), f->offset, err);
 }
 
 static void close_cut_run(struct log_reader *r)
@@ -187,8 +196,10 @@ static int read_frame(struct log_reader *r, struct error *err)
 	}
 
 	/* A frame of a later release may stand anywhere, even between runs, as an index would. */
-	if (f->type != FRAME_DEFINITIONS && f->type != FRAME_DATA)
+	if (f->type != FRAME_DEFINITIONS && f->type != FRAME_DATA) {
+		r->met_unknown = true;
 		return 0;
+	}
 	r->frame_held = run->open && (f->run_id != run->id || f->flags & FRAME_FIRST ||
 				      f->sequence < run->next_frame);
 	if (r->frame_held) {
@@ -208,6 +219,9 @@ static bool complete(struct run_state *run, struct log_event *event)
 	if (event->type == LOG_READING)
 		return catalog_complete_reading(&run->catalog, &event->reading, order->width,
 						order->losses);
+	if (event->type == LOG_LABEL)
+		event->label.is_member_phase = run->catalog.run.is_merged &&
+					       !strchr(event->label.track, MERGED_TRACK_SEPARATOR);
 	for (size_t i = 0; event->type == LOG_SAMPLE && i < event->sample.frame_count; i++)
 		if (event->sample.frames[i].mapping > run->catalog.run.mappings.count)
 			return false;
@@ -295,7 +309,7 @@ int log_next(struct log_reader *r, struct log_event *event, struct error *err)
 	struct run_state *run = &r->run;
 
 	if (run->ended)
-		forget_run(run);
+		forget_run(r);
 	for (;;) {
 		if (r->damage.status) {
 			r->damage.status = STATUS_OK;
@@ -316,7 +330,7 @@ int log_next(struct log_reader *r, struct log_event *event, struct error *err)
 			return give(event, LOG_RUN_END, run->intake.last_ns);
 		}
 		if (!rc && run->closing)
-			forget_run(run);
+			forget_run(r);
 		if (!rc && r->at_end)
 			return 0;
 		if (rc < 0 || (!rc && read_frame(r, err) < 0))

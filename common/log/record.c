@@ -140,6 +140,8 @@ void encode_label(struct item_encoder *e, const struct label *label)
 	bytes_add_uint(e->out, label->kind);
 	encode_string(e, label->name);
 	encode_string(e, label->track);
+	if (label->process)
+		bytes_add_uint(e->out, label->process);
 }
 
 bool decode_label(struct item_decoder *d, struct label *label)
@@ -151,6 +153,7 @@ bool decode_label(struct item_decoder *d, struct label *label)
 	label->kind = (enum label_kind)kind;
 	label->name = decode_string(d);
 	label->track = decode_string(d);
+	label->process = cursor_left(&d->item) ? (uint32_t)cursor_uint(&d->item) : 0;
 	return true;
 }
 

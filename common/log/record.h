@@ -1,6 +1,5 @@
 /* The records inside frames. Each encoder stands beside its decoder; a bad one sets c->bad. */
-#ifndef COMMON_LOG_RECORD_H
-#define COMMON_LOG_RECORD_H
+#pragma once
 
 #include "common/base/bytes.h"
 #include "common/base/names.h"
@@ -25,6 +24,30 @@ enum record_type {
 	RECORD_WATERMARK = 42,
 	RECORD_END = 44,
 };
+
+/* Switches on a record's type have no default case, so a new type is a compiler error in each. */
+#define CASE_DEFINITION_RECORDS \
+	case RECORD_RUN:        \
+	case RECORD_ATTRIBUTE:  \
+	case RECORD_STREAM:     \
+	case RECORD_STATE:      \
+	case RECORD_MAPPING:    \
+	case RECORD_HAS_PHASES
+#define CASE_DATA_RECORDS         \
+	case RECORD_BLOCK:        \
+	case RECORD_LABELS:       \
+	case RECORD_NOTES:        \
+	case RECORD_CLOCKS:       \
+	case RECORD_SAMPLES:      \
+	case RECORD_LATEST_PHASE: \
+	case RECORD_WATERMARK:    \
+	case RECORD_END
+
+/* A number too large for the enum must not be cut down to a type that we know. */
+static inline enum record_type record_type_of(uint64_t number)
+{
+	return (enum record_type)(number > INT8_MAX ? 0 : number);
+}
 
 #define MAX_DEFINITION_BYTES (64u << 20) /* of one run */
 
@@ -70,5 +93,3 @@ void encode_note(struct item_encoder *e, const struct note *note);
 void decode_note(struct item_decoder *d, struct note *note);
 void encode_sample(struct item_encoder *e, const struct sample *sample);
 void decode_sample(struct item_decoder *d, struct sample *sample, struct sample_storage *storage);
-
-#endif

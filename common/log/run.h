@@ -1,21 +1,31 @@
 /* What a reader knows of the run that it is in. It may be ahead of the events given so far. */
-#ifndef COMMON_LOG_RUN_H
-#define COMMON_LOG_RUN_H
+#pragma once
 
-#include "common/base/alloc.h"
+#include "common/base/names.h"
 #include "common/log/model.h"
 
 struct log_run {
 	int number;		       /* from 1 */
 	int64_t wall_ns, monotonic_ns; /* at time zero; 0 if unknown */
 	bool has_phases;
+	bool is_merged;
 	bool damaged;
 	/* The arrays move as they grow, but streams, mappings and state names stay in place. */
-	ARRAY(struct attribute) attributes; /* the latest of each */
-	ARRAY(const struct stream *) streams;
+	ARRAY(struct attribute) attributes;	/* the latest of each */
+	struct names attribute_keys;		/* kind and key, numbered as `attributes` is */
+	ARRAY(const struct stream *) streams;	/* each is the start of a struct run_stream */
 	ARRAY(const struct mapping *) mappings; /* mapping n is items[n - 1] */
 };
 
+struct run_stream {
+	struct stream definition;
+	ARRAY(char *) states;
+	uint32_t losses_seen;
+	uint8_t encoded[]; /* holds the definition's strings */
+};
+
+/* Copies the attribute, in place of an earlier one of its kind and key. Returns its index. */
+size_t run_set_attribute(struct log_run *run, struct attribute attribute);
 /* These give NULL if the run has no such attribute. */
 const struct attribute *run_attribute(const struct log_run *run, enum attribute_kind kind,
 				      const char *key);
@@ -23,5 +33,3 @@ const char *run_tag(const struct log_run *run, const char *key);
 const char *run_info(const struct log_run *run, const char *key);
 /* The name of a state by its number, which must have come with a reading. */
 const char *run_state_name(const struct log_run *run, uint32_t stream, size_t state);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a sample's frames mean, for the tools that name, list and compare them. */
-#ifndef COMMON_LOG_STACK_H
-#define COMMON_LOG_STACK_H
+#pragma once
 
 #include <string.h>
 
@@ -8,9 +7,6 @@
 
 /* The function of a frame that was looked up in vain. One that was never looked up has none. */
 #define FUNCTION_UNKNOWN "[unknown]"
-
-/* On a copy of a run that was damaged, since the copy itself is whole. */
-#define INFO_SAMPLES_INCOMPLETE "samples.incomplete"
 
 /* NULL if the frame has none. */
 static inline const struct mapping *frame_mapping(const struct log_run *run,
@@ -33,5 +29,3 @@ bool mapping_is_file(const struct mapping *mapping);
  * the next line or function, so it steps back into the call.
  */
 uint64_t frame_code_address(const struct log_run *run, const struct sample *sample, size_t index);
-
-#endif

@@ -421,7 +421,7 @@ void log_put_label(struct log_writer *w, const struct label *label)
 		return;
 
 	int64_t time_ns = admit(w, label->time_ns);
-	if (label->kind == LABEL_PHASE || label->kind == LABEL_LOST) {
+	if (label_starts_phase(label)) {
 		log_expect_phases(w);
 		if (time_ns >= w->run.phase_ns) {
 			free(w->run.phase);

@@ -4,16 +4,12 @@
  *
  * The first failure sticks: later calls do nothing, and every call that takes `err` reports it.
  */
-#ifndef COMMON_LOG_WRITER_H
-#define COMMON_LOG_WRITER_H
+#pragma once
 
-#include "common/base/error.h"
+#include "common/log/frame.h"
 #include "common/log/model.h"
 
 struct log_writer;
-
-/* Takes one whole frame. Returns 0, or -1. */
-typedef int log_write_fn(void *context, const void *data, size_t size, struct error *err);
 
 struct log_writer *log_writer_new(log_write_fn *write, void *context);
 /* Writes to fd, which stays the caller's. `name` is for errors, and must outlive the writer. */
@@ -74,5 +70,3 @@ static inline void log_put_missing(struct log_writer *w, uint32_t stream, int64_
 	log_put_reading(
 		w, &(struct reading){ .time_ns = time_ns, .stream = stream, .missing = reason });
 }
-
-#endif

@@ -130,6 +130,11 @@ void out_json_text(struct out *o, const char *text)
 {
 	out_char(o, '"');
 	while (*text) {
+		if (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\') {
+			out_char(o, *text++);
+			continue;
+		}
+
 		struct character c = next_character(&text);
 
 		if (c.code == '"' || c.code == '\\')

@@ -1,7 +1,6 @@
 /* Text from users stays text, wherever it goes. Bytes that are not UTF-8 become U+FFFD, but for
  * CSV. */
-#ifndef COMMON_OUTPUT_ESCAPE_H
-#define COMMON_OUTPUT_ESCAPE_H
+#pragma once
 
 #include "common/output/out.h"
 
@@ -23,5 +22,3 @@ void out_plain_text(struct out *o, const char *text);
 char *plain_text(const char *text, bool keep_newlines);
 /* How many terminal columns such a string takes. */
 size_t text_width(const char *text);
-
-#endif

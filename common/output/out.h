@@ -1,7 +1,6 @@
 /* Buffered output to a file or standard output. The first failure sticks, and flushing reports it.
  */
-#ifndef COMMON_OUTPUT_OUT_H
-#define COMMON_OUTPUT_OUT_H
+#pragma once
 
 #include <string.h>
 
@@ -9,6 +8,19 @@
 #include "common/base/number.h"
 
 #define OUT_BUFFER_SIZE 65536
+
+enum format {
+	FORMAT_UNSET,
+	FORMAT_CSV,
+	FORMAT_JSON,
+	FORMAT_JSONL,
+	FORMAT_TABLE,
+	FORMAT_MARKDOWN,
+	FORMAT_TEXT,
+	FORMAT_SVG,
+	FORMAT_FOLDED,
+	FORMAT_TRACE
+};
 
 struct out {
 	const char *name; /* for messages */
@@ -80,5 +92,3 @@ static inline void out_double(struct out *o, double value, int digits)
 
 	o->used += double_format(at, value, digits);
 }
-
-#endif

@@ -4,9 +4,9 @@
 
 void report_begin(struct report *r)
 {
-	if (r->format == REPORT_JSON)
+	if (r->format == FORMAT_JSON)
 		out_text(r->out, "{\"rows\":[");
-	for (size_t i = 0; r->format == REPORT_CSV && i < r->column_count; i++) {
+	for (size_t i = 0; r->format == FORMAT_CSV && i < r->column_count; i++) {
 		out_csv_text(r->out, r->columns[i]);
 		out_char(r->out, i + 1 < r->column_count ? ',' : '\n');
 	}
@@ -16,10 +16,10 @@ static void begin_cell(struct report *r)
 {
 	if (r->column)
 		out_char(r->out, ',');
-	if (r->format == REPORT_CSV)
+	if (r->format == FORMAT_CSV)
 		return;
 	if (!r->column)
-		out_text(r->out, r->format == REPORT_JSON_LINES ? "{" : r->rows ? ",\n{" : "\n{");
+		out_text(r->out, r->format == FORMAT_JSONL ? "{" : r->rows ? ",\n{" : "\n{");
 	out_json_text(r->out, r->columns[r->column]);
 	out_char(r->out, ':');
 }
@@ -34,9 +34,9 @@ void report_end_row(struct report *r)
 	r->row_held = false;
 	r->column = 0;
 	r->rows++;
-	if (r->format != REPORT_CSV)
+	if (r->format != FORMAT_CSV)
 		out_char(r->out, '}');
-	if (r->format != REPORT_JSON)
+	if (r->format != FORMAT_JSON)
 		out_char(r->out, '\n');
 }
 
@@ -51,7 +51,7 @@ void report_numeral(struct report *r, const char *numeral)
 	begin_cell(r);
 	if (numeral && *numeral)
 		out_text(r->out, numeral);
-	else if (r->format != REPORT_CSV)
+	else if (r->format != FORMAT_CSV)
 		out_text(r->out, "null");
 	end_cell(r);
 }
@@ -63,7 +63,7 @@ void report_text(struct report *r, const char *text)
 		return;
 	}
 	begin_cell(r);
-	(r->format == REPORT_CSV ? out_csv_text : out_json_text)(r->out, text);
+	(r->format == FORMAT_CSV ? out_csv_text : out_json_text)(r->out, text);
 	end_cell(r);
 }
 
@@ -82,7 +82,7 @@ void report_int(struct report *r, int64_t value)
 void report_digits(struct report *r, double value, int digits)
 {
 	begin_cell(r);
-	if (r->format == REPORT_CSV)
+	if (r->format == FORMAT_CSV)
 		out_double(r->out, value, digits);
 	else
 		out_json_double(r->out, value, digits);
@@ -101,17 +101,15 @@ static void close_rows(struct report *r)
 	r->rows_closed = true;
 }
 
-void report_json_member(struct report *r, const char *key)
+struct json report_json_members(struct report *r)
 {
 	close_rows(r);
-	out_text(r->out, ",\n");
-	out_json_text(r->out, key);
-	out_char(r->out, ':');
+	return (struct json){ .out = r->out, .needs_comma = true };
 }
 
 void report_end(struct report *r)
 {
-	if (r->format != REPORT_JSON)
+	if (r->format != FORMAT_JSON)
 		return;
 	close_rows(r);
 	out_text(r->out, "}\n");

@@ -1,15 +1,12 @@
 /* Rows under named columns, written as they come: CSV, or a JSON object whose `rows` holds them. */
-#ifndef COMMON_OUTPUT_REPORT_H
-#define COMMON_OUTPUT_REPORT_H
+#pragma once
 
-#include "common/output/out.h"
-
-enum report_format { REPORT_CSV, REPORT_JSON, REPORT_JSON_LINES };
+#include "common/output/json.h"
 
 /* Set the first four members and zero the rest. A row ends with its last cell. */
 struct report {
 	struct out *out;
-	enum report_format format;
+	enum format format;
 	const char *const *columns;
 	size_t column_count;
 
@@ -30,8 +27,6 @@ void report_digits(struct report *r, double value, int digits);
 /* Keeps the row open after its last cell, so that JSON members can be added, until it is ended. */
 void report_hold_row(struct report *r);
 void report_end_row(struct report *r);
-/* For JSON, after the last row: starts another member, whose value the caller then writes. */
-void report_json_member(struct report *r, const char *key);
+/* For JSON, after the last row: where the caller adds further members, before report_end(). */
+struct json report_json_members(struct report *r);
 void report_end(struct report *r);
-
-#endif

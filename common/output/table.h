@@ -1,6 +1,5 @@
 /* Tables for people: aligned for a terminal, or Markdown. They wait in memory until printed. */
-#ifndef COMMON_OUTPUT_TABLE_H
-#define COMMON_OUTPUT_TABLE_H
+#pragma once
 
 #include "common/base/alloc.h"
 #include "common/output/out.h"
@@ -37,5 +36,3 @@ void out_styled(struct out *o, enum style style, const char *text);
 /* About `digits` digits with the unit scaled to suit, as in "41.2 ms" or "1.5 GiB"; "" for NAN. */
 const char *quantity_format(char out[QUANTITY_TEXT_SIZE], double value, const char *unit,
 			    int digits);
-
-#endif

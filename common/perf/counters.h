@@ -2,8 +2,7 @@
  * Counts a list of events on some threads, or on every CPU, and adds up the parts. Software events
  * share one group, so that one read gets them all. So do the events within a pair of braces.
  */
-#ifndef COMMON_PERF_COUNTERS_H
-#define COMMON_PERF_COUNTERS_H
+#pragma once
 
 #include "common/perf/event.h"
 #include "common/perf/group.h"
@@ -54,5 +53,3 @@ void perf_counters_read(struct perf_counters *counters, struct perf_count *count
 const struct perf_group *perf_counters_groups(const struct perf_counters *counters, size_t *count);
 void perf_counters_decode(const struct perf_counters *counters, const uint64_t *words,
 			  struct perf_count *counts);
-
-#endif

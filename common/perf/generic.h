@@ -1,6 +1,5 @@
 /* The events that have one name on every CPU: hardware, cache and software. */
-#ifndef COMMON_PERF_GENERIC_H
-#define COMMON_PERF_GENERIC_H
+#pragma once
 
 #include "common/perf/pmu.h"
 
@@ -8,5 +7,3 @@
 bool perf_generic_find(const char *name, uint32_t *type, uint64_t *config);
 /* Calls `take` with the usual name of each, whether or not this machine can count it. */
 void perf_generic_each(perf_name_fn *take, void *context);
-
-#endif

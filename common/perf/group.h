@@ -1,6 +1,5 @@
 /* The raw read of some groups of perf events, which a recorded program does too at each label. */
-#ifndef COMMON_PERF_GROUP_H
-#define COMMON_PERF_GROUP_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -18,5 +17,3 @@ struct perf_group {
 /* How many words perf_groups_read() fills. */
 size_t perf_groups_words(const struct perf_group *groups, size_t count);
 void perf_groups_read(const struct perf_group *groups, size_t count, uint64_t *words);
-
-#endif

@@ -1,6 +1,5 @@
 /* Opens one event, and says why that failed. counters.h opens and reads a whole list. */
-#ifndef COMMON_PERF_OPEN_H
-#define COMMON_PERF_OPEN_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -36,5 +35,3 @@ struct perf_refusal {
 
 /* Words the cause and the cure, and returns -1. */
 int perf_explain(const struct perf_refusal *refusal, struct error *err);
-
-#endif

@@ -3,8 +3,7 @@
  * PERF_REAL_ROOT. Like all of common/perf/, this needs only libc and never prints or exits:
  * libgpurec holds it.
  */
-#ifndef COMMON_PERF_PMU_H
-#define COMMON_PERF_PMU_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -65,5 +64,3 @@ void perf_pmu_each_event(int root_fd, const char *pmu, perf_name_fn *take, void 
 /* Puts value in the bits that a format such as "config1:0-7,32-35" names. Returns 0, or -1. */
 int perf_format_apply(const char *format, uint64_t value, uint64_t config[PERF_CONFIG_WORDS],
 		      struct error *err);
-
-#endif

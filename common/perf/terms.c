@@ -1,5 +1,6 @@
 #include "common/perf/terms.h"
 
+#include <linux/perf_event.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -1,8 +1,7 @@
 /* What stands between the slashes of pmu/.../. */
-#ifndef COMMON_PERF_TERMS_H
-#define COMMON_PERF_TERMS_H
+#pragma once
 
-#include "common/perf/event.h"
+#include "common/perf/event_types.h"
 
 /* Where the config of a hardware or cache event names its PMU on a hybrid CPU. */
 #define PERF_CORE_TYPE_SHIFT 32
@@ -17,5 +16,3 @@ bool perf_pmu_has_event(int root_fd, const struct perf_pmu *pmu, const char *nam
  */
 int perf_terms_apply(int root_fd, const char *terms, struct perf_event *event,
 		     struct perf_encoding *encoding, struct error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The percentile bootstrap of a change in the median. */
-#ifndef COMMON_STATS_BOOTSTRAP_H
-#define COMMON_STATS_BOOTSTRAP_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,5 +22,3 @@ struct two_samples {
 
 /* The change is y's median less x's; if `relative`, over x's, which must then be above zero. */
 struct change bootstrap_medians(const struct two_samples *s, bool relative, uint64_t seed);
-
-#endif

@@ -1,6 +1,5 @@
 /* How much y differs from x, by either method: as ratios where it can, else as differences. */
-#ifndef COMMON_STATS_EFFECT_H
-#define COMMON_STATS_EFFECT_H
+#pragma once
 
 #include "common/stats/bootstrap.h"
 
@@ -15,5 +14,3 @@ struct effect {
 };
 
 struct effect effect_of(const struct two_samples *s, enum method method, uint64_t seed);
-
-#endif

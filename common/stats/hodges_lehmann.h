@@ -4,8 +4,7 @@
  * estimate alone. Values within `resolution` of each other differ only by rounding, and count as
  * tied.
  */
-#ifndef COMMON_STATS_HODGES_LEHMANN_H
-#define COMMON_STATS_HODGES_LEHMANN_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -19,5 +18,3 @@ struct change hodges_lehmann_unpaired(const double *x, size_t x_count, const dou
 				      size_t y_count, double resolution);
 /* The least two-sided p-value that so many values could give. */
 double hodges_lehmann_least_p(size_t x_count, size_t y_count, bool paired);
-
-#endif

@@ -1,6 +1,5 @@
 /* Order statistics of the n^2 values that two sorted lists make, in time linear in n. */
-#ifndef COMMON_STATS_PAIRWISE_H
-#define COMMON_STATS_PAIRWISE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -19,5 +18,3 @@ uint64_t pairwise_count_up_to(const struct pairwise *p, double limit);
 /* k counts from 1. */
 double pairwise_kth(const struct pairwise *p, uint64_t k);
 double pairwise_median(const struct pairwise *p);
-
-#endif

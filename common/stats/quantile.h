@@ -1,6 +1,5 @@
 /* Describing a list of numbers, none of which is NAN. Of an empty list, every figure is NAN. */
-#ifndef COMMON_STATS_QUANTILE_H
-#define COMMON_STATS_QUANTILE_H
+#pragma once
 
 #include <stddef.h>
 
@@ -17,5 +16,3 @@ struct description {
 };
 
 struct description describe_values(const double *values, size_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* A seeded generator (SplitMix64). A seed gives the same numbers on every machine. */
-#ifndef COMMON_STATS_RANDOM_H
-#define COMMON_STATS_RANDOM_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -33,5 +32,3 @@ static inline uint32_t random_below(struct random *r, uint32_t bound)
 double random_unit(struct random *r);
 /* Every order of the `count` items, of `size` bytes each, is equally likely. */
 void random_shuffle(struct random *r, void *items, size_t count, size_t size);
-
-#endif

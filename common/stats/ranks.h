@@ -3,8 +3,7 @@
  * chance is that among all arrangements of those very ranks. Zero differences are ranked and then
  * left out (Pratt). Past the limits here, the normal approximation stands in.
  */
-#ifndef COMMON_STATS_RANKS_H
-#define COMMON_STATS_RANKS_H
+#pragma once
 
 #include "common/stats/pairwise.h"
 
@@ -17,5 +16,3 @@
  * when y is the shorter list.
  */
 double ranks_chance_above(const struct pairwise *p, double shift, double resolution);
-
-#endif

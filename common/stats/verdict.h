@@ -1,6 +1,5 @@
 /* What a comparison concludes. */
-#ifndef COMMON_STATS_VERDICT_H
-#define COMMON_STATS_VERDICT_H
+#pragma once
 
 #define SIGNIFICANCE 0.05
 #define DEFAULT_TOLERANCE_PCT 1.0
@@ -20,5 +19,3 @@ struct change {
 enum verdict verdict_of(const struct change *c, double tolerance);
 /* As the CSV has it. */
 const char *verdict_name(enum verdict verdict);
-
-#endif

@@ -1,6 +1,5 @@
 /* A stream as something to draw: pieces of line in the unit of its mean, with nothing in a gap. */
-#ifndef COMMON_VALUE_CURVE_H
-#define COMMON_VALUE_CURVE_H
+#pragma once
 
 #include "common/value/meter.h"
 
@@ -33,5 +32,3 @@ void curve_read(struct curve *c, const struct reading *r);
 void curve_read_plain(struct curve *c, struct plain_readings plain);
 void curve_end(struct curve *c, int64_t end_ns);
 void curve_free(struct curve *c);
-
-#endif

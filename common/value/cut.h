@@ -4,8 +4,7 @@
  * a window stay raw, and what its edges need is made up: an interpolated level or counter, a share
  * of an amount, or a missing reading that says where a mean's or an amount's time starts.
  */
-#ifndef COMMON_VALUE_CUT_H
-#define COMMON_VALUE_CUT_H
+#pragma once
 
 #include "common/value/meter.h"
 
@@ -45,5 +44,3 @@ void cutter_read(struct cutter *c, const struct reading *r);
 int64_t cutter_settle(struct cutter *c, int64_t now_ns);
 void cutter_end(struct cutter *c, int64_t end_ns);
 void cutter_free(struct cutter *c);
-
-#endif

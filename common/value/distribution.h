@@ -1,6 +1,5 @@
 /* Weighted percentiles in flat memory: exact up to 4,096 readings, and within 0.4% beyond. */
-#ifndef COMMON_VALUE_DISTRIBUTION_H
-#define COMMON_VALUE_DISTRIBUTION_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -21,5 +20,3 @@ struct distribution {
 void distribution_add(struct distribution *d, double value, double weight);
 /* The least value that has at least `share` of the weight at or below it. NAN if it is empty. */
 double distribution_quantile(const struct distribution *d, double share);
-
-#endif

@@ -1,7 +1,6 @@
 /* Turns one stream's raw readings into spans. The rules of the five kinds are here and nowhere
  * else. */
-#ifndef COMMON_VALUE_METER_H
-#define COMMON_VALUE_METER_H
+#pragma once
 
 #include "common/log/model.h"
 #include "common/value/span.h"
@@ -41,5 +40,3 @@ int64_t meter_reach(const struct meter *m, int64_t time_ns);
 /* Given that every reading before now_ns has come, the time before which no span will be added. */
 int64_t meter_settle(struct meter *m, int64_t now_ns);
 void meter_end(struct meter *m, int64_t end_ns);
-
-#endif

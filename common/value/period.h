@@ -1,6 +1,5 @@
 /* A stream's period: the median of its first intervals. */
-#ifndef COMMON_VALUE_PERIOD_H
-#define COMMON_VALUE_PERIOD_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,5 +22,3 @@ static inline bool period_is_full(const struct period *p)
 {
 	return p->count > PERIOD_INTERVALS;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* What a stream did between two of its readings, and a queue of those that can grow without bound.
  */
-#ifndef COMMON_VALUE_SPAN_H
-#define COMMON_VALUE_SPAN_H
+#pragma once
 
 #include "common/base/alloc.h"
 #include "common/base/spool.h"
@@ -88,5 +87,3 @@ static inline void span_queue_drop(struct span_queue *q, size_t count)
 {
 	q->taken += count * sizeof(struct span);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* One stream's figures over some time: a cell, a phase with all its visits, or a run. */
-#ifndef COMMON_VALUE_TALLY_H
-#define COMMON_VALUE_TALLY_H
+#pragma once
 
 #include "common/log/model.h"
 #include "common/value/distribution.h"
@@ -77,5 +76,3 @@ struct piece {
 void tally_add(struct tally *t, const struct piece *p);
 /* Whole lines with a length, each with its reading, none of which starts the time being taken. */
 void tally_add_lines(struct tally *t, const struct span *spans, size_t count);
-
-#endif

@@ -7,8 +7,7 @@
  *	LOG_PROGRESS	take up to timeline_settle()
  *	LOG_RUN_END	timeline_end(), then take the rest, the last stretch until TIMELINE_END
  */
-#ifndef COMMON_VALUE_TIMELINE_H
-#define COMMON_VALUE_TIMELINE_H
+#pragma once
 
 #include "common/value/meter.h"
 #include "common/value/tally.h"
@@ -58,5 +57,3 @@ int64_t timeline_blur_ns(struct timeline *tl, uint32_t id);
 bool timeline_was_estimated(const struct timeline *tl, uint32_t id);
 /* How much of a watched stream's time so far lay in gaps between its readings. */
 int64_t timeline_gap_ns(const struct timeline *tl, uint32_t id);
-
-#endif

@@ -1,6 +1,5 @@
 /* The units of a stream's figures. */
-#ifndef COMMON_VALUE_UNIT_H
-#define COMMON_VALUE_UNIT_H
+#pragma once
 
 #include "common/log/model.h"
 
@@ -19,5 +18,3 @@ bool stream_costs_its_total(const struct stream *s);
  */
 char *stream_mean_unit(const struct stream *s);
 char *stream_total_unit(const struct stream *s);
-
-#endif

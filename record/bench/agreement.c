@@ -1,5 +1,4 @@
-/* Did the variants do the same work? */
-#include "record/bench/bench.h"
+#include "record/bench/agreement.h"
 
 static const char *other_side(const struct cell *first_cell, const struct cell *cell)
 {

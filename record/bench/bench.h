@@ -1,6 +1,5 @@
-/* A benchmark in progress, and its parts. */
-#ifndef RECORD_BENCH_BENCH_H
-#define RECORD_BENCH_BENCH_H
+/* The state of a benchmark in progress, and how its parts report a failure. */
+#pragma once
 
 #include "common/base/spool.h"
 #include "record/bench/capture.h"
@@ -49,12 +48,6 @@ struct bench {
 	char *evidence; /* what the command that failed had printed, or NULL */
 };
 
-/* bench.c. Set the first three members, and zero the rest. */
-int bench_open(struct bench *b, struct error *err);
-int bench_run(struct bench *b, struct error *err);
-/* As out_close(). What came of it stays, and the caller frees `evidence` and the destination's
- * path. */
-int bench_close(struct bench *b, int rc, struct error *err);
 /* These fill err and return -1. The first takes the signal that waits; the second names the cell.
  */
 int bench_interrupted(struct bench *b, struct error *err);
@@ -65,37 +58,8 @@ int bench_check_outcome(struct bench *b, const struct cell *cell, const char *wh
 /* Where output goes that the user wants to see. */
 int bench_shown_fd(const struct bench *b);
 
-/* trial.c */
 struct trial {
 	struct cell *cell;
 	size_t round, position; /* from 1; round 0 is not saved */
 	struct outcome outcome;
 };
-
-/* One execution of a cell's command, with the hooks around it. */
-int trial_run(struct bench *b, struct trial *t, struct error *err);
-
-/* window.c, for options->has_window. */
-/* Lets the held program go, records its window, and ends it. Of the outcome it sets only wall_ns.
- */
-int window_record(struct bench *b, struct trial *t, const char *command, struct error *err);
-void window_put_results(struct bench *b, const struct trial *t);
-void window_warn_of_keys(const struct bench *b);
-
-/* hook.c. These do nothing for a hook that was not given. */
-int hook_run(struct bench *b, const struct cell *cell, enum hook hook, struct error *err);
-/* Once for each different command among a workload's variants. */
-int hook_run_for_workload(struct bench *b, size_t workload_index, enum hook hook,
-			  struct error *err);
-int hook_run_checks(struct bench *b, size_t workload_index, struct error *err);
-
-/* agreement.c */
-/* Reads the report of the run that has just ended, and holds its output against the reference. */
-int agreement_check_run(struct bench *b, const struct cell *cell, struct error *err);
-/* Fails if the two differ, showing where. */
-int agreement_check_outputs(const char *option, const struct cell *first_cell,
-			    const struct capture *first, const struct cell *cell,
-			    const struct capture *output, struct error *err);
-void agreement_forget(struct reference *reference);
-
-#endif

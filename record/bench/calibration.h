@@ -1,6 +1,5 @@
 /* Finds how many iterations make a run last the target time. */
-#ifndef RECORD_BENCH_CALIBRATION_H
-#define RECORD_BENCH_CALIBRATION_H
+#pragma once
 
 #include <stdint.h>
 
@@ -23,5 +22,3 @@ enum calibration_step {
 
 /* timed_ns is what the run reported, or else its wall time. */
 enum calibration_step calibration_take(struct calibration *c, double timed_ns, int64_t wall_ns);
-
-#endif

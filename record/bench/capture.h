@@ -1,6 +1,5 @@
 /* What a command prints, kept in a temporary file. A pipe would need reading during the run. */
-#ifndef RECORD_BENCH_CAPTURE_H
-#define RECORD_BENCH_CAPTURE_H
+#pragma once
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -31,5 +30,3 @@ struct difference {
 };
 
 struct difference capture_compare(const struct capture *a, const struct capture *b);
-
-#endif

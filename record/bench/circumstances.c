@@ -170,7 +170,7 @@ void circumstances_put(struct circumstances *c, const char *program_path, struct
 
 	format_now(now);
 	read_load(c, load);
-	log_set_info(log, "benchmark", "%016" PRIx64, c->id);
+	log_set_info(log, INFO_BENCHMARK, "%016" PRIx64, c->id);
 	put_known(log, "arguments", c->arguments);
 	log_set_info(log, "seed", "%" PRId64, o->seed);
 	put_known(log, "governor", c->governor);

@@ -1,6 +1,5 @@
 /* What a reader needs to judge or repeat a benchmark: its arguments, its files and the machine. */
-#ifndef RECORD_BENCH_CIRCUMSTANCES_H
-#define RECORD_BENCH_CIRCUMSTANCES_H
+#pragma once
 
 #include "record/bench/options.h"
 
@@ -15,5 +14,3 @@ char *circumstances_find_program(const char *name);
 int circumstances_hash(struct circumstances *c, const char *program_path, struct error *err);
 /* At that run's end. */
 void circumstances_put(struct circumstances *c, const char *program_path, struct log_writer *log);
-
-#endif

@@ -1,8 +1,9 @@
-/* The shell commands that run around the measured ones. */
+#include "record/bench/hook.h"
+
 #include <poll.h>
 
 #include "common/base/names.h"
-#include "record/bench/bench.h"
+#include "record/bench/agreement.h"
 
 #define MOST_CHECK_BYTES 65536
 

@@ -1,6 +1,5 @@
 /* Variants by workloads, and the commands of each pair. */
-#ifndef RECORD_BENCH_MATRIX_H
-#define RECORD_BENCH_MATRIX_H
+#pragma once
 
 #include "record/bench/options.h"
 #include "record/bench/template.h"
@@ -49,5 +48,3 @@ char *matrix_command(const struct matrix *m, const struct cell *cell);
 char *matrix_hook(const struct matrix *m, const struct cell *cell, const struct texts *hooks);
 /* As in "variant 'new' on workload size=1k". */
 char *cell_title(const struct cell *cell);
-
-#endif

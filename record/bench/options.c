@@ -83,8 +83,8 @@ const char *hook_option(enum hook hook)
 
 bool is_bench_tag(const char *key)
 {
-	return !strcmp(key, "variant") || !strcmp(key, "workload") || !strcmp(key, "round") ||
-	       !strcmp(key, "position");
+	return !strcmp(key, TAG_VARIANT) || !strcmp(key, TAG_WORKLOAD) || !strcmp(key, TAG_ROUND) ||
+	       !strcmp(key, TAG_POSITION);
 }
 
 static int add_text(struct texts *texts, const char *text)

@@ -1,6 +1,5 @@
 /* What gpubench was asked to do. */
-#ifndef RECORD_BENCH_OPTIONS_H
-#define RECORD_BENCH_OPTIONS_H
+#pragma once
 
 #include <sched.h>
 
@@ -52,5 +51,3 @@ void bench_options_free(struct bench_options *o);
 const char *hook_option(enum hook hook);
 /* One of those that gpubench gives every run. */
 bool is_bench_tag(const char *key);
-
-#endif

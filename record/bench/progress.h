@@ -1,6 +1,5 @@
 /* A bar on a terminal's standard error. It is drawn between runs, so that it disturbs none. */
-#ifndef RECORD_BENCH_PROGRESS_H
-#define RECORD_BENCH_PROGRESS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,5 +18,3 @@ void progress_draw(struct progress *p, const char *doing, const char *workload);
 void progress_count_run(struct progress *p, int64_t took_ns);
 /* Before anything else is printed. */
 void progress_erase(struct progress *p);
-
-#endif

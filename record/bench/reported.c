@@ -94,7 +94,8 @@ static char *checksum_text(const json_t *checksum)
 
 static int add_number(struct reported *r, const char *name, const char *numeral, struct error *err)
 {
-	bool is_ours = !strcmp(name, "wall") || !strcmp(name, "cpu") || !strcmp(name, "max_rss");
+	bool is_ours = !strcmp(name, RESULT_WALL) || !strcmp(name, RESULT_CPU) ||
+		       !strcmp(name, RESULT_MAX_RSS);
 	struct number value;
 
 	if (!number_parse(numeral, &value))

@@ -1,6 +1,5 @@
 /* --report: the JSON object that a command prints as its last line. */
-#ifndef RECORD_BENCH_REPORTED_H
-#define RECORD_BENCH_REPORTED_H
+#pragma once
 
 #include "common/base/alloc.h"
 #include "common/base/number.h"
@@ -28,5 +27,3 @@ int reported_parse(struct reported *r, const char *line, struct error *err);
 /* NULL if it has no such number. */
 const struct number *reported_find(const struct reported *r, const char *name);
 void reported_clear(struct reported *r);
-
-#endif

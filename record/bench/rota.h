@@ -1,7 +1,6 @@
 /* The order of the variants: in each group of k rounds, each of k variants takes each place once.
  */
-#ifndef RECORD_BENCH_ROTA_H
-#define RECORD_BENCH_ROTA_H
+#pragma once
 
 #include "common/stats/random.h"
 
@@ -24,5 +23,3 @@ static inline size_t rota_variant(struct rota *r, size_t round, size_t position)
 	}
 	return r->shuffled[(round + position) % count];
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Commands with {name} in them, and the words that they become. */
-#ifndef RECORD_BENCH_TEMPLATE_H
-#define RECORD_BENCH_TEMPLATE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -34,5 +33,3 @@ struct command_words command_split(const char *command);
 /* The first word that does not set a variable; "" if there is none. */
 const char *command_program(const struct command_words *c);
 void command_words_free(struct command_words *c);
-
-#endif

@@ -1,10 +1,13 @@
-/* One execution of a command: one run of the log. */
+#include "record/bench/trial.h"
+
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "common/base/duration.h"
-#include "record/bench/bench.h"
+#include "record/bench/agreement.h"
+#include "record/bench/hook.h"
+#include "record/bench/window.h"
 
 static bool captures_output(const struct bench_options *o)
 {
@@ -68,18 +71,18 @@ static void describe_trial(struct bench *b, const struct trial *t)
 	const struct bench_options *o = b->options;
 	const struct cell *cell = t->cell;
 
-	log_set_tag(b->log, "variant", cell->variant);
-	log_set_tag(b->log, "workload", cell->workload->name);
-	tag_number(b->log, "round", t->round);
-	tag_number(b->log, "position", t->position);
+	log_set_tag(b->log, TAG_VARIANT, cell->variant);
+	log_set_tag(b->log, TAG_WORKLOAD, cell->workload->name);
+	tag_number(b->log, TAG_ROUND, t->round);
+	tag_number(b->log, TAG_POSITION, t->position);
 	for (size_t i = 0; i < o->parameters.count; i++) {
 		char *key = xasprintf("parameter.%s", o->parameters.items[i].name);
 
 		log_set_tag(b->log, key, matrix_value(&b->matrix, cell, i));
 		free(key);
 	}
-	log_set_info(b->log, "variant_index", "%zu", cell->variant_index);
-	log_set_info(b->log, "workload_index", "%zu", cell->workload_index);
+	log_set_info(b->log, INFO_VARIANT_INDEX, "%zu", cell->variant_index);
+	log_set_info(b->log, INFO_WORKLOAD_INDEX, "%zu", cell->workload_index);
 	if (b->matrix.calibrates)
 		log_set_info(b->log, "iterations", "%" PRId64, cell->workload->iterations);
 	if (b->matrix.uses_shell)
@@ -156,7 +159,7 @@ static void put_reported(struct bench *b)
 
 		log_set_result(b->log, n->name, is_seconds ? "s" : "", n->value);
 		if (is_seconds)
-			log_set_info(b->log, "primary_metric", REPORTED_SECONDS);
+			log_set_info(b->log, INFO_PRIMARY_METRIC, REPORTED_SECONDS);
 	}
 	if (b->reported.checksum)
 		log_set_info(b->log, "checksum", "%.*s", (int)LOG_MAX_TEXT, b->reported.checksum);

@@ -1,11 +1,11 @@
-/* --lead-in, --ready, --driver and -d: a run that measures a window in a program's life. */
+#include "record/bench/window.h"
+
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/base/duration.h"
 #include "common/cli/handshake.h"
-#include "record/bench/bench.h"
 
 #define DRIVER_TOOL "gpudrive"
 /* A launcher passes only the standard descriptors, so the shell moves the socket out of the way. */
@@ -306,7 +306,7 @@ void window_put_results(struct bench *b, const struct trial *t)
 	char *driver = matrix_hook(&b->matrix, t->cell, &b->options->hooks[HOOK_DRIVER]);
 
 	/* No `cpu` and `max_rss`: the kernel's figures would hold the lead-in. */
-	log_set_result(b->log, "wall", "s", number_from_ns(t->outcome.wall_ns));
+	log_set_result(b->log, RESULT_WALL, "s", number_from_ns(t->outcome.wall_ns));
 	number_format(lead_in_s, number_from_ns(b->options->lead_in_ns));
 	log_set_info(b->log, "lead_in_s", "%s", lead_in_s);
 	if (driver)
@@ -314,7 +314,7 @@ void window_put_results(struct bench *b, const struct trial *t)
 	/* Every GPU, since a setting can move the load from one to another. */
 	session_each_stream(b->session, consider_stream, &p);
 	if (p.gpus || p.other)
-		log_set_info(b->log, "primary_metric", "%s", p.gpus ? p.gpus : p.other);
+		log_set_info(b->log, INFO_PRIMARY_METRIC, "%s", p.gpus ? p.gpus : p.other);
 	free(p.gpus);
 	free(driver);
 }

@@ -48,7 +48,9 @@ static int write_texts(struct backlog *b, struct log_writer *log, int64_t origin
 		const char *text = cursor_text(&c);
 
 		if (is_label)
-			log_put_label(log, &(struct label){ time_ns, LABEL_PHASE, text, NULL });
+			log_put_label(log, &(struct label){ .time_ns = time_ns,
+							    .kind = LABEL_PHASE,
+							    .name = text });
 		else
 			log_put_note(log, &(struct note){ time_ns, NOTE_WARNING, 1, text });
 	}

@@ -1,6 +1,5 @@
 /* Readings, labels and warnings that wait, on disk if need be, until they can be written. */
-#ifndef RECORD_IMPORT_BACKLOG_H
-#define RECORD_IMPORT_BACKLOG_H
+#pragma once
 
 #include "common/base/alloc.h"
 #include "common/base/spool.h"
@@ -35,5 +34,3 @@ typedef void backlog_reading_fn(void *context, const struct held_reading *r);
 int backlog_write(struct backlog *b, struct log_writer *log, int64_t origin_ns, int64_t until_ns,
 		  backlog_reading_fn *put, void *context, struct error *err);
 void backlog_free(struct backlog *b);
-
-#endif

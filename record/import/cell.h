@@ -1,6 +1,5 @@
 /* What one cell of a table holds, as people and spreadsheets spell it. */
-#ifndef RECORD_IMPORT_CELL_H
-#define RECORD_IMPORT_CELL_H
+#pragma once
 
 #include "common/log/model.h"
 
@@ -24,5 +23,3 @@ struct cell {
 /* `text` has no blanks around it. `decimal` is '.', ',' or 0, and settles only what is ambiguous.
  */
 struct cell cell_read(const char *text, char decimal);
-
-#endif

@@ -1,6 +1,5 @@
 /* Dates and times of day, as tools and spreadsheets spell them. */
-#ifndef RECORD_IMPORT_DATE_H
-#define RECORD_IMPORT_DATE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,5 +32,3 @@ enum date_outcome { DATE_GOOD, DATE_BAD, DATE_AMBIGUOUS };
 enum date_outcome calendar_stamp(struct calendar *c, struct date d, int64_t *stamp_ns);
 /* The same for a local time that is given as if it were UTC. */
 int64_t calendar_local_stamp(struct calendar *c, int64_t civil_ns);
-
-#endif

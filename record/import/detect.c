@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "record/import/formats.h"
 #include "record/import/table/layout.h"
 
 /* The caller frees it. */
@@ -27,14 +28,6 @@ const struct import_format *import_format_named(const char *name, struct error *
 	char *names = format_names();
 	error_set(err, STATUS_USAGE, "there is no format '%s'; the formats are %s", name, names);
 	free(names);
-	return NULL;
-}
-
-const struct import_format *detect_line_owner(const char *line)
-{
-	for (const struct import_format *const *f = import_formats; *f; f++)
-		if ((*f)->owns_line && (*f)->owns_line(line))
-			return *f;
 	return NULL;
 }
 
@@ -80,7 +73,7 @@ static int search_to_end(struct import *im, struct error *err)
 	int got;
 
 	while ((got = text_next(im->text, &line, err)) > 0) {
-		im->format = detect_line_owner(line.text);
+		im->format = import_line_owner(im, line.text);
 		if (im->format && is_wanted(im, im->format)) {
 			text_unread(im->text, &line);
 			return 0;

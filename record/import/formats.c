@@ -1,4 +1,4 @@
-#include "record/import/import.h"
+#include "record/import/formats.h"
 
 /* The first to claim an input gets it, so the more particular formats come first. */
 /* clang-format off */

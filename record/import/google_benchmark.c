@@ -90,7 +90,7 @@ static void put_counters(struct file *f, json_t *row)
 		if (!*key || is_one_of(key, settings) || !import_json_number(member, &value))
 			continue;
 
-		bool is_taken = !strcmp(key, "wall") || !strcmp(key, "cpu");
+		bool is_taken = !strcmp(key, RESULT_WALL) || !strcmp(key, RESULT_CPU);
 		char *name = xasprintf("%s%s", is_taken ? "counter." : "", key);
 
 		log_set_result(f->im->log, name,
@@ -113,13 +113,13 @@ static void put_info(struct file *f, const json_t *object, const char *member, c
 static int put_run(struct file *f, json_t *row, const char *name, struct error *err)
 {
 	import_begin_run(f->im, 0, 0);
-	import_set_tag(f->im, "workload", name);
-	put_info(f, f->context, "executable", "command");
-	put_info(f, f->context, "host_name", "host");
+	import_set_tag(f->im, TAG_WORKLOAD, name);
+	put_info(f, f->context, "executable", INFO_COMMAND);
+	put_info(f, f->context, "host_name", INFO_HOST);
 	put_info(f, f->context, "date", "date");
 	put_info(f, row, "label", "label");
-	if (put_time(f, row, "real_time", "wall", err) < 0 ||
-	    put_time(f, row, "cpu_time", "cpu", err) < 0)
+	if (put_time(f, row, "real_time", RESULT_WALL, err) < 0 ||
+	    put_time(f, row, "cpu_time", RESULT_CPU, err) < 0)
 		return -1;
 	put_counters(f, row);
 	return import_end_run(f->im, 0, err);

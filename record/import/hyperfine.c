@@ -170,12 +170,12 @@ static bool put_measurement(struct log_writer *log, json_t *run)
 
 	if (!read_figure(run, "time_wall_clock", "second", &wall))
 		return false;
-	log_set_result(log, "wall", "s", number_from_double(wall));
+	log_set_result(log, RESULT_WALL, "s", number_from_double(wall));
 	if (read_figure(run, "time_user", "second", &user) &&
 	    read_figure(run, "time_system", "second", &system) && isfinite(user + system))
-		log_set_result(log, "cpu", "s", number_from_double(user + system));
+		log_set_result(log, RESULT_CPU, "s", number_from_double(user + system));
 	if (read_figure(run, "memory_peak_resident", "byte", &value))
-		log_set_result(log, "max_rss", "MiB", number_from_double(value / MIB));
+		log_set_result(log, RESULT_MAX_RSS, "MiB", number_from_double(value / MIB));
 	json_object_foreach(run, key, figure) if (*key && read_figure(run, key, "", &value))
 		log_set_result(log, key, "", number_from_double(value));
 	return true;
@@ -193,10 +193,10 @@ static bool put_results(struct log_writer *log, const struct entry *e, json_t *r
 	struct number wall;
 
 	if (json_is_number(status))
-		log_set_info(log, "exit_status", "%.0f", json_number_value(status));
+		log_set_info(log, INFO_EXIT_STATUS, "%.0f", json_number_value(status));
 	if (!import_json_number(run, &wall))
 		return put_measurement(log, run);
-	log_set_result(log, "wall", "s", wall);
+	log_set_result(log, RESULT_WALL, "s", wall);
 	return true;
 }
 
@@ -211,10 +211,10 @@ static int put_runs(struct file *f, const struct entry *e, const char *variant,
 		return import_fail(f->im, 0, err, "'%s' has no times of single runs", e->name);
 	for (size_t i = 0; i < json_array_size(runs); i++) {
 		import_begin_run(f->im, 0, 0);
-		import_set_tag(f->im, "variant", variant);
+		import_set_tag(f->im, TAG_VARIANT, variant);
 		if (workload)
-			import_set_tag(f->im, "workload", workload);
-		log_set_info(f->im->log, "command", "%s", command ? command : e->name);
+			import_set_tag(f->im, TAG_WORKLOAD, workload);
+		log_set_info(f->im->log, INFO_COMMAND, "%s", command ? command : e->name);
 		if (!put_results(f->im->log, e, json_array_get(runs, i), i))
 			return import_fail(f->im, 0, err, "run %zu of '%s' has no time in seconds",
 					   i + 1, e->name);

@@ -1,9 +1,8 @@
 /* One input on its way into a log: what a format is given, and what it may ask for. */
-#ifndef RECORD_IMPORT_IMPORT_H
-#define RECORD_IMPORT_IMPORT_H
+#pragma once
 
-#include "common/cli/where.h"
 #include "common/log/writer.h"
+#include "common/run/tag_test.h"
 #include "record/import/text.h"
 
 #define IMPORT_PAUSE_AGAIN 1
@@ -29,9 +28,6 @@ struct import_format {
 	int (*read)(struct import *im, struct error *err);
 };
 
-/* In the order in which they are tried; NULL ends it. */
-extern const struct import_format *const import_formats[];
-
 struct import_tag {
 	char *key;
 	const char *value;
@@ -56,6 +52,7 @@ struct import_options {
 
 struct import {
 	const struct import_options *options;
+	const struct import_format *const *formats; /* all that there are */
 	const struct import_format *format;
 	const char *name; /* of the input, for messages */
 	struct head head;
@@ -84,18 +81,14 @@ struct import {
 	} foreign;
 };
 
-/* Imports what fd holds. It stays the caller's. Input that gives no run is a failure. */
-int import_fd(int fd, const char *name, const struct import_options *options,
-	      struct log_writer *log, struct error *err);
-/* Gives the format of that name, or NULL and an error that lists the formats. */
-const struct import_format *import_format_named(const char *name, struct error *err);
-
 /* Formats use these in place of the writer's: they add the provenance, and --tag wins over theirs.
  */
 void import_begin_run(struct import *im, int64_t wall_ns, int64_t monotonic_ns);
 int import_end_run(struct import *im, int64_t end_ns, struct error *err);
 void import_set_tag(struct import *im, const char *key, const char *value);
 
+/* The first format whose `owns_line` takes this line, or NULL. */
+const struct import_format *import_line_owner(const struct import *im, const char *line);
 /* As text_next(), but passes over the lines that are not the format's `owns_line`. */
 int import_next_own_line(struct import *im, struct line *line, struct error *err);
 /* For a line that was left out: if another format owns it, a warning at the end will say so. */
@@ -106,5 +99,3 @@ void import_skip(struct import *im, uint64_t line, const char *fmt, ...) PRINTF_
 void import_warn(struct import *im, uint64_t line, const char *fmt, ...) PRINTF_LIKE(3);
 int import_fail(struct import *im, uint64_t line, struct error *err, const char *fmt, ...)
 	PRINTF_LIKE(4);
-
-#endif

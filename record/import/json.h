@@ -1,6 +1,5 @@
 /* JSON values from an input's text, one at a time, through Jansson. */
-#ifndef RECORD_IMPORT_JSON_H
-#define RECORD_IMPORT_JSON_H
+#pragma once
 
 #include <jansson.h>
 
@@ -24,5 +23,3 @@ int import_json_each(struct import *im, int (*take)(struct import *, json_t *, s
 bool import_json_number(const json_t *value, struct number *out);
 /* For a format's `detect`: does a line start with { or [, and the text from there hold "key":? */
 bool head_has_json_key(const struct head *head, const char *key);
-
-#endif

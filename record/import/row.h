@@ -1,6 +1,5 @@
 /* A line as cells. */
-#ifndef RECORD_IMPORT_ROW_H
-#define RECORD_IMPORT_ROW_H
+#pragma once
 
 #include "common/base/bytes.h"
 #include "common/base/names.h"
@@ -27,5 +26,3 @@ size_t row_find(const struct row *row, const char *text);
 /* How many cells it has, less the empty ones at its end. */
 size_t row_width(const struct row *row);
 bool row_equals(const struct row *a, const struct row *b);
-
-#endif

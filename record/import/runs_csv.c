@@ -23,7 +23,7 @@ struct runs_table {
 
 static bool is_header(const struct row *row)
 {
-	return row_width(row) > 1 && row_find(row, "variant") != NAMES_NONE;
+	return row_width(row) > 1 && row_find(row, TAG_VARIANT) != NAMES_NONE;
 }
 
 /* A unit of time as a power of a thousandth of a second; -1 for any other unit. */
@@ -62,7 +62,7 @@ static int read_columns(struct runs_table *t, struct error *err)
 	int rc = 0;
 
 	t->columns = xcalloc(header->cells.count, sizeof(*t->columns));
-	t->variant = row_find(header, "variant");
+	t->variant = row_find(header, TAG_VARIANT);
 	for (; t->count < header->cells.count && !rc; t->count++) {
 		struct run_column *c = &t->columns[t->count];
 
@@ -99,7 +99,7 @@ static const char *tag_text(const struct run_column *c, const char *text,
 	struct number n;
 	int64_t whole;
 
-	if (strcmp(c->name, "round") != 0 || !number_parse(text, &n) ||
+	if (strcmp(c->name, TAG_ROUND) != 0 || !number_parse(text, &n) ||
 	    !number_in_units(n, 0, &whole))
 		return text;
 	number_format(out, number_from_int(whole));

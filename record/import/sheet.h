@@ -2,8 +2,7 @@
  * A header and its rows, however they were saved: with commas, semicolons, tabs or bars, decimal
  * commas, titles above, blank rows, and the header again further down.
  */
-#ifndef RECORD_IMPORT_SHEET_H
-#define RECORD_IMPORT_SHEET_H
+#pragma once
 
 #include "record/import/cell.h"
 #include "record/import/import.h"
@@ -71,5 +70,3 @@ void samples_add_head(struct samples *samples, const struct head *head,
 /* Adds the sheet's row, and those after it in the head. */
 void sheet_sample(const struct sheet *s, struct samples *samples);
 void samples_free(struct samples *samples);
-
-#endif

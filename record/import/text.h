@@ -2,8 +2,7 @@
  * The text that every format reads: UTF-8 with \n line ends, whether it came with a BOM, as UTF-16,
  * or with CRLF or CR. A stretch of NULs, as a crash leaves, becomes one TEXT_DAMAGE.
  */
-#ifndef RECORD_IMPORT_TEXT_H
-#define RECORD_IMPORT_TEXT_H
+#pragma once
 
 #include "common/base/alloc.h"
 #include "common/log/frame.h"
@@ -49,5 +48,3 @@ ssize_t text_peek(struct text *t, const char **data, struct error *err);
 void text_take(struct text *t, size_t size);
 /* The number of the line that the next unread byte is in. */
 uint64_t text_line_number(const struct text *t);
-
-#endif

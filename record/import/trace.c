@@ -381,8 +381,10 @@ void trace_state(struct trace *t, uint32_t stream, const char *state)
 void trace_label(struct trace *t, const char *name)
 {
 	if (t->run.flowing)
-		log_put_label(t->im->log, &(struct label){ t->stamp_ns - t->run.origin_ns,
-							   LABEL_PHASE, name, NULL });
+		log_put_label(t->im->log,
+			      &(struct label){ .time_ns = t->stamp_ns - t->run.origin_ns,
+					       .kind = LABEL_PHASE,
+					       .name = name });
 	else
 		backlog_add_text(&t->backlog, t->stamp_ns, true, name, &t->failure);
 }

@@ -2,8 +2,7 @@
  * Makes runs of a file's stamped rows. It holds them back until the run's start and the periods are
  * known, keeps the watermark moving, and starts a new run where time goes backwards.
  */
-#ifndef RECORD_IMPORT_TRACE_H
-#define RECORD_IMPORT_TRACE_H
+#pragma once
 
 #include "record/import/import.h"
 
@@ -57,5 +56,3 @@ void trace_label(struct trace *t, const char *name);
 void trace_phase(struct trace *t, const char *name);
 /* Kept in the log. It needs no row. */
 void trace_warning(struct trace *t, const char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* The streams of a trace, and how each run declares them. Only trace.c uses this. */
-#ifndef RECORD_IMPORT_TRACE_STREAMS_H
-#define RECORD_IMPORT_TRACE_STREAMS_H
+#pragma once
 
 #include "common/base/names.h"
 #include "common/value/period.h"
@@ -37,5 +36,3 @@ int trace_streams_check_counters(const struct trace_streams *set, struct import 
 void trace_stream_declare(struct trace_stream *s, struct import *im, int64_t lane_period_ns);
 void trace_streams_forget_run(struct trace_streams *set);
 void trace_streams_free(struct trace_streams *set);
-
-#endif

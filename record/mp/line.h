@@ -6,8 +6,7 @@
  *		...
  *	}
  */
-#ifndef RECORD_MP_LINE_H
-#define RECORD_MP_LINE_H
+#pragma once
 
 #include "common/log/model.h"
 
@@ -29,5 +28,3 @@ char *mp_find(const char *line);
 char *mp_parse(char *at, struct mp_record *record);
 /* The stream of the readings with this name, less its period. It may point to `name`. */
 struct stream mp_stream(const char *name);
-
-#endif

@@ -1,9 +1,6 @@
 /* gpurec --list. */
-#ifndef RECORD_RECORDER_LISTING_H
-#define RECORD_RECORDER_LISTING_H
+#pragma once
 
 #include "record/session/session.h"
 
 void listing_print(const struct session *session, struct out *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* gpurec's one run: of a command, of a process, or of the machine. */
-#ifndef RECORD_RECORDER_RECORDING_H
-#define RECORD_RECORDER_RECORDING_H
+#pragma once
 
 #include "record/session/destination.h"
 #include "record/session/session.h"
@@ -23,5 +22,3 @@ struct recording {
 };
 
 int recording_run(struct recording *r, struct session *session, struct error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where a recording goes: -o, standard output, or in place of a terminal a new dated file. */
-#ifndef RECORD_SESSION_DESTINATION_H
-#define RECORD_SESSION_DESTINATION_H
+#pragma once
 
 #include "common/output/out.h"
 #include "record/session/options.h"
@@ -19,5 +18,3 @@ int destination_open(struct destination *d, const char *tool, const struct recor
 int destination_close(struct destination *d, int rc, struct error *err);
 /* Shows another tool's report on the file. Returns its exit status, or -1. */
 int destination_report(const struct destination *d, const char *tool, struct error *err);
-
-#endif

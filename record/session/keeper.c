@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "common/base/io.h"
+#include "record/source/core/process_tree.h"
 
 #define LAST_GRACE_NS NS_PER_S
 /* For a process that even SIGKILL does not end, as in a driver call or under another user. */

@@ -1,8 +1,26 @@
 /* What passes between a launcher and its keeper. */
-#ifndef RECORD_SESSION_KEEPER_H
-#define RECORD_SESSION_KEEPER_H
+#pragma once
 
-#include "record/session/launcher.h"
+#include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum launcher_kind {
+	LAUNCHER_LOOSE,	    /* commands share our process group, and may outlive us */
+	LAUNCHER_CONTAINED, /* they share it, so they can use the terminal, but end when we do */
+	LAUNCHER_ISOLATED,  /* each has a group of its own, and they end when we do */
+};
+
+struct outcome {
+	int exec_errno; /* if it never started; the rest is then void */
+	int status;	/* as a shell gives it: 128 + N after signal N */
+	int signal;
+	bool is_unknown; /* the keeper was killed, and the rest is void */
+	int64_t wall_ns; /* from just before its exec */
+	int64_t cpu_ns;	 /* with all its descendants that have ended */
+	int64_t max_rss_kib;
+};
 
 enum order_kind { ORDER_HOLD, ORDER_SIGNAL, ORDER_END_ALL };
 
@@ -42,5 +60,3 @@ bool keeper_receive(int socket, void *data, size_t size);
 
 /* The keeper's life: it takes orders until the socket closes. */
 _Noreturn void keeper_run(int socket, enum launcher_kind kind, struct keeper_board *board);
-
-#endif

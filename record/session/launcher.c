@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "common/base/bytes.h"
-#include "record/session/keeper.h"
 
 struct launcher {
 	int socket;

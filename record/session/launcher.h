@@ -2,18 +2,12 @@
  * Starts commands, one at a time, from a small process of its own: the keeper. A command would
  * otherwise report the recorder's memory as its max_rss, and its orphans would leave the tree.
  */
-#ifndef RECORD_SESSION_LAUNCHER_H
-#define RECORD_SESSION_LAUNCHER_H
+#pragma once
 
 #include <sched.h>
 
-#include "record/session/tree.h"
-
-enum launcher_kind {
-	LAUNCHER_LOOSE,	    /* commands share our process group, and may outlive us */
-	LAUNCHER_CONTAINED, /* they share it, so they can use the terminal, but end when we do */
-	LAUNCHER_ISOLATED,  /* each has a group of its own, and they end when we do */
-};
+#include "record/session/keeper.h"
+#include "record/source/core/process_tree.h"
 
 struct launch {
 	char *const *argv;
@@ -21,16 +15,6 @@ struct launch {
 	char *const *environment; /* NAME=VALUE beside ours, NULL-terminated; may be NULL */
 	int fds[3];		  /* its standard input, output and error; -1 for ours */
 	const cpu_set_t *cpus;	  /* NULL for ours */
-};
-
-struct outcome {
-	int exec_errno; /* if it never started; the rest is then void */
-	int status;	/* as a shell gives it: 128 + N after signal N */
-	int signal;
-	bool is_unknown; /* the keeper was killed, and the rest is void */
-	int64_t wall_ns; /* from just before its exec */
-	int64_t cpu_ns;	 /* with all its descendants that have ended */
-	int64_t max_rss_kib;
 };
 
 struct launcher;
@@ -64,5 +48,3 @@ void launcher_signal(struct launcher *l, int signal);
  * Returns whether anything ran.
  */
 bool launcher_end_all(struct launcher *l, int64_t grace_ns);
-
-#endif

@@ -1,10 +1,11 @@
-/* A run, from its first readings to its last. */
+#include "record/session/loop.h"
+
 #include <errno.h>
 #include <signal.h>
 
 #include "record/session/provenance.h"
-#include "record/session/scan.h"
-#include "record/session/state.h"
+#include "record/source/core/source_thread.h"
+#include "record/source/scan/scan.h"
 
 #define CLOCKS_PERIOD_NS (10 * NS_PER_S)
 /* How long a command is held for the first readings of threads, and a run for their last. */
@@ -21,7 +22,7 @@ enum { POLL_SIGNAL, POLL_COMMAND, POLL_PID, POLL_OTHER, POLL_FIRST_SOURCE };
 
 static int64_t run_now_ns(const struct session *s)
 {
-	return clock_ns(CLOCK_MONOTONIC) - s->run.zero_ns;
+	return clock_ns(CLOCK_MONOTONIC) - s->set.run.zero_ns;
 }
 
 static bool ticks_on_loop(const struct feed *f)
@@ -39,9 +40,9 @@ static void for_each_thread(struct session *s, void (*act)(struct feed *f, int64
 {
 	int64_t until_ns = clock_ns(CLOCK_MONOTONIC) + patience_ns;
 
-	for (size_t i = 0; i < s->feeds.count; i++)
-		if (ticks_on_thread(s->feeds.items[i]))
-			act(s->feeds.items[i], until_ns);
+	for (size_t i = 0; i < s->set.feeds.count; i++)
+		if (ticks_on_thread(s->set.feeds.items[i]))
+			act(s->set.feeds.items[i], until_ns);
 }
 
 /* Reads the sources that are due. Returns when the next one is. */
@@ -49,8 +50,8 @@ static int64_t tick(struct session *s, int64_t now_ns)
 {
 	int64_t next_ns = NOT_DUE;
 
-	for (size_t i = 0; i < s->feeds.count; i++) {
-		struct feed *f = s->feeds.items[i];
+	for (size_t i = 0; i < s->set.feeds.count; i++) {
+		struct feed *f = s->set.feeds.items[i];
 
 		if (!ticks_on_loop(f))
 			continue;
@@ -60,7 +61,7 @@ static int64_t tick(struct session *s, int64_t now_ns)
 			s->has_ticked = true;
 			feed_schedule(f, stamp_ns);
 			f->source->ops->read(f->source, feed_stamp_ns(f, stamp_ns));
-			s->flush_ns = min_ns(s->flush_ns, now_ns + s->journal.output.batch_ns);
+			s->flush_ns = min_ns(s->flush_ns, now_ns + s->set.journal.output.batch_ns);
 		}
 		next_ns = min_ns(next_ns, f->next_ns);
 	}
@@ -70,55 +71,55 @@ static int64_t tick(struct session *s, int64_t now_ns)
 static void describe_run(struct session *s, const char *command)
 {
 	const struct record_options *o = s->given.options;
-	struct log_writer *log = s->run.log;
+	struct log_writer *log = s->set.run.log;
 
 	provenance_tag_rank(log);
 	for (size_t i = 0; i < o->tags.count; i++)
 		log_set_tag(log, o->tags.items[i].key, o->tags.items[i].value);
 	if (command)
-		log_set_info(log, "command", "%.*s", (int)LOG_MAX_TEXT, command);
+		log_set_info(log, INFO_COMMAND, "%.*s", (int)LOG_MAX_TEXT, command);
 	if (o->target == TARGET_PID)
 		log_set_info(log, "pid", "%d", o->pid);
-	for (size_t i = 0; i < s->infos.count; i++)
-		log_set_info(log, s->infos.items[i].key, "%s", s->infos.items[i].value);
-	for (size_t i = 0; i < s->setup_warnings.count; i++)
-		log_put_note(log,
-			     &(struct note){ 0, NOTE_WARNING, 0, s->setup_warnings.items[i].text });
+	for (size_t i = 0; i < s->set.infos.count; i++)
+		log_set_info(log, s->set.infos.items[i].key, "%s", s->set.infos.items[i].value);
+	for (size_t i = 0; i < s->set.setup_warnings.count; i++)
+		log_put_note(log, &(struct note){ 0, NOTE_WARNING, 0,
+						  s->set.setup_warnings.items[i].text });
 }
 
 static void begin_sources(struct session *s)
 {
-	for (size_t i = 0; i < s->feeds.count; i++) {
-		struct feed *f = s->feeds.items[i];
+	for (size_t i = 0; i < s->set.feeds.count; i++) {
+		struct feed *f = s->set.feeds.items[i];
 
 		f->has_begun = f->is_attached;
 		f->next_ns = 0;
 		if (f->has_begun && f->source->ops->begin)
 			f->source->ops->begin(f->source);
 	}
-	for (size_t i = 0; i < s->feeds.count; i++)
-		if (ticks_on_thread(s->feeds.items[i]))
-			worker_begin_ticks(s->feeds.items[i]);
+	for (size_t i = 0; i < s->set.feeds.count; i++)
+		if (ticks_on_thread(s->set.feeds.items[i]))
+			worker_begin_ticks(s->set.feeds.items[i]);
 }
 
 void session_begin(struct session *s, const struct journal_output *output, const char *command)
 {
-	journal_begin(&s->journal, output);
-	names_clear(&s->run_warnings);
+	journal_begin(&s->set.journal, output);
+	names_clear(&s->set.run_warnings);
 	s->cpu_at_begin_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-	s->end_ns = 0;
+	s->set.end_ns = 0;
 	s->flush_ns = min_ns(output->batch_ns, output->sink ? PIPE_BATCH_NS : NOT_DUE);
 	s->clocks_ns = CLOCKS_PERIOD_NS;
-	s->run.is_last_read = false;
-	s->run.log = output->log;
+	s->set.run.is_last_read = false;
+	s->set.run.log = output->log;
 
 	struct clock_pair zero = wall_clock_read(0);
-	s->run.zero_wall_ns = zero.wall_ns;
-	s->run.zero_ns = zero.monotonic_ns;
+	s->set.run.zero_wall_ns = zero.wall_ns;
+	s->set.run.zero_ns = zero.monotonic_ns;
 	wall_clock_begin(&s->wall_clock, zero.wall_ns);
-	log_begin_run(output->log, s->run.zero_wall_ns, s->run.zero_ns);
-	feeds_declare_streams(s);
-	s->is_recording = true;
+	log_begin_run(output->log, s->set.run.zero_wall_ns, s->set.run.zero_ns);
+	feeds_declare_streams(&s->set);
+	s->set.is_recording = true;
 	begin_sources(s);
 	tick(s, 0);
 	describe_run(s, command);
@@ -129,28 +130,29 @@ void session_begin(struct session *s, const struct journal_output *output, const
 
 int64_t session_zero_ns(const struct session *s)
 {
-	return s->run.zero_ns;
+	return s->set.run.zero_ns;
 }
 
 static void note_missed_ticks(struct session *s, int64_t now_ns)
 {
 	uint64_t on_loop = 0;
 
-	for (size_t i = 0; i < s->feeds.count && !s->journal.is_stalled; i++) {
-		struct feed *f = s->feeds.items[i];
+	for (size_t i = 0; i < s->set.feeds.count && !s->set.journal.is_stalled; i++) {
+		struct feed *f = s->set.feeds.items[i];
 
 		pthread_mutex_lock(&f->lock);
 		uint64_t missed = f->missed_ticks;
 		f->missed_ticks = 0;
 		pthread_mutex_unlock(&f->lock);
 		if (missed && f->has_thread)
-			log_put_note(s->run.log, &(struct note){ now_ns, NOTE_MISSED_TICKS, missed,
-								 f->source->ops->name });
+			log_put_note(s->set.run.log,
+				     &(struct note){ now_ns, NOTE_MISSED_TICKS, missed,
+						     f->source->ops->name });
 		else if (missed > on_loop)
 			on_loop = missed;
 	}
 	if (on_loop)
-		log_put_note(s->run.log,
+		log_put_note(s->set.run.log,
 			     &(struct note){ now_ns, NOTE_MISSED_TICKS, on_loop, NULL });
 }
 
@@ -159,9 +161,9 @@ static int64_t drain_all(struct session *s, int64_t now_ns)
 {
 	int64_t settled_ns = now_ns;
 
-	for (size_t i = 0; i < s->feeds.count; i++)
-		if (s->feeds.items[i]->has_begun)
-			settled_ns = min_ns(settled_ns, feed_drain(s->feeds.items[i], now_ns));
+	for (size_t i = 0; i < s->set.feeds.count; i++)
+		if (s->set.feeds.items[i]->has_begun)
+			settled_ns = min_ns(settled_ns, feed_drain(s->set.feeds.items[i], now_ns));
 	note_missed_ticks(s, now_ns);
 	return settled_ns;
 }
@@ -169,11 +171,11 @@ static int64_t drain_all(struct session *s, int64_t now_ns)
 /* Now and again, and as soon as the wall clock has stepped. */
 static void put_clocks(struct session *s)
 {
-	struct clock_pair now = wall_clock_read(s->run.zero_ns);
+	struct clock_pair now = wall_clock_read(s->set.run.zero_ns);
 
 	if (!wall_clock_follow(&s->wall_clock, &now) && now.time_ns < s->clocks_ns)
 		return;
-	log_put_clocks(s->run.log, &now);
+	log_put_clocks(s->set.run.log, &now);
 	s->clocks_ns = now.time_ns + CLOCKS_PERIOD_NS;
 }
 
@@ -183,13 +185,13 @@ static void put_clocks(struct session *s)
  */
 static int64_t idle_flush_ns(struct session *s, int64_t now_ns, int64_t next_tick_ns)
 {
-	int64_t batch_ns = s->journal.output.batch_ns;
-	int64_t due_ns = now_ns + max_ns(batch_ns, min_ns(s->setup.interval_ns, FILE_BATCH_NS));
+	int64_t batch_ns = s->set.journal.output.batch_ns;
+	int64_t due_ns = now_ns + max_ns(batch_ns, min_ns(s->set.setup.interval_ns, FILE_BATCH_NS));
 
 	if (next_tick_ns <= due_ns + THREAD_SLACK_NS && batch_ns < FILE_BATCH_NS)
 		due_ns = next_tick_ns + batch_ns;
-	for (size_t i = 0; i < s->feeds.count; i++) {
-		const struct feed *f = s->feeds.items[i];
+	for (size_t i = 0; i < s->set.feeds.count; i++) {
+		const struct feed *f = s->set.feeds.items[i];
 		int64_t period_ns = f->source->period_ns;
 
 		if (ticks_on_thread(f))
@@ -202,8 +204,8 @@ static int64_t idle_flush_ns(struct session *s, int64_t now_ns, int64_t next_tic
 
 static bool has_threads(const struct session *s)
 {
-	for (size_t i = 0; i < s->feeds.count; i++)
-		if (ticks_on_thread(s->feeds.items[i]))
+	for (size_t i = 0; i < s->set.feeds.count; i++)
+		if (ticks_on_thread(s->set.feeds.items[i]))
 			return true;
 	return false;
 }
@@ -220,21 +222,21 @@ static void flush_if_due(struct session *s, int64_t now_ns, int64_t next_tick_ns
 		s->flush_ns = now_ns + PIPE_BATCH_NS;
 		return;
 	}
-	journal_flush(&s->journal, drain_all(s, run_now_ns(s)));
+	journal_flush(&s->set.journal, drain_all(s, run_now_ns(s)));
 	s->flush_ns = idle_flush_ns(s, now_ns, next_tick_ns);
 }
 
 /* Does what is due. Returns when more is, on CLOCK_MONOTONIC. */
 static int64_t record_due(struct session *s, int64_t now_ns)
 {
-	journal_check_room(&s->journal, now_ns);
+	journal_check_room(&s->set.journal, now_ns);
 	s->has_ticked = false;
-	if (!s->journal.is_stalled)
+	if (!s->set.journal.is_stalled)
 		put_clocks(s);
 
 	int64_t next_tick_ns = tick(s, now_ns);
 	flush_if_due(s, now_ns, next_tick_ns);
-	return s->run.zero_ns + min_ns(next_tick_ns, s->flush_ns);
+	return s->set.run.zero_ns + min_ns(next_tick_ns, s->flush_ns);
 }
 
 static void list_poll_fds(struct session *s, int other_fd)
@@ -247,8 +249,8 @@ static void list_poll_fds(struct session *s, int other_fd)
 	s->poll_fds.count = 0;
 	for (size_t i = 0; i < COUNT_OF(own); i++)
 		*ARRAY_ADD(s->poll_fds) = (struct pollfd){ own[i], POLLIN, 0 };
-	for (size_t i = 0; i < s->feeds.count; i++) {
-		const struct feed *f = s->feeds.items[i];
+	for (size_t i = 0; i < s->set.feeds.count; i++) {
+		const struct feed *f = s->set.feeds.items[i];
 		bool may_wake = f->has_begun || (f->is_attached && f->source->ops->idle);
 
 		*ARRAY_ADD(s->poll_fds) =
@@ -265,7 +267,7 @@ static void sleep_until(struct session *s, int64_t wake_ns, int other_fd)
 		  NULL) <= 0)
 		return;
 
-	size_t woken = s->feeds.count;
+	size_t woken = s->set.feeds.count;
 	while (woken && !s->poll_fds.items[POLL_FIRST_SOURCE + woken - 1].revents)
 		woken--;
 	if (!woken)
@@ -274,14 +276,14 @@ static void sleep_until(struct session *s, int64_t wake_ns, int other_fd)
 	/* The earlier rows too: a sample's phase needs the labels, which wake nobody. */
 	int64_t now_ns = run_now_ns(s);
 	for (size_t i = 0; i < woken; i++) {
-		struct feed *f = s->feeds.items[i];
+		struct feed *f = s->set.feeds.items[i];
 
 		if (f->has_begun)
 			feed_drain(f, now_ns);
 		else if (f->is_attached && f->source->ops->idle)
 			f->source->ops->idle(f->source);
 	}
-	s->flush_ns = min_ns(s->flush_ns, now_ns + s->journal.output.batch_ns);
+	s->flush_ns = min_ns(s->flush_ns, now_ns + s->set.journal.output.batch_ns);
 }
 
 static bool is_ready(const struct session *s, int which)
@@ -291,25 +293,25 @@ static bool is_ready(const struct session *s, int which)
 
 enum session_event session_wait(struct session *s, int64_t until_ns, int other_fd)
 {
-	bool asks_after_pid = s->setup.target == TARGET_PID && s->pid_fd < 0;
+	bool asks_after_pid = s->set.setup.target == TARGET_PID && s->pid_fd < 0;
 	int64_t stop_ns = until_ns;
 
-	if (s->is_recording && until_ns != NO_DEADLINE)
-		stop_ns -= min_ns(DEADLINE_LEAD_NS, s->setup.interval_ns / 2);
+	if (s->set.is_recording && until_ns != NO_DEADLINE)
+		stop_ns -= min_ns(DEADLINE_LEAD_NS, s->set.setup.interval_ns / 2);
 	for (;;) {
 		int64_t now_ns = clock_ns(CLOCK_MONOTONIC), wake_ns = stop_ns;
 
 		if ((s->has_command && !launcher_is_running(s->given.launcher)) ||
-		    (asks_after_pid && kill(s->run.pid, 0) < 0 && errno == ESRCH))
+		    (asks_after_pid && kill(s->set.run.pid, 0) < 0 && errno == ESRCH))
 			return SESSION_EXITED;
 		if (now_ns >= stop_ns) {
 			s->deadline_ns = until_ns;
 			return SESSION_DEADLINE;
 		}
 		s->deadline_ns = 0;
-		if (s->is_recording)
-			wake_ns = min_ns(wake_ns, record_due(s, now_ns - s->run.zero_ns));
-		if (s->is_recording && journal_has_failed(&s->journal))
+		if (s->set.is_recording)
+			wake_ns = min_ns(wake_ns, record_due(s, now_ns - s->set.run.zero_ns));
+		if (s->set.is_recording && journal_has_failed(&s->set.journal))
 			return SESSION_FAILED;
 		sleep_until(s, asks_after_pid ? min_ns(wake_ns, now_ns + PID_CHECK_NS) : wake_ns,
 			    other_fd);
@@ -326,63 +328,63 @@ enum session_event session_wait(struct session *s, int64_t until_ns, int other_f
 
 static void read_last(struct session *s)
 {
-	s->run.is_last_read = true;
-	for (size_t i = 0; i < s->feeds.count; i++)
-		if (ticks_on_thread(s->feeds.items[i]))
-			worker_ask_last_read(s->feeds.items[i]);
-	for (size_t i = 0; i < s->feeds.count; i++) {
-		struct feed *f = s->feeds.items[i];
+	s->set.run.is_last_read = true;
+	for (size_t i = 0; i < s->set.feeds.count; i++)
+		if (ticks_on_thread(s->set.feeds.items[i]))
+			worker_ask_last_read(s->set.feeds.items[i]);
+	for (size_t i = 0; i < s->set.feeds.count; i++) {
+		struct feed *f = s->set.feeds.items[i];
 
 		if (ticks_on_loop(f))
 			f->source->ops->read(f->source, run_now_ns(s));
 	}
-	s->end_ns = max_ns(run_now_ns(s), s->deadline_ns - s->run.zero_ns);
+	s->set.end_ns = max_ns(run_now_ns(s), s->deadline_ns - s->set.run.zero_ns);
 	for_each_thread(s, worker_await_last_read, LAST_READ_PATIENCE_NS);
 }
 
 void session_stop(struct session *s)
 {
-	if (!s->is_recording)
+	if (!s->set.is_recording)
 		return;
-	journal_resume(&s->journal, run_now_ns(s));
+	journal_resume(&s->set.journal, run_now_ns(s));
 	put_clocks(s);
 	read_last(s);
-	drain_all(s, s->end_ns);
-	for (size_t i = 0; i < s->feeds.count; i++) {
-		struct feed *f = s->feeds.items[i];
+	drain_all(s, s->set.end_ns);
+	for (size_t i = 0; i < s->set.feeds.count; i++) {
+		struct feed *f = s->set.feeds.items[i];
 
 		if (worker_is_stuck(f))
 			source_warn(f->source, "%s does not answer, and is left out until it does",
 				    f->source->ops->name);
 		else if (f->has_begun && f->source->ops->end)
-			f->source->ops->end(f->source, s->end_ns);
+			f->source->ops->end(f->source, s->set.end_ns);
 		f->has_begun = false;
 	}
-	s->is_recording = false;
+	s->set.is_recording = false;
 	s->deadline_ns = 0;
 }
 
 void session_put_outcome(struct session *s, const struct outcome *outcome, bool as_results)
 {
-	struct log_writer *log = s->run.log;
+	struct log_writer *log = s->set.run.log;
 
 	if (outcome->is_unknown)
 		return;
-	log_set_info(log, "exit_status", "%d", outcome->status);
+	log_set_info(log, INFO_EXIT_STATUS, "%d", outcome->status);
 	if (!as_results)
 		return;
-	log_set_result(log, "wall", "s", number_decimal((uint64_t)outcome->wall_ns, -9));
-	log_set_result(log, "cpu", "s",
+	log_set_result(log, RESULT_WALL, "s", number_decimal((uint64_t)outcome->wall_ns, -9));
+	log_set_result(log, RESULT_CPU, "s",
 		       number_decimal((uint64_t)(outcome->cpu_ns / NS_PER_US), -6));
-	log_set_result(log, "max_rss", "MiB",
+	log_set_result(log, RESULT_MAX_RSS, "MiB",
 		       number_from_double((double)outcome->max_rss_kib / 1024));
 }
 
 void session_finish_scan(struct session *s)
 {
 	/* A run that failed in its lead-in has no log. */
-	if (s->scan && s->run.log)
-		scan_finish(s->scan, s->end_ns,
+	if (s->scan && s->set.run.log)
+		scan_finish(s->scan, s->set.end_ns,
 			    !launcher_is_running(s->given.launcher) &&
 				    !launcher_wait(s->given.launcher)->signal);
 }
@@ -390,7 +392,7 @@ void session_finish_scan(struct session *s)
 int session_end(struct session *s, struct error *err)
 {
 	char cpu_s[NUMBER_TEXT_SIZE];
-	struct log_writer *log = s->run.log;
+	struct log_writer *log = s->set.run.log;
 
 	session_stop(s);
 	session_finish_scan(s);
@@ -398,11 +400,11 @@ int session_end(struct session *s, struct error *err)
 	int64_t cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - s->cpu_at_begin_ns;
 	number_format(cpu_s, number_decimal((uint64_t)(cpu_ns / NS_PER_US), -6));
 	log_set_info(log, "recorder.cpu_s", "%s", cpu_s);
-	s->run.log = NULL;
-	return log_end_run(log, s->end_ns, err);
+	s->set.run.log = NULL;
+	return log_end_run(log, s->set.end_ns, err);
 }
 
 uint64_t session_left_out(const struct session *s)
 {
-	return s->journal.left_out_in_all;
+	return s->set.journal.left_out_in_all;
 }

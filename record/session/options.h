@@ -1,19 +1,13 @@
 /* The options that gpurec and gpubench share. */
-#ifndef RECORD_SESSION_OPTIONS_H
-#define RECORD_SESSION_OPTIONS_H
+#pragma once
 
 #include "common/cli/cli.h"
-#include "record/source/source.h"
+#include "record/source/core/source_set.h"
 
 #define LEAST_INTERVAL_NS (100 * NS_PER_US)
 
 /* The keys of those with no letter. The letters are e, I, d, F, g and o. */
 enum { KEY_SCAN = CLI_LONG_ONLY, KEY_TAG, KEY_ROOT, KEY_FIRST_FREE };
-
-struct user_tag {
-	char *key;
-	const char *value;
-};
 
 /* All zeros records nothing, with no target. */
 struct record_options {
@@ -32,5 +26,3 @@ int record_options_take(struct record_options *o, int key, const char *argument,
 /* For what only makes sense together. */
 int record_options_check(const struct record_options *o, struct error *err);
 void record_options_free(struct record_options *o);
-
-#endif

@@ -35,9 +35,9 @@ void provenance_describe_machine(struct setup *setup)
 	char boot_id[64];
 
 	uname(&system);
-	setup_set_info(setup, "host", "%s", system.nodename);
+	setup_set_info(setup, INFO_HOST, "%s", system.nodename);
 	if (text_read_at(setup->proc_fd, "sys/kernel/random/boot_id", boot_id, sizeof(boot_id)) > 0)
-		setup_set_info(setup, "boot_id", "%.*s", (int)strcspn(boot_id, "\n"), boot_id);
+		setup_set_info(setup, INFO_BOOT_ID, "%.*s", (int)strcspn(boot_id, "\n"), boot_id);
 	setup_set_info(setup, "kernel", "%s %s %s", system.sysname, system.release, system.machine);
 	describe_cpu(setup);
 	setup_set_info(setup, "recorder.version", GPUREC_VERSION);
@@ -60,8 +60,8 @@ void provenance_tag_rank(struct log_writer *log)
 	struct utsname system;
 
 	if (rank && uname(&system) == 0) {
-		log_set_tag(log, "host", system.nodename);
-		log_set_tag(log, "rank", rank);
+		log_set_tag(log, TAG_HOST, system.nodename);
+		log_set_tag(log, TAG_RANK, rank);
 	}
 }
 

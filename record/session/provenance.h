@@ -1,8 +1,7 @@
 /* Where a recording was made: the machine, and the rank that a cluster's launcher gave it. */
-#ifndef RECORD_SESSION_PROVENANCE_H
-#define RECORD_SESSION_PROVENANCE_H
+#pragma once
 
-#include "record/source/source.h"
+#include "record/source/core/source_api.h"
 
 void provenance_describe_machine(struct setup *setup);
 /* NULL unless Open MPI, MPICH or Slurm has started us. */
@@ -11,5 +10,3 @@ const char *provenance_rank(void);
 void provenance_tag_rank(struct log_writer *log);
 /* Fills in %h, %r and %%. The caller frees the result, which is NULL on failure. */
 char *provenance_expand(const char *pattern, struct error *err);
-
-#endif

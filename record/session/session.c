@@ -1,4 +1,5 @@
-/* A session's opening and closing, and what a run opens for itself. */
+#include "record/session/session.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -8,8 +9,9 @@
 #include <unistd.h>
 
 #include "record/session/provenance.h"
-#include "record/session/scan.h"
-#include "record/session/state.h"
+#include "record/source/core/source_thread.h"
+#include "record/source/scan/scan.h"
+#include "record/source/table.h"
 
 #define DEFAULT_INTERVAL_NS (100 * NS_PER_MS)
 #define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
@@ -53,8 +55,9 @@ static struct session *new_session(const struct session_setup *given, bool listi
 	struct session *s = xcalloc(1, sizeof(*s));
 
 	s->given = *given;
+	s->set.warn = given->warn;
 	s->pid_fd = -1;
-	s->setup = (struct setup){
+	s->set.setup = (struct setup){
 		.root_fd = -1,
 		.proc_fd = -1,
 		.interval_ns = o->interval_ns ? o->interval_ns : DEFAULT_INTERVAL_NS,
@@ -70,11 +73,11 @@ static struct session *new_session(const struct session_setup *given, bool listi
 		for (size_t k = 0; k < i; k++)
 			is_repeat |= !strcmp(o->requests.items[k], o->requests.items[i]);
 		if (!is_repeat)
-			*ARRAY_ADD(s->setup.requests) =
+			*ARRAY_ADD(s->set.setup.requests) =
 				(struct request){ .text = o->requests.items[i] };
 	}
-	ARRAY_RESERVE(s->environment, 1);
-	pthread_mutex_init(&s->requests_lock, NULL);
+	ARRAY_RESERVE(s->set.environment, 1);
+	pthread_mutex_init(&s->set.requests_lock, NULL);
 	return s;
 }
 
@@ -83,17 +86,17 @@ static int open_sources(struct session *s, struct error *err)
 	const struct record_options *o = s->given.options;
 
 	adjust_own_limits();
-	if (open_root(&s->setup, o->root, err) < 0 ||
+	if (open_root(&s->set.setup, o->root, err) < 0 ||
 	    (o->target == TARGET_PID && watch_pid(s, o->pid, err) < 0))
 		return -1;
-	s->tree = tree_new(s->setup.proc_fd);
-	provenance_describe_machine(&s->setup);
-	if (o->scan && !(s->scan = scan_open(&s->setup, err)))
+	s->set.tree = tree_new(s->set.setup.proc_fd);
+	provenance_describe_machine(&s->set.setup);
+	if (o->scan && !(s->scan = scan_open(&s->set.setup, err)))
 		return -1;
-	if (setup_open_sources(s, err) < 0)
+	if (setup_open_sources(&s->set, source_table, err) < 0)
 		return -1;
-	for (size_t i = 0; i < s->feeds.count && !s->setup.listing; i++) {
-		struct feed *f = s->feeds.items[i];
+	for (size_t i = 0; i < s->set.feeds.count && !s->set.setup.listing; i++) {
+		struct feed *f = s->set.feeds.items[i];
 
 		if (f->source->has_thread && feed_is_polled(f) && worker_start(f, err) < 0)
 			return -1;
@@ -124,15 +127,15 @@ struct session *session_open_listing(const struct session_setup *setup, struct e
 
 const struct listed *session_listing(const struct session *s, size_t *count)
 {
-	*count = s->listing.count;
-	return s->listing.items;
+	*count = s->set.listing.count;
+	return s->set.listing.items;
 }
 
 void session_each_stream(struct session *s, void (*take)(void *context, const char *name),
 			 void *context)
 {
-	for (size_t i = 0; i < s->feeds.count; i++) {
-		struct feed *f = s->feeds.items[i];
+	for (size_t i = 0; i < s->set.feeds.count; i++) {
+		struct feed *f = s->set.feeds.items[i];
 
 		pthread_mutex_lock(&f->lock);
 		for (size_t k = 0; k < f->streams.count; k++)
@@ -143,29 +146,29 @@ void session_each_stream(struct session *s, void (*take)(void *context, const ch
 
 char *const *session_environment(const struct session *s)
 {
-	return s->environment.items;
+	return s->set.environment.items;
 }
 
 static void free_texts(struct session *s)
 {
-	for (size_t i = 0; i < s->listing.count; i++) {
-		free(s->listing.items[i].name);
-		free(s->listing.items[i].unit);
-		free(s->listing.items[i].about);
+	for (size_t i = 0; i < s->set.listing.count; i++) {
+		free(s->set.listing.items[i].name);
+		free(s->set.listing.items[i].unit);
+		free(s->set.listing.items[i].about);
 	}
-	for (size_t i = 0; i < s->infos.count; i++) {
-		free(s->infos.items[i].key);
-		free((char *)s->infos.items[i].value);
+	for (size_t i = 0; i < s->set.infos.count; i++) {
+		free(s->set.infos.items[i].key);
+		free((char *)s->set.infos.items[i].value);
 	}
-	for (size_t i = 0; i < s->environment.count; i++)
-		free(s->environment.items[i]);
-	free(s->listing.items);
-	free(s->infos.items);
-	free(s->environment.items);
-	names_clear(&s->setup_warnings);
-	names_clear(&s->shown_warnings);
-	names_clear(&s->run_warnings);
-	names_clear(&s->offered);
+	for (size_t i = 0; i < s->set.environment.count; i++)
+		free(s->set.environment.items[i]);
+	free(s->set.listing.items);
+	free(s->set.infos.items);
+	free(s->set.environment.items);
+	names_clear(&s->set.setup_warnings);
+	names_clear(&s->set.shown_warnings);
+	names_clear(&s->set.run_warnings);
+	names_clear(&s->set.offered);
 }
 
 void session_close(struct session *s)
@@ -174,25 +177,25 @@ void session_close(struct session *s)
 		return;
 	/* A thread that is stuck in a driver may come back to any of this, so it all has to stay.
 	 */
-	for (size_t i = 0; i < s->feeds.count; i++)
-		if (!worker_quit(s->feeds.items[i]))
+	for (size_t i = 0; i < s->set.feeds.count; i++)
+		if (!worker_quit(s->set.feeds.items[i]))
 			return;
-	for (size_t i = s->feeds.count; i--;) {
-		struct feed *f = s->feeds.items[i];
+	for (size_t i = s->set.feeds.count; i--;) {
+		struct feed *f = s->set.feeds.items[i];
 
 		f->source->ops->close(f->source);
 		feed_free(f);
 	}
-	tree_free(s->tree);
-	journal_free(&s->journal);
+	tree_free(s->set.tree);
+	journal_free(&s->set.journal);
 	free_texts(s);
 
-	const int fds[] = { s->setup.root_fd, s->setup.proc_fd, s->pid_fd };
+	const int fds[] = { s->set.setup.root_fd, s->set.setup.proc_fd, s->pid_fd };
 	for (size_t i = 0; i < COUNT_OF(fds); i++)
 		if (fds[i] >= 0)
 			close(fds[i]);
-	free(s->setup.requests.items);
-	free(s->feeds.items);
+	free(s->set.setup.requests.items);
+	free(s->set.feeds.items);
 	free(s->poll_fds.items);
 	free(s->wall_clock.stretches.items);
 	free(s);
@@ -201,8 +204,8 @@ void session_close(struct session *s)
 static int hold_command(struct session *s, struct launch launch, bool starts_at_exec,
 			struct error *err)
 {
-	launch.environment = s->environment.items;
-	if (starts_at_exec && !s->setup.requests.count && !s->setup.sample_hz && !s->scan) {
+	launch.environment = s->set.environment.items;
+	if (starts_at_exec && !s->set.setup.requests.count && !s->set.setup.sample_hz && !s->scan) {
 		launcher_plan(s->given.launcher, &launch);
 		s->has_command = true;
 		return 0;
@@ -221,17 +224,17 @@ static void follow_target(struct session *s, bool starts_at_exec)
 {
 	struct tree_root root = { .pid = s->given.options->pid };
 
-	if (s->setup.target == TARGET_COMMAND)
+	if (s->set.setup.target == TARGET_COMMAND)
 		root = launcher_tree_root(s->given.launcher);
-	tree_follow(s->tree, &root);
-	s->run.pid = root.pid;
-	s->run.starts_at_exec = starts_at_exec && s->setup.target == TARGET_COMMAND;
+	tree_follow(s->set.tree, &root);
+	s->set.run.pid = root.pid;
+	s->set.run.starts_at_exec = starts_at_exec && s->set.setup.target == TARGET_COMMAND;
 }
 
 static int attach_sources(struct session *s, struct error *err)
 {
-	for (size_t i = 0; i < s->feeds.count; i++) {
-		struct feed *f = s->feeds.items[i];
+	for (size_t i = 0; i < s->set.feeds.count; i++) {
+		struct feed *f = s->set.feeds.items[i];
 
 		if (worker_is_stuck(f))
 			continue;
@@ -257,14 +260,14 @@ int session_attach(struct session *s, const struct launch *launch, bool starts_a
 void session_detach(struct session *s)
 {
 	session_stop(s);
-	s->run.log = NULL;
+	s->set.run.log = NULL;
 	if (s->has_command)
 		launcher_cancel(s->given.launcher);
 	s->has_command = false;
 	if (s->scan)
 		scan_abandon(s->scan);
-	for (size_t i = s->feeds.count; i--;) {
-		struct feed *f = s->feeds.items[i];
+	for (size_t i = s->set.feeds.count; i--;) {
+		struct feed *f = s->set.feeds.items[i];
 
 		if (f->is_attached && f->source->ops->detach && !worker_is_stuck(f))
 			f->source->ops->detach(f->source);

@@ -1,6 +1,5 @@
 /* The signals that stop a recording, taken from a descriptor so that the log can be ended first. */
-#ifndef RECORD_SESSION_SIGNALS_H
-#define RECORD_SESSION_SIGNALS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -19,5 +18,3 @@ int signals_catch(struct error *err);
 struct caught_signal signals_take(int fd);
 /* Ends the process as that signal would have, unless it is ignored. */
 void signals_die_by(int number);
-
-#endif

@@ -1,6 +1,5 @@
 /* Commands as text, and as the words of a shell. */
-#ifndef RECORD_SESSION_WORDS_H
-#define RECORD_SESSION_WORDS_H
+#pragma once
 
 #include "common/base/bytes.h"
 
@@ -8,5 +7,3 @@
 void words_add_quoted(struct bytes *text, const char *word);
 /* The caller frees it. */
 char *words_join(char *const *words);
-
-#endif

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "record/source/table.h"
+#include "record/source/core/source_api.h"
 #include "record/source/text.h"
 
 /* The line's fields. Time in guests follows them, but is part of USER and NICE already. */
@@ -67,6 +67,7 @@ static void cpu_close(struct source *src)
 	free(src);
 }
 
+source_open_fn cpu_open;
 int cpu_open(struct setup *setup, struct error *err)
 {
 	static const struct source_ops ops = { .name = "cpu",

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "record/source/table.h"
+#include "record/source/core/source_api.h"
 #include "record/source/text.h"
 
 #define MOST_BYTES 4096
@@ -114,6 +114,7 @@ static int check_file(struct setup *setup, const char *path, struct error *err)
 	return 0;
 }
 
+source_open_fn file_open;
 int file_open(struct setup *setup, struct error *err)
 {
 	static const struct source_ops ops = { .name = "file",

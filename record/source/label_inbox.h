@@ -1,6 +1,5 @@
 /* The recorder's end of common/label/protocol.h. A run in which nobody says hello costs nothing. */
-#ifndef RECORD_SOURCE_LABEL_INBOX_H
-#define RECORD_SOURCE_LABEL_INBOX_H
+#pragma once
 
 #include "common/base/error.h"
 #include "common/label/protocol.h"
@@ -41,5 +40,3 @@ void label_inbox_end_run(struct label_inbox *inbox);
 
 /* Passes the messages in some bytes of the pipe to the handlers. */
 void label_inbox_parse(const struct inbox_handlers *handlers, const uint64_t *data, size_t size);
-
-#endif

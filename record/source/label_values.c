@@ -131,7 +131,7 @@ static void keep(struct source *src, struct kept_attributes *kept, const char *k
 
 static bool is_recorders_result(const char *name, size_t length)
 {
-	static const char *const own[] = { "wall", "cpu", "max_rss" };
+	static const char *const own[] = { RESULT_WALL, RESULT_CPU, RESULT_MAX_RSS };
 
 	for (size_t i = 0; i < COUNT_OF(own); i++)
 		if (strlen(own[i]) == length && !memcmp(own[i], name, length))

@@ -1,9 +1,8 @@
 /* The counts, results and tags that programs send. Names may end in a unit: "read [MiB]". */
-#ifndef RECORD_SOURCE_LABEL_VALUES_H
-#define RECORD_SOURCE_LABEL_VALUES_H
+#pragma once
 
 #include "common/base/names.h"
-#include "record/source/source.h"
+#include "record/source/core/source_api.h"
 
 struct kept_attributes {
 	struct names keys;
@@ -29,5 +28,3 @@ void label_values_mark_loss(struct label_values *v, int64_t time_ns);
 void label_values_flush(struct label_values *v, int64_t now_ns);
 void label_values_end_run(struct label_values *v);
 void label_values_free(struct label_values *v);
-
-#endif

@@ -1,18 +1,13 @@
 /* Phases, ranges, counts, results and tags from the recorded programs: gpumark and libgpurec. */
 #include <errno.h>
 
+#include "common/run/visits.h"
+#include "record/source/core/source_api.h"
 #include "record/source/label_inbox.h"
 #include "record/source/label_values.h"
 #include "record/source/perf.h"
-#include "record/source/table.h"
 
 #define MOST_EARLY_LABELS 4096
-
-struct early_label {
-	enum label_kind kind;
-	char *name;
-	uint32_t track;
-};
 
 struct labels {
 	struct source source;
@@ -22,7 +17,7 @@ struct labels {
 	unsigned trouble, noted_trouble;
 	/* During a lead-in: the phase and the ranges that will be open at time zero. */
 	bool has_begun;
-	ARRAY(struct early_label) early;
+	struct visits early;
 };
 
 /* Any process of the command can write a stamp, and one in the future would stretch the run. */
@@ -31,49 +26,21 @@ static int64_t run_time_ns(const struct labels *l, int64_t monotonic_ns)
 	return min_ns(max_ns(monotonic_ns, 0) - l->source.run->zero_ns, source_now_ns(&l->source));
 }
 
-static void put_label(struct labels *l, int64_t time_ns, enum label_kind kind, const char *name,
-		      uint32_t track)
-{
-	char digits[NUMBER_TEXT_SIZE];
-
-	number_format(digits, number_from_uint(track));
-	source_put_label(&l->source, &(struct label){ time_ns, kind, name, digits });
-}
-
-static bool ends_early(const struct early_label *early, enum label_kind kind, const char *name)
-{
-	if (kind == LABEL_END)
-		return early->kind == LABEL_BEGIN && !strcmp(early->name, name);
-	return kind == LABEL_PHASE && early->kind == LABEL_PHASE;
-}
-
-static void keep_early(struct labels *l, enum label_kind kind, const char *name, uint32_t track)
-{
-	struct early_label *items = l->early.items;
-
-	for (size_t i = l->early.count; i--;) {
-		if (ends_early(&items[i], kind, name)) {
-			free(items[i].name);
-			memmove(&items[i], &items[i + 1], (--l->early.count - i) * sizeof(*items));
-			break;
-		}
-	}
-	if (kind == LABEL_PHASE || (kind == LABEL_BEGIN && l->early.count < MOST_EARLY_LABELS))
-		*ARRAY_ADD(l->early) = (struct early_label){ kind, xstrdup(name), track };
-}
-
-static void forget_early(struct labels *l)
-{
-	while (l->early.count)
-		free(l->early.items[--l->early.count].name);
-}
-
 static void put_early(struct labels *l)
 {
-	for (size_t i = 0; i < l->early.count; i++)
-		put_label(l, 0, l->early.items[i].kind, l->early.items[i].name,
-			  l->early.items[i].track);
-	forget_early(l);
+	if (l->early.phase)
+		source_put_label(&l->source, &l->early.phase->label);
+	for (struct visit *range = l->early.oldest; range; range = range->in[VISITS_ALL].newer)
+		source_put_label(&l->source, &range->label);
+	visits_clear(&l->early);
+}
+
+/* Ranges past the limit are left out. */
+static void keep_early(struct labels *l, const struct label *label)
+{
+	struct error ignored;
+
+	visits_take(&l->early, label, &ignored);
 }
 
 static bool is_early(const struct labels *l, const struct message_head *head)
@@ -84,16 +51,19 @@ static bool is_early(const struct labels *l, const struct message_head *head)
 static void take_label(struct labels *l, const struct message_head *head, enum label_kind kind,
 		       const char *name)
 {
+	char track[NUMBER_TEXT_SIZE];
+	struct label label = { .kind = kind, .name = name, .track = track };
+
+	number_format(track, number_from_uint(head->track));
 	if (is_early(l, head)) {
-		keep_early(l, kind, name, head->track);
+		keep_early(l, &label);
 		return;
 	}
-
-	int64_t time_ns = run_time_ns(l, head->time_ns);
+	label.time_ns = run_time_ns(l, head->time_ns);
 	put_early(l);
-	put_label(l, time_ns, kind, name, head->track);
+	source_put_label(&l->source, &label);
 	if (head->word_count && l->events)
-		perf_source_take(l->events, time_ns, (const uint64_t *)(head + 1),
+		perf_source_take(l->events, label.time_ns, (const uint64_t *)(head + 1),
 				 head->word_count);
 }
 
@@ -157,7 +127,8 @@ static void labels_idle(struct source *src)
 	struct labels *l = (struct labels *)src;
 
 	if (label_inbox_drain(l->inbox, clock_ns(CLOCK_MONOTONIC)).first_lost_ns)
-		keep_early(l, LABEL_PHASE, PHASE_UNKNOWN, 0);
+		keep_early(l, &(struct label){
+				      .kind = LABEL_PHASE, .name = PHASE_UNKNOWN, .track = "0" });
 }
 
 static void labels_begin(struct source *src)
@@ -203,7 +174,7 @@ static void labels_detach(struct source *src)
 
 	label_inbox_end_run(l->inbox);
 	label_values_end_run(&l->values);
-	forget_early(l);
+	visits_clear(&l->early);
 	l->trouble = l->noted_trouble = 0;
 	l->has_begun = false;
 }
@@ -214,10 +185,11 @@ static void labels_close(struct source *src)
 
 	label_inbox_close(l->inbox);
 	label_values_free(&l->values);
-	free(l->early.items);
+	visits_clear(&l->early);
 	free(l);
 }
 
+source_open_fn labels_open;
 int labels_open(struct setup *setup, struct error *err)
 {
 	static const struct source_ops ops = { .name = "labels",
@@ -243,6 +215,7 @@ int labels_open(struct setup *setup, struct error *err)
 	}
 	setup_add_source(setup, &l->source, &ops);
 	l->source.wake_fd = label_inbox_fd(l->inbox);
+	l->early.max_open = MOST_EARLY_LABELS;
 	l->values.src = &l->source;
 	l->events = perf_source_of_processes(setup);
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "record/source/table.h"
+#include "record/source/core/source_api.h"
 #include "record/source/text.h"
 
 struct mem {
@@ -57,6 +57,7 @@ static int add_level(struct mem *m, const char *name, enum offer offer)
 	return source_add_stream(&m->source, &level, offer);
 }
 
+source_open_fn mem_open;
 int mem_open(struct setup *setup, struct error *err)
 {
 	static const struct source_ops ops = { .name = "mem",

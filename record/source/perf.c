@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "record/source/core/source_api.h"
+#include "record/source/perf_list.h"
 #include "record/source/perf_streams.h"
-#include "record/source/table.h"
 #include "record/source/threads.h"
 
 #define ATTACH_TRIES 5
@@ -251,6 +252,7 @@ static int take_request(const struct setup *setup, const char *text,
 				 err);
 }
 
+source_open_fn perf_open;
 int perf_open(struct setup *setup, struct error *err)
 {
 	struct perf_events of_processes = { 0 }, of_machine = { 0 };

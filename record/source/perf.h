@@ -1,10 +1,9 @@
 /* What the source of labels needs of the perf events, so that a program can read them at a label.
  */
-#ifndef RECORD_SOURCE_PERF_H
-#define RECORD_SOURCE_PERF_H
+#pragma once
 
 #include "common/perf/group.h"
-#include "record/source/source.h"
+#include "record/source/core/source_api.h"
 
 struct perf_source;
 
@@ -17,8 +16,3 @@ void perf_source_take(struct perf_source *p, int64_t time_ns, const uint64_t *wo
 		      size_t word_count);
 /* No more reads from before until_ns will be taken. */
 void perf_source_settle(struct perf_source *p, int64_t until_ns);
-
-/* For --list: the events that this machine has. */
-void perf_list(struct setup *setup);
-
-#endif

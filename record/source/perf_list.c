@@ -1,8 +1,8 @@
-/* The perf events in gpurec --list. */
+#include "record/source/perf_list.h"
+
 #include <string.h>
 
 #include "common/perf/generic.h"
-#include "record/source/perf.h"
 #include "record/source/perf_streams.h"
 
 struct listing {

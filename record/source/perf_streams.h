@@ -1,9 +1,8 @@
 /* The streams of some perf events: their units and forms, and the readings that counts become. */
-#ifndef RECORD_SOURCE_PERF_STREAMS_H
-#define RECORD_SOURCE_PERF_STREAMS_H
+#pragma once
 
 #include "common/perf/counters.h"
-#include "record/source/source.h"
+#include "record/source/core/source_api.h"
 
 struct perf_streams;
 
@@ -25,5 +24,3 @@ void perf_streams_put(struct perf_streams *streams, int64_t time_ns,
 
 /* The unit of an event's total in a log, and the scale that leads there. */
 const char *perf_stream_unit(const struct perf_event *event, struct number *scale);
-
-#endif

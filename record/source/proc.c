@@ -1,5 +1,5 @@
 /* proc.*: what the command, or the target of -p, uses with all its descendants. */
-#include "record/source/table.h"
+#include "record/source/core/source_api.h"
 #include "record/source/text.h"
 
 #define LEAST_PERIOD_NS (10 * NS_PER_MS)
@@ -63,6 +63,7 @@ static int64_t scheduler_tick_ns(void)
 	return tick.tv_nsec;
 }
 
+source_open_fn proc_open;
 int proc_open(struct setup *setup, struct error *err)
 {
 	static const struct source_ops ops = { .name = "proc",

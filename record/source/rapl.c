@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "common/perf/pmu.h"
+#include "record/source/core/source_api.h"
 #include "record/source/gpu/device.h"
-#include "record/source/table.h"
 #include "record/source/text.h"
 
 #define FOLDER "sys/class/powercap"
@@ -112,6 +112,7 @@ static void add_zone(struct rapl *r, struct setup *setup, const char *zone, cons
 		*ARRAY_ADD(r->zones) = (struct zone){ .fd = fd, .stream = number };
 }
 
+source_open_fn rapl_open;
 int rapl_open(struct setup *setup, struct error *err)
 {
 	static const struct source_ops ops = {

@@ -1,5 +1,9 @@
 #include "record/source/table.h"
 
+/* Each is in the file of its name. */
+source_open_fn gpu_open, rapl_open, cpu_open, mem_open, proc_open, file_open, perf_open,
+	labels_open, sampling_open;
+
 /*
  * The order of opening, of reading and of the default columns. A row that takes the requests which
  * no other has met goes after those, and one that asks for the phase goes after the labels.

@@ -1,6 +1,5 @@
 /* The small text files of proc and sysfs. */
-#ifndef RECORD_SOURCE_TEXT_H
-#define RECORD_SOURCE_TEXT_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -14,5 +13,3 @@ ssize_t text_read(int fd, char *text, size_t size);
 ssize_t text_read_at(int dir_fd, const char *path, char *text, size_t size);
 /* Reads up to `most` whole numbers with blanks before each. Returns how many there were. */
 size_t text_scan_uints(const char *text, uint64_t *values, size_t most);
-
-#endif

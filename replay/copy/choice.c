@@ -32,21 +32,9 @@ int choice_add_runs(struct choice *c, const char *list, struct error *err)
 	return rc;
 }
 
-int choice_add_test(struct choice *c, const char *text, struct error *err)
-{
-	struct tag_test test;
-
-	if (cli_parse_pair("--where", text, &test.key, &test.pattern, err) < 0)
-		return -1;
-	*ARRAY_ADD(c->tests) = test;
-	return 0;
-}
-
 void choice_free(struct choice *c)
 {
-	for (size_t i = 0; i < c->tests.count; i++)
-		free(c->tests.items[i].key);
-	free(c->tests.items);
+	tag_tests_free(&c->tests);
 	free(c->runs.items);
 	names_clear(&c->tags_seen);
 }
@@ -77,10 +65,7 @@ static void note_tags(struct choice *c, const struct log_run *run)
 bool choice_takes_tags(struct choice *c, const struct log_run *run)
 {
 	for (size_t i = 0; i < c->tests.count; i++) {
-		const struct tag_test *test = &c->tests.items[i];
-		const char *value = run_tag(run, test->key);
-
-		if (!value || (*value ? !pattern_matches(test->pattern, value) : *test->pattern)) {
+		if (!tag_test_passes_run(&c->tests.items[i], run)) {
 			note_tags(c, run);
 			return false;
 		}
@@ -102,8 +87,7 @@ int choice_check(const struct choice *c, struct error *err)
 	for (size_t i = 0; i < c->tests.count; i++) {
 		char *before = wanted;
 
-		wanted = xasprintf("%s%s%s=%s", i ? before : "", i ? " " : "",
-				   c->tests.items[i].key, c->tests.items[i].pattern);
+		wanted = xasprintf("%s%s%s", i ? before : "", i ? " " : "", c->tests.items[i].text);
 		free(before);
 	}
 	error_no_match(err, "run", wanted, &c->tags_seen);

@@ -1,31 +1,24 @@
 /* --run and --where: which runs are wanted. */
-#ifndef REPLAY_COPY_CHOICE_H
-#define REPLAY_COPY_CHOICE_H
+#pragma once
 
 #include "common/base/names.h"
-#include "common/log/run.h"
+#include "common/run/tag_test.h"
 
 struct run_span {
 	int64_t first, last;
 };
 
-struct tag_test {
-	char *key;
-	const char *pattern;
-};
-
 /* All zeros wants every run. */
 struct choice {
 	ARRAY(struct run_span) runs;
-	ARRAY(struct tag_test) tests;
+	struct tag_tests tests;
 	int runs_seen;
 	bool tags_matched;
 	struct names tags_seen; /* as KEY=VALUE */
 };
 
 int choice_add_runs(struct choice *c, const char *list, struct error *err);
-/* `text` must outlive the choice. */
-int choice_add_test(struct choice *c, const char *text, struct error *err);
+
 void choice_free(struct choice *c);
 
 /* These also note what they see, for choice_check(). */
@@ -33,5 +26,3 @@ bool choice_takes_number(struct choice *c, int number);
 bool choice_takes_tags(struct choice *c, const struct log_run *run);
 /* After the last run: fails, saying what there is, if what was asked for is not there. */
 int choice_check(const struct choice *c, struct error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Leaves out the runs that --run does not name, and the streams that -e does not. */
-#ifndef REPLAY_COPY_FILTER_H
-#define REPLAY_COPY_FILTER_H
+#pragma once
 
 #include "common/cli/selection.h"
 #include "replay/copy/choice.h"
@@ -8,5 +7,3 @@
 
 /* Streams are numbered afresh, so later sinks must not look them up in the event's run. */
 struct sink *filter_new(struct choice *runs, struct selection *streams, struct sink *next);
-
-#endif

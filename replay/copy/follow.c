@@ -8,6 +8,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/io.h"
+#include "common/cli/input.h"
 #include "common/cli/interrupt.h"
 
 /* Polling, because inotify does not see what another node writes to a shared file system. */
@@ -136,10 +137,11 @@ int follow_log(const char *path, struct sink *sink, void (*warn)(const char *tex
 		else
 			f.between_runs = event.type == LOG_RUN_END;
 		if (event.type == LOG_RUN_END)
-			f.is_benchmark = run_info(event.run, "benchmark");
+			f.is_benchmark = run_info(event.run, INFO_BENCHMARK);
 		if ((rc = sink_put(sink, &event, err)) < 0)
 			break;
 	}
+	warn_of_unknown_records(reader, path);
 	log_reader_free(reader);
 	close(f.fd);
 	return rc;

@@ -91,9 +91,9 @@ void members_survey(struct members *m, const struct log_event *event, const char
 
 static const char *host_of(const struct member *member)
 {
-	const char *host = member_text(member, ATTRIBUTE_TAG, "host");
+	const char *host = member_text(member, ATTRIBUTE_TAG, TAG_HOST);
 
-	return host ? host : member_text(member, ATTRIBUTE_INFO, "host");
+	return host ? host : member_text(member, ATTRIBUTE_INFO, INFO_HOST);
 }
 
 enum name_kind { NAME_RANK, NAME_SHORT_HOST, NAME_HOST, NAME_FILE, NAME_OF_RUN, NAME_KINDS };
@@ -101,7 +101,7 @@ enum name_kind { NAME_RANK, NAME_SHORT_HOST, NAME_HOST, NAME_FILE, NAME_OF_RUN, 
 /* NULL if the member has no name of that kind. */
 static char *name_of_kind(const struct member *member, enum name_kind kind)
 {
-	const char *rank = member_text(member, ATTRIBUTE_TAG, "rank"), *host = host_of(member);
+	const char *rank = member_text(member, ATTRIBUTE_TAG, TAG_RANK), *host = host_of(member);
 	const char *slash = strrchr(member->file, '/'), *file = slash ? slash + 1 : member->file;
 	const char *dot = strrchr(file, '.');
 
@@ -162,7 +162,8 @@ static void name_members(struct members *m)
 
 static const char *machine_of(const struct member *member)
 {
-	const char *boot = member_text(member, ATTRIBUTE_INFO, "boot_id"), *host = host_of(member);
+	const char *boot = member_text(member, ATTRIBUTE_INFO, INFO_BOOT_ID),
+		   *host = host_of(member);
 
 	return boot ? boot : host ? host : "";
 }

@@ -1,6 +1,5 @@
 /* The runs that --merge joins: what each is called, and where it lies in the merged run. */
-#ifndef REPLAY_COPY_MEMBERS_H
-#define REPLAY_COPY_MEMBERS_H
+#pragma once
 
 #include "common/base/names.h"
 #include "common/log/reader.h"
@@ -38,5 +37,3 @@ void members_free(struct members *m);
 
 /* NULL if it has none. */
 const char *member_text(const struct member *member, enum attribute_kind kind, const char *key);
-
-#endif

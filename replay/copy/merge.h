@@ -1,6 +1,5 @@
 /* --merge: makes one run of many. */
-#ifndef REPLAY_COPY_MERGE_H
-#define REPLAY_COPY_MERGE_H
+#pragma once
 
 #include "common/cli/input.h"
 #include "replay/copy/choice.h"
@@ -16,5 +15,3 @@ struct merge_options {
 
 int merge_input(struct input *input, const struct merge_options *options, struct sink *sink,
 		struct error *err);
-
-#endif

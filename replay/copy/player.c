@@ -51,7 +51,7 @@ static int put(struct sink *sink, const struct log_event *event, struct error *e
 		p->began_ns = clock_ns(CLOCK_MONOTONIC);
 		p->due_ns = 0;
 	}
-	if (p->speed > 0 && event->type >= LOG_READING && event->type <= LOG_RUN_END &&
+	if (p->speed > 0 && log_event_is_timed(event) &&
 	    (event->time_ns > p->due_ns || event->type == LOG_PROGRESS) &&
 	    wait_for(p, event->time_ns, err) < 0)
 		return -1;

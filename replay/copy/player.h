@@ -1,6 +1,5 @@
 /* The end of the chain: writes the log, at once or in step with the clock. */
-#ifndef REPLAY_COPY_PLAYER_H
-#define REPLAY_COPY_PLAYER_H
+#pragma once
 
 #include "common/output/out.h"
 #include "replay/copy/sink.h"
@@ -10,5 +9,3 @@
  * with no error.
  */
 struct sink *player_new(struct out *out, double speed);
-
-#endif

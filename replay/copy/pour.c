@@ -21,7 +21,7 @@ struct agreement {
 
 static bool names_a_member(const struct attribute *a)
 {
-	return !strcmp(a->key, "rank") || !strcmp(a->key, "host");
+	return !strcmp(a->key, TAG_RANK) || !strcmp(a->key, TAG_HOST);
 }
 
 /* A tag holds for the whole if no member differs; information, if every member has it. */
@@ -79,7 +79,7 @@ void pour_begin(struct pour *p)
 
 	log_begin_run(p->writer, m->wall_ns, m->monotonic_ns);
 	put_common_attributes(p);
-	log_set_info(p->writer, MERGE_INFO_KEY, "%zu", m->list.count);
+	log_set_info(p->writer, INFO_MERGED_RUNS, "%zu", m->list.count);
 	for (size_t i = 0; i < m->list.count; i++) {
 		put_own_attributes(p, &m->list.items[i]);
 		if (!p->lead && m->list.items[i].has_phases)
@@ -110,60 +110,43 @@ static void add_stream(struct pour *p, const struct stream *stream)
 	*ARRAY_ADD(p->streams) = s;
 }
 
-static void put_label(struct pour *p, int64_t time_ns, enum label_kind kind, const char *name,
-		      const char *thread)
+/* `thread` is "" for a phase. */
+static void put_label(struct pour *p, struct label label, enum label_kind kind, const char *thread)
 {
-	char *track = xasprintf("%s%s%s", p->member->name, *thread ? "/" : "", thread);
+	char *track = *thread ? xasprintf("%s%c%s", p->member->name, MERGED_TRACK_SEPARATOR, thread)
+			      : xstrdup(p->member->name);
 
-	log_put_label(p->writer,
-		      &(struct label){ time_ns + p->member->offset_ns, kind, name, track });
+	label.time_ns += p->member->offset_ns;
+	label.kind = kind;
+	label.track = track;
+	log_put_label(p->writer, &label);
 	free(track);
 }
 
-/* name may be NULL, for no further phase. */
-static void change_phase(struct pour *p, int64_t time_ns, const char *name)
+/*
+ * The lead's phases are the merged run's, and the other members' become ranges. Only ends that
+ * have a beginning are written, so one member's lost or stray labels cannot end another's ranges.
+ */
+static void visit_began(void *pour, struct visit *visit)
 {
-	if (p->phase)
-		put_label(p, time_ns, LABEL_END, p->phase, "");
-	free(p->phase);
-	p->phase = NULL;
-	if (!name)
-		return;
-	put_label(p, time_ns, p->member == p->lead ? LABEL_PHASE : LABEL_BEGIN, name, "");
-	if (p->member != p->lead)
-		p->phase = xstrdup(name);
-}
+	struct pour *p = pour;
 
-static void end_ranges(struct pour *p, int64_t time_ns)
-{
-	for (size_t i = p->ranges.count; i--;)
-		put_label(p, time_ns, LABEL_END, p->ranges.items[i].name, p->ranges.items[i].track);
-	open_ranges_clear(&p->ranges);
-}
-
-/* One member's lost or stray labels must not end another's ranges. */
-static int take_label(struct pour *p, const struct label *label, struct error *err)
-{
-	struct open_range *range;
-
-	switch (label->kind) {
-	case LABEL_LOST:
-		end_ranges(p, label->time_ns);
-		change_phase(p, label->time_ns, p->member == p->lead ? label->name : NULL);
-		break;
-	case LABEL_PHASE:
-		change_phase(p, label->time_ns, label->name);
-		break;
-	case LABEL_BEGIN:
-		put_label(p, label->time_ns, LABEL_BEGIN, label->name, label->track);
-		return open_ranges_begin(&p->ranges, label, err) ? 0 : -1;
-	case LABEL_END:
-		if ((range = open_ranges_find(&p->ranges, label))) {
-			put_label(p, label->time_ns, LABEL_END, range->name, range->track);
-			open_ranges_remove(&p->ranges, range);
-		}
+	if (label_starts_phase(&visit->label) && p->member == p->lead) {
+		put_label(p, visit->label, LABEL_PHASE, "");
+	} else if (visit->label.kind != LABEL_LOST) {
+		visit->data = visit->label.kind == LABEL_PHASE ? "" : (char *)visit->label.track;
+		put_label(p, visit->label, LABEL_BEGIN, visit->data);
 	}
-	return 0;
+}
+
+static void visit_ended(void *pour, struct visit *visit, int64_t end_ns, bool is_cut)
+{
+	struct label end = visit->label;
+
+	(void)is_cut;
+	end.time_ns = end_ns;
+	if (visit->data)
+		put_label(pour, end, LABEL_END, visit->data);
 }
 
 static void put_note(struct pour *p, struct note note)
@@ -186,9 +169,9 @@ static void put_sample(struct pour *p, struct sample sample)
 		frame->mapping += frame->mapping ? p->mappings_before : 0;
 	}
 	for (size_t i = 0; i < sample.tag_count; i++)
-		if (strcmp(sample.tags[i].key, "source") != 0)
+		if (strcmp(sample.tags[i].key, SAMPLE_TAG_SOURCE) != 0)
 			*ARRAY_ADD(p->tags) = sample.tags[i];
-	*ARRAY_ADD(p->tags) = (struct sample_tag){ "source", p->member->name };
+	*ARRAY_ADD(p->tags) = (struct sample_tag){ SAMPLE_TAG_SOURCE, p->member->name };
 	sample.time_ns += p->member->offset_ns;
 	sample.frames = p->frames.items;
 	sample.tags = p->tags.items;
@@ -204,6 +187,7 @@ static void forget_member(struct pour *p)
 		free(p->streams.items[i]);
 	}
 	p->streams.count = 0;
+	visits_clear(&p->visits);
 	p->mappings_before = p->mappings;
 }
 
@@ -213,9 +197,11 @@ static void end_member(struct pour *p, int64_t end_ns)
 
 	for (size_t i = 0; i < p->streams.count; i++)
 		cutter_end(&p->streams.items[i]->cutter, end_ns);
-	end_ranges(p, end_ns);
-	change_phase(p, end_ns,
-		     p->member == p->lead && rest_ns > LEAST_END_PHASE_NS ? PHASE_END : NULL);
+	visits_end_ranges(&p->visits, end_ns);
+	visits_end_phase(&p->visits, end_ns);
+	if (p->member == p->lead && rest_ns > LEAST_END_PHASE_NS)
+		put_label(p, (struct label){ .time_ns = end_ns, .name = PHASE_END }, LABEL_PHASE,
+			  "");
 	forget_member(p);
 }
 
@@ -224,6 +210,10 @@ int pour_event(struct pour *p, const struct member *member, const struct log_eve
 {
 	p->member = member;
 	switch (event->type) {
+	case LOG_RUN_BEGIN:
+		p->visits =
+			(struct visits){ visit_began, visit_ended, p, .max_open = VISITS_MAX_OPEN };
+		break;
 	case LOG_STREAM:
 		add_stream(p, event->stream.definition);
 		break;
@@ -234,7 +224,7 @@ int pour_event(struct pour *p, const struct member *member, const struct log_eve
 		cutter_read(&p->streams.items[event->reading.stream]->cutter, &event->reading);
 		break;
 	case LOG_LABEL:
-		return take_label(p, &event->label, err);
+		return visits_take(&p->visits, &event->label, err) < 0 ? -1 : 0;
 	case LOG_NOTE:
 		put_note(p, event->note);
 		break;
@@ -247,7 +237,9 @@ int pour_event(struct pour *p, const struct member *member, const struct log_eve
 	case LOG_RUN_END:
 		end_member(p, event->time_ns);
 		break;
-	default:
+	case LOG_ATTRIBUTE: /* pour_begin() has written them */
+	case LOG_CLOCKS:
+	case LOG_PROGRESS:
 		break;
 	}
 	return 0;
@@ -257,9 +249,7 @@ void pour_free(struct pour *p)
 {
 	forget_member(p);
 	shared_free(&p->shared);
-	open_ranges_clear(&p->ranges);
 	free(p->streams.items);
 	free(p->frames.items);
 	free(p->tags.items);
-	free(p->phase);
 }

@@ -1,8 +1,7 @@
 /* Writes members into the merged run one after another, each at its own place in time. */
-#ifndef REPLAY_COPY_POUR_H
-#define REPLAY_COPY_POUR_H
+#pragma once
 
-#include "common/log/open_ranges.h"
+#include "common/run/visits.h"
 #include "replay/copy/shared.h"
 
 /* Set the first three members and zero the rest. */
@@ -21,8 +20,7 @@ struct pour {
 	const struct member *member;
 	ARRAY(struct poured_stream *) streams;
 	uint32_t mappings_before;
-	char *phase;
-	struct open_ranges ranges;
+	struct visits visits;
 };
 
 /* Begins the merged run, with the members' tags, information and results. */
@@ -31,5 +29,3 @@ void pour_begin(struct pour *p);
 int pour_event(struct pour *p, const struct member *member, const struct log_event *event,
 	       struct error *err);
 void pour_free(struct pour *p);
-
-#endif

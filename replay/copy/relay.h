@@ -2,8 +2,7 @@
  * A writer joined to a reader. What goes in, in any order, comes out in time order once the
  * watermark has passed it, having waited on disk if need be.
  */
-#ifndef REPLAY_COPY_RELAY_H
-#define REPLAY_COPY_RELAY_H
+#pragma once
 
 #include "common/log/writer.h"
 #include "replay/copy/sink.h"
@@ -22,5 +21,3 @@ void relay_init(struct relay *r);
  */
 int relay_drain(struct relay *r, struct sink *sink, struct error *err);
 void relay_free(struct relay *r);
-
-#endif

@@ -42,7 +42,7 @@ static char *identity_of(const struct member *member, const struct stream *s)
 	size_t prefix = gpu_prefix_size(s->name);
 	const char *uuid = prefix ? gpu_info(member, s->name, prefix, "uuid") : NULL;
 	const char *address = prefix ? gpu_info(member, s->name, prefix, "address") : NULL;
-	const char *host = member_text(member, ATTRIBUTE_INFO, "host");
+	const char *host = member_text(member, ATTRIBUTE_INFO, INFO_HOST);
 	char scale[NUMBER_TEXT_SIZE], wrap[NUMBER_TEXT_SIZE];
 
 	number_format(scale, s->scale);

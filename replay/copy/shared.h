@@ -2,8 +2,7 @@
  * The streams of a merged run. What ranks read from the same machine at the same time becomes one
  * stream, named after the first of them; the others only fill the time that it does not cover.
  */
-#ifndef REPLAY_COPY_SHARED_H
-#define REPLAY_COPY_SHARED_H
+#pragma once
 
 #include "common/log/writer.h"
 #include "common/value/cut.h"
@@ -21,5 +20,3 @@ uint32_t shared_add_stream(struct shared_streams *s, struct log_writer *writer,
 			   const struct member *member, const struct stream *stream,
 			   struct cut_plan *plan);
 void shared_free(struct shared_streams *s);
-
-#endif

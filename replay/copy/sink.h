@@ -1,6 +1,5 @@
 /* gpureplay is a chain of sinks, each of which hands a log's events on to the next. */
-#ifndef REPLAY_COPY_SINK_H
-#define REPLAY_COPY_SINK_H
+#pragma once
 
 #include "common/log/reader.h"
 
@@ -29,22 +28,3 @@ static inline int sink_flush_next(struct sink *sink, struct error *err)
 {
 	return sink_flush(sink->next, err);
 }
-
-/* Moves an event that has a time. */
-static inline struct log_event event_shifted(struct log_event event, int64_t shift_ns)
-{
-	event.time_ns += shift_ns;
-	if (event.type == LOG_READING)
-		event.reading.time_ns = event.time_ns;
-	else if (event.type == LOG_LABEL)
-		event.label.time_ns = event.time_ns;
-	else if (event.type == LOG_NOTE)
-		event.note.time_ns = event.time_ns;
-	else if (event.type == LOG_CLOCKS)
-		event.clocks.time_ns = event.time_ns;
-	else if (event.type == LOG_SAMPLE)
-		event.sample.time_ns = event.time_ns;
-	return event;
-}
-
-#endif

@@ -3,7 +3,7 @@
 #include "common/base/duration.h"
 #include "common/cli/selection.h"
 #include "common/log/copy.h"
-#include "common/log/open_ranges.h"
+#include "common/run/visits.h"
 #include "replay/copy/relay.h"
 #include "replay/copy/split.h"
 
@@ -29,11 +29,10 @@ struct slicer {
 		bool started, ended; /* --start and --end have passed */
 		bool is_open;	     /* the plan's last window */
 		bool tags_changed, tags_match;
-		int64_t shift_ns;    /* of the open window */
-		int64_t free_ns;     /* where the next window goes in the relay */
-		char *phase, *track; /* NULL before the first label */
+		int64_t shift_ns; /* of the open window */
+		int64_t free_ns;  /* where the next window goes in the relay */
 		bool phase_matches;
-		struct open_ranges ranges; /* a mark of 1 is a match */
+		struct visits visits; /* a range that matches has non-NULL data */
 		size_t ranges_matching;
 	} run;
 };
@@ -58,20 +57,11 @@ static bool name_matches(struct slicer *s, const char *name, const char *suffix)
 	return matches;
 }
 
-/* In a merged run, a phase's name means the phase, and not the other logs' copies of it. */
-static bool range_matches(struct slicer *s, const struct log_run *run, const struct label *label)
+static void put_label(struct slicer *s, int64_t time_ns, struct label label)
 {
-	bool is_copy = !strchr(label->track, '/') && run_info(run, MERGE_INFO_KEY);
-
-	return name_matches(s, label->name, s->names_ranges || is_copy ? RANGE_SUFFIX : "");
-}
-
-static void put_label(struct slicer *s, int64_t time_ns, enum label_kind kind, const char *name,
-		      const char *track)
-{
+	label.time_ns = time_ns + s->run.shift_ns;
 	if (s->run.is_open)
-		log_put_label(s->relay.writer,
-			      &(struct label){ time_ns + s->run.shift_ns, kind, name, track });
+		log_put_label(s->relay.writer, &label);
 }
 
 static void open_window(struct slicer *s, int64_t time_ns)
@@ -79,11 +69,14 @@ static void open_window(struct slicer *s, int64_t time_ns)
 	s->run.is_open = true;
 	s->run.shift_ns = s->run.free_ns - time_ns;
 	*ARRAY_ADD(s->plan.windows) = (struct cut_window){ time_ns, CUT_OPEN, s->run.shift_ns };
-	if (s->run.phase)
-		put_label(s, time_ns, LABEL_PHASE, s->run.phase, s->run.track);
-	for (size_t i = 0; i < s->run.ranges.count; i++)
-		put_label(s, time_ns, LABEL_BEGIN, s->run.ranges.items[i].name,
-			  s->run.ranges.items[i].track);
+	if (s->run.visits.phase) {
+		struct label phase = s->run.visits.phase->label;
+
+		phase.kind = LABEL_PHASE;
+		put_label(s, time_ns, phase);
+	}
+	for (struct visit *range = s->run.visits.oldest; range; range = range->in[VISITS_ALL].newer)
+		put_label(s, time_ns, range->label);
 }
 
 static void close_window(struct slicer *s, int64_t time_ns)
@@ -117,41 +110,39 @@ static void pass_time(struct slicer *s, int64_t time_ns, bool starts_here)
 	}
 }
 
-static void take_phase(struct slicer *s, const struct label *label)
+static void visit_began(void *slicer, struct visit *visit)
 {
-	if (label->kind == LABEL_LOST) {
-		open_ranges_clear(&s->run.ranges);
-		s->run.ranges_matching = 0;
+	struct slicer *s = slicer;
+	const struct label *label = &visit->label;
+
+	if (label_starts_phase(label)) {
+		/* Each visit is a slice, even one that follows another directly. */
+		if (s->options.phase && !s->run.ranges_matching)
+			close_window(s, label->time_ns);
+		s->run.phase_matches = name_matches(s, label->name, "");
+		return;
 	}
-	/* Each visit is a slice, even one that follows another directly. */
-	if (s->options.phase && !s->run.ranges_matching)
-		close_window(s, label->time_ns);
-	free(s->run.phase);
-	free(s->run.track);
-	s->run.phase = xstrdup(label->name);
-	s->run.track = xstrdup(label->track);
-	s->run.phase_matches = name_matches(s, label->name, "");
+	/* In a merged run, a phase's name means the phase, and not the other logs' copies of it. */
+	if (name_matches(s, label->name,
+			 s->names_ranges || label->is_member_phase ? RANGE_SUFFIX : "")) {
+		visit->data = s;
+		s->run.ranges_matching++;
+	}
 }
 
-static int take_label(struct slicer *s, const struct log_event *event, struct error *err)
+static void visit_ended(void *slicer, struct visit *visit, int64_t end_ns, bool is_cut)
 {
-	const struct label *label = &event->label;
-	struct open_range *range;
+	(void)end_ns, (void)is_cut;
+	((struct slicer *)slicer)->run.ranges_matching -= visit->data != NULL;
+}
 
-	if (!slice_cuts_time(&s->options)) {
+static int take_label(struct slicer *s, const struct label *label, struct error *err)
+{
+	if (!slice_cuts_time(&s->options))
 		pass_time(s, label->time_ns, true);
-	} else if (label->kind == LABEL_BEGIN) {
-		if (!(range = open_ranges_begin(&s->run.ranges, label, err)))
-			return -1;
-		range->mark = range_matches(s, event->run, label);
-		s->run.ranges_matching += range->mark;
-	} else if (label->kind != LABEL_END) {
-		take_phase(s, label);
-	} else if ((range = open_ranges_find(&s->run.ranges, label))) {
-		s->run.ranges_matching -= range->mark;
-		open_ranges_remove(&s->run.ranges, range);
-	}
-	put_label(s, label->time_ns, label->kind, label->name, label->track);
+	else if (visits_take(&s->run.visits, label, err) < 0)
+		return -1;
+	put_label(s, label->time_ns, *label);
 	update_window(s, label->time_ns);
 	return 0;
 }
@@ -194,15 +185,14 @@ static void forget_run(struct slicer *s)
 		free(s->run.cutters.items[i]);
 	}
 	free(s->run.cutters.items);
-	free(s->run.phase);
-	free(s->run.track);
-	open_ranges_clear(&s->run.ranges);
+	visits_clear(&s->run.visits);
 	memset(&s->run, 0, sizeof(s->run));
 }
 
 static void begin_run(struct slicer *s)
 {
 	forget_run(s);
+	s->run.visits = (struct visits){ visit_began, visit_ended, s, .max_open = VISITS_MAX_OPEN };
 	s->plan.retired = 0;
 	s->plan.floor_ns = 0;
 	/* What is stamped 0 would not wait for a watermark. */
@@ -230,23 +220,38 @@ static void add_cutter(struct slicer *s, const struct stream *stream)
 	*ARRAY_ADD(s->run.cutters) = c;
 }
 
-static int take_timed(struct slicer *s, const struct log_event *event, struct error *err)
+static int take_event(struct slicer *s, const struct log_event *event, struct error *err)
 {
-	pass_time(s, event->time_ns, event->type != LOG_LABEL && event->type != LOG_PROGRESS);
-	if (event->type == LOG_LABEL)
-		return take_label(s, event, err);
-	if (event->type == LOG_RUN_END)
+	if (log_event_is_timed(event) || event->type == LOG_DAMAGE)
+		pass_time(s, event->time_ns,
+			  event->type != LOG_LABEL && event->type != LOG_PROGRESS);
+	switch (event->type) {
+	case LOG_RUN_BEGIN:
+	case LOG_ATTRIBUTE:
+	case LOG_STREAM:
+	case LOG_MAPPING:
+		return log_copy_event(s->relay.writer, event, err);
+	case LOG_LABEL:
+		return take_label(s, &event->label, err);
+	case LOG_RUN_END:
 		return end_run(s, event, err);
-	if (event->type == LOG_PROGRESS) {
+	case LOG_PROGRESS:
 		take_progress(s, event);
-	} else if (event->type == LOG_READING && s->run.cutters.count) {
+		return 0;
+	case LOG_READING:
+		if (!s->run.cutters.count)
+			break;
 		cutter_read(s->run.cutters.items[event->reading.stream], &event->reading);
-	} else if (s->run.is_open) {
-		struct log_event moved = event_shifted(*event, s->run.shift_ns);
-
-		return log_copy_event(s->relay.writer, &moved, err);
+		return 0;
+	case LOG_NOTE:
+	case LOG_CLOCKS:
+	case LOG_SAMPLE:
+	case LOG_DAMAGE:
+		break;
 	}
-	return 0;
+
+	struct log_event moved = log_event_shifted(*event, s->run.shift_ns);
+	return s->run.is_open ? log_copy_event(s->relay.writer, &moved, err) : 0;
 }
 
 static int put(struct sink *sink, const struct log_event *event, struct error *err)
@@ -260,9 +265,7 @@ static int put(struct sink *sink, const struct log_event *event, struct error *e
 	s->run.tags_changed |= event->type == LOG_ATTRIBUTE;
 	if (event->type != LOG_RUN_BEGIN && event->run->has_phases)
 		log_expect_phases(s->relay.writer);
-	if ((event->type < LOG_READING ? log_copy_event(s->relay.writer, event, err)
-				       : take_timed(s, event, err)) < 0 ||
-	    relay_drain(&s->relay, &s->split.sink, err) < 0)
+	if (take_event(s, event, err) < 0 || relay_drain(&s->relay, &s->split.sink, err) < 0)
 		return -1;
 	if (event->type == LOG_RUN_END)
 		forget_run(s);

@@ -1,6 +1,5 @@
 /* --start, --end, --phase and --where: makes a run of each stretch of time that is wanted. */
-#ifndef REPLAY_COPY_SLICE_H
-#define REPLAY_COPY_SLICE_H
+#pragma once
 
 #include "common/value/cut.h"
 #include "replay/copy/choice.h"
@@ -20,5 +19,3 @@ static inline bool slice_cuts_time(const struct slice_options *options)
 }
 
 struct sink *slice_new(const struct slice_options *options, struct sink *next);
-
-#endif

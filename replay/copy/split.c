@@ -61,14 +61,14 @@ static int begin_slice(struct split *s, const struct log_run *run, const struct 
 	    (s->cuts_time &&
 	     give_number(s, ATTRIBUTE_INFO, "slice.start_s", number_from_ns(w->from_ns), err) < 0))
 		return -1;
-	return s->by_phase ? give_number(s, ATTRIBUTE_TAG, "visit",
+	return s->by_phase ? give_number(s, ATTRIBUTE_TAG, TAG_VISIT,
 					 number_from_uint(s->plan->retired + s->finished + 1), err)
 			   : 0;
 }
 
 static int end_slice(struct split *s, int64_t duration_ns, struct error *err)
 {
-	struct attribute wall = { ATTRIBUTE_RESULT, "wall", "s", number_from_ns(duration_ns) };
+	struct attribute wall = { ATTRIBUTE_RESULT, RESULT_WALL, "s", number_from_ns(duration_ns) };
 	struct log_event result = { LOG_ATTRIBUTE, &s->slice, .attribute = &wall };
 	struct cut_plan *plan = s->plan;
 
@@ -98,7 +98,7 @@ static int put_timed(struct split *s, const struct log_event *event, struct erro
 		if (!s->in_slice && begin_slice(s, event->run, &w, err) < 0)
 			return -1;
 		if (time_ns <= w.until_ns && event->type != LOG_RUN_END)
-			return give(s, event_shifted(*event, -w.shift_ns - w.from_ns), err);
+			return give(s, log_event_shifted(*event, -w.shift_ns - w.from_ns), err);
 		if (end_slice(s, min_ns(time_ns, w.until_ns) - w.from_ns, err) < 0)
 			return -1;
 	}
@@ -110,5 +110,5 @@ int split_put(struct sink *sink, const struct log_event *event, struct error *er
 	struct split *s = (struct split *)sink;
 
 	s->slice.has_phases = event->run->has_phases;
-	return event->type >= LOG_READING ? put_timed(s, event, err) : give(s, *event, err);
+	return log_event_is_timed(event) ? put_timed(s, event, err) : give(s, *event, err);
 }

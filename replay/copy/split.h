@@ -2,8 +2,7 @@
  * The second half of slicing. The first lays a run's slices end to end in one run, a nanosecond
  * apart, and sends it through a relay; this makes a run of each slice as it comes out.
  */
-#ifndef REPLAY_COPY_SPLIT_H
-#define REPLAY_COPY_SPLIT_H
+#pragma once
 
 #include "common/value/cut.h"
 #include "replay/copy/choice.h"
@@ -23,5 +22,3 @@ struct split {
 };
 
 int split_put(struct sink *sink, const struct log_event *event, struct error *err);
-
-#endif

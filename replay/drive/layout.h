@@ -1,6 +1,5 @@
 /* Which keys give a character or a named key, in one keyboard layout. Codes are evdev's. */
-#ifndef REPLAY_DRIVE_LAYOUT_H
-#define REPLAY_DRIVE_LAYOUT_H
+#pragma once
 
 #include <linux/input-event-codes.h>
 #include <stdbool.h>
@@ -43,5 +42,3 @@ bool layout_find_key(const struct layout *l, const char *name, struct chord *cho
 
 /* Reads one character of a string and moves past it. Gives 0, and stays, if it is not UTF-8. */
 uint32_t layout_next_character(const char **text);
-
-#endif

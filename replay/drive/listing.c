@@ -32,7 +32,10 @@ static int write_row(void *report, const struct cue *cue)
 void listing_write(struct out *out, const struct script *s, int64_t duration_ns)
 {
 	static const char *const columns[] = { "time_s", "event", "name", "code", "line" };
-	struct report r = { .out = out, .columns = columns, .column_count = COUNT_OF(columns) };
+	struct report r = { .out = out,
+			    .format = FORMAT_CSV,
+			    .columns = columns,
+			    .column_count = COUNT_OF(columns) };
 
 	report_begin(&r);
 	schedule_walk(s, duration_ns, write_row, &r);

@@ -1,6 +1,5 @@
 /* Plays a script in real time. */
-#ifndef REPLAY_DRIVE_PLAYER_H
-#define REPLAY_DRIVE_PLAYER_H
+#pragma once
 
 #include <signal.h>
 
@@ -20,5 +19,3 @@ int player_play(struct player *p, const struct script *s, int64_t duration_ns, s
 		struct error *err);
 /* Ends the process as p->signal would have, if that is a signal that ends one. */
 void player_pass_signal_on(const struct player *p);
-
-#endif

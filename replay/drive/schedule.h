@@ -1,6 +1,5 @@
 /* Unrolls a script into events at fixed times, which depend on nothing but the script. */
-#ifndef REPLAY_DRIVE_SCHEDULE_H
-#define REPLAY_DRIVE_SCHEDULE_H
+#pragma once
 
 #include "replay/drive/script.h"
 
@@ -22,5 +21,3 @@ typedef int cue_fn(void *context, const struct cue *cue);
  * which the script must take some time. However it ends, each key that is down gets its CUE_UP.
  */
 int schedule_walk(const struct script *s, int64_t duration_ns, cue_fn *take, void *context);
-
-#endif

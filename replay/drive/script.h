@@ -1,6 +1,5 @@
 /* A key script, checked and turned into key codes. gpudrive(1) has the language. */
-#ifndef REPLAY_DRIVE_SCRIPT_H
-#define REPLAY_DRIVE_SCRIPT_H
+#pragma once
 
 #include "common/base/alloc.h"
 #include "replay/drive/layout.h"
@@ -31,5 +30,3 @@ struct script {
 /* Returns 0, or -1 with the problems listed. Either way, script_clear() frees it. */
 int script_parse(struct script *s, const char *text, size_t size, struct layout *layout);
 void script_clear(struct script *s);
-
-#endif

@@ -1,4 +1,5 @@
-/* A virtual keyboard in the kernel, which releases its keys itself however this process ends. */
+#include "replay/drive/uinput.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libevdev/libevdev-uinput.h>
@@ -6,7 +7,6 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
-#include "replay/drive/keyboard.h"
 
 #define DEVICE "/dev/uinput"
 #define SETTLE_NS NS_PER_S

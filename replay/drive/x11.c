@@ -1,4 +1,5 @@
-/* Keys through an X server's XTEST extension. */
+#include "replay/drive/x11.h"
+
 #include <X11/Xlib-xcb.h>
 #include <X11/extensions/XInput2.h>
 #include <X11/extensions/XTest.h>
@@ -10,7 +11,6 @@
 #include <xkbcommon/xkbcommon-x11.h>
 
 #include "common/base/io.h"
-#include "replay/drive/keyboard.h"
 
 #define KEY_TABLE_SIZE ((LAST_KEY + 1) * sizeof(bool))
 

@@ -1,14 +1,14 @@
-/* --format folded: the weight of each distinct stack, as flame graph tools read it. */
+#include "replay/dump/folded.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "common/base/bytes.h"
 #include "common/cli/cli.h"
 #include "common/cli/event_choice.h"
-#include "common/cli/where.h"
 #include "common/log/stack.h"
 #include "common/output/escape.h"
-#include "replay/dump/view.h"
+#include "common/run/tag_test.h"
 
 struct folded_stack {
 	const char *text; /* its variant, then its frames, each behind a semicolon */
@@ -57,7 +57,7 @@ static void add_frame(struct bytes *text, const struct stack_frame *frame,
 
 static void fold_sample(struct folder *f, const struct log_run *run, const struct sample *sample)
 {
-	const char *variant = run_tag(run, "variant"), *comm = sample_tag_value(sample, "comm");
+	const char *variant = run_tag(run, TAG_VARIANT), *comm = sample_tag_value(sample, "comm");
 
 	f->text.size = 0;
 	names_add(&f->variants, variant ? variant : "");

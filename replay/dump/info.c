@@ -1,11 +1,11 @@
-/* --info: what each run is and holds, as text or as one JSON object. */
+#include "replay/dump/info.h"
+
 #include <inttypes.h>
 
 #include "common/base/duration.h"
 #include "common/log/notes.h"
 #include "common/output/escape.h"
 #include "common/output/table.h"
-#include "replay/dump/view.h"
 
 #define DATE_SIZE 64
 
@@ -20,25 +20,45 @@ struct census {
 	struct notes notes;
 };
 
+static void count_reading(struct stream_counts *counts, const struct stream *s,
+			  const struct reading *r)
+{
+	counts->readings += !r->missing;
+	counts->missing += !!r->missing;
+	counts->partial |= r->estimated || (s->form == FORM_MULTIPLEXED &&
+					    number_difference(r->extra[0], r->extra[1]) > 0);
+}
+
 static void count_event(struct census *c, const struct log_event *event)
 {
-	if (event->type == LOG_READING && event->reading.stream < c->streams.count) {
-		const struct reading *r = &event->reading;
-		struct stream_counts *counts = &c->streams.items[r->stream];
-
-		counts->readings += !r->missing;
-		counts->missing += !!r->missing;
-		counts->partial |=
-			r->estimated ||
-			(event->run->streams.items[r->stream]->form == FORM_MULTIPLEXED &&
-			 number_difference(r->extra[0], r->extra[1]) > 0);
-	} else if (event->type == LOG_STREAM) {
+	switch (event->type) {
+	case LOG_READING:
+		if (event->reading.stream < c->streams.count)
+			count_reading(&c->streams.items[event->reading.stream],
+				      event->run->streams.items[event->reading.stream],
+				      &event->reading);
+		break;
+	case LOG_STREAM:
 		*ARRAY_ADD(c->streams) = (struct stream_counts){ 0 };
-	} else if (event->type == LOG_NOTE) {
+		break;
+	case LOG_NOTE:
 		notes_add(&c->notes, &event->note);
+		break;
+	case LOG_LABEL:
+		c->labels++;
+		break;
+	case LOG_SAMPLE:
+		c->samples++;
+		break;
+	case LOG_RUN_BEGIN:
+	case LOG_ATTRIBUTE:
+	case LOG_MAPPING:
+	case LOG_CLOCKS:
+	case LOG_PROGRESS:
+	case LOG_RUN_END:
+	case LOG_DAMAGE:
+		break;
 	}
-	c->labels += event->type == LOG_LABEL;
-	c->samples += event->type == LOG_SAMPLE;
 }
 
 static const char *format_date(char text[DATE_SIZE], int64_t wall_ns)
@@ -126,100 +146,92 @@ static void print_text(const struct dump *d, const struct census *c, const struc
 	table_print(&table, o);
 }
 
-static void json_text(struct out *o, const char *before, const char *text)
-{
-	out_text(o, before);
-	out_json_text(o, text);
-}
-
-static void json_number(struct out *o, const char *before, struct number n)
-{
-	out_text(o, before);
-	out_number(o, n);
-}
-
-static void json_clock(struct out *o, const char *before, int64_t ns)
+static void put_clock(struct json *j, const char *key, int64_t ns)
 {
 	if (ns)
-		json_number(o, before, number_from_ns(ns));
+		json_put_number(j, key, number_from_ns(ns));
 	else
-		out_printf(o, "%snull", before);
+		json_put_text(j, key, NULL);
 }
 
-static void json_attributes(struct out *o, const char *key, const struct log_run *run,
-			    enum attribute_kind kind)
+static void put_attributes(struct json *j, const char *key, const struct log_run *run,
+			   enum attribute_kind kind)
 {
-	const char *comma = "";
-
-	out_printf(o, ",\"%s\":{", key);
+	json_open(j, key, '{');
 	for (size_t i = 0; i < run->attributes.count; i++) {
 		const struct attribute *a = &run->attributes.items[i];
 
-		if (a->kind != kind)
-			continue;
-		json_text(o, comma, a->key);
-		comma = ",";
-		if (kind == ATTRIBUTE_RESULT)
-			json_number(o, ":{\"value\":", a->value);
-		json_text(o, kind == ATTRIBUTE_RESULT ? ",\"unit\":" : ":", a->text);
-		out_text(o, kind == ATTRIBUTE_RESULT ? "}" : "");
+		if (a->kind == kind && kind == ATTRIBUTE_RESULT) {
+			json_open(j, a->key, '{');
+			json_put_number(j, "value", a->value);
+			json_put_text(j, "unit", a->text);
+			json_close(j, '}');
+		} else if (a->kind == kind) {
+			json_put_text(j, a->key, a->text);
+		}
 	}
-	out_char(o, '}');
+	json_close(j, '}');
 }
 
-static void json_stream(struct out *o, const struct stream *s, const struct stream_counts *counts)
+static void put_stream(struct json *j, const struct stream *s, const struct stream_counts *counts)
 {
-	json_text(o, "{\"name\":", s->name);
-	json_text(o, ",\"alias\":", s->alias);
-	json_text(o, ",\"kind\":", stream_kind_name(s->kind));
-	json_text(o, ",\"unit\":", s->unit);
-	json_number(o, ",\"scale\":", s->scale);
-	json_number(o, ",\"wrap\":", s->wrap);
-	json_number(o, ",\"period_s\":", number_from_ns(s->period_ns));
-	json_number(o, ",\"update_s\":", number_from_ns(s->update_ns));
-	json_text(o, ",\"caveat\":", s->caveat);
-	out_printf(o, ",\"readings\":%" PRIu64 ",\"missing\":%" PRIu64 ",\"multiplexed\":%s}",
-		   counts->readings, counts->missing, counts->partial ? "true" : "false");
+	json_open(j, NULL, '{');
+	json_put_text(j, "name", s->name);
+	json_put_text(j, "alias", s->alias);
+	json_put_text(j, "kind", stream_kind_name(s->kind));
+	json_put_text(j, "unit", s->unit);
+	json_put_number(j, "scale", s->scale);
+	json_put_number(j, "wrap", s->wrap);
+	json_put_number(j, "period_s", number_from_ns(s->period_ns));
+	json_put_number(j, "update_s", number_from_ns(s->update_ns));
+	json_put_text(j, "caveat", s->caveat);
+	json_put_count(j, "readings", counts->readings);
+	json_put_count(j, "missing", counts->missing);
+	json_put_bool(j, "multiplexed", counts->partial);
+	json_close(j, '}');
 }
 
 static void print_json(const struct dump *d, const struct census *c, const struct log_event *end)
 {
 	const struct log_run *run = end->run;
-	struct out *o = d->out;
+	struct json *j = &(struct json){ .out = d->out };
 
-	out_printf(o, "{\"run\":%d", run->number);
-	json_number(o, ",\"duration_s\":", number_from_ns(end->time_ns));
-	json_clock(o, ",\"wall_s\":", run->wall_ns);
-	json_clock(o, ",\"monotonic_s\":", run->monotonic_ns);
-	out_printf(o, ",\"damaged\":%s,\"labels\":%" PRIu64 ",\"samples\":%" PRIu64,
-		   run->damaged ? "true" : "false", c->labels, c->samples);
-	json_attributes(o, "tags", run, ATTRIBUTE_TAG);
-	json_attributes(o, "info", run, ATTRIBUTE_INFO);
-	json_attributes(o, "results", run, ATTRIBUTE_RESULT);
-	out_text(o, ",\"streams\":[");
-	for (size_t i = 0, shown = 0; i < c->streams.count; i++) {
-		if (!d->selected.items[i])
-			continue;
-		out_text(o, shown++ ? "," : "");
-		json_stream(o, run->streams.items[i], &c->streams.items[i]);
-	}
-	out_text(o, "],\"mappings\":[");
+	json_open(j, NULL, '{');
+	json_put_number(j, "run", number_from_int(run->number));
+	json_put_number(j, "duration_s", number_from_ns(end->time_ns));
+	put_clock(j, "wall_s", run->wall_ns);
+	put_clock(j, "monotonic_s", run->monotonic_ns);
+	json_put_bool(j, "damaged", run->damaged);
+	json_put_count(j, "labels", c->labels);
+	json_put_count(j, "samples", c->samples);
+	put_attributes(j, "tags", run, ATTRIBUTE_TAG);
+	put_attributes(j, "info", run, ATTRIBUTE_INFO);
+	put_attributes(j, "results", run, ATTRIBUTE_RESULT);
+	json_open(j, "streams", '[');
+	for (size_t i = 0; i < c->streams.count; i++)
+		if (d->selected.items[i])
+			put_stream(j, run->streams.items[i], &c->streams.items[i]);
+	json_close(j, ']');
+	json_open(j, "mappings", '[');
 	for (size_t i = 0; i < run->mappings.count; i++) {
-		json_text(o, i ? ",{\"path\":" : "{\"path\":", run->mappings.items[i]->path);
-		json_text(o, ",\"build_id\":", run->mappings.items[i]->build_id);
-		out_char(o, '}');
+		json_open(j, NULL, '{');
+		json_put_text(j, "path", run->mappings.items[i]->path);
+		json_put_text(j, "build_id", run->mappings.items[i]->build_id);
+		json_close(j, '}');
 	}
-	out_text(o, "],\"notes\":[");
+	json_close(j, ']');
+	json_open(j, "notes", '[');
 	for (size_t i = 0; i < c->notes.count; i++) {
-		const struct note *note = &c->notes.items[i];
-
-		json_text(o, i ? ",{\"kind\":" : "{\"kind\":", note_kind_name(note->kind));
-		json_number(o, ",\"time_s\":", number_from_ns(note->time_ns));
-		json_number(o, ",\"count\":", number_from_uint(note->count));
-		json_text(o, ",\"text\":", note->text);
-		out_char(o, '}');
+		json_open(j, NULL, '{');
+		json_put_text(j, "kind", note_kind_name(c->notes.items[i].kind));
+		json_put_number(j, "time_s", number_from_ns(c->notes.items[i].time_ns));
+		json_put_count(j, "count", c->notes.items[i].count);
+		json_put_text(j, "text", c->notes.items[i].text);
+		json_close(j, '}');
 	}
-	out_text(o, "]}\n");
+	json_close(j, ']');
+	json_close(j, '}');
+	out_char(d->out, '\n');
 }
 
 static void census_clear(struct census *c)
@@ -239,7 +251,7 @@ int dump_info(struct dump *d, struct error *err)
 		count_event(&census, &event);
 		if (event.type != LOG_RUN_END)
 			continue;
-		(d->format == DUMP_JSONL ? print_json : print_text)(d, &census, &event);
+		(d->format == FORMAT_JSONL ? print_json : print_text)(d, &census, &event);
 		census_clear(&census);
 	}
 	census_clear(&census);

@@ -1,5 +1,4 @@
-/* --labels: where phases start, and ranges begin and end. */
-#include "replay/dump/view.h"
+#include "replay/dump/labels.h"
 
 static const char *const columns[] = { "run", "time_s", "kind", "name", "track" };
 

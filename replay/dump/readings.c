@@ -1,36 +1,25 @@
-/* The raw readings, a row each. */
-#include "common/output/escape.h"
-#include "replay/dump/view.h"
+#include "replay/dump/readings.h"
 
 /* JSON Lines also has the ones after `value`, where they apply. */
 static const char *const columns[] = { "run", "time_s", "stream", "unit", "value" };
 
-static void add_member(struct out *o, const char *key)
+static void print_extras(struct json *j, const struct stream *s, const struct reading *r)
 {
-	out_printf(o, ",\"%s\":", key);
-}
+	char numeral[NUMBER_TEXT_SIZE];
 
-static void print_extras(struct out *o, const struct stream *s, const struct reading *r)
-{
 	if (r->missing) {
-		add_member(o, "missing");
-		out_json_text(o, missing_name(r->missing));
+		json_put_text(j, "missing", missing_name(r->missing));
 	} else if (s->form == FORM_CLOCKED) {
-		char numeral[NUMBER_TEXT_SIZE];
-
 		number_format_product(numeral, r->extra[0], s->scale);
-		add_member(o, "clock");
-		out_text(o, numeral);
+		json_put_raw(j, "clock", numeral);
 	} else if (s->form == FORM_MULTIPLEXED) {
-		add_member(o, "enabled_ns");
-		out_number(o, r->extra[0]);
-		add_member(o, "running_ns");
-		out_number(o, r->extra[1]);
+		json_put_number(j, "enabled_ns", r->extra[0]);
+		json_put_number(j, "running_ns", r->extra[1]);
 	}
 	if (r->estimated)
-		out_text(o, ",\"estimated\":true");
+		json_put_bool(j, "estimated", true);
 	if (r->after_loss)
-		out_text(o, ",\"after_loss\":true");
+		json_put_bool(j, "after_loss", true);
 }
 
 static void print_reading(const struct dump *d, struct report *report,
@@ -51,8 +40,8 @@ static void print_reading(const struct dump *d, struct report *report,
 			number_format_product(numeral, r->value, s->scale);
 		report_numeral(report, numeral);
 	}
-	if (d->format == DUMP_JSONL)
-		print_extras(d->out, s, r);
+	if (d->format == FORMAT_JSONL)
+		print_extras(&(struct json){ .out = d->out, .needs_comma = true }, s, r);
 	report_end_row(report);
 }
 

@@ -1,4 +1,5 @@
-/* --samples: a row for each sample, with its innermost frame and a column for each tag. */
+#include "replay/dump/samples.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -8,7 +9,6 @@
 #include "common/cli/cli.h"
 #include "common/cli/event_choice.h"
 #include "common/log/stack.h"
-#include "replay/dump/view.h"
 
 #define MOST_TAG_COLUMNS 4096
 #define BATCH_BYTES 65536
@@ -62,7 +62,7 @@ static int keep_sample(struct dump *d, struct sample_list *l, const struct log_e
 	l->unnamed += dump_lacks_name(event->run, sample);
 	l->row.size = 0;
 	add_number(&l->row, number_from_int(event->run->number), true);
-	bytes_add_text(&l->row, run_tag(event->run, "variant"));
+	bytes_add_text(&l->row, run_tag(event->run, TAG_VARIANT));
 	add_number(&l->row, number_from_ns(event->time_ns + d->axis.offset_ns), true);
 	bytes_add_text(&l->row, address);
 	add_number(&l->row, sample->weight, true);
@@ -145,21 +145,6 @@ static int print_rows(struct dump *d, struct sample_list *l, struct error *err)
 	free(values);
 	names_clear(&columns);
 	return got < 0 ? -1 : 0;
-}
-
-bool dump_lacks_name(const struct log_run *run, const struct sample *sample)
-{
-	return sample->frame_count && !*sample->frames->function &&
-	       mapping_is_file(frame_mapping(run, sample->frames));
-}
-
-void dump_warn_of_samples(const struct dump *d, uint64_t count, uint64_t unnamed)
-{
-	if (!count)
-		cli_warn("%s holds no samples; record them with -F", input_name(d->input));
-	else if (unnamed * 2 > count)
-		cli_warn(
-			"the samples have addresses but no names; gpusymbolize --obj ELF adds them");
 }
 
 int dump_samples(struct dump *d, struct error *err)

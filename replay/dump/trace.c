@@ -1,14 +1,11 @@
-/*
- * Trace Event JSON, as Perfetto reads it. A run is a process. Perfetto holds a counter's value
- * until the next, sorts events itself, and drops slices that overlap on one thread without nesting.
- */
+#include "replay/dump/trace.h"
+
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
-#include "common/log/open_ranges.h"
-#include "common/output/escape.h"
+#include "common/run/visits.h"
 #include "common/value/curve.h"
-#include "replay/dump/view.h"
 
 /* Thread ids lie above the process ids, as Perfetto takes an equal one for the main thread. */
 #define FIRST_THREAD_ID 100000000
@@ -24,45 +21,58 @@ struct traced_stream {
 
 struct tracer {
 	struct dump *dump;
-	struct out *out;
+	struct json json;
 	uint64_t events, async_slices;
 	size_t first_thread;
 
 	const struct log_run *run;
 	ARRAY(struct traced_stream *) streams; /* NULL where not selected */
 	struct names threads;
-	char *phase;
-	int64_t phase_ns;
-	struct open_ranges ranges; /* a mark says that it cannot be a plain slice */
+	struct visits visits; /* a range that cannot be a plain slice has non-NULL data */
 };
 
-static void print_microseconds(struct out *o, const char *key, int64_t ns)
+static void put_microseconds(struct json *j, const char *key, int64_t ns)
 {
 	struct number us = number_from_int(ns);
 
 	us.exp = -3;
-	out_text(o, key);
-	out_number(o, us);
+	json_put_number(j, key, us);
 }
 
 /* Leaves the object open. */
-static void begin_event(struct tracer *t, char type, const char *name, int64_t time_ns)
+static struct json *begin_event(struct tracer *t, const char *type, const char *name,
+				int64_t time_ns)
 {
-	out_text(t->out, t->events++ ? ",\n" : "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n");
-	out_text(t->out, "{\"ph\":\"");
-	out_char(t->out, type);
-	out_text(t->out, "\",\"name\":");
-	out_json_text(t->out, name);
-	out_text(t->out, ",\"pid\":");
-	out_number(t->out, number_from_int(t->run->number));
-	print_microseconds(t->out, ",\"ts\":", time_ns + t->dump->axis.offset_ns);
+	struct json *j = &t->json;
+
+	if (!t->events++) {
+		json_open(j, NULL, '{');
+		json_put_text(j, "displayTimeUnit", "ms");
+		json_open(j, "traceEvents", '[');
+	}
+	json_open(json_line(j), NULL, '{');
+	json_put_text(j, "ph", type);
+	json_put_text(j, "name", name);
+	json_put_number(j, "pid", number_from_int(t->run->number));
+	put_microseconds(j, "ts", time_ns + t->dump->axis.offset_ns);
+	return j;
 }
 
-static void end_with_name(struct tracer *t, const char *name)
+/* Ends an event with an object that has one member. */
+static void end_with_text(struct json *j, const char *object, const char *key, const char *text)
 {
-	out_text(t->out, ",\"args\":{\"name\":");
-	out_json_text(t->out, name);
-	out_text(t->out, "}}");
+	json_open(j, object, '{');
+	json_put_text(j, key, text);
+	json_close(j, '}');
+	json_close(j, '}');
+}
+
+static void end_with_argument(struct json *j, const char *key, const char *numeral)
+{
+	json_open(j, "args", '{');
+	json_put_raw(j, key, numeral);
+	json_close(j, '}');
+	json_close(j, '}');
 }
 
 static size_t thread_id(struct tracer *t, const char *prefix, const char *name)
@@ -71,9 +81,9 @@ static size_t thread_id(struct tracer *t, const char *prefix, const char *name)
 	size_t known = t->threads.count, index = names_add(&t->threads, full);
 
 	if (index == known) {
-		begin_event(t, 'M', "thread_name", 0);
-		out_printf(t->out, ",\"tid\":%zu", t->first_thread + index);
-		end_with_name(t, full);
+		json_put_count(begin_event(t, "M", "thread_name", 0), "tid",
+			       t->first_thread + index);
+		end_with_text(&t->json, "args", "name", full);
 	}
 	free(full);
 	return t->first_thread + index;
@@ -82,35 +92,33 @@ static size_t thread_id(struct tracer *t, const char *prefix, const char *name)
 static void print_slice(struct tracer *t, const char *category, size_t thread, const char *name,
 			int64_t from_ns, int64_t to_ns)
 {
-	begin_event(t, 'X', name, from_ns);
-	print_microseconds(t->out, ",\"dur\":", to_ns - from_ns);
-	out_printf(t->out, ",\"cat\":\"%s\",\"tid\":%zu}", category, thread);
+	put_microseconds(begin_event(t, "X", name, from_ns), "dur", to_ns - from_ns);
+	json_put_text(&t->json, "cat", category);
+	json_put_count(&t->json, "tid", thread);
+	json_close(&t->json, '}');
 }
 
 static void print_async_slice(struct tracer *t, const char *category, const char *name,
 			      int64_t from_ns, int64_t to_ns)
 {
-	t->async_slices++;
+	char id[sizeof("0x") + 16];
+
+	snprintf(id, sizeof(id), "0x%" PRIx64, ++t->async_slices);
 	for (int is_end = 0; is_end < 2; is_end++) {
-		begin_event(t, is_end ? 'e' : 'b', name, is_end ? to_ns : from_ns);
-		out_printf(t->out, ",\"cat\":\"%s\",\"id2\":{\"local\":\"0x%" PRIx64 "\"}}",
-			   category, t->async_slices);
+		json_put_text(begin_event(t, is_end ? "e" : "b", name, is_end ? to_ns : from_ns),
+			      "cat", category);
+		end_with_text(&t->json, "id2", "local", id);
 	}
 }
 
 static void print_value(const struct traced_stream *s, int64_t time_ns, double value)
 {
-	struct out *o = s->tracer->out;
 	const struct stream *stream = s->curve.meter.stream;
+	char numeral[NUMBER_TEXT_SIZE];
 
-	if (!isfinite(value))
-		return;
-	begin_event(s->tracer, 'C', stream->name, time_ns);
-	out_text(o, ",\"args\":{");
-	out_json_text(o, *s->unit ? s->unit : "value");
-	out_char(o, ':');
-	out_double(o, value, stream->kind == KIND_LEVEL ? DIGITS_RAW : DIGITS_DERIVED);
-	out_text(o, "}}");
+	if (double_format(numeral, value, stream->kind == KIND_LEVEL ? DIGITS_RAW : DIGITS_DERIVED))
+		end_with_argument(begin_event(s->tracer, "C", stream->name, time_ns),
+				  *s->unit ? s->unit : "value", numeral);
 }
 
 /* A counter's track cannot be left open, so a slice says where its value is not to be believed. */
@@ -180,75 +188,50 @@ static void end_stream(struct traced_stream *s, int64_t end_ns)
 		print_value(s, end_ns, s->curve.running_total);
 }
 
-static void end_phase(struct tracer *t, int64_t time_ns)
+/* Slices are printed as they end, but of two that start together the outer must be printed first.
+ */
+static void visit_began(void *tracer, struct visit *visit)
 {
-	if (t->phase || time_ns)
-		print_slice(t, "phase", thread_id(t, "", "phases"),
-			    t->phase ? t->phase : PHASE_START, t->phase_ns, time_ns);
+	struct visit *outer = visit->in[VISITS_OF_TRACK].older;
+
+	if (outer && outer->label.time_ns == visit->label.time_ns)
+		outer->data = tracer;
 }
 
-static void end_range(struct tracer *t, struct open_range *range, int64_t time_ns)
+static void visit_ended(void *tracer, struct visit *visit, int64_t end_ns, bool is_cut)
 {
-	bool nests = !range->mark;
+	const struct label *l = &visit->label;
+	struct tracer *t = tracer;
 
-	for (struct open_range *later = range + 1; later < t->ranges.items + t->ranges.count;
-	     later++)
-		nests &= strcmp(later->track, range->track) != 0;
-	if (nests)
-		print_slice(t, "range", thread_id(t, "ranges", range->track), range->name,
-			    range->begin_ns, time_ns);
+	(void)is_cut;
+	if (label_starts_phase(l))
+		print_slice(t, "phase", thread_id(t, "", "phases"), l->name, l->time_ns, end_ns);
+	else if (!visit->data && !visit->in[VISITS_OF_TRACK].newer)
+		print_slice(t, "range", thread_id(t, "ranges", l->track), l->name, l->time_ns,
+			    end_ns);
 	else
-		print_async_slice(t, "range", range->name, range->begin_ns, time_ns);
-	open_ranges_remove(&t->ranges, range);
-}
-
-static void end_ranges(struct tracer *t, int64_t time_ns)
-{
-	while (t->ranges.count)
-		end_range(t, &t->ranges.items[t->ranges.count - 1], time_ns);
-}
-
-static int take_label(struct tracer *t, const struct label *label, struct error *err)
-{
-	struct open_range *range;
-
-	if (label->kind == LABEL_BEGIN) {
-		/* Slices are printed as they end, but of two with one start the outer must be
-		 * first. */
-		for (size_t i = t->ranges.count;
-		     i-- && t->ranges.items[i].begin_ns == label->time_ns;)
-			t->ranges.items[i].mark |= !strcmp(t->ranges.items[i].track, label->track);
-		return open_ranges_begin(&t->ranges, label, err) ? 0 : -1;
-	}
-	if (label->kind == LABEL_END) {
-		if ((range = open_ranges_find(&t->ranges, label)))
-			end_range(t, range, label->time_ns);
-		return 0;
-	}
-	if (label->kind == LABEL_LOST)
-		end_ranges(t, label->time_ns);
-	end_phase(t, label->time_ns);
-	free(t->phase);
-	t->phase = xstrdup(label->name);
-	t->phase_ns = label->time_ns;
-	return 0;
+		print_async_slice(t, "range", l->name, l->time_ns, end_ns);
 }
 
 static void print_note(struct tracer *t, const struct note *note)
 {
-	begin_event(t, 'i', *note->text ? note->text : note_kind_name(note->kind), note->time_ns);
-	out_printf(t->out, ",\"cat\":\"note\",\"s\":\"p\",\"args\":{\"count\":%" PRIu64 "}}",
-		   note->count);
+	struct json *j = begin_event(t, "i", *note->text ? note->text : note_kind_name(note->kind),
+				     note->time_ns);
+	char count[NUMBER_TEXT_SIZE];
+
+	number_format(count, number_from_uint(note->count));
+	json_put_text(j, "cat", "note");
+	json_put_text(j, "s", "p");
+	end_with_argument(j, "count", count);
 }
 
 static void name_process(struct tracer *t)
 {
-	const char *what = run_tag(t->run, "variant");
+	const char *what = run_tag(t->run, TAG_VARIANT);
 
-	what = what ? what : run_info(t->run, "command");
+	what = what ? what : run_info(t->run, INFO_COMMAND);
 	char *name = xasprintf("run %d%s%s", t->run->number, what ? ": " : "", what ? what : "");
-	begin_event(t, 'M', "process_name", 0);
-	end_with_name(t, name);
+	end_with_text(begin_event(t, "M", "process_name", 0), "args", "name", name);
 	free(name);
 }
 
@@ -266,10 +249,7 @@ static void forget_run(struct tracer *t)
 	t->streams.count = 0;
 	t->first_thread += t->threads.count;
 	names_clear(&t->threads);
-	open_ranges_clear(&t->ranges);
-	free(t->phase);
-	t->phase = NULL;
-	t->phase_ns = 0;
+	visits_clear(&t->visits);
 }
 
 static void end_run(struct tracer *t, int64_t end_ns)
@@ -277,32 +257,51 @@ static void end_run(struct tracer *t, int64_t end_ns)
 	for (size_t i = 0; i < t->streams.count; i++)
 		if (t->streams.items[i])
 			end_stream(t->streams.items[i], end_ns);
-	if (t->phase)
-		end_phase(t, end_ns);
-	end_ranges(t, end_ns);
+	visits_end_phase(&t->visits, end_ns);
+	visits_end_ranges(&t->visits, end_ns);
 	name_process(t);
 	forget_run(t);
 }
 
+static int take_event(struct tracer *t, const struct log_event *event, struct error *err)
+{
+	t->run = event->run;
+	switch (event->type) {
+	case LOG_READING:
+		curve_read(&t->streams.items[event->reading.stream]->curve, &event->reading);
+		break;
+	case LOG_STREAM:
+		add_stream(t, event->stream.id, event->stream.definition);
+		break;
+	case LOG_LABEL:
+		return visits_take(&t->visits, &event->label, err);
+	case LOG_NOTE:
+		print_note(t, &event->note);
+		break;
+	case LOG_RUN_END:
+		end_run(t, event->time_ns);
+		break;
+	case LOG_RUN_BEGIN:
+	case LOG_ATTRIBUTE:
+	case LOG_MAPPING:
+	case LOG_CLOCKS:
+	case LOG_SAMPLE:
+	case LOG_PROGRESS:
+	case LOG_DAMAGE:
+		break;
+	}
+	return 0;
+}
+
 int dump_trace(struct dump *d, struct error *err)
 {
-	struct tracer t = { .dump = d, .out = d->out, .first_thread = FIRST_THREAD_ID };
+	struct tracer t = { .dump = d, .json.out = d->out, .first_thread = FIRST_THREAD_ID };
 	struct log_event event;
 	int got;
 
-	while ((got = dump_next(d, &event, err)) > 0) {
-		t.run = event.run;
-		if (event.type == LOG_READING && event.reading.stream < t.streams.count)
-			curve_read(&t.streams.items[event.reading.stream]->curve, &event.reading);
-		else if (event.type == LOG_STREAM)
-			add_stream(&t, event.stream.id, event.stream.definition);
-		else if (event.type == LOG_NOTE)
-			print_note(&t, &event.note);
-		else if (event.type == LOG_RUN_END)
-			end_run(&t, event.time_ns);
-		else if (event.type == LOG_LABEL && (got = take_label(&t, &event.label, err)) < 0)
-			break;
-	}
+	t.visits = (struct visits){ visit_began, visit_ended, &t, .max_open = VISITS_MAX_OPEN };
+	while ((got = dump_next(d, &event, err)) > 0 && (got = take_event(&t, &event, err)) >= 0)
+		continue;
 	if (t.events)
 		out_text(d->out, "\n]}\n");
 	forget_run(&t);

@@ -1,6 +1,8 @@
 #include "replay/dump/view.h"
 
 #include "common/base/duration.h"
+#include "common/cli/cli.h"
+#include "common/log/stack.h"
 
 static int follow(struct dump *d, const struct log_event *event, struct error *err)
 {
@@ -32,14 +34,28 @@ int dump_next(struct dump *d, struct log_event *event, struct error *err)
 
 struct report dump_report(const struct dump *d, const char *const *columns, size_t count)
 {
-	return (struct report){ .out = d->out,
-				.format = d->format == DUMP_JSONL ? REPORT_JSON_LINES : REPORT_CSV,
-				.columns = columns,
-				.column_count = count };
+	return (struct report){
+		.out = d->out, .format = d->format, .columns = columns, .column_count = count
+	};
 }
 
 void dump_run_and_time(const struct dump *d, struct report *r, const struct log_event *event)
 {
 	report_int(r, event->run->number);
 	report_number(r, number_from_ns(event->time_ns + d->axis.offset_ns));
+}
+
+bool dump_lacks_name(const struct log_run *run, const struct sample *sample)
+{
+	return sample->frame_count && !*sample->frames->function &&
+	       mapping_is_file(frame_mapping(run, sample->frames));
+}
+
+void dump_warn_of_samples(const struct dump *d, uint64_t count, uint64_t unnamed)
+{
+	if (!count)
+		cli_warn("%s holds no samples; record them with -F", input_name(d->input));
+	else if (unnamed * 2 > count)
+		cli_warn(
+			"the samples have addresses but no names; gpusymbolize --obj ELF adds them");
 }

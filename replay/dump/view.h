@@ -1,18 +1,15 @@
 /* One way of showing a log. Each view is a file here, and a row in gpudump.c. */
-#ifndef REPLAY_DUMP_VIEW_H
-#define REPLAY_DUMP_VIEW_H
+#pragma once
 
 #include "common/cli/input.h"
 #include "common/cli/selection.h"
 #include "common/cli/time_axis.h"
 #include "common/output/report.h"
 
-enum dump_format { DUMP_TEXT, DUMP_CSV, DUMP_JSONL, DUMP_FOLDED, DUMP_TRACE };
-
 struct dump {
 	struct input *input;
 	struct out *out;
-	enum dump_format format;
+	enum format format;
 	struct time_axis axis;
 	struct selection streams;
 	const char *event;	 /* what -e means for samples; NULL if it was not given */
@@ -28,18 +25,6 @@ struct report dump_report(const struct dump *d, const char *const *columns, size
 /* The cells run and time_s. */
 void dump_run_and_time(const struct dump *d, struct report *r, const struct log_event *event);
 
-int dump_readings(struct dump *d, struct error *err);
-int dump_labels(struct dump *d, struct error *err);
-int dump_info(struct dump *d, struct error *err);
-int dump_trace(struct dump *d, struct error *err);
-int dump_samples(struct dump *d, struct error *err);
-int dump_folded(struct dump *d, struct error *err);
-
-/* Takes in the whole input, so that dump_next() gives its samples with the names to be had. */
-int dump_name_samples(struct dump *d, struct error *err);
-void dump_drop_copy(struct dump *d);
 /* For the two views of samples: is gpusymbolize still to name it, and should the user be told? */
 bool dump_lacks_name(const struct log_run *run, const struct sample *sample);
 void dump_warn_of_samples(const struct dump *d, uint64_t count, uint64_t unnamed);
-
-#endif

@@ -6,7 +6,6 @@ struct tree_builder {
 	const struct diff *diff;
 	struct call_tree tree;
 	struct names call_keys, row_keys;
-	struct function_list functions;
 };
 
 static uint32_t child_of(struct tree_builder *b, uint32_t parent, const struct diff_group *group,
@@ -21,7 +20,7 @@ static uint32_t child_of(struct tree_builder *b, uint32_t parent, const struct d
 	size_t row = names_find_bytes(&b->row_keys, key, 2 * sizeof(*key));
 	struct call call = { .parent = parent,
 			     .depth = b->tree.items[parent].depth + 1,
-			     .name = function ? function->name : group->value,
+			     .name = function ? function->name : diff_group_name(b->diff, group),
 			     .function = function,
 			     .row = row == NAMES_NONE ? NULL : &b->diff->rows.items[row],
 			     .rank = group->rank };
@@ -29,16 +28,16 @@ static uint32_t child_of(struct tree_builder *b, uint32_t parent, const struct d
 	return (uint32_t)index;
 }
 
-static void add_cell(struct tree_builder *b, enum side side, const struct cell *cell)
+static void add_cell(struct tree_builder *b, enum side side, const struct weight_cell *cell)
 {
-	const struct profile *p = b->diff->profile;
+	const struct weight_table *p = b->diff->table;
 	const struct diff_group *group = &b->diff->groups[cell->group];
-	uint32_t call = p->by ? child_of(b, 0, group, NULL) : 0;
+	uint32_t call = diff_group_key(b->diff) ? child_of(b, 0, group, NULL) : 0;
+	size_t count;
+	const uint32_t *functions = stack_items(&p->stacks, cell->stack, &count);
 
-	profile_stack_functions(p, side, cell->stack,
-				b->diff->settings->attribution != TO_ENCLOSING, &b->functions);
-	for (size_t i = b->functions.count; i--;) {
-		const struct function *function = &p->functions.items[b->functions.items[i]];
+	for (size_t i = count; i--;) {
+		const struct function *function = &p->functions.items[functions[i]];
 
 		/* A tower of [kernel] on [kernel] would say no more than one. */
 		if (*function->name != '[' || function != b->tree.items[call].function)
@@ -103,8 +102,8 @@ struct call_tree call_tree_build(const struct diff *d)
 		names_add_bytes(&b.row_keys, key, sizeof(key));
 	}
 	*ARRAY_ADD(b.tree) = (struct call){ .name = "all" };
-	for (size_t i = 0; i < d->profile->runs.count; i++) {
-		const struct replicate *run = &d->profile->runs.items[i];
+	for (size_t i = 0; i < d->table->runs.count; i++) {
+		const struct weight_run *run = &d->table->runs.items[i];
 
 		for (size_t k = 0; k < run->cells.count; k++)
 			add_cell(&b, run->side, &run->cells.items[k]);
@@ -113,6 +112,5 @@ struct call_tree call_tree_build(const struct diff *d)
 	lay_out(&b.tree);
 	names_clear(&b.call_keys);
 	names_clear(&b.row_keys);
-	free(b.functions.items);
 	return b.tree;
 }

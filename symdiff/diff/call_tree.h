@@ -1,6 +1,5 @@
 /* Both sides' stacks as one tree of calls, for the flame graph. */
-#ifndef SYMDIFF_DIFF_CALL_TREE_H
-#define SYMDIFF_DIFF_CALL_TREE_H
+#pragma once
 
 #include "symdiff/diff/diff.h"
 
@@ -24,5 +23,3 @@ struct call_tree {
 
 /* Children lie side by side on their parent, in the order of their names. */
 struct call_tree call_tree_build(const struct diff *d);
-
-#endif

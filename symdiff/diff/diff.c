@@ -7,7 +7,7 @@
 /* What the run being read has given a row so far. */
 struct tally_of_run {
 	double weight;
-	const struct cell *last_cell;
+	const struct weight_cell *last_cell;
 };
 
 struct builder {
@@ -16,10 +16,9 @@ struct builder {
 	ARRAY(struct tally_of_run) tallies; /* one for each row, as are the pairs */
 	ARRAY(struct count_pair) pairs;
 	ARRAY(size_t) touched; /* the rows that this run has weight in */
-	struct function_list functions;
 };
 
-static void add_to_row(struct builder *b, const struct cell *cell, uint32_t function)
+static void add_to_row(struct builder *b, const struct weight_cell *cell, uint32_t function)
 {
 	struct diff *d = b->diff;
 	uint32_t key[] = { cell->group, function };
@@ -28,7 +27,7 @@ static void add_to_row(struct builder *b, const struct cell *cell, uint32_t func
 	if (index == d->rows.count) {
 		*ARRAY_ADD(d->rows) =
 			(struct diff_row){ .group = &d->groups[cell->group],
-					   .function = &d->profile->functions.items[function] };
+					   .function = &d->table->functions.items[function] };
 		*ARRAY_ADD(b->tallies) = (struct tally_of_run){ 0 };
 		*ARRAY_ADD(b->pairs) = (struct count_pair){ 0 };
 	}
@@ -48,20 +47,19 @@ static struct count_series *series_of(struct count_pair *pair, enum side side)
 	return side == SIDE_BASE ? &pair->base : &pair->head;
 }
 
-static void add_run(struct builder *b, const struct replicate *run)
+static void add_run(struct builder *b, const struct weight_run *run)
 {
 	struct diff *d = b->diff;
 	enum attribution attribution = d->settings->attribution;
 
 	for (size_t i = 0; i < run->cells.count; i++) {
-		const struct cell *cell = &run->cells.items[i];
+		const struct weight_cell *cell = &run->cells.items[i];
+		size_t count;
+		const uint32_t *functions = stack_items(&d->table->stacks, cell->stack, &count);
 
 		d->groups[cell->group].weights[run->side] += cell->weight;
-		profile_stack_functions(d->profile, run->side, cell->stack,
-					attribution != TO_ENCLOSING, &b->functions);
-		for (size_t k = 0; k < b->functions.count && (!k || attribution == TO_INCLUSIVE);
-		     k++)
-			add_to_row(b, cell, b->functions.items[k]);
+		for (size_t k = 0; k < count && (!k || attribution == TO_INCLUSIVE); k++)
+			add_to_row(b, cell, functions[k]);
 	}
 	for (; b->touched.count; b->touched.count--) {
 		size_t index = b->touched.items[b->touched.count - 1];
@@ -69,21 +67,21 @@ static void add_run(struct builder *b, const struct replicate *run)
 
 		d->rows.items[index].weights[run->side] += weight;
 		count_series_add(series_of(&b->pairs.items[index], run->side),
-				 weight / d->profile->sample_weight);
+				 weight / d->table->sample_weight);
 		b->tallies.items[index] = (struct tally_of_run){ 0 };
 	}
 }
 
-/* A run is a replicate for every value of a samples' tag, but only for its own of a runs' tag. */
-static void count_replicates(struct diff *d, const struct replicate *run)
+static void count_replicates(struct diff *d, const struct weight_run *run)
 {
-	bool *takes_part = xcalloc(d->profile->groups.count, sizeof(*takes_part));
+	bool *takes_part = xcalloc(d->table->groups.count, sizeof(*takes_part));
 
 	for (size_t i = 0; i < run->cells.count; i++)
 		takes_part[run->cells.items[i].group] = true;
-	for (size_t i = 0; i < d->profile->groups.count; i++)
+	for (size_t i = 0; i < d->table->groups.count; i++)
 		d->groups[i].runs[run->side] +=
-			takes_part[i] || run->group == NO_GROUP || run->group == i;
+			takes_part[i] || (run->workload == d->groups[i].workload &&
+					  (!run->value || run->value == d->groups[i].value));
 	free(takes_part);
 }
 
@@ -121,10 +119,8 @@ static void judge_rows(struct builder *b)
 }
 
 /* Numbers by size, then text. */
-static int compare_groups(const void *left, const void *right)
+static int compare_values(const char *a, const char *b)
 {
-	const char *a = (*(struct diff_group *const *)left)->value;
-	const char *b = (*(struct diff_group *const *)right)->value;
 	struct number a_number, b_number;
 	bool a_is_number = number_parse(a, &a_number), b_is_number = number_parse(b, &b_number);
 
@@ -135,9 +131,18 @@ static int compare_groups(const void *left, const void *right)
 	return excess < 0 ? -1 : excess > 0 ? 1 : strverscmp(a, b);
 }
 
+static int compare_groups(const void *left, const void *right)
+{
+	const struct diff_group *a = *(struct diff_group *const *)left,
+				*b = *(struct diff_group *const *)right;
+	int order = compare_values(a->value, b->value);
+
+	return order ? order : compare_values(a->workload, b->workload);
+}
+
 static void rank_groups(struct diff *d)
 {
-	size_t count = d->profile->groups.count;
+	size_t count = d->table->groups.count;
 	struct diff_group **sorted = xcalloc(count, sizeof(struct diff_group *));
 
 	for (size_t i = 0; i < count; i++)
@@ -176,16 +181,17 @@ static int compare_rows(const void *left, const void *right, void *order)
 	return by_text ? by_text : strcmp(a->function->module, b->function->module);
 }
 
-void diff_compute(struct diff *d, const struct profile *p, const struct diff_settings *s)
+void diff_compute(struct diff *d, const struct weight_table *p, const struct diff_settings *s)
 {
 	struct builder b = { .diff = d };
 	enum row_order order = s->order;
 
-	*d = (struct diff){ .profile = p,
+	*d = (struct diff){ .table = p,
 			    .settings = s,
 			    .groups = xcalloc(p->groups.count, sizeof(*d->groups)) };
 	for (size_t i = 0; i < p->groups.count; i++)
-		d->groups[i].value = p->groups.items[i].text;
+		d->groups[i] = (struct diff_group){ .value = p->groups.items[i].value,
+						    .workload = p->groups.items[i].workload };
 	for (size_t i = 0; i < p->runs.count; i++) {
 		count_replicates(d, &p->runs.items[i]);
 		add_run(&b, &p->runs.items[i]);
@@ -198,7 +204,6 @@ void diff_compute(struct diff *d, const struct profile *p, const struct diff_set
 	free(b.tallies.items);
 	free(b.pairs.items);
 	free(b.touched.items);
-	free(b.functions.items);
 }
 
 void diff_free(struct diff *d)

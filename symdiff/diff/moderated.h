@@ -2,8 +2,7 @@
  * A moderated t test over runs, for many functions at once. A few runs say little about one
  * function's variance, so each borrows from all the others, as in Smyth's limma.
  */
-#ifndef SYMDIFF_DIFF_MODERATED_H
-#define SYMDIFF_DIFF_MODERATED_H
+#pragma once
 
 #include <stddef.h>
 
@@ -29,5 +28,3 @@ struct count_pair {
  * With too few runs or samples, there is only the estimate. A rise from zero is INFINITY.
  */
 void moderated_test(const struct count_pair *pairs, size_t count, struct change *changes);
-
-#endif

@@ -1,9 +1,9 @@
 /* What the user asked of gpusymdiff. */
-#ifndef SYMDIFF_DIFF_SETTINGS_H
-#define SYMDIFF_DIFF_SETTINGS_H
+#pragma once
 
 #include "common/cli/sides.h"
-#include "common/cli/where.h"
+#include "common/output/out.h"
+#include "common/run/tag_test.h"
 
 #define MOST_TESTS 32
 
@@ -11,10 +11,7 @@ enum side { SIDE_BASE, SIDE_HEAD, SIDE_COUNT };
 
 enum attribution { TO_INNERMOST, TO_ENCLOSING, TO_INCLUSIVE };
 enum row_order { ORDER_BY_CHANGE, ORDER_BY_SHARE };
-enum diff_format { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN, FORMAT_SVG };
-
-/* In the order of the enum; NULL ends it. */
-extern const char *const attribution_names[];
+static const char *const attribution_names[] = { "innermost", "enclosing", "inclusive", NULL };
 
 struct diff_settings {
 	struct sides operands;
@@ -24,9 +21,7 @@ struct diff_settings {
 	const char *by, *event; /* NULL if not given */
 	enum attribution attribution;
 	enum row_order order;
-	enum diff_format format;
+	enum format format;
 	int64_t top; /* rows for each value of `by`, beside real changes; 0 for all */
 	double tolerance_pct;
 };
-
-#endif

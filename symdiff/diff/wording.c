@@ -1,18 +1,18 @@
-/* The words and short numbers that the table and the flame graph share. */
+#include "symdiff/diff/wording.h"
+
 #include <math.h>
 #include <stdio.h>
 
 #include "common/output/table.h"
-#include "symdiff/diff/diff.h"
 
 _Static_assert(DIFF_TEXT_SIZE >= QUANTITY_TEXT_SIZE, "a quantity must fit");
 
 const char *diff_weight_text(const struct diff *d, double weight, char out[DIFF_TEXT_SIZE])
 {
-	const char *event = d->profile->event.chosen;
+	const char *event = d->table->event;
 	/* Without periods, a clock's samples weigh 1 each, and are no nanoseconds. */
 	bool is_time = event && (strstr(event, "cpu-clock") || strstr(event, "task-clock")) &&
-		       d->profile->sample_weight > 1;
+		       d->table->sample_weight > 1;
 
 	return quantity_format(out, weight, is_time ? "ns" : "", 3);
 }
@@ -37,7 +37,7 @@ static char *extended(char *start, const char *joint, const char *more)
 
 static char *describe_side(const struct diff *d, enum side which)
 {
-	const struct side_profile *side = &d->profile->sides[which];
+	const struct side_totals *side = &d->table->sides[which];
 	char weight[DIFF_TEXT_SIZE];
 
 	return xasprintf("%s (%zu %s %s)", side->name, side->runs,
@@ -51,8 +51,8 @@ char *diff_heading(const struct diff *d)
 	char *text = extended(describe_side(d, SIDE_BASE), " to ", head);
 
 	free(head);
-	if (d->profile->event.chosen)
-		text = extended(text, ", in ", d->profile->event.chosen);
+	if (d->table->event)
+		text = extended(text, ", in ", d->table->event);
 	for (size_t i = 0; i < d->settings->where.count; i++)
 		text = extended(text, i ? " and " : ", where ", d->settings->where.items[i].text);
 	if (d->settings->attribution != TO_INNERMOST)

@@ -33,7 +33,7 @@ struct answer {
 
 struct lister {
 	struct binary *binary;
-	enum address_format format;
+	enum format format;
 	struct report report;
 	struct table table;
 	struct places places;
@@ -52,7 +52,7 @@ static void put_row(struct lister *l, const struct answer *answer)
 
 	const char *cells[] = { hex, place->function, place->file, line, answer->enclosing };
 	for (size_t i = 0; i < COUNT_OF(cells); i++) {
-		if (l->format == ADDRESSES_TABLE)
+		if (l->format == FORMAT_TABLE)
 			table_cell(&l->table, STYLE_PLAIN, "%s", cells[i]);
 		else if (cells[i] == line)
 			report_numeral(&l->report, line);
@@ -157,8 +157,8 @@ static void warn_of_unnamed(const struct lister *l)
 	free(cause);
 }
 
-int addresses_report(const char *path, struct binary *binary, enum address_format format,
-		     struct out *out, struct error *err)
+int addresses_report(const char *path, struct binary *binary, enum format format, struct out *out,
+		     struct error *err)
 {
 	bool is_stdin = !strcmp(path, "-");
 	FILE *list = is_stdin ? stdin : fopen(path, "re");
@@ -166,7 +166,7 @@ int addresses_report(const char *path, struct binary *binary, enum address_forma
 		.binary = binary,
 		.format = format,
 		.report = { .out = out,
-			    .format = format == ADDRESSES_JSON ? REPORT_JSON : REPORT_CSV,
+			    .format = format,
 			    .columns = columns,
 			    .column_count = COUNT_OF(columns) },
 		.table = { .columns = table_columns, .column_count = COUNT_OF(table_columns) },
@@ -174,7 +174,7 @@ int addresses_report(const char *path, struct binary *binary, enum address_forma
 
 	if (!list)
 		return error_errno(err, "cannot read %s", path);
-	if (format != ADDRESSES_TABLE)
+	if (format != FORMAT_TABLE)
 		report_begin(&l.report);
 
 	int rc = read_list(&l, list, is_stdin ? "standard input" : path, err);

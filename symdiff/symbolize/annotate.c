@@ -130,6 +130,7 @@ int annotate_log(struct input *in, struct modules *modules, struct log_writer *w
 	struct log_event event;
 	int rc;
 
+	input_warn_of_unknown(in);
 	while ((rc = input_next(in, &event, err)) > 0 && (rc = take_event(&a, &event, w, err)) == 0)
 		continue;
 	if (!rc && !a.samples)

@@ -1,6 +1,5 @@
 /* Copies a log, giving the frames of its samples their functions, files and lines. */
-#ifndef SYMDIFF_SYMBOLIZE_ANNOTATE_H
-#define SYMDIFF_SYMBOLIZE_ANNOTATE_H
+#pragma once
 
 #include "common/cli/input.h"
 #include "common/log/writer.h"
@@ -8,5 +7,3 @@
 
 int annotate_log(struct input *in, struct modules *modules, struct log_writer *w,
 		 struct error *err);
-
-#endif

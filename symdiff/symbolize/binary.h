@@ -1,6 +1,5 @@
 /* A program or library with all that names its code: DWARF, a debug file, the symbol tables. */
-#ifndef SYMDIFF_SYMBOLIZE_BINARY_H
-#define SYMDIFF_SYMBOLIZE_BINARY_H
+#pragma once
 
 #include "symdiff/symbolize/elf_file.h"
 #include "symdiff/symbolize/place.h"
@@ -25,5 +24,3 @@ void binary_close(struct binary *b);
 char *binary_explain_stray(const struct binary *b, uint64_t address);
 /* The same, for code that it has but does not name. */
 char *binary_explain_unnamed(const struct binary *b);
-
-#endif

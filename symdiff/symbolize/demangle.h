@@ -1,6 +1,5 @@
 /* From a symbol to the name of the function that its author wrote. */
-#ifndef SYMDIFF_SYMBOLIZE_DEMANGLE_H
-#define SYMDIFF_SYMBOLIZE_DEMANGLE_H
+#pragma once
 
 /*
  * Demangles C++ and Rust, and takes off what varies from build to build: a version, the suffixes of
@@ -8,5 +7,3 @@
  * one, supplies the generic arguments that Rust's older mangling hides. The caller frees it.
  */
 char *demangle_function(const char *symbol, const char *source_name);
-
-#endif

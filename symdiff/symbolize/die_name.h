@@ -1,6 +1,5 @@
 /* The qualified name of the function that a DWARF entry describes. */
-#ifndef SYMDIFF_SYMBOLIZE_DIE_NAME_H
-#define SYMDIFF_SYMBOLIZE_DIE_NAME_H
+#pragma once
 
 #include <elfutils/libdw.h>
 
@@ -18,5 +17,3 @@ struct die_namer {
 /* NULL if it has no name. The caller frees it. */
 char *die_function_name(struct die_namer *namer, Dwarf_Die *function);
 void die_namer_free(struct die_namer *namer);
-
-#endif

@@ -1,6 +1,5 @@
 /* One ELF file: who it is, where its code lies, and where its debug information went. */
-#ifndef SYMDIFF_SYMBOLIZE_ELF_FILE_H
-#define SYMDIFF_SYMBOLIZE_ELF_FILE_H
+#pragma once
 
 #include <gelf.h>
 #include <stdbool.h>
@@ -33,5 +32,3 @@ const char *elf_file_section_name(const struct elf_file *f, size_t index);
 /* The folders are NULL-terminated. These only look on this machine, and give NULL in vain. */
 struct elf_file *elf_file_find_by_id(const char *build_id, const char *const *debug_folders);
 struct elf_file *elf_file_find_debug(const struct elf_file *f, const char *const *debug_folders);
-
-#endif

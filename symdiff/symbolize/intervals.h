@@ -1,6 +1,5 @@
 /* Ranges of addresses, each with a number, that may nest or overlap. */
-#ifndef SYMDIFF_SYMBOLIZE_INTERVALS_H
-#define SYMDIFF_SYMBOLIZE_INTERVALS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -23,5 +22,3 @@ void intervals_add(struct intervals *set, uint64_t low, uint64_t high, size_t va
 void intervals_sort(struct intervals *set);
 /* Of those that hold the address: the last to start, the shortest, the lowest number. Or NULL. */
 const struct interval *intervals_find(const struct intervals *set, uint64_t address);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds the very binary behind each of a log's mappings, and keeps count of what went unnamed. */
-#ifndef SYMDIFF_SYMBOLIZE_MODULES_H
-#define SYMDIFF_SYMBOLIZE_MODULES_H
+#pragma once
 
 #include "common/base/names.h"
 #include "symdiff/symbolize/binary.h"
@@ -39,5 +38,3 @@ int modules_open(struct modules *m, struct module *module, struct error *err);
 /* At the end: warns of what went unnamed, and fails if a given file was not the recorded one. */
 int modules_report(const struct modules *m, struct error *err);
 void modules_free(struct modules *m);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where in the source an address lies. */
-#ifndef SYMDIFF_SYMBOLIZE_PLACE_H
-#define SYMDIFF_SYMBOLIZE_PLACE_H
+#pragma once
 
 #include <stdint.h>
 
@@ -19,5 +18,3 @@ struct places {
 	struct place *items;
 	size_t count, capacity;
 };
-
-#endif

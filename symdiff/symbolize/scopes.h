@@ -2,8 +2,7 @@
  * The functions of one compilation unit and the calls inlined into them, by address. The tree is
  * walked once; dwarf_getscopes() walks it for each address, and misses what Clang or LTO inlined.
  */
-#ifndef SYMDIFF_SYMBOLIZE_SCOPES_H
-#define SYMDIFF_SYMBOLIZE_SCOPES_H
+#pragma once
 
 #include <elfutils/libdw.h>
 
@@ -34,5 +33,3 @@ void scopes_read(struct scopes *s, Dwarf_Die *unit, const struct intervals *code
 /* The index of the innermost scope, or SCOPE_NONE. */
 size_t scopes_find(const struct scopes *s, uint64_t address);
 void scopes_free(struct scopes *s);
-
-#endif

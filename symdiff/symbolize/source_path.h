@@ -1,6 +1,5 @@
 /* Paths of source files, less the root of the build, so that they do not change when it moves. */
-#ifndef SYMDIFF_SYMBOLIZE_SOURCE_PATH_H
-#define SYMDIFF_SYMBOLIZE_SOURCE_PATH_H
+#pragma once
 
 #include "common/base/alloc.h"
 
@@ -18,5 +17,3 @@ void source_roots_add_unit(struct source_roots *roots, const char *folder, const
 /* The caller frees it. */
 char *source_path_shorten(const struct source_roots *roots, const char *folder, const char *path);
 void source_roots_free(struct source_roots *roots);
-
-#endif

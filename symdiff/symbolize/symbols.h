@@ -1,6 +1,5 @@
 /* The functions of a symbol table, for code that DWARF does not describe. */
-#ifndef SYMDIFF_SYMBOLIZE_SYMBOLS_H
-#define SYMDIFF_SYMBOLIZE_SYMBOLS_H
+#pragma once
 
 #include "symdiff/symbolize/elf_file.h"
 
@@ -15,5 +14,3 @@ void symbols_free(struct symbols *s);
  * name apart. Both last as long as the symbols.
  */
 const char *symbols_find(struct symbols *s, uint64_t address, const char **file);
-
-#endif

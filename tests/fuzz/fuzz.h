@@ -1,6 +1,5 @@
 /* One libFuzzer program holds every target; FUZZ_TARGET names the one to run. */
-#ifndef TESTS_FUZZ_FUZZ_H
-#define TESTS_FUZZ_FUZZ_H
+#pragma once
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,5 +32,3 @@ void fuzz_use_log(const void *log, size_t size, unsigned choice);
  */
 int fuzz_run_tool(const char *command, const void *data, size_t size, bool as_pipe,
 		  struct cursor *output);
-
-#endif

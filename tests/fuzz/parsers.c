@@ -3,8 +3,8 @@
 
 #include "analyze/figures/expression.h"
 #include "common/base/duration.h"
-#include "common/cli/where.h"
 #include "common/perf/event.h"
+#include "common/run/tag_test.h"
 #include "record/bench/reported.h"
 #include "record/bench/template.h"
 #include "record/source/gpu/fdinfo.h"

@@ -126,8 +126,10 @@ static void take_step(struct author *a, struct error *err)
 		begin_run(a);
 		break;
 	case 2:
-		log_put_label(a->log, &(struct label){ a->now_ns, detail % 4, PICK(c, names),
-						       names[detail / 4 * 2] });
+		log_put_label(a->log, &(struct label){ .time_ns = a->now_ns,
+						       .kind = detail % 4,
+						       .name = PICK(c, names),
+						       .track = names[detail / 4 * 2] });
 		break;
 	case 3:
 		log_set_result(a->log, names[detail % 4], units[detail / 4], number(c));

@@ -175,7 +175,10 @@ static void put_timed(char **words)
 		log_put_clocks(w, &(struct clock_pair){ time_ns, nanoseconds(words[2]),
 							nanoseconds(words[3]) });
 	else
-		log_put_label(w, &(struct label){ time_ns, kind, words[2], words[3] });
+		log_put_label(w, &(struct label){ .time_ns = time_ns,
+						  .kind = kind,
+						  .name = words[2],
+						  .track = words[3] });
 }
 
 static void act(char **words)

@@ -61,7 +61,9 @@ TEST(every_kind_of_record_comes_back)
 		w, &(struct sample){ 8, { .digits = 900 }, "cycles", 1, 2, &tag, 1, frames, 2 });
 	log_put_clocks(w, &(struct clock_pair){ 7, -3, 12 });
 	log_put_note(w, &(struct note){ 6, NOTE_MISSED_TICKS, 4, NULL });
-	log_put_label(w, &(struct label){ 5, LABEL_BEGIN, "step", "42" });
+	log_put_label(w,
+		      &(struct label){
+			      .time_ns = 5, .kind = LABEL_BEGIN, .name = "step", .track = "42" });
 	log_put_missing(w, 1, 4, MISSING_ASLEEP);
 	log_put_reading(w, &(struct reading){ .time_ns = 3,
 					      .stream = 1,
@@ -104,7 +106,7 @@ TEST(nothing_is_given_before_its_watermark)
 	log_flush(w, &err);
 
 	size_t first_flush = memory.size;
-	log_put_label(w, &(struct label){ 20, LABEL_PHASE, "late", NULL });
+	log_put_label(w, &(struct label){ .time_ns = 20, .kind = LABEL_PHASE, .name = "late" });
 	log_end_run(w, 0, &err);
 	expect("run 1 0 0\n10 a=1\n20 phase late \n30 a=3\nend 30\n");
 
@@ -120,7 +122,7 @@ TEST(nothing_is_given_before_its_watermark)
 TEST(what_breaks_the_watermark_is_kept_and_noted)
 {
 	log_set_watermark(w, 50);
-	log_put_label(w, &(struct label){ 20, LABEL_PHASE, "late", NULL });
+	log_put_label(w, &(struct label){ .time_ns = 20, .kind = LABEL_PHASE, .name = "late" });
 	log_end_run(w, 60, &err);
 	expect("run 1 0 0\n50 phase late \n60 warning 1\nend 60\n");
 }
@@ -223,7 +225,9 @@ TEST(reading_in_bulk_gives_the_same)
 						      .missing = next_random(&seed) % 500 == 0,
 						      .value.digits = next_random(&seed) % 1000 });
 		if (row % 900 == 0)
-			log_put_label(w, &(struct label){ time_ns, LABEL_PHASE, "p", NULL });
+			log_put_label(w, &(struct label){ .time_ns = time_ns,
+							  .kind = LABEL_PHASE,
+							  .name = "p" });
 	}
 	log_end_run(w, 0, &err);
 	assert_int_equal(digest(false, &followers), digest(true, &followers));

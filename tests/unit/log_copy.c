@@ -15,7 +15,10 @@ static void write_everything(struct bytes *log)
 			.mapping = log_add_mapping(w, &(struct mapping){ .path = "app" }),
 		};
 		log_put_reading(w, &(struct reading){ 1, state, .state = "P8" });
-		log_put_label(w, &(struct label){ 2, LABEL_PHASE, "load", "7" });
+		log_put_label(w, &(struct label){ .time_ns = 2,
+						  .kind = LABEL_PHASE,
+						  .name = "load",
+						  .track = "7" });
 		log_put_note(w, &(struct note){ 3, NOTE_MISSED_TICKS, 2, NULL });
 		log_put_clocks(w, &(struct clock_pair){ 4, 1004, 2004 });
 		log_put_sample(w, &(struct sample){ 5, number_from_int(1), .frames = &frame,

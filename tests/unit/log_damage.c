@@ -22,7 +22,9 @@ static int write_log(void **state __attribute__((unused)))
 		char phase[] = { 'p', (char)('0' + flush), '\0' };
 
 		if (flush != 1)
-			log_put_label(w, &(struct label){ flush * 100, LABEL_PHASE, phase, NULL });
+			log_put_label(w, &(struct label){ .time_ns = flush * 100,
+							  .kind = LABEL_PHASE,
+							  .name = phase });
 		for (int64_t time = flush * 100; time < (flush + 1) * 100; time++) {
 			log_put_value(w, 0, time, number_from_int(time * 3));
 			log_put_value(

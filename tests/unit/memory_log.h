@@ -1,6 +1,5 @@
 /* A log in memory, and what a reader makes of it as lines of text. */
-#ifndef TESTS_UNIT_MEMORY_LOG_H
-#define TESTS_UNIT_MEMORY_LOG_H
+#pragma once
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -128,5 +127,3 @@ static inline struct transcript transcribe(const void *log, size_t size, size_t 
 	log_reader_free(reader);
 	return t;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Normal noise for the simulations. */
-#ifndef TESTS_UNIT_NORMAL_H
-#define TESTS_UNIT_NORMAL_H
+#pragma once
 
 #include <math.h>
 
@@ -12,5 +11,3 @@ static inline double random_normal(struct random *r)
 
 	return radius * cos(2 * M_PI * random_unit(r));
 }
-
-#endif

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "record/session/session.h"
-#include "record/source/table.h"
+#include "record/source/core/source_api.h"
 #include "tests/unit/memory_log.h"
 
 #define TICKS_WHILE_BLOCKED 20
@@ -170,7 +170,8 @@ TEST(lists_split_outside_groups_and_terms)
 
 static void put_phase(struct journal *j, int64_t time_ns, const char *name)
 {
-	journal_put_label(j, &(struct label){ time_ns, LABEL_PHASE, name, NULL });
+	journal_put_label(j,
+			  &(struct label){ .time_ns = time_ns, .kind = LABEL_PHASE, .name = name });
 }
 
 TEST(labels_lost_to_a_stall_leave_the_phase_unknown_and_not_wrong)

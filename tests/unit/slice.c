@@ -78,8 +78,9 @@ static void write_random_log(struct bytes *log)
 	}
 	for (; ms < 1000; ms++) {
 		for (; label_ms == ms; label_ms += (int64_t)below(below(3) ? 100 : 5))
-			log_put_label(w, &(struct label){ ms * NS_PER_MS, LABEL_PHASE,
-							  below(2) ? "a" : "b", NULL });
+			log_put_label(w, &(struct label){ .time_ns = ms * NS_PER_MS,
+							  .kind = LABEL_PHASE,
+							  .name = below(2) ? "a" : "b" });
 		for (uint32_t id = 0; id < STREAMS; id++) {
 			while (next_ms[id] == ms) {
 				struct reading r = random_reading(id, ms * NS_PER_MS, counts[id]);

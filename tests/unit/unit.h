@@ -1,6 +1,5 @@
 /* cmocka, with the headers that it needs before it. */
-#ifndef TESTS_UNIT_UNIT_H
-#define TESTS_UNIT_UNIT_H
+#pragma once
 
 #include <math.h>
 #include <setjmp.h>
@@ -28,5 +27,3 @@ static inline uint64_t next_random(uint64_t *seed)
 	z = (z ^ z >> 27) * 0x94d049bb133111ebu;
 	return z ^ z >> 31;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* One count as perf stat prints it: plain, with -x or with -j, in any locale. */
-#ifndef RECORD_IMPORT_MONITOR_PERF_COUNT_H
-#define RECORD_IMPORT_MONITOR_PERF_COUNT_H
+#pragma once
 
 #include "record/import/cell.h"
 #include "record/import/json.h"
@@ -35,5 +34,3 @@ enum perf_line perf_parse_line(struct perf_parser *p, const char *line, char sep
 			       struct perf_count *c);
 enum perf_line perf_parse_object(struct perf_parser *p, const json_t *object, struct perf_count *c);
 void perf_parser_free(struct perf_parser *p);
-
-#endif

@@ -122,7 +122,7 @@ static void write_sum(struct condenser *c, size_t index, struct stack_frame *fra
 	char count[NUMBER_TEXT_SIZE];
 
 	number_format(count, number_from_uint(sum->count));
-	tags[sample.tag_count++] = (struct sample_tag){ TAG_SAMPLE_COUNT, count };
+	tags[sample.tag_count++] = (struct sample_tag){ SAMPLE_TAG_COUNT, count };
 	for (const char *name;
 	     *(name = cursor_text(&kept)) && sample.tag_count < LOG_MAX_SAMPLE_TAGS;)
 		tags[sample.tag_count++] = (struct sample_tag){ name, cursor_text(&kept) };

@@ -2,13 +2,12 @@
  * Adds up the samples of one stack that some tests cannot tell apart, so that gpusymdiff is sent a
  * sum for each address and not every line. A sum has no time, and the tags of its first sample.
  */
-#ifndef RECORD_IMPORT_SAMPLES_CONDENSE_H
-#define RECORD_IMPORT_SAMPLES_CONDENSE_H
+#pragma once
 
 #include "common/base/bytes.h"
 #include "common/base/names.h"
-#include "common/cli/where.h"
 #include "common/log/writer.h"
+#include "common/run/tag_test.h"
 
 /* Set the first two members and zero the rest. A test that is a bare key tells all values apart. */
 struct condenser {
@@ -25,5 +24,3 @@ struct condenser {
 void condenser_put(struct condenser *c, const struct sample *sample);
 /* Writes what waits, and frees the condenser's memory. */
 void condenser_flush(struct condenser *c);
-
-#endif

@@ -3,8 +3,7 @@
  *     COMM PID/TID [CPU] MODE TIME: PERIOD EVENT: TRACE ADDRESS SYMBOL+OFFSET (MODULE)
  * With call graphs, the last three are on lines of their own, one for each frame.
  */
-#ifndef RECORD_IMPORT_SAMPLES_PERF_LINE_H
-#define RECORD_IMPORT_SAMPLES_PERF_LINE_H
+#pragma once
 
 #include "common/base/number.h"
 
@@ -35,5 +34,3 @@ void perf_parse_header(const char *line, struct perf_header *header);
 bool perf_parse_frame(const char *line, struct perf_frame *frame);
 /* Is it what -F +srcline prints under a frame? */
 bool perf_parse_source_line(const char *line, bool *inlined);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the formats of samples share: one run, one event, and the modules that frames are in. */
-#ifndef RECORD_IMPORT_SAMPLES_SINK_H
-#define RECORD_IMPORT_SAMPLES_SINK_H
+#pragma once
 
 #include "common/cli/event_choice.h"
 #include "record/import/import.h"
@@ -28,5 +27,3 @@ int sample_sink_finish(struct sample_sink *s, int rc, struct error *err);
 bool sample_weight_parse(const char *text, size_t size, struct number *weight);
 /* Reads up to 16 hex digits, with or without 0x. */
 bool sample_address_parse(const char *text, size_t size, uint64_t *address);
-
-#endif

@@ -1,6 +1,5 @@
 /* Was a last line that has no newline cut short? The last cells of the rows before it may tell. */
-#ifndef RECORD_IMPORT_TABLE_ENDING_H
-#define RECORD_IMPORT_TABLE_ENDING_H
+#pragma once
 
 #include "record/import/cell.h"
 
@@ -17,5 +16,3 @@ void endings_add(struct endings *e, const char *text, bool is_number, bool has_u
 /* With `is_strict`, what is doubtful is cut. */
 enum ending ending_judge(const struct endings *e, const char *text, const struct cell *cell,
 			 bool is_strict);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a column's heading says: its name, its unit, and whether it is the time. */
-#ifndef RECORD_IMPORT_TABLE_HEADING_H
-#define RECORD_IMPORT_TABLE_HEADING_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -39,5 +38,3 @@ enum time_name {
 
 /* Also gives the unit that the heading names, or 0. */
 enum time_name heading_time_name(const struct heading *h, int64_t *time_unit_ns);
-
-#endif

@@ -1,6 +1,5 @@
 /* Names for the columns of a table that has no header. */
-#ifndef RECORD_IMPORT_TABLE_HEADLESS_H
-#define RECORD_IMPORT_TABLE_HEADLESS_H
+#pragma once
 
 #include "record/import/sheet.h"
 
@@ -8,5 +7,3 @@
  * cells. */
 char *headless_header(const struct import *im, const struct sheet_layout *layout,
 		      bool is_nvidia_smi);
-
-#endif

@@ -1,6 +1,5 @@
 /* Signs that a table's rows take turns among several devices. */
-#ifndef RECORD_IMPORT_TABLE_INTERLEAVE_H
-#define RECORD_IMPORT_TABLE_INTERLEAVE_H
+#pragma once
 
 #include "common/value/period.h"
 #include "record/import/sheet.h"
@@ -19,5 +18,3 @@ struct bursts {
 
 /* How many rows come close together between even pauses, as the GPUs of one poll do; or 0. */
 size_t interleave_burst_size(const struct bursts *b);
-
-#endif

@@ -1,8 +1,8 @@
 /* A table's rows fall into lanes, one for each device or metric, and each lane has its streams. */
-#ifndef RECORD_IMPORT_TABLE_LANES_H
-#define RECORD_IMPORT_TABLE_LANES_H
+#pragma once
 
 #include "record/import/table/plan.h"
+#include "record/import/trace.h"
 
 /* One column in one lane. */
 struct slot {
@@ -34,5 +34,3 @@ struct table_lane *lanes_find(struct lanes *lanes, const struct plan *p, const s
 /* For a new header. */
 void lanes_forget_slots(struct lanes *lanes);
 void lanes_free(struct lanes *lanes);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds a table that is known only by its shape, with a header or without. */
-#ifndef RECORD_IMPORT_TABLE_LAYOUT_H
-#define RECORD_IMPORT_TABLE_LAYOUT_H
+#pragma once
 
 #include "record/import/table/table.h"
 
@@ -17,5 +16,3 @@ bool layout_find_rows(const struct head *head, struct sheet_layout *layout);
 /* Imports those, with the names of --columns or with invented ones. */
 int layout_import_headless(struct import *im, struct sheet_layout layout,
 			   const struct dialect *dialect, struct error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The quick way through rows that hold nothing but a time and bare numbers. */
-#ifndef RECORD_IMPORT_TABLE_PLAIN_ROWS_H
-#define RECORD_IMPORT_TABLE_PLAIN_ROWS_H
+#pragma once
 
 #include "record/import/table/ending.h"
 #include "record/import/table/lanes.h"
@@ -19,5 +18,3 @@ void plain_rows_allow(struct plain_rows *rows, const struct plan *p, const struc
 /* Takes lines until one needs more care, and leaves that unread. */
 int plain_rows_take(struct plain_rows *rows, struct sheet *sheet, struct trace *trace,
 		    struct endings *endings, struct error *err);
-
-#endif

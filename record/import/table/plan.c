@@ -6,16 +6,6 @@
 
 static const struct column_rule no_rule = { .keys = "" };
 
-const struct dialect plain_dialect = {
-	.rules =
-		(const struct column_rule[]){
-			{ "gpu_id|gpu_index|gpu_idx|gpuid|device_id|device_index",
-			  .flags = RULE_DEVICE },
-			{ "pstate|*_pstate|*_throttle|*_throttle_reasons", .kind = KIND_STATE },
-			{ 0 },
-		},
-};
-
 const struct column_rule *rule_for(const struct dialect *dialect, const char *key, const char *unit)
 {
 	for (const struct column_rule *rule = dialect->rules; rule->keys; rule++)

@@ -1,10 +1,9 @@
 /* What each column of a table is for, worked out from its header and first rows. */
-#ifndef RECORD_IMPORT_TABLE_PLAN_H
-#define RECORD_IMPORT_TABLE_PLAN_H
+#pragma once
 
+#include "record/import/table/dialect.h"
 #include "record/import/table/heading.h"
 #include "record/import/table/stamp.h"
-#include "record/import/table/table.h"
 
 struct column_plan {
 	struct heading heading;
@@ -34,5 +33,3 @@ void plan_free(struct plan *p);
 /* Never NULL. */
 const struct column_rule *rule_for(const struct dialect *dialect, const char *key,
 				   const char *unit);
-
-#endif

@@ -1,6 +1,5 @@
 /* A table's time: which columns hold it, and what they mean. */
-#ifndef RECORD_IMPORT_TABLE_STAMP_H
-#define RECORD_IMPORT_TABLE_STAMP_H
+#pragma once
 
 #include "record/import/date.h"
 #include "record/import/sheet.h"
@@ -29,5 +28,3 @@ void stamp_reader_free(struct stamp_reader *r);
 int stamp_read(struct stamp_reader *r, struct sheet *sheet, int64_t *stamp_ns, struct error *err);
 /* Rounds a count of units to nanoseconds. False if it is out of range. */
 bool stamp_from_number(struct number n, int64_t unit_ns, int64_t *stamp_ns);
-
-#endif

@@ -1,50 +1,9 @@
-/* Tables with a row for each moment. A tool's own table is a dialect: what its columns mean. */
-#ifndef RECORD_IMPORT_TABLE_TABLE_H
-#define RECORD_IMPORT_TABLE_TABLE_H
+/* Tables with a row for each moment.   */
+#pragma once
 
 #include "record/import/sheet.h"
+#include "record/import/table/dialect.h"
 #include "record/import/trace.h"
-
-#define RULE_NAME_SIZE 64
-#define TABLE_NO_TIME \
-	"the table has no time column; give gpuimport --interval with the time between its rows, or --time with the column"
-
-enum rule_flag {
-	RULE_TEXT = 1,	 /* even if it looks like a number: a tag, or a state if it changes */
-	RULE_DEVICE = 2, /* tells the rows' devices apart; the first such rule that fits is used */
-	RULE_ENGINE = 4, /* the busiest of these is the GPU's util */
-	RULE_INTERVAL = 8, /* the time that its row covers */
-	RULE_TIME = 16,
-	RULE_NO_STREAM = 32,
-};
-
-/* The first rule to match a column applies, unless the column is in another unit than its own. */
-struct column_rule {
-	const char *keys; /* as key_matches() takes them */
-	const char *unit;
-	const char *live; /* the live stream that means the same; an earlier rule has first claim */
-	enum stream_kind kind;
-	unsigned flags;
-	const char *live_unit; /* of the value times `scale`, if that is set */
-	struct number scale;
-	const char *or_else; /* its name if another column has `live` */
-	const char *info;    /* the provenance that constant text also gives */
-	const char *caveat;
-};
-
-struct dialect {
-	const struct column_rule *rules; /* ends with a zeroed one */
-	bool of_gpus;			 /* its streams go behind gpuN. */
-	bool names_devices;		 /* its device cells are prefixes as they stand */
-	bool ends_lines;		 /* so a last line with no newline was cut */
-	bool is_unbroken;		 /* its window means are STREAM_UNBROKEN */
-	int64_t default_interval_ns;	 /* 0 if the tool has none */
-	/* If set, it may work out a name for a column whose rule has no `live`, or leave it empty.
-	 */
-	void (*name_column)(const char *key, char name[RULE_NAME_SIZE], const char **caveat);
-};
-
-extern const struct dialect plain_dialect;
 
 struct table;
 
@@ -60,5 +19,3 @@ int table_finish(struct table *t, int rc, struct error *err);
 /* All of it, for a format's `read`: finds the layout's header, and imports what is under it. */
 int table_import(struct import *im, struct sheet_layout layout, const struct dialect *dialect,
 		 struct error *err);
-
-#endif

@@ -2,8 +2,7 @@
  * The DRM clients of one GPU, from poll to poll. Only what a client did between two polls that both
  * saw it counts, so those that come and go never make a total jump.
  */
-#ifndef RECORD_SOURCE_GPU_CLIENTS_H
-#define RECORD_SOURCE_GPU_CLIENTS_H
+#pragma once
 
 #include "common/base/names.h"
 #include "record/source/gpu/fdinfo.h"
@@ -38,5 +37,3 @@ void clients_observe(struct clients *set, const struct fdinfo *info, bool in_tre
 void clients_sum(struct clients *set, struct client_poll *poll);
 void clients_forget(struct clients *set);
 void clients_free(struct clients *set);
-
-#endif

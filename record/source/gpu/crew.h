@@ -3,8 +3,7 @@
  * quick. Whenever the queue stalls, another joins in, so a slow call delays nothing but itself.
  * All of these functions are for the loop's thread.
  */
-#ifndef RECORD_SOURCE_GPU_CREW_H
-#define RECORD_SOURCE_GPU_CREW_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -36,5 +35,3 @@ void crew_start(struct crew *crew);
 struct job *crew_collect(struct crew *crew);
 /* Waits for the jobs that are awaited, but no longer than `most_ns`. */
 void crew_wait(struct crew *crew, int64_t most_ns);
-
-#endif

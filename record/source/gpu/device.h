@@ -1,9 +1,8 @@
 /* The machine's GPUs: which there are, in what order, and what their sources share. */
-#ifndef RECORD_SOURCE_GPU_DEVICE_H
-#define RECORD_SOURCE_GPU_DEVICE_H
+#pragma once
 
 #include "common/base/names.h"
-#include "record/source/source.h"
+#include "record/source/core/source_api.h"
 
 #define GPU_VENDOR_AMD 0x1002
 #define GPU_VENDOR_INTEL 0x8086
@@ -69,5 +68,3 @@ int64_t gpu_period_ns(const struct source *src, int64_t least_ns);
 /* The entries of a folder that match a glob, in natural order. Free them with names_clear(). */
 struct names gpu_list_folder(int dir_fd, const char *glob, const char *path_fmt, ...)
 	PRINTF_LIKE(3);
-
-#endif

@@ -1,6 +1,5 @@
 /* One DRM client's /proc/PID/fdinfo/FD, as the kernel's drm-usage-stats.rst defines it. */
-#ifndef RECORD_SOURCE_GPU_FDINFO_H
-#define RECORD_SOURCE_GPU_FDINFO_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,5 +28,3 @@ struct fdinfo {
 
 /* Returns whether the text is a DRM client's. Lines that it does not understand are passed over. */
 bool fdinfo_parse(const char *text, struct fdinfo *info);
-
-#endif

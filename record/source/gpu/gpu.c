@@ -1,10 +1,10 @@
 /* gpuN.* and proc.gpuN.*: finds the GPUs, and gives each stream to the best source that has it. */
 #include <stdio.h>
 
+#include "record/source/core/source_api.h"
 #include "record/source/gpu/nvidia.h"
 #include "record/source/gpu/sensors.h"
 #include "record/source/gpu/usage.h"
-#include "record/source/table.h"
 
 static void set_info(struct setup *setup, const struct gpu *gpu, const char *name, const char *text)
 {
@@ -78,6 +78,7 @@ static void tell_none(struct setup *setup, const struct error *nvml_problem)
 	free(reason);
 }
 
+source_open_fn gpu_open;
 int gpu_open(struct setup *setup, struct error *err)
 {
 	struct gpu_list list = { 0 };

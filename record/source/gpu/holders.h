@@ -2,10 +2,9 @@
  * Which processes hold a GPU open, and by which descriptors. Going through a process's descriptors
  * is dear, so it is done often while the process is young, and seldom once it is old.
  */
-#ifndef RECORD_SOURCE_GPU_HOLDERS_H
-#define RECORD_SOURCE_GPU_HOLDERS_H
+#pragma once
 
-#include "record/source/source.h"
+#include "record/source/core/source_api.h"
 
 struct held_file {
 	int fd;
@@ -34,5 +33,3 @@ void holders_clear(struct holders *set);
 bool holders_still_has(int proc_fd, pid_t pid, const struct held_file *file);
 /* Reads one of a process's fdinfo files, less any line that does not fit. */
 bool holders_read(int proc_fd, pid_t pid, int fd, char *text, size_t size);
-
-#endif

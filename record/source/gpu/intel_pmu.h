@@ -1,6 +1,5 @@
 /* The PMUs of i915 and xe: each engine's load for the whole GPU, frequency and RC6. */
-#ifndef RECORD_SOURCE_GPU_INTEL_PMU_H
-#define RECORD_SOURCE_GPU_INTEL_PMU_H
+#pragma once
 
 #include "record/source/gpu/device.h"
 
@@ -17,5 +16,3 @@ struct pmu_outcome {
 /* Does nothing for another vendor's GPU. */
 int intel_pmu_open(struct setup *setup, const struct gpu *gpu, struct pmu_outcome *outcome,
 		   struct error *err);
-
-#endif

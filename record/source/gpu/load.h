@@ -1,6 +1,5 @@
 /* An engine's busy time against its clock: a counter whose share stays within 0 to 100%. */
-#ifndef RECORD_SOURCE_GPU_LOAD_H
-#define RECORD_SOURCE_GPU_LOAD_H
+#pragma once
 
 #include "record/source/gpu/device.h"
 
@@ -27,5 +26,3 @@ static inline struct stream gpu_load_stream(const char *name, const char *caveat
 				.form = FORM_CLOCKED,
 				.scale = number_decimal(1, -9) };
 }
-
-#endif

@@ -1,10 +1,12 @@
-/* Schedules the polls of the NVIDIA GPUs. */
 #include "record/source/gpu/nvidia.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
 #include "common/base/duration.h"
+#include "record/source/gpu/nvidia_gpm.h"
+#include "record/source/gpu/nvidia_processes.h"
+#include "record/source/gpu/nvidia_readings.h"
 
 #define STALL_NS (2 * NS_PER_MS)
 /* The last readings are stamped with the run's end, so they may not be much later than that. */
@@ -21,7 +23,7 @@ struct nvidia {
 	struct nvml *nv;
 	struct crew *crew;
 	ARRAY(struct nvidia_gpu *) gpus;
-	ARRAY(struct nvidia_poll *) polls;
+	struct nvidia_polls polls;
 	size_t polls_out;
 	int64_t tick_ns; /* the latest */
 	int64_t end_ns;	 /* of the run, once that is known */
@@ -94,6 +96,7 @@ static void start_poll(struct nvidia *n, struct nvidia_poll *poll, int64_t now_n
 		poll->job.is_awaited = poll->job.ended_ns - poll->job.started_ns < LAST_READ_NS;
 		poll->tick_ns = now_ns;
 		n->polls_out++;
+		poll->job.run = run_poll;
 		crew_add(n->crew, &poll->job);
 	}
 }
@@ -157,12 +160,6 @@ static void nvidia_close(struct source *src)
 	free(n);
 }
 
-void nvidia_add_poll(struct nvidia_poll *poll)
-{
-	poll->job.run = run_poll;
-	*ARRAY_ADD(((struct nvidia *)poll->gpu->src)->polls) = poll;
-}
-
 static void find_migs(struct nvidia_gpu *gpu)
 {
 	unsigned mode = 0, pending = 0, count = 0;
@@ -199,6 +196,7 @@ static void add_gpu(struct nvidia *n, struct setup *setup, const struct gpu *fou
 	gpu->setup = setup;
 	gpu->src = &n->source;
 	gpu->nv = n->nv;
+	gpu->polls = &n->polls;
 	gpu->device = found->nvml;
 	gpu->power_state_fd = gpu_open_power_state(found, setup->root_fd);
 	if (found->nvml) {

@@ -1,8 +1,7 @@
-/* Occupancy and pipe activity, which NVML works out from two opaque samples (GPM). */
+#include "record/source/gpu/nvidia_gpm.h"
+
 #include <math.h>
 #include <stdio.h>
-
-#include "record/source/gpu/nvidia.h"
 
 /* Samples that are no further apart than the GPU's refresh give plausible, invalid numbers. */
 #define REFRESH_NS (100 * NS_PER_MS)

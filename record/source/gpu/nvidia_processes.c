@@ -1,9 +1,8 @@
-/* proc.gpuN.mem_used on an NVIDIA GPU: the memory of the recorded processes. */
+#include "record/source/gpu/nvidia_processes.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-
-#include "record/source/gpu/nvidia.h"
 
 /* A list takes milliseconds, under a lock that the workload needs too. */
 #define LEAST_PERIOD_NS NS_PER_S

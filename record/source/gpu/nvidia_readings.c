@@ -1,8 +1,7 @@
-/* The streams of an NVIDIA GPU that each come from one call. */
+#include "record/source/gpu/nvidia_readings.h"
+
 #include <math.h>
 #include <stdio.h>
-
-#include "record/source/gpu/nvidia.h"
 
 #define MILLI                          \
 	{                              \

@@ -1,6 +1,5 @@
 /* NVIDIA's management library, loaded at run time. */
-#ifndef RECORD_SOURCE_GPU_NVML_H
-#define RECORD_SOURCE_GPU_NVML_H
+#pragma once
 
 #include <pthread.h>
 
@@ -41,5 +40,3 @@ int nvml_attach(struct nvml *nv, const char *address, struct nvml_device **devic
 /* "CAUSE; CURE", or the cause alone where there is no cure. */
 const char *nvml_explain(int status);
 enum missing nvml_missing(int status);
-
-#endif

@@ -2,8 +2,7 @@
  * The part of NVML's binary interface that we use, so that building needs no CUDA toolkit.
  * `make nvml-check` holds it against NVIDIA's own header.
  */
-#ifndef RECORD_SOURCE_GPU_NVML_ABI_H
-#define RECORD_SOURCE_GPU_NVML_ABI_H
+#pragma once
 
 #include <stdint.h>
 
@@ -161,5 +160,3 @@ struct nv_gpm_query {
 	X(gpm_metrics, nvmlGpmMetricsGet, (struct nv_gpm_query *))
 
 #define NV_PROCESS_LIST (struct nvml_device *, unsigned *, struct nv_process *)
-
-#endif

@@ -2,12 +2,9 @@
  * Engine load and memory from DRM fdinfo, which needs no privilege: proc.gpuN.* for the recorded
  * processes, and gpuN.* for all visible ones where no PMU serves. One source does all GPUs.
  */
-#ifndef RECORD_SOURCE_GPU_USAGE_H
-#define RECORD_SOURCE_GPU_USAGE_H
+#pragma once
 
 #include "record/source/gpu/intel_pmu.h"
 
 /* Adds a GPU, if its driver has such figures. `others` is what its other sources serve. */
 void gpu_usage_open(struct setup *setup, const struct gpu *gpu, const struct pmu_outcome *others);
-
-#endif

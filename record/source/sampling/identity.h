@@ -1,6 +1,5 @@
 /* What tells one build of a program or library from another. */
-#ifndef RECORD_SOURCE_SAMPLING_IDENTITY_H
-#define RECORD_SOURCE_SAMPLING_IDENTITY_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -23,5 +22,3 @@ char *identity_read_build_id(int fd);
 const char *identity_of_file(struct identity_cache *cache, const char *path, uint64_t inode,
 			     int64_t mapped_wall_ns);
 void identity_cache_clear(struct identity_cache *cache);
-
-#endif

@@ -1,7 +1,6 @@
 /* A sampling event on some threads or on every CPU, with one ring of the kernel's records per CPU.
  */
-#ifndef RECORD_SOURCE_SAMPLING_RINGS_H
-#define RECORD_SOURCE_SAMPLING_RINGS_H
+#pragma once
 
 #include "common/perf/counters.h"
 
@@ -37,5 +36,3 @@ struct ring_losses {
 };
 
 struct ring_losses rings_losses(const struct rings *r);
-
-#endif

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "record/source/core/source_api.h"
 #include "record/source/sampling/rings.h"
 #include "record/source/sampling/spaces.h"
-#include "record/source/table.h"
 #include "record/source/threads.h"
 
 /* How long after its stamp a record may still be on its way into a ring, or a label to us. */
@@ -102,7 +102,7 @@ static void take_sample(struct sampler *s, const struct perf_event_header *recor
 	if (s->source.setup->call_graphs)
 		add_callers(s, body, in_kernel);
 
-	struct sample_tag phase = { "phase", source_phase_at(&s->source, time_ns) };
+	struct sample_tag phase = { SAMPLE_TAG_PHASE, source_phase_at(&s->source, time_ns) };
 
 	/* The period, in cycles or nanoseconds, so that the rate that was achieved does not matter.
 	 */
@@ -359,6 +359,7 @@ static int choose_event(struct sampler *s, const char *name, unsigned modifiers,
 	return rc;
 }
 
+source_open_fn sampling_open;
 int sampling_open(struct setup *setup, struct error *err)
 {
 	if (!setup->sample_hz)

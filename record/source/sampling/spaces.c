@@ -62,9 +62,7 @@ void spaces_free(struct spaces *s)
 
 static const char *keep_text(struct spaces *s, const char *text)
 {
-	size_t index = names_add(&s->texts, text);
-
-	return s->texts.items[index].text;
+	return names_intern(&s->texts, text);
 }
 
 /* Where the process is in the list, or would be. */

@@ -1,7 +1,6 @@
 /* Which code each sampled process has at which address, kept up to date from the kernel's records.
  */
-#ifndef RECORD_SOURCE_SAMPLING_SPACES_H
-#define RECORD_SOURCE_SAMPLING_SPACES_H
+#pragma once
 
 #include "common/log/writer.h"
 #include "record/source/sampling/identity.h"
@@ -34,5 +33,3 @@ void spaces_doubt(struct spaces *s);
 /* These give the log's number for a mapping; 0 if the process has no code at the address. */
 uint32_t spaces_find(struct spaces *s, uint32_t pid, uint64_t address);
 uint32_t spaces_kernel(struct spaces *s);
-
-#endif

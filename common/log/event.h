@@ -1,0 +1,106 @@
+/*
+ * What a reader gives. Code that must handle every kind of event switches on the type with no
+ * default case, so that a new kind is a compiler error there.
+ */
+#pragma once
+
+#include "common/log/run.h"
+
+enum log_event_type {
+	LOG_RUN_BEGIN,
+	/* These have no time. They come before anything that refers to them. */
+	LOG_ATTRIBUTE,
+	LOG_STREAM,
+	LOG_MAPPING,
+	/* These come in time order. */
+	LOG_READING,
+	LOG_LABEL,
+	LOG_NOTE,
+	LOG_CLOCKS,
+	LOG_SAMPLE,
+	/*
+	 * Everything earlier than time_ns has been given. It comes with each watermark and every
+	 * few thousand events, so it is the moment to finish rows.
+	 */
+	LOG_PROGRESS,
+	LOG_RUN_END, /* time_ns is the run's duration; it comes even if the run was cut short */
+	LOG_DAMAGE,  /* something was lost; reading goes on */
+};
+
+/* What an event points to is good until the next event, and `run` until the one after its end. */
+struct log_event {
+	enum log_event_type type;
+	const struct log_run *run; /* NULL for damage between runs */
+	int64_t time_ns;
+	union {
+		const struct attribute *attribute;
+		struct {
+			uint32_t id;
+			const struct stream *definition;
+		} stream;
+		const struct mapping *mapping;
+		struct {
+			struct reading reading;
+			struct plain_readings following; /* see log_reader_read_in_bulk() */
+		};
+		struct label label;
+		struct note note;
+		struct clock_pair clocks;
+		struct sample sample;
+		const char *damage; /* names the file, the offset and the cause */
+	};
+};
+
+/* Is it a part of the run's timeline, unlike a definition or a report of damage? */
+static inline bool log_event_is_timed(const struct log_event *event)
+{
+	switch (event->type) {
+	case LOG_RUN_BEGIN:
+	case LOG_ATTRIBUTE:
+	case LOG_STREAM:
+	case LOG_MAPPING:
+	case LOG_DAMAGE:
+		return false;
+	case LOG_READING:
+	case LOG_LABEL:
+	case LOG_NOTE:
+	case LOG_CLOCKS:
+	case LOG_SAMPLE:
+	case LOG_PROGRESS:
+	case LOG_RUN_END:
+		break;
+	}
+	return true;
+}
+
+/* A copy of the event, moved in time. */
+static inline struct log_event log_event_shifted(struct log_event event, int64_t shift_ns)
+{
+	event.time_ns += shift_ns;
+	switch (event.type) {
+	case LOG_READING:
+		event.reading.time_ns = event.time_ns;
+		break;
+	case LOG_LABEL:
+		event.label.time_ns = event.time_ns;
+		break;
+	case LOG_NOTE:
+		event.note.time_ns = event.time_ns;
+		break;
+	case LOG_CLOCKS:
+		event.clocks.time_ns = event.time_ns;
+		break;
+	case LOG_SAMPLE:
+		event.sample.time_ns = event.time_ns;
+		break;
+	case LOG_RUN_BEGIN:
+	case LOG_ATTRIBUTE:
+	case LOG_STREAM:
+	case LOG_MAPPING:
+	case LOG_PROGRESS:
+	case LOG_RUN_END:
+	case LOG_DAMAGE:
+		break;
+	}
+	return event;
+}

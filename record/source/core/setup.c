@@ -1,0 +1,198 @@
+#include "record/source/core/setup.h"
+
+#include "common/cli/selection.h"
+
+#define DEFAULT_SET "default"
+#define WILDCARDS "*?["
+
+static struct source_set *set_of(struct setup *setup)
+{
+	return (struct source_set *)setup;
+}
+
+static bool is_default(const struct request *request)
+{
+	return !strcmp(request->text, DEFAULT_SET);
+}
+
+static const char *after_wildcards(const char *glob)
+{
+	const char *at = glob + strlen(glob);
+
+	while (at > glob && !strchr("*?]", at[-1]))
+		at--;
+	return at;
+}
+
+/* Could one name match both? Between two globs it goes by their literal starts and ends. */
+static bool globs_overlap(const char *a, const char *b)
+{
+	if (!pattern_is_glob(a) || !pattern_is_glob(b))
+		return pattern_matches(a, b) || pattern_matches(b, a);
+
+	size_t start_a = strcspn(a, WILDCARDS), start_b = strcspn(b, WILDCARDS);
+	size_t end_a = strlen(after_wildcards(a)), end_b = strlen(after_wildcards(b));
+	size_t end = end_a < end_b ? end_a : end_b;
+	return !strncmp(a, b, start_a < start_b ? start_a : start_b) &&
+	       !strcmp(a + strlen(a) - end, b + strlen(b) - end);
+}
+
+void setup_add_source(struct setup *setup, struct source *src, const struct source_ops *ops)
+{
+	struct source_set *s = set_of(setup);
+
+	*src = (struct source){ .ops = ops,
+				.setup = setup,
+				.run = &s->run,
+				.period_ns = setup->interval_ns,
+				.wake_fd = -1 };
+	src->feed = feed_new(s, src);
+	*ARRAY_ADD(s->feeds) = src->feed;
+}
+
+struct source *setup_find_source(const struct setup *setup, const struct source_ops *ops)
+{
+	const struct source_set *s = (const struct source_set *)setup;
+
+	for (size_t i = 0; i < s->feeds.count; i++)
+		if (s->feeds.items[i]->source->ops == ops)
+			return s->feeds.items[i]->source;
+	return NULL;
+}
+
+bool setup_reads_at_labels(const struct setup *setup)
+{
+	const struct source_set *s = (const struct source_set *)setup;
+
+	for (size_t i = 0; i < s->feeds.count; i++)
+		if (feed_reads_at_labels(s->feeds.items[i]))
+			return true;
+	return false;
+}
+
+bool setup_may_want(const struct setup *setup, const char *prefix)
+{
+	char *glob = xasprintf("%s*", prefix);
+	bool wanted = setup->listing;
+
+	for (size_t i = 0; i < setup->requests.count; i++)
+		wanted |= is_default(&setup->requests.items[i]) ||
+			  globs_overlap(glob, setup->requests.items[i].text);
+	free(glob);
+	return wanted;
+}
+
+static struct listed *add_listed(struct source_set *s, const char *name, const char *unit,
+				 const char *about)
+{
+	struct listed *line = ARRAY_ADD(s->listing);
+
+	*line = (struct listed){ .name = xstrdup(name),
+				 .unit = xstrdup(unit),
+				 .about = xstrdup(about) };
+	return line;
+}
+
+void setup_list(struct setup *setup, const char *name, const char *unit, const char *about)
+{
+	if (setup->listing)
+		add_listed(set_of(setup), name, unit, about);
+}
+
+void setup_unavailable(struct setup *setup, const char *names, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	char *reason = xvasprintf(fmt, args);
+	va_end(args);
+	add_listed(set_of(setup), names, NULL, reason)->is_unavailable = true;
+	free(reason);
+}
+
+void setup_set_info(struct setup *setup, const char *key, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	struct user_tag info = { xstrdup(key), xvasprintf(fmt, args) };
+	va_end(args);
+	*ARRAY_ADD(set_of(setup)->infos) = info;
+}
+
+void setup_warn(struct setup *setup, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	char *text = xvasprintf(fmt, args);
+	va_end(args);
+	names_add(&set_of(setup)->setup_warnings, text);
+	source_set_show_warning(set_of(setup), text);
+	free(text);
+}
+
+void setup_set_environment(struct setup *setup, const char *name, const char *value)
+{
+	struct source_set *s = set_of(setup);
+
+	*ARRAY_ADD(s->environment) = xasprintf("%s=%s", name, value);
+	/* The spare items are zero, which ends the list. */
+	ARRAY_RESERVE(s->environment, s->environment.count + 1);
+}
+
+bool setup_offer(struct source_set *s, const struct stream *stream, enum offer offer, size_t *rank)
+{
+	*rank = SIZE_MAX;
+	pthread_mutex_lock(&s->requests_lock);
+	for (size_t i = s->setup.requests.count; i--;) {
+		struct request *request = &s->setup.requests.items[i];
+
+		if ((offer == OFFER_DEFAULT && is_default(request)) ||
+		    pattern_matches(request->text, stream->name) ||
+		    pattern_matches(request->text, stream->alias)) {
+			request->met = true;
+			*rank = i;
+		}
+	}
+	names_add(&s->offered, stream->name);
+	pthread_mutex_unlock(&s->requests_lock);
+	return *rank != SIZE_MAX || offer == OFFER_ALWAYS || s->setup.listing;
+}
+
+static int report_unmet(const struct source_set *s, const char *text, struct error *err)
+{
+	size_t reasons = 0;
+
+	error_set(err, STATUS_FAILED, "cannot record %.200s", text);
+	for (size_t i = 0; i < s->listing.count; i++) {
+		const struct listed *line = &s->listing.items[i];
+
+		if (line->is_unavailable && !strstr(err->text, line->about) &&
+		    globs_overlap(line->name, text))
+			error_set(err, STATUS_FAILED, "%s%s%s", err->text,
+				  reasons++ ? "\n  " : ": ", line->about);
+	}
+	if (reasons)
+		return -1;
+	if (s->offered.count)
+		error_no_match(err, "stream or event", text, &s->offered);
+	else
+		error_set(err, STATUS_FAILED, "no stream or event matches '%.200s'", text);
+	return error_set(err, STATUS_FAILED, "%s; gpurec --list shows them all", err->text);
+}
+
+int setup_open_sources(struct source_set *s, source_open_fn *const *table, struct error *err)
+{
+	struct setup *setup = &s->setup;
+
+	for (size_t i = 0; i < setup->requests.count; i++)
+		setup->requests.items[i].met = is_default(&setup->requests.items[i]);
+	for (source_open_fn *const *open_row = table; *open_row; open_row++)
+		if ((*open_row)(setup, err) < 0)
+			return -1;
+	for (size_t i = 0; i < setup->requests.count; i++)
+		if (!setup->requests.items[i].met)
+			return report_unmet(s, setup->requests.items[i].text, err);
+	return 0;
+}

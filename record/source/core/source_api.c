@@ -1,0 +1,141 @@
+#include "record/source/core/source_api.h"
+
+#include "common/value/unit.h"
+
+static void list_stream(struct source_set *s, const struct stream *stream, enum offer offer)
+{
+	char *unit = stream->kind == KIND_STATE ? NULL : stream_mean_unit(stream);
+
+	setup_list(&s->setup, stream->name, unit, stream->caveat);
+	s->listing.items[s->listing.count - 1].is_default = offer == OFFER_DEFAULT;
+	free(unit);
+}
+
+static size_t keep_stream(struct feed *f, const struct stream *stream, enum offer offer)
+{
+	struct feed_stream kept = { .stream = *stream,
+				    .in_every_run = !f->set->is_recording && !f->set->run.log,
+				    .log_id = NOT_IN_LOG };
+
+	if (!setup_offer(f->set, stream, offer, &kept.rank))
+		return NAMES_NONE;
+
+	size_t index = names_add(&f->stream_names, stream->name);
+	kept.stream.name = f->stream_names.items[index].text;
+	kept.stream.alias = xstrdup(stream->alias);
+	kept.stream.unit = xstrdup(stream->unit);
+	kept.stream.caveat = xstrdup(stream->caveat);
+	if (!stream->period_ns && !(stream->flags & STREAM_INSTANT))
+		kept.stream.period_ns = f->source->period_ns;
+	*ARRAY_ADD(f->streams) = kept;
+	if (f->set->setup.listing)
+		list_stream(f->set, &kept.stream, offer);
+	return index;
+}
+
+int source_add_stream(struct source *src, const struct stream *stream, enum offer offer)
+{
+	struct feed *f = src->feed;
+
+	pthread_mutex_lock(&f->lock);
+	size_t index = names_find(&f->stream_names, stream->name);
+	if (index == NAMES_NONE)
+		index = keep_stream(f, stream, offer);
+	pthread_mutex_unlock(&f->lock);
+	return index == NAMES_NONE ? STREAM_UNWANTED : (int)index;
+}
+
+bool source_name_is_taken(struct source *src, const char *name)
+{
+	struct source_set *s = src->feed->set;
+
+	pthread_mutex_lock(&s->requests_lock);
+	bool is_taken = names_find(&s->offered, name) != NAMES_NONE;
+	pthread_mutex_unlock(&s->requests_lock);
+	return is_taken;
+}
+
+static bool is_own_thread(const struct feed *f)
+{
+	return f->has_thread && pthread_equal(pthread_self(), f->thread);
+}
+
+static void post(struct feed *f, struct parcel parcel)
+{
+	pthread_mutex_lock(&f->lock);
+	if (f->worker == WORKER_TICKING || f->worker == WORKER_FINISHING)
+		*ARRAY_ADD(f->parcels) = parcel;
+	else
+		free(parcel.text);
+	pthread_mutex_unlock(&f->lock);
+}
+
+void source_put(struct source *src, int stream, const struct reading *reading)
+{
+	struct reading own = *reading;
+
+	if (stream == STREAM_UNWANTED || reading->time_ns < 0)
+		return;
+	own.stream = (uint32_t)stream;
+	if (is_own_thread(src->feed))
+		post(src->feed, (struct parcel){ .reading = own,
+						 .text = own.state ? xstrdup(own.state) : NULL });
+	else if (src->run->log)
+		feed_deliver_reading(src->feed, &own);
+}
+
+void source_warn(struct source *src, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	char *text = xvasprintf(fmt, args);
+	va_end(args);
+	if (is_own_thread(src->feed)) {
+		post(src->feed, (struct parcel){ .text = text, .is_warning = true });
+		return;
+	}
+	feed_deliver_warning(src->feed, text);
+	free(text);
+}
+
+void source_pids(struct source *src, struct pid_list *list)
+{
+	tree_pids(src->feed->set->tree, src->setup->interval_ns / 2, list);
+}
+
+struct tree_usage source_usage(struct source *src)
+{
+	return tree_measure(src->feed->set->tree);
+}
+
+void source_read_at_label(struct source *src)
+{
+	struct source_set *s = src->feed->set;
+
+	for (size_t i = 0; i < s->feeds.count && !s->run.is_last_read; i++) {
+		struct feed *f = s->feeds.items[i];
+
+		if (f->has_begun && feed_reads_at_labels(f))
+			f->source->ops->read_at_label(f->source, source_now_ns(src));
+	}
+}
+
+void source_put_label(struct source *src, const struct label *label)
+{
+	struct label own = *label;
+
+	own.time_ns = max_ns(own.time_ns, 0);
+	journal_put_label(&src->feed->set->journal, &own);
+}
+
+void source_put_sample(struct source *src, const struct sample *sample)
+{
+	if (sample->time_ns >= 0)
+		journal_put_sample(&src->feed->set->journal, sample);
+}
+
+const char *source_phase_at(const struct source *src, int64_t time_ns)
+{
+	return phase_history_at(&src->feed->set->journal.phases, time_ns);
+}

@@ -1,0 +1,143 @@
+#include "record/source/core/source_set.h"
+
+#include <stdlib.h>
+
+#define MOST_RUN_WARNINGS 1000
+#define MOST_SHOWN_WARNINGS 50
+
+void source_set_show_warning(struct source_set *s, const char *text)
+{
+	size_t known = s->shown_warnings.count;
+
+	if (known > MOST_SHOWN_WARNINGS || names_add(&s->shown_warnings, text) < known)
+		return;
+	s->warn(known < MOST_SHOWN_WARNINGS ? text : "further warnings are only in the log");
+}
+
+struct feed *feed_new(struct source_set *s, struct source *src)
+{
+	struct feed *f = xcalloc(1, sizeof(*f));
+	pthread_mutexattr_t recursive;
+	pthread_condattr_t monotonic;
+
+	f->set = s;
+	f->source = src;
+	/* A source's drain runs under the lock, and puts readings. */
+	pthread_mutexattr_init(&recursive);
+	pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+	pthread_mutex_init(&f->lock, &recursive);
+	pthread_condattr_init(&monotonic);
+	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+	pthread_cond_init(&f->changed, &monotonic);
+	return f;
+}
+
+void feed_free(struct feed *f)
+{
+	for (size_t i = 0; i < f->streams.count; i++) {
+		const struct stream *stream = &f->streams.items[i].stream;
+
+		free((char *)stream->alias);
+		free((char *)stream->unit);
+		free((char *)stream->caveat);
+	}
+	for (size_t i = 0; i < f->parcels.count; i++)
+		free(f->parcels.items[i].text);
+	names_clear(&f->stream_names);
+	free(f->streams.items);
+	free(f->parcels.items);
+	free(f);
+}
+
+bool feed_is_polled(const struct feed *f)
+{
+	return f->source->ops->read && f->source->period_ns > 0 && f->streams.count;
+}
+
+static void declare_rank(struct feed *f, size_t rank)
+{
+	pthread_mutex_lock(&f->lock);
+	for (size_t i = 0; i < f->streams.count; i++) {
+		struct feed_stream *kept = &f->streams.items[i];
+
+		if (kept->rank == rank)
+			kept->log_id = kept->in_every_run
+					       ? log_add_stream(f->set->run.log, &kept->stream)
+					       : NOT_IN_LOG;
+	}
+	pthread_mutex_unlock(&f->lock);
+}
+
+void feeds_declare_streams(struct source_set *s)
+{
+	size_t count = s->setup.requests.count;
+
+	for (size_t rank = 0; rank <= count; rank++)
+		for (size_t i = 0; i < s->feeds.count; i++)
+			declare_rank(s->feeds.items[i], rank < count ? rank : SIZE_MAX);
+}
+
+void feed_deliver_reading(struct feed *f, struct reading *reading)
+{
+	struct feed_stream *kept = &f->streams.items[reading->stream];
+
+	if (kept->log_id == NOT_IN_LOG)
+		kept->log_id = log_add_stream(f->set->run.log, &kept->stream);
+	reading->stream = kept->log_id;
+	journal_put_reading(&f->set->journal, reading);
+}
+
+void feed_deliver_warning(struct feed *f, const char *text)
+{
+	struct source_set *s = f->set;
+	size_t known = s->run_warnings.count;
+
+	source_set_show_warning(s, text);
+	if (!s->run.log || known > MOST_RUN_WARNINGS || names_add(&s->run_warnings, text) < known)
+		return;
+	log_put_note(s->run.log,
+		     &(struct note){ s->is_recording ? source_now_ns(f->source) : s->end_ns,
+				     NOTE_WARNING, 0,
+				     known < MOST_RUN_WARNINGS ? text
+							       : "further warnings are left out" });
+}
+
+void feed_schedule(struct feed *f, int64_t now_ns)
+{
+	int64_t skipped = (now_ns - f->next_ns) / f->source->period_ns;
+
+	f->missed_ticks += (uint64_t)skipped;
+	f->next_ns += (skipped + 1) * f->source->period_ns;
+}
+
+static void deliver_parcels(struct feed *f)
+{
+	for (size_t i = 0; i < f->parcels.count; i++) {
+		struct parcel *parcel = &f->parcels.items[i];
+
+		parcel->reading.state = parcel->text;
+		if (parcel->is_warning)
+			feed_deliver_warning(f, parcel->text);
+		else
+			feed_deliver_reading(f, &parcel->reading);
+		free(parcel->text);
+	}
+	f->parcels.count = 0;
+}
+
+int64_t feed_drain(struct feed *f, int64_t now_ns)
+{
+	const struct source_ops *ops = f->source->ops;
+
+	if (!f->has_thread)
+		return ops->drain ? ops->drain(f->source, now_ns) : now_ns;
+
+	pthread_mutex_lock(&f->lock);
+	deliver_parcels(f);
+	if (!f->is_reading)
+		f->settled_ns = ops->drain ? ops->drain(f->source, now_ns) : now_ns;
+	/* A first read that is still to come may be stamped zero. */
+	int64_t settled_ns = f->last_read_ns < 0 ? 0 : f->settled_ns;
+	pthread_mutex_unlock(&f->lock);
+	return settled_ns;
+}
