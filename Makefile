@@ -28,11 +28,11 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -I.
 COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(WARNINGS) $(SANITIZE_FLAGS) $(CFLAGS)
 LINK = $(CC) $(SANITIZE_FLAGS) $(CFLAGS) -Wl,--as-needed -Wl,--gc-sections $(LDFLAGS)
 BASE_LIBS := -lcsv -lz -lm -ldl -pthread
-PACKAGES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' tests/scripts/packages
+PACKAGES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' common/packaging/packages
 JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # A tool is FOLDER/NAME.c, with common/ and: the modules in NAME_DIRS, the libraries in NAME_LIBS, and
-# the groups of tests/scripts/packages in NAME_NEEDS that hold those libraries.
+# the groups of common/packaging/packages in NAME_NEEDS that hold those libraries.
 
 RECORDING_DIRS := record/session record/source record/mp
 gpurec_DIRS := $(RECORDING_DIRS) record/recorder
@@ -47,7 +47,7 @@ gpuimport_NEEDS := json
 
 gpudump_DIRS := replay/dump
 
-gpureplay_DIRS := replay/copy
+gpureplay_DIRS := replay/rewrite
 
 gpudrive_DIRS := replay/drive
 gpudrive_LIBS := -levdev -lxkbcommon-x11 -lxkbcommon -lXtst -lXi -lX11-xcb -lX11
@@ -182,11 +182,11 @@ deb: all man | $(BUILD)/needs/deb
 	@rm -rf $(BUILD)/deb
 	@$(MAKE) --silent install DESTDIR='$(abspath $(BUILD))/deb/debian/gpurec' PREFIX=/usr \
 		LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH) PYTHONDIR=/usr/lib/python3/dist-packages >/dev/null
-	@tests/scripts/pack-deb $(BUILD)/deb $(VERSION)
+	@common/packaging/pack-deb $(BUILD)/deb $(VERSION)
 
 clean:
 	rm -rf build
 
 -include $(patsubst %.o,%.d,$(call objects_of,$(COMMON) $(MODULES) $(MAINS) $(wildcard tests/*/*.c)))
 include record/lib/lib.mk
-include tests/tests.mk
+-include tests/tests.mk

@@ -2,19 +2,19 @@
 #include <strings.h>
 #include <sys/ioctl.h>
 
-#include "analyze/plot/gather.h"
+#include "analyze/plot/chart_builder.h"
+#include "analyze/plot/svg_box_plot.h"
 #include "analyze/plot/svg_chart.h"
-#include "analyze/plot/svg_spread.h"
-#include "analyze/plot/text.h"
+#include "analyze/plot/terminal.h"
 #include "common/base/duration.h"
 #include "common/cli/input.h"
 #include "common/cli/report_options.h"
 
 #define DEFAULT_PIXELS 880
-#define LEAST_PIXELS 400
+#define MIN_PIXELS 400
 #define DEFAULT_COLUMNS 80
-#define LEAST_COLUMNS 40
-#define MOST_WIDTH 4000
+#define MIN_COLUMNS 40
+#define MAX_WIDTH 4000
 
 enum { KEY_VIEW = REPORT_FIRST_FREE_KEY, KEY_TITLE, KEY_WIDTH };
 enum { UNSAID = -1 };
@@ -32,8 +32,8 @@ struct options {
 
 /* A pipe can be read only once, so both views are gathered until it is clear which one fits. */
 struct plot {
-	struct gatherer gatherer;
-	struct spread spread;
+	struct chart_builder chart_builder;
+	struct box_plot box_plot;
 	char *command;
 };
 
@@ -51,8 +51,7 @@ static int take_option(void *options, int key, const char *argument, struct erro
 		opt->title = argument;
 		return 0;
 	case KEY_WIDTH:
-		return cli_parse_int("--width", argument, LEAST_COLUMNS, MOST_WIDTH, &opt->width,
-				     err);
+		return cli_parse_int("--width", argument, MIN_COLUMNS, MAX_WIDTH, &opt->width, err);
 	default:
 		return report_options_take(&opt->report, key, argument, err);
 	}
@@ -93,7 +92,7 @@ static int terminal_columns(const struct out *out)
 
 	if (ioctl(out->fd, TIOCGWINSZ, &size) < 0 || !size.ws_col)
 		return DEFAULT_COLUMNS;
-	return (int)min_ns(max_ns(size.ws_col, LEAST_COLUMNS), MOST_WIDTH);
+	return (int)min_ns(max_ns(size.ws_col, MIN_COLUMNS), MAX_WIDTH);
 }
 
 static bool locale_lacks_unicode(void)
@@ -126,9 +125,9 @@ static int settle_format(struct options *opt, const struct out *out, struct erro
 	if (!opt->width)
 		opt->width =
 			opt->report.format == FORMAT_SVG ? DEFAULT_PIXELS : terminal_columns(out);
-	if (opt->report.format == FORMAT_SVG && opt->width < LEAST_PIXELS)
+	if (opt->report.format == FORMAT_SVG && opt->width < MIN_PIXELS)
 		return error_set(err, STATUS_USAGE, "--width: SVG needs at least %d pixels",
-				 LEAST_PIXELS);
+				 MIN_PIXELS);
 	return 0;
 }
 
@@ -140,11 +139,12 @@ static int read_input(const struct options *opt, struct plot *plot, struct input
 
 	input_read_in_bulk(input);
 	while ((got = input_next(input, &event, err)) > 0) {
-		if (opt->view != VIEW_RUNS && gather_event(&plot->gatherer, &event, err) < 0)
+		if (opt->view != VIEW_RUNS &&
+		    chart_builder_event(&plot->chart_builder, &event, err) < 0)
 			return -1;
 		if (opt->view != VIEW_TIME &&
-		    (event.type != LOG_READING || plot->spread.figures.watched.count) &&
-		    spread_event(&plot->spread, &event, input_name(input), err) < 0)
+		    (event.type != LOG_READING || plot->box_plot.figures.watched.count) &&
+		    box_plot_event(&plot->box_plot, &event, input_name(input), err) < 0)
 			return -1;
 		if (event.type == LOG_RUN_END && event.run->number == 1)
 			plot->command = xstrdup(run_info(event.run, INFO_COMMAND));
@@ -152,23 +152,24 @@ static int read_input(const struct options *opt, struct plot *plot, struct input
 	return got < 0 ? -1 : selection_check(&opt->streams, err);
 }
 
-static int draw_spread(const struct options *opt, const struct canvas *canvas,
-		       struct spread *spread, struct error *err)
+static int draw_box_plot(const struct options *opt, const struct canvas *canvas,
+			 struct box_plot *box_plot, struct error *err)
 {
-	if (!spread->panels.count)
+	if (!box_plot->panels.count)
 		return error_set(err, STATUS_FAILED,
 				 "the runs have no results to draw; name a stream with -e");
-	if (spread->left_out)
+	if (box_plot->left_out)
 		cli_warn_partial("only the first %d panels and %d variants are drawn; choose with "
 				 "-e or gpureplay --where",
-				 SPREAD_MAX_PANELS, SPREAD_MAX_VARIANTS);
-	spread_finish(spread);
-	(opt->report.format == FORMAT_SVG ? draw_spread_svg : draw_spread_text)(canvas, spread);
+				 BOX_PLOT_MAX_PANELS, BOX_PLOT_MAX_VARIANTS);
+	box_plot_finish(box_plot);
+	(opt->report.format == FORMAT_SVG ? draw_box_plot_svg : draw_box_plot_text)(canvas,
+										    box_plot);
 	return 0;
 }
 
 static int draw_chart(const struct options *opt, const struct canvas *canvas,
-		      const struct gatherer *g, struct error *err)
+		      const struct chart_builder *g, struct error *err)
 {
 	const struct line *empty = NULL;
 	size_t empties = 0;
@@ -189,9 +190,9 @@ static int draw_chart(const struct options *opt, const struct canvas *canvas,
 		cli_warn("%s and %zu more have no values to draw", empty->name, empties - 1);
 	if (g->left_out_streams)
 		cli_warn_partial("only the first %d streams are drawn; choose with -e",
-				 GATHER_MAX_STREAMS);
+				 CHART_MAX_STREAMS);
 	if (g->left_out_ranges)
-		cli_warn("only the first %d rows of ranges are drawn", GATHER_MAX_RANGE_ROWS);
+		cli_warn("only the first %d rows of ranges are drawn", CHART_MAX_RANGE_ROWS);
 	(opt->report.format == FORMAT_SVG ? draw_chart_svg : draw_chart_text)(canvas, &g->chart);
 	return 0;
 }
@@ -211,25 +212,26 @@ static int plot_input(struct options *opt, char **paths, size_t count, struct ou
 {
 	struct input *input = input_open(&(struct input_options){ paths, count, NULL, NULL }, err);
 	struct plot plot = {
-		.gatherer = { .selection = &opt->streams, .max_gap_ns = opt->report.max_gap_ns },
-		.spread = { .selection = &opt->streams,
-			    .max_gap_ns = opt->report.max_gap_ns,
-			    .takes_every_run = opt->view == VIEW_RUNS },
+		.chart_builder = { .selection = &opt->streams,
+				   .max_gap_ns = opt->report.max_gap_ns },
+		.box_plot = { .selection = &opt->streams,
+			      .max_gap_ns = opt->report.max_gap_ns,
+			      .takes_every_run = opt->view == VIEW_RUNS },
 	};
 	int rc = input ? read_input(opt, &plot, input, err) : -1;
 	struct canvas canvas = { out,
 				 opt->title ? opt->title
-					    : default_title(&plot, plot.gatherer.runs == 1, paths,
-							    count),
+					    : default_title(&plot, plot.chart_builder.runs == 1,
+							    paths, count),
 				 (int)opt->width, locale_lacks_unicode() };
 
 	if (!rc && (opt->view == VIEW_RUNS ||
-		    (plot.spread.set.runs.count > 1 && plot.spread.panels.count)))
-		rc = draw_spread(opt, &canvas, &plot.spread, err);
+		    (plot.box_plot.set.runs.count > 1 && plot.box_plot.panels.count)))
+		rc = draw_box_plot(opt, &canvas, &plot.box_plot, err);
 	else if (!rc)
-		rc = draw_chart(opt, &canvas, &plot.gatherer, err);
-	gather_free(&plot.gatherer);
-	spread_free(&plot.spread);
+		rc = draw_chart(opt, &canvas, &plot.chart_builder, err);
+	chart_builder_free(&plot.chart_builder);
+	box_plot_free(&plot.box_plot);
 	free(plot.command);
 	input_close(input);
 	return rc;

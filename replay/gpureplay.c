@@ -2,12 +2,12 @@
 #include "common/base/duration.h"
 #include "common/cli/interrupt.h"
 #include "common/cli/report_options.h"
-#include "replay/copy/filter.h"
-#include "replay/copy/follow.h"
-#include "replay/copy/losses.h"
-#include "replay/copy/merge.h"
-#include "replay/copy/player.h"
-#include "replay/copy/slice.h"
+#include "replay/rewrite/damage_report.h"
+#include "replay/rewrite/follow.h"
+#include "replay/rewrite/merge.h"
+#include "replay/rewrite/paced_writer.h"
+#include "replay/rewrite/slice.h"
+#include "replay/rewrite/stream_filter.h"
 
 enum {
 	KEY_SPEED = REPORT_FIRST_FREE_KEY,
@@ -24,7 +24,7 @@ struct options {
 	struct report_options report;
 	double speed;
 	struct slice_options slice;
-	struct choice choice;
+	struct run_filter choice;
 	struct selection streams;
 	const char *sync;
 	bool follow, merge;
@@ -53,7 +53,7 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	case KEY_PHASE:
 		return take_phase(opt, argument, err);
 	case KEY_RUN:
-		return choice_add_runs(&opt->choice, argument, err);
+		return run_filter_add_runs(&opt->choice, argument, err);
 	case KEY_WHERE:
 		return tag_tests_add(&opt->choice.tests, "--where", argument, err);
 	case 'e':
@@ -131,14 +131,14 @@ static int check_usage(const struct options *opt, char **paths, size_t count, st
 }
 
 /* `choice` is what is left to choose among the runs that reach the chain. */
-static struct sink *make_chain(struct options *opt, struct choice *choice, struct out *out)
+static struct sink *make_chain(struct options *opt, struct run_filter *choice, struct out *out)
 {
-	struct sink *chain = player_new(out, opt->speed);
+	struct sink *chain = paced_writer_new(out, opt->speed);
 
 	opt->slice.choice = choice;
 	if (slice_cuts_time(&opt->slice) || choice->tests.count)
 		chain = slice_new(&opt->slice, chain);
-	return losses_new(warn, filter_new(choice, &opt->streams, chain));
+	return damage_report_new(warn, filter_new(choice, &opt->streams, chain));
 }
 
 /* In files, a mistyped stream or run is found before anything is written. */
@@ -151,16 +151,17 @@ static int check_names(struct options *opt, struct input *input, struct error *e
 	input_rewind(input, PASS_DEFINITIONS);
 	while ((rc = input_next(input, &event, err)) > 0) {
 		if (event.type == LOG_RUN_BEGIN)
-			is_wanted = choice_takes_number(&opt->choice, event.run->number);
+			is_wanted = run_filter_takes_number(&opt->choice, event.run->number);
 		else if (event.type == LOG_STREAM && is_wanted)
 			selection_offer(&opt->streams, event.stream.definition->name,
 					event.stream.definition->alias);
 		else if (event.type == LOG_RUN_END && is_wanted)
-			choice_takes_tags(&opt->choice, event.run);
+			run_filter_takes_tags(&opt->choice, event.run);
 	}
 	input_rewind(input, PASS_LAST);
-	return rc < 0 || choice_check(&opt->choice, err) < 0 ? -1
-							     : selection_check(&opt->streams, err);
+	return rc < 0 || run_filter_check(&opt->choice, err) < 0
+		       ? -1
+		       : selection_check(&opt->streams, err);
 }
 
 static int play(struct options *opt, struct input *input, struct sink *chain, struct error *err)
@@ -187,7 +188,7 @@ static int play(struct options *opt, struct input *input, struct sink *chain, st
 static int replay(struct options *opt, char **paths, size_t count, struct out *out,
 		  struct error *err)
 {
-	struct choice every_run = { 0 };
+	struct run_filter every_run = { 0 };
 	struct input *input = NULL;
 
 	if (opt->follow || opt->speed > 0)
@@ -229,6 +230,6 @@ int main(int argc, char **argv)
 	if (first >= 0)
 		run(&opt, argv + first, (size_t)(argc - first), &err);
 	selection_free(&opt.streams);
-	choice_free(&opt.choice);
+	run_filter_free(&opt.choice);
 	return cli_finish(&err);
 }

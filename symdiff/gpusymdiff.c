@@ -61,9 +61,9 @@ static int take_option(void *options, int key, const char *argument, struct erro
 		*ARRAY_ADD(s->debug_folders) = (char *)argument;
 		return 0;
 	case KEY_WHERE:
-		if (s->where.count == MOST_TESTS)
+		if (s->where.count == MAX_TESTS)
 			return error_set(err, STATUS_USAGE, "over the limit of %d tests",
-					 MOST_TESTS);
+					 MAX_TESTS);
 		return tag_tests_add(&s->where, "--where", argument, err);
 	case KEY_BY:
 		if (s->by || !*argument || strpbrk(argument, "<>="))
@@ -136,7 +136,7 @@ static int check_gate(const struct diff *d, double limit_pct, struct error *err)
 		return error_set(err, STATUS_FAILED,
 				 "--fail-above cannot judge: it takes %d runs on each side, and a "
 				 "function with %d samples",
-				 MODERATED_LEAST_RUNS, MODERATED_LEAST_SAMPLES);
+				 MODERATED_MIN_RUNS, MODERATED_MIN_SAMPLES);
 	if (!worst)
 		return 0;
 	return error_set(err, STATUS_GATE, "%.300s is higher (%s), by more than %g%%",

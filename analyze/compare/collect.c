@@ -7,7 +7,7 @@
 #include "common/value/unit.h"
 
 #define NOT_WANTED UINT32_MAX
-#define LEAST_COVERAGE 0.9
+#define MIN_COVERAGE 0.9
 
 struct collector {
 	struct wanted *wanted;
@@ -22,8 +22,8 @@ struct collector {
 	ARRAY(uint32_t) phases;	  /* by scope */
 };
 
-/* A metric as it stands in one run. */
-struct slot {
+/* A metric's number in the dataset, and its role in the current run. */
+struct metric_slot {
 	uint32_t metric; /* or NOT_WANTED */
 	enum role role;
 };
@@ -59,12 +59,12 @@ static bool is_load(struct collector *c, const struct metric *m)
 		(m->stat == STAT_MEAN && !strcmp(m->name, "proc.cpu")));
 }
 
-static struct slot slot_for(struct collector *c, struct metric m)
+static struct metric_slot slot_for(struct collector *c, struct metric m)
 {
 	struct selection *requests = &c->wanted->metrics;
 	int request = metric_offer(requests, &m);
 	struct metric by_name = m;
-	struct slot slot = { NOT_WANTED, ROLE_OTHER };
+	struct metric_slot slot = { NOT_WANTED, ROLE_OTHER };
 	bool is_wanted;
 
 	by_name.is_usual_stat = true;
@@ -84,7 +84,7 @@ static struct slot slot_for(struct collector *c, struct metric m)
 	return slot;
 }
 
-static void add_value(struct collector *c, struct slot slot, size_t scope, double value)
+static void add_value(struct collector *c, struct metric_slot slot, size_t scope, double value)
 {
 	if (slot.metric == NOT_WANTED || !isfinite(value))
 		return;
@@ -106,7 +106,7 @@ static void add_results(struct collector *c)
 		if (a->kind != ATTRIBUTE_RESULT)
 			continue;
 
-		struct slot slot = slot_for(c, value_metric(a->key, a->text, source));
+		struct metric_slot slot = slot_for(c, value_metric(a->key, a->text, source));
 
 		if (selection_offer(&c->wanted->streams, a->key, NULL) >= 0 ||
 		    slot.role == ROLE_PRIMARY)
@@ -123,7 +123,7 @@ static void add_durations(struct collector *c)
 	if (first == c->figures.scopes.count)
 		return;
 
-	struct slot slot = slot_for(c, value_metric(RESULT_WALL, "s", SOURCE_WALL));
+	struct metric_slot slot = slot_for(c, value_metric(RESULT_WALL, "s", SOURCE_WALL));
 
 	if (selection_offer(&c->wanted->streams, RESULT_WALL, NULL) < 0 &&
 	    slot.role != ROLE_PRIMARY)
@@ -135,13 +135,15 @@ static void add_durations(struct collector *c)
 static int add_derived(struct collector *c, const struct derived *derived, struct error *err)
 {
 	const struct expression *e = &derived->expression;
-	struct slot slot = slot_for(c, value_metric(e->name, e->unit, SOURCE_DERIVED));
+	struct metric_slot slot = slot_for(c, value_metric(e->name, e->unit, SOURCE_DERIVED));
 	size_t scopes = c->figures.scopes.count;
 
 	if (run_attribute(c->run, ATTRIBUTE_RESULT, e->name) || !strcmp(e->name, RESULT_WALL))
 		return error_set(err, STATUS_USAGE, "--derive: %s is the name of a result already",
 				 e->name);
-	/* A result has no part that belongs to a phase. */
+	/*
+	 * Results hold for the whole run, so an expression that uses one has no value in a phase.
+	 */
 	for (size_t i = 0; i < e->terms.count; i++)
 		if (!derived->bindings[i].stream &&
 		    strcmp(e->terms.items[i].name, RESULT_WALL) != 0)
@@ -161,7 +163,7 @@ static void note_doubts(struct collector *c, uint32_t id, enum statistic stat)
 	if (t->estimated)
 		remarks_add(c->notes, s->name, "scaled up from partial counts");
 	if (stat == STAT_TOTAL && known_ns && !(s->flags & STREAM_INSTANT) &&
-	    (double)known_ns < LEAST_COVERAGE * (double)all->duration_ns)
+	    (double)known_ns < MIN_COVERAGE * (double)all->duration_ns)
 		remarks_add(c->notes, s->name, "these totals miss over a tenth of some run");
 }
 
@@ -179,7 +181,7 @@ static void add_stream(struct collector *c, uint32_t id)
 
 		m.unit = unit;
 
-		struct slot slot = slot_for(c, m);
+		struct metric_slot slot = slot_for(c, m);
 
 		free(unit);
 		if (slot.metric == NOT_WANTED)

@@ -50,12 +50,12 @@ static void add_series(struct dataset *d, const struct value *values, size_t cou
 		       struct remarks *notes)
 {
 	const struct run_identity *run = &d->set.runs.items[values->run];
-	struct series s = { .workload = run->workload,
-			    .phase = values->phase,
-			    .metric = values->metric,
-			    .variant = run->variant,
-			    .values = xcalloc(count, sizeof(*s.values)),
-			    .runs = xcalloc(count, sizeof(const struct run_identity *)) };
+	struct variant_series s = { .workload = run->workload,
+				    .phase = values->phase,
+				    .metric = values->metric,
+				    .variant = run->variant,
+				    .values = xcalloc(count, sizeof(*s.values)),
+				    .runs = xcalloc(count, sizeof(const struct run_identity *)) };
 
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		for (; end < count && trial_of(d, &values[end]) == trial_of(d, &values[first]);
@@ -133,9 +133,10 @@ void dataset_free(struct dataset *d)
 	names_clear(&d->metric_keys);
 }
 
-const struct series *dataset_group_end(const struct dataset *d, const struct series *first)
+const struct variant_series *dataset_group_end(const struct dataset *d,
+					       const struct variant_series *first)
 {
-	const struct series *end = first;
+	const struct variant_series *end = first;
 
 	while (end < d->series.items + d->series.count && end->workload == first->workload &&
 	       end->phase == first->phase && end->metric == first->metric)
@@ -143,7 +144,7 @@ const struct series *dataset_group_end(const struct dataset *d, const struct ser
 	return end;
 }
 
-char *dataset_series_label(const struct dataset *d, const struct series *s)
+char *dataset_series_label(const struct dataset *d, const struct variant_series *s)
 {
 	const char *workload = d->set.workloads.items[s->workload].text;
 	char *metric = metric_label(&d->metrics.items[s->metric]);

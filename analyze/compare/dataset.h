@@ -21,7 +21,7 @@ struct value {
 };
 
 /* One variant's values of a metric in a phase of a workload: one for each trial, in their order. */
-struct series {
+struct variant_series {
 	size_t workload, phase, metric, variant;
 	enum role role;
 	size_t count;
@@ -37,7 +37,7 @@ struct dataset {
 	struct names phases, texts, metric_keys;
 
 	/* Once arranged. The series are in the order of their first four members. */
-	ARRAY(struct series) series;
+	ARRAY(struct variant_series) series;
 };
 
 /* The number of the metric with this name, stat and unit, which is added if it is new. */
@@ -47,6 +47,7 @@ void dataset_arrange(struct dataset *d, const struct sides *sides, struct remark
 void dataset_free(struct dataset *d);
 
 /* The end of the series from `first` on that differ only in their variant. */
-const struct series *dataset_group_end(const struct dataset *d, const struct series *first);
+const struct variant_series *dataset_group_end(const struct dataset *d,
+					       const struct variant_series *first);
 /* Its metric, with the phase and workload if there are any. The caller frees it. */
-char *dataset_series_label(const struct dataset *d, const struct series *s);
+char *dataset_series_label(const struct dataset *d, const struct variant_series *s);

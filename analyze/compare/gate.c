@@ -9,13 +9,13 @@ static const char *variant_name(const struct dataset *d, size_t variant)
 	return d->set.variants.items[variant].text;
 }
 
-static bool trips(const struct row *row, double limit_pct)
+static bool trips(const struct comparison_row *row, double limit_pct)
 {
 	return row->is_primary && row->effect.pct.p_value <= SIGNIFICANCE && row_is_worse(row) &&
 	       fabs(row->effect.pct.estimate) > limit_pct;
 }
 
-static int report_trip(const struct dataset *d, const struct row *worst, size_t count,
+static int report_trip(const struct dataset *d, const struct comparison_row *worst, size_t count,
 		       double limit_pct, struct error *err)
 {
 	char *label = dataset_series_label(d, worst->baseline);
@@ -33,7 +33,7 @@ static int report_trip(const struct dataset *d, const struct row *worst, size_t 
 	return -1;
 }
 
-static int cannot_trip(const struct dataset *d, const struct series *s, const char *cause,
+static int cannot_trip(const struct dataset *d, const struct variant_series *s, const char *cause,
 		       struct error *err)
 {
 	char *label = dataset_series_label(d, s);
@@ -48,7 +48,7 @@ static int check_can_trip(const struct dataset *d, const struct pair *pair, stru
 	bool has_primary = false;
 
 	for (size_t i = 0; i < pair->rows.count; i++) {
-		const struct row *row = &pair->rows.items[i];
+		const struct comparison_row *row = &pair->rows.items[i];
 
 		has_primary |= row->is_primary;
 		if (row->is_primary && !row_has_interval(row))
@@ -67,14 +67,14 @@ static int check_can_trip(const struct dataset *d, const struct pair *pair, stru
 int gate_check(const struct dataset *d, const struct judgement *j, double limit_pct,
 	       struct error *err)
 {
-	const struct row *worst = NULL;
+	const struct comparison_row *worst = NULL;
 	size_t count = 0;
 
 	if (!j->pairs.count)
 		return error_set(err, STATUS_FAILED, CANNOT_TRIP "there is only one variant");
 	for (size_t i = 0; i < j->pairs.count; i++) {
 		for (size_t k = 0; k < j->pairs.items[i].rows.count; k++) {
-			const struct row *row = &j->pairs.items[i].rows.items[k];
+			const struct comparison_row *row = &j->pairs.items[i].rows.items[k];
 
 			if (!trips(row, limit_pct))
 				continue;
@@ -103,7 +103,7 @@ void gate_note_direction(const struct judgement *j, struct remarks *notes)
 {
 	for (size_t i = 0; i < j->pairs.count; i++) {
 		for (size_t k = 0; k < j->pairs.items[i].rows.count; k++) {
-			const struct row *row = &j->pairs.items[i].rows.items[k];
+			const struct comparison_row *row = &j->pairs.items[i].rows.items[k];
 
 			if (row->is_primary && !row->metric->higher_is_better &&
 			    looks_like_throughput(row->metric))

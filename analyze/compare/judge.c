@@ -12,8 +12,8 @@ struct judge {
 };
 
 /* The series of one workload. */
-struct slice {
-	const struct series *first, *end;
+struct series_span {
+	const struct variant_series *first, *end;
 };
 
 static const char *variant_name(const struct judge *j, size_t variant)
@@ -21,21 +21,22 @@ static const char *variant_name(const struct judge *j, size_t variant)
 	return j->d->set.variants.items[variant].text;
 }
 
-static const char *workload_name(const struct judge *j, const struct series *s)
+static const char *workload_name(const struct judge *j, const struct variant_series *s)
 {
 	return j->d->set.workloads.items[s->workload].text;
 }
 
-static const struct series *find_variant(struct slice slice, size_t variant)
+static const struct variant_series *find_variant(struct series_span slice, size_t variant)
 {
-	for (const struct series *s = slice.first; s < slice.end; s++)
+	for (const struct variant_series *s = slice.first; s < slice.end; s++)
 		if (s->variant == variant)
 			return s;
 	return NULL;
 }
 
 /* Copies the values of the trials that both have, and gives their count. */
-static size_t match_trials(const struct series *a, const struct series *b, double *x, double *y)
+static size_t match_trials(const struct variant_series *a, const struct variant_series *b,
+			   double *x, double *y)
 {
 	size_t count = 0;
 
@@ -52,15 +53,15 @@ static size_t match_trials(const struct series *a, const struct series *b, doubl
 	return count;
 }
 
-static void estimate(const struct judge *j, struct row *row)
+static void estimate(const struct judge *j, struct comparison_row *row)
 {
-	const struct series *a = row->baseline, *b = row->candidate;
+	const struct variant_series *a = row->baseline, *b = row->candidate;
 	size_t fewer = a->count < b->count ? a->count : b->count;
 	double *x = xcalloc(2 * fewer, sizeof(*x)), *y = x + fewer;
 	size_t shared = match_trials(a, b, x, y);
 	struct two_samples samples = { a->values, b->values, a->count, b->count, false };
 
-	/* Pairing gives up the runs that have no partner, so it takes most of them to have one. */
+	/* Pairing drops the runs that have no partner, so pair only if most runs have one. */
 	if (2 * shared > fewer)
 		samples = (struct two_samples){ x, y, shared, shared, true };
 	row->is_paired = samples.paired;
@@ -70,20 +71,20 @@ static void estimate(const struct judge *j, struct row *row)
 	free(x);
 }
 
-static void add_row(struct judge *j, const struct series *a, const struct series *b)
+static void add_row(struct judge *j, const struct variant_series *a, const struct variant_series *b)
 {
 	enum role role = a->role > b->role ? a->role : b->role;
-	struct row row = { .baseline = a,
-			   .candidate = b,
-			   .metric = &j->d->metrics.items[a->metric],
-			   .role = role,
-			   .is_primary = role == ROLE_PRIMARY && a->phase == WHOLE_RUN };
+	struct comparison_row row = { .baseline = a,
+				      .candidate = b,
+				      .metric = &j->d->metrics.items[a->metric],
+				      .role = role,
+				      .is_primary = role == ROLE_PRIMARY && a->phase == WHOLE_RUN };
 
 	estimate(j, &row);
 	*ARRAY_ADD(j->pair->rows) = row;
 }
 
-static void note_unmatched(struct judge *j, const struct series *s, bool phase_is_shared)
+static void note_unmatched(struct judge *j, const struct variant_series *s, bool phase_is_shared)
 {
 	const struct metric *m = &j->d->metrics.items[s->metric];
 	char *label = dataset_series_label(j->d, s);
@@ -101,18 +102,18 @@ static void note_unmatched(struct judge *j, const struct series *s, bool phase_i
 	free(label);
 }
 
-static void add_rows_of_phase(struct judge *j, struct slice phase)
+static void add_rows_of_phase(struct judge *j, struct series_span phase)
 {
 	bool is_shared =
 		phase.first->phase == WHOLE_RUN ||
 		(find_variant(phase, j->pair->baseline) && find_variant(phase, j->pair->candidate));
 
-	for (struct slice group = { phase.first, NULL }; group.first < phase.end;
+	for (struct series_span group = { phase.first, NULL }; group.first < phase.end;
 	     group.first = group.end) {
 		group.end = dataset_group_end(j->d, group.first);
 
-		const struct series *a = find_variant(group, j->pair->baseline);
-		const struct series *b = find_variant(group, j->pair->candidate);
+		const struct variant_series *a = find_variant(group, j->pair->baseline);
+		const struct variant_series *b = find_variant(group, j->pair->candidate);
 
 		if (a && b)
 			add_row(j, a, b);
@@ -123,7 +124,7 @@ static void add_rows_of_phase(struct judge *j, struct slice phase)
 
 static int as_shown(const void *a, const void *b)
 {
-	const struct row *x = a, *y = b;
+	const struct comparison_row *x = a, *y = b;
 	int order;
 
 	if (x->baseline->phase != y->baseline->phase)
@@ -154,7 +155,7 @@ static void note_family_too_large(struct judge *j, double family, bool is_paired
 	free(cure);
 }
 
-static void give_verdicts(struct judge *j, struct row *rows, size_t count)
+static void give_verdicts(struct judge *j, struct comparison_row *rows, size_t count)
 {
 	double *p_values = xcalloc(count, sizeof(*p_values)), least_p = 1, family = 0;
 
@@ -175,9 +176,9 @@ static void give_verdicts(struct judge *j, struct row *rows, size_t count)
 	free(p_values);
 }
 
-static void note_row(struct judge *j, const struct row *row, bool whole_run_has_interval)
+static void note_row(struct judge *j, const struct comparison_row *row, bool whole_run_has_interval)
 {
-	const struct series *a = row->baseline, *b = row->candidate;
+	const struct variant_series *a = row->baseline, *b = row->candidate;
 	char *label = dataset_series_label(j->d, a);
 	const char *place =
 		row_has_interval(row) || whole_run_has_interval ? label : workload_name(j, a);
@@ -198,10 +199,10 @@ static void note_row(struct judge *j, const struct row *row, bool whole_run_has_
 	free(label);
 }
 
-static void judge_workload(struct judge *j, struct slice workload)
+static void judge_workload(struct judge *j, struct series_span workload)
 {
-	const struct series *a = find_variant(workload, j->pair->baseline);
-	const struct series *b = find_variant(workload, j->pair->candidate);
+	const struct variant_series *a = find_variant(workload, j->pair->baseline);
+	const struct variant_series *b = find_variant(workload, j->pair->candidate);
 	size_t first_row = j->pair->rows.count;
 
 	if (!a != !b)
@@ -210,7 +211,7 @@ static void judge_workload(struct judge *j, struct slice workload)
 							      : "(unnamed)",
 			    "only %s has these workloads, so they are not compared",
 			    variant_name(j, (a ? a : b)->variant));
-	for (struct slice phase = { workload.first, workload.first };
+	for (struct series_span phase = { workload.first, workload.first };
 	     a && b && phase.first < workload.end; phase.first = phase.end) {
 		while (phase.end < workload.end && phase.end->phase == phase.first->phase)
 			phase.end++;
@@ -219,7 +220,7 @@ static void judge_workload(struct judge *j, struct slice workload)
 	if (j->pair->rows.count == first_row)
 		return;
 
-	struct row *rows = j->pair->rows.items + first_row;
+	struct comparison_row *rows = j->pair->rows.items + first_row;
 	size_t count = j->pair->rows.count - first_row;
 
 	qsort(rows, count, sizeof(*rows), as_shown);
@@ -239,7 +240,7 @@ static void add_geometric_means(struct judge *j)
 	for (size_t i = 0; i < j->pair->rows.count; i++)
 		has_primary |= j->pair->rows.items[i].is_primary;
 	for (size_t i = 0; i < j->pair->rows.count; i++) {
-		const struct row *row = &j->pair->rows.items[i];
+		const struct comparison_row *row = &j->pair->rows.items[i];
 		double log_ratio = log1p(row->effect.pct.estimate / 100);
 		bool counts = has_primary ? row->is_primary : row->baseline->phase == WHOLE_RUN;
 
@@ -264,9 +265,9 @@ int judge_dataset(const struct dataset *d, const struct judge_options *options, 
 
 	for (size_t i = 0; i < j->pairs.count; i++) {
 		struct judge judge = { d, options, notes, &j->pairs.items[i] };
-		const struct series *end = d->series.items + d->series.count;
+		const struct variant_series *end = d->series.items + d->series.count;
 
-		for (struct slice w = { d->series.items, d->series.items }; w.first < end;
+		for (struct series_span w = { d->series.items, d->series.items }; w.first < end;
 		     w.first = w.end) {
 			while (w.end < end && w.end->workload == w.first->workload)
 				w.end++;

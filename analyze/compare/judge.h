@@ -14,8 +14,8 @@ struct judge_options {
 	ARRAY(const char *) pairs; /* each "BASELINE,CANDIDATE" */
 };
 
-struct row {
-	const struct series *baseline, *candidate;
+struct comparison_row {
+	const struct variant_series *baseline, *candidate;
 	const struct metric *metric;
 	enum role role;
 	bool is_primary; /* over the whole run; it stands alone */
@@ -34,9 +34,11 @@ struct geometric_mean {
 
 struct pair {
 	size_t baseline, candidate;
-	ARRAY(struct row) rows; /* by workload and phase, each with its primary metrics first */
+	ARRAY(struct comparison_row)
+	rows; /* by workload and phase, each with its primary metrics first */
 	ARRAY(struct geometric_mean) means;
-	const struct series *unmatched_primary; /* one that the other variant lacks, if any */
+	const struct variant_series
+		*unmatched_primary; /* one that the other variant lacks, if any */
 };
 
 /* All zeros is empty. There are no pairs if there is only one variant. */
@@ -48,12 +50,12 @@ int judge_dataset(const struct dataset *d, const struct judge_options *options, 
 		  struct remarks *notes, struct error *err);
 void judgement_free(struct judgement *j);
 
-static inline bool row_has_interval(const struct row *row)
+static inline bool row_has_interval(const struct comparison_row *row)
 {
 	return row->effect.pct.p_value >= 0;
 }
 
-static inline bool row_is_worse(const struct row *row)
+static inline bool row_is_worse(const struct comparison_row *row)
 {
 	return row->metric->higher_is_better ? row->effect.pct.estimate < 0
 					     : row->effect.pct.estimate > 0;

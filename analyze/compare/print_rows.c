@@ -11,14 +11,14 @@ static const char *const columns[] = {
 };
 /* clang-format on */
 
-static const char *workload_of(const struct dataset *d, const struct series *s)
+static const char *workload_of(const struct dataset *d, const struct variant_series *s)
 {
 	const char *name = d->set.workloads.items[s->workload].text;
 
 	return *name ? name : NULL;
 }
 
-static void put_subject(struct report *r, const struct dataset *d, const struct series *s)
+static void put_subject(struct report *r, const struct dataset *d, const struct variant_series *s)
 {
 	const struct metric *m = &d->metrics.items[s->metric];
 
@@ -37,7 +37,7 @@ static void put_change(struct report *r, const struct change *c)
 	report_double(r, c->high);
 }
 
-static void put_row(struct report *r, const struct dataset *d, const struct row *row)
+static void put_row(struct report *r, const struct dataset *d, const struct comparison_row *row)
 {
 	put_subject(r, d, row->baseline);
 	report_text(r, d->set.variants.items[row->candidate->variant].text);
@@ -55,7 +55,7 @@ static void put_row(struct report *r, const struct dataset *d, const struct row 
 	put_change(r, &row->effect.absolute);
 }
 
-static void put_lone_row(struct report *r, const struct dataset *d, const struct series *s)
+static void put_lone_row(struct report *r, const struct dataset *d, const struct variant_series *s)
 {
 	put_subject(r, d, s);
 	report_text(r, NULL);
@@ -65,7 +65,7 @@ static void put_lone_row(struct report *r, const struct dataset *d, const struct
 		report_text(r, NULL);
 }
 
-static void put_variant(struct json *j, const struct dataset *d, const struct series *s)
+static void put_variant(struct json *j, const struct dataset *d, const struct variant_series *s)
 {
 	const struct metric *m = &d->metrics.items[s->metric];
 	struct description is = describe_values(s->values, s->count);

@@ -12,14 +12,14 @@
 #define WIDEST_NAME_AS_TITLE 14
 #define DIGITS_SHOWN 4
 
-/* A short table has the rows down to the last of these that fits in whole. */
+/* Rows are ranked by interest. A short table shows each rank whose rows all fit in it. */
 enum interest { INTEREST_ALWAYS, INTEREST_MAIN, INTEREST_WHOLE_RUN, INTEREST_ANY, INTEREST_NONE };
 
-/* One table on its way. A workload or phase is named only in its first row. */
-struct sheet {
+/* A table being built. A workload or phase is named only in its first row. */
+struct table_builder {
 	const struct printing *p;
 	struct table table;
-	const struct series *previous;
+	const struct variant_series *previous;
 	bool shows_phases, shows_counts;
 };
 
@@ -50,13 +50,14 @@ static void print_line(const struct printing *p, enum style style, const char *f
 	free(text);
 }
 
-static void print_sheet(struct sheet *s)
+static void print_built_table(struct table_builder *s)
 {
 	(s->p->format == FORMAT_MARKDOWN ? table_print_markdown : table_print)(&s->table,
 									       s->p->out);
 }
 
-static void add_subject(struct sheet *s, const struct series *series, bool is_primary)
+static void add_subject(struct table_builder *s, const struct variant_series *series,
+			bool is_primary)
 {
 	const struct dataset *d = s->p->d;
 	bool new_workload = !s->previous || s->previous->workload != series->workload;
@@ -72,7 +73,7 @@ static void add_subject(struct sheet *s, const struct series *series, bool is_pr
 	free(label);
 }
 
-static void add_quantity(struct sheet *s, double value, const char *unit)
+static void add_quantity(struct table_builder *s, double value, const char *unit)
 {
 	char text[QUANTITY_TEXT_SIZE];
 
@@ -96,8 +97,8 @@ static const char *format_pct(char out[QUANTITY_TEXT_SIZE], double pct)
 }
 
 /* From a baseline of zero, a change is shown in the metric's unit. */
-static const char *format_change(char out[QUANTITY_TEXT_SIZE], const struct row *row, double pct,
-				 double absolute)
+static const char *format_change(char out[QUANTITY_TEXT_SIZE], const struct comparison_row *row,
+				 double pct, double absolute)
 {
 	char size[QUANTITY_TEXT_SIZE];
 
@@ -117,13 +118,13 @@ static bool is_duration(const struct metric *m)
 		is_one_of(m->unit, (const char *const[]){ "s", "ms", "us", "ns", NULL }));
 }
 
-static bool is_significant(const struct row *row)
+static bool is_significant(const struct comparison_row *row)
 {
 	return row->verdict == VERDICT_HIGHER || row->verdict == VERDICT_LOWER;
 }
 
 /* Red and green are for metrics whose good direction is known. */
-static enum style style_of(const struct row *row)
+static enum style style_of(const struct comparison_row *row)
 {
 	const struct metric *m = row->metric;
 
@@ -135,14 +136,14 @@ static enum style style_of(const struct row *row)
 	return row_is_worse(row) ? STYLE_BAD : STYLE_GOOD;
 }
 
-static const char *verdict_words(const struct row *row)
+static const char *verdict_words(const struct comparison_row *row)
 {
 	if (!is_significant(row) || !is_duration(row->metric) || row->metric->higher_is_better)
 		return verdict_name(row->verdict);
 	return row->verdict == VERDICT_HIGHER ? "slower" : "faster";
 }
 
-static void add_row(struct sheet *s, const struct row *row)
+static void add_row(struct table_builder *s, const struct comparison_row *row)
 {
 	const struct change *pct = &row->effect.pct, *absolute = &row->effect.absolute;
 	char first[QUANTITY_TEXT_SIZE], second[QUANTITY_TEXT_SIZE];
@@ -167,15 +168,17 @@ static void add_row(struct sheet *s, const struct row *row)
 	table_cell(&s->table, style_of(row), "%s", verdict_words(row));
 }
 
-/* An interval stands for its own row, so it may leave out zero though the corrected test does not.
+/*
+ * Intervals are not corrected for the number of rows, so one may exclude zero although its row's
+ * corrected test is not significant.
  */
-static bool is_overruled(const struct row *row)
+static bool is_overruled(const struct comparison_row *row)
 {
 	return !row->is_primary && row->verdict == VERDICT_INCONCLUSIVE &&
 	       (row->effect.pct.low > 0 || row->effect.pct.high < 0);
 }
 
-static enum interest interest_of(const struct row *row)
+static enum interest interest_of(const struct comparison_row *row)
 {
 	const struct effect *e = &row->effect;
 	bool is_idle = e->x_median == 0 && e->y_median == 0 && !is_significant(row);
@@ -209,9 +212,9 @@ static enum interest least_interest_shown(const struct printing *p, const struct
 	return p->show_all || !shown ? INTEREST_NONE : least;
 }
 
-static void print_heading(const struct sheet *s, const struct pair *pair)
+static void print_heading(const struct table_builder *s, const struct pair *pair)
 {
-	const struct row *row = pair->rows.items;
+	const struct comparison_row *row = pair->rows.items;
 	char *runs = s->shows_counts ? xstrdup("")
 		     : row->baseline_n != row->candidate_n
 			     ? xasprintf(" of %zu and %zu runs", row->baseline_n, row->candidate_n)
@@ -224,7 +227,7 @@ static void print_heading(const struct sheet *s, const struct pair *pair)
 	free(runs);
 }
 
-static void add_geometric_means(struct sheet *s, const struct pair *pair)
+static void add_geometric_means(struct table_builder *s, const struct pair *pair)
 {
 	for (size_t i = 0; i < pair->means.count; i++) {
 		const struct geometric_mean *mean = &pair->means.items[i];
@@ -265,19 +268,20 @@ static void print_pair(const struct printing *p, const struct pair *pair, struct
 		{ "runs", true },      { from, true },		 { to, true },
 		{ "change", true },    { "95% interval", true }, { "verdict", false },
 	};
-	struct sheet s = { .p = p,
-			   .table = { .columns = columns, .column_count = COUNT_OF(columns) } };
+	struct table_builder s = {
+		.p = p, .table = { .columns = columns, .column_count = COUNT_OF(columns) }
+	};
 	enum interest least = least_interest_shown(p, pair);
-	const struct row *first = pair->rows.items, *end = first + pair->rows.count;
+	const struct comparison_row *first = pair->rows.items, *end = first + pair->rows.count;
 
-	for (const struct row *row = first; row < end; row++) {
+	for (const struct comparison_row *row = first; row < end; row++) {
 		if (interest_of(row) > least)
 			continue;
 		s.shows_phases |= row->baseline->phase != WHOLE_RUN;
 		s.shows_counts |= row->baseline_n != first->baseline_n ||
 				  row->candidate_n != first->candidate_n;
 	}
-	for (const struct row *row = first; row < end; row++) {
+	for (const struct comparison_row *row = first; row < end; row++) {
 		so_far->hidden += interest_of(row) > least;
 		if (interest_of(row) > least)
 			continue;
@@ -286,12 +290,12 @@ static void print_pair(const struct printing *p, const struct pair *pair, struct
 	}
 	add_geometric_means(&s, pair);
 	print_heading(&s, pair);
-	print_sheet(&s);
+	print_built_table(&s);
 	free(from);
 	free(to);
 }
 
-static void add_description(struct sheet *s, const struct series *series)
+static void add_description(struct table_builder *s, const struct variant_series *series)
 {
 	const struct dataset *d = s->p->d;
 	struct description is = describe_values(series->values, series->count);
@@ -309,7 +313,7 @@ static void add_description(struct sheet *s, const struct series *series)
 		table_cell(&s->table, STYLE_PLAIN, "%s", "");
 }
 
-/* Of a lone variant, every metric; of several, the primary ones. */
+/* Describes every metric of a lone variant, or the primary metrics of several. */
 static void print_descriptions(const struct printing *p)
 {
 	static const struct table_column columns[] = {
@@ -319,12 +323,13 @@ static void print_descriptions(const struct printing *p)
 		{ "p95", true },       { "MAD", true },
 	};
 	bool is_lone = !p->judgement->pairs.count;
-	struct sheet s = { .p = p,
-			   .table = { .columns = columns, .column_count = COUNT_OF(columns) },
-			   .shows_phases = is_lone && p->d->phases.count > 1 };
+	struct table_builder s = { .p = p,
+				   .table = { .columns = columns,
+					      .column_count = COUNT_OF(columns) },
+				   .shows_phases = is_lone && p->d->phases.count > 1 };
 
 	for (size_t i = 0; i < p->d->series.count; i++) {
-		const struct series *series = &p->d->series.items[i];
+		const struct variant_series *series = &p->d->series.items[i];
 
 		if (is_lone || (series->role == ROLE_PRIMARY && series->phase == WHOLE_RUN))
 			add_description(&s, series);
@@ -333,7 +338,7 @@ static void print_descriptions(const struct printing *p)
 		print_line(p, STYLE_BOLD, "%s", variant_name(p, 0));
 	else if (s.table.cells.count)
 		out_char(p->out, '\n');
-	print_sheet(&s);
+	print_built_table(&s);
 }
 
 static void print_footnotes(const struct printing *p, const struct omissions *omitted)

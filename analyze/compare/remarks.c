@@ -1,6 +1,6 @@
 #include "analyze/compare/remarks.h"
 
-#define MOST_PLACES_SHOWN 4
+#define MAX_PLACES_SHOWN 4
 
 void remarks_add(struct remarks *n, const char *place, const char *fmt, ...)
 {
@@ -22,7 +22,7 @@ void remarks_add(struct remarks *n, const char *place, const char *fmt, ...)
 char *remarks_text(const struct remarks *n, size_t index)
 {
 	const struct names *places = &n->places.items[index];
-	size_t shown = places->count > MOST_PLACES_SHOWN ? MOST_PLACES_SHOWN - 1 : places->count;
+	size_t shown = places->count > MAX_PLACES_SHOWN ? MAX_PLACES_SHOWN - 1 : places->count;
 	char *text = xstrdup(n->texts.items[index].text), *longer;
 
 	for (size_t i = 0; i < shown; i++) {

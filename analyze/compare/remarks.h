@@ -1,8 +1,9 @@
-/* What a reader of the report should know. Each remark is made once, with a list of where it holds.
+/*
+ * What a reader of the report should know. Each remark is made once, with a list of where it holds.
  */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 
 /* All zeros is empty. */
 struct remarks {

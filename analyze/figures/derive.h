@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/figures/expression.h"
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/log/reader.h"
 
 struct binding {
@@ -28,10 +28,12 @@ struct derivations {
 int derive_add(struct derivations *d, const char *text, struct error *err);
 void derive_free(struct derivations *d);
 
-/* Give it every event but the readings. Returns whether this is a stream that an expression needs.
+/*
+ * Give it every event but the readings. Returns whether this is a stream that an expression needs.
  */
 bool derive_follow(struct derivations *d, const struct log_event *event);
-/* Fails if an expression makes no sense for the run so far, as when it divides a result by a rate.
+/*
+ * Fails if an expression makes no sense for the run so far, as when it divides a result by a rate.
  */
 int derive_check_run(const struct derivations *d, struct error *err);
 /* Fails, listing what there is, if a name was in no run. */

@@ -8,27 +8,27 @@
 
 #define MAX_DEPTH 64
 
-struct parser {
+struct expression_parser {
 	const char *text, *at;
 	int depth;
 	struct expression *e;
 	struct error *err;
 };
 
-static int fail(const struct parser *p, const char *problem)
+static int fail(const struct expression_parser *p, const char *problem)
 {
 	return error_set(p->err, STATUS_USAGE, "--derive '%.200s': %s at %s%.40s%s", p->text,
 			 problem, *p->at ? "'" : "the end", p->at, *p->at ? "'" : "");
 }
 
-static char peek(struct parser *p)
+static char peek(struct expression_parser *p)
 {
 	while (isspace((unsigned char)*p->at))
 		p->at++;
 	return *p->at;
 }
 
-static bool accept(struct parser *p, char c)
+static bool accept(struct expression_parser *p, char c)
 {
 	if (peek(p) != c)
 		return false;
@@ -36,7 +36,7 @@ static bool accept(struct parser *p, char c)
 	return true;
 }
 
-static int emit(struct parser *p, struct instruction instruction)
+static int emit(struct expression_parser *p, struct instruction instruction)
 {
 	*ARRAY_ADD(p->e->program) = instruction;
 	return 0;
@@ -57,7 +57,7 @@ bool expression_needs_braces(const char *name)
 	return name[word_size(name)];
 }
 
-static int parse_term(struct parser *p, enum figure figure, bool is_bare)
+static int parse_term(struct expression_parser *p, enum figure figure, bool is_bare)
 {
 	bool quoted = accept(p, '{');
 	size_t size = quoted ? strcspn(p->at, "}") : word_size(p->at);
@@ -77,7 +77,7 @@ static bool is_word(const char *at, size_t size, const char *word)
 	return size == strlen(word) && !strncmp(at, word, size);
 }
 
-static int parse_call(struct parser *p, size_t size)
+static int parse_call(struct expression_parser *p, size_t size)
 {
 	static const struct {
 		const char *name;
@@ -101,9 +101,9 @@ static int parse_call(struct parser *p, size_t size)
 	return fail(p, "the functions are mean, total, min and max; there is no such one");
 }
 
-static int parse_sum(struct parser *p);
+static int parse_sum(struct expression_parser *p);
 
-static int parse_operand(struct parser *p)
+static int parse_operand(struct expression_parser *p)
 {
 	struct number constant;
 	size_t word = word_size(p->at), numeral = number_scan(p->at, strlen(p->at), &constant);
@@ -121,7 +121,7 @@ static int parse_operand(struct parser *p)
 	return emit(p, (struct instruction){ .operation = 'd' });
 }
 
-static int parse_factor(struct parser *p)
+static int parse_factor(struct expression_parser *p)
 {
 	int rc;
 
@@ -139,7 +139,8 @@ static int parse_factor(struct parser *p)
 	return rc;
 }
 
-static int parse_chain(struct parser *p, const char *operators, int (*parse_part)(struct parser *))
+static int parse_chain(struct expression_parser *p, const char *operators,
+		       int (*parse_part)(struct expression_parser *))
 {
 	if (parse_part(p) < 0)
 		return -1;
@@ -153,12 +154,12 @@ static int parse_chain(struct parser *p, const char *operators, int (*parse_part
 	return 0;
 }
 
-static int parse_product(struct parser *p)
+static int parse_product(struct expression_parser *p)
 {
 	return parse_chain(p, "*/", parse_factor);
 }
 
-static int parse_sum(struct parser *p)
+static int parse_sum(struct expression_parser *p)
 {
 	return parse_chain(p, "+-", parse_product);
 }
@@ -168,7 +169,7 @@ int expression_parse(struct expression *e, const char *text, struct error *err)
 	const char *equals = text + strcspn(text, "=");
 	const char *open = memchr(text, '[', (size_t)(equals - text));
 	const char *close = open ? memchr(open, ']', (size_t)(equals - open)) : NULL;
-	struct parser p = { .text = text, .at = equals + 1, .e = e, .err = err };
+	struct expression_parser p = { .text = text, .at = equals + 1, .e = e, .err = err };
 
 	*e = (struct expression){ .name = copy_trimmed(text, close ? open : equals),
 				  .unit = close ? copy_trimmed(open + 1, close) : xstrdup("") };

@@ -1,7 +1,7 @@
 /* --derive NAME=EXPR: arithmetic on the figures of streams and on results. */
 #pragma once
 
-#include "common/value/tally.h"
+#include "common/value/accumulator.h"
 
 /* A stream's figure or a result, as the expression names it. */
 struct term {

@@ -125,7 +125,10 @@ static void mark_edge(struct figures *f, struct scope *scope)
 	}
 }
 
-/* Until the first phase label, (start) is the whole run, so it costs nothing in a run with none. */
+/*
+ * The time before the first phase label is copied from (all), so a run with no phases pays nothing
+ * for (start).
+ */
 static void split_off_start(struct figures *f)
 {
 	struct scope *all = f->scopes.items[0], *start = f->scopes.items[1];

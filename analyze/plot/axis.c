@@ -35,7 +35,7 @@ static struct multiple multiple_for(const struct multiple *table, size_t count, 
 	return table[count - 1];
 }
 
-/* The least of 1, 2 or 5 times a power of ten that is no less. */
+/* The smallest of 1, 2 or 5 times a power of ten that is at least the given step. */
 static double round_step(double least)
 {
 	double power = pow(10, floor(log10(least))), share = least / power * (1 - SLACK);
@@ -74,7 +74,10 @@ struct axis axis_of_values(double min, double max, int steps)
 
 struct axis axis_of_heights(double min, double max, int steps)
 {
-	/* From zero, unless that would flatten it; but a wobble must not fill the panel either. */
+	/*
+	 * Start at zero unless that would flatten the line, but do not let a small wobble fill the
+	 * panel.
+	 */
 	if (min > 0)
 		min = min < 0.75 * max || max - min < max * 1e-9 ? 0 : fmin(min, 0.9 * max);
 	return axis_of_values(min, max, steps);

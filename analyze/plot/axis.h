@@ -15,7 +15,7 @@ struct axis {
 
 /* From one tick to another, with at most about `steps` between. */
 struct axis axis_of_values(double min, double max, int steps);
-/* The same for a line's height, which the eye takes for its size. */
+/* The same for a line chart, whose readers take a line's height for the value's size. */
 struct axis axis_of_heights(double min, double max, int steps);
 /* The same for seconds, labelled in a unit of time that suits. */
 struct axis axis_of_seconds(double min, double max, int steps);

@@ -4,7 +4,7 @@
 
 #include "common/base/clock.h"
 
-#define MOST_NAMES 100000
+#define MAX_NAMES 100000
 #define LONE_WEIGHT 0x1p-20 /* of a reading that covers no time */
 
 struct line *chart_add_line(struct chart *c, const struct stream *stream)
@@ -32,7 +32,7 @@ struct strip *chart_add_strip(struct chart *c, const char *title, enum strip_kin
 
 uint32_t chart_name(struct chart *c, const char *name)
 {
-	bool fits = c->names.count < MOST_NAMES || names_find(&c->names, name) != NAMES_NONE;
+	bool fits = c->names.count < MAX_NAMES || names_find(&c->names, name) != NAMES_NONE;
 
 	return (uint32_t)names_add(&c->names, fits ? name : "(others)");
 }
@@ -63,7 +63,7 @@ static struct extent joined(struct extent a, struct extent b)
 				a.sum + b.sum, a.weight + b.weight };
 }
 
-/* A majority vote in one pass: rivals cancel out. */
+/* Boyer-Moore majority vote: weight for another name is subtracted from the leader's. */
 static struct vote counted(struct vote a, struct vote b)
 {
 	struct vote winner = a.lead_ns > b.lead_ns ? a : b;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/value/curve.h"
 
 #define CHART_CELLS 4096
@@ -50,7 +50,7 @@ struct chart {
 struct line *chart_add_line(struct chart *c, const struct stream *stream);
 struct strip *chart_add_strip(struct chart *c, const char *title, enum strip_kind kind);
 uint32_t chart_name(struct chart *c, const char *name);
-/* Makes room for time up to time_ns. The two that follow do that themselves. */
+/* Makes room for time up to time_ns. chart_draw() and chart_mark() call it themselves. */
 void chart_reach(struct chart *c, int64_t time_ns);
 void chart_draw(struct chart *c, struct line *line, struct segment segment);
 void chart_mark(struct chart *c, struct strip *strip, uint32_t name, int64_t from_ns,

@@ -4,7 +4,7 @@
 #include "common/output/table.h"
 #include "common/stats/quantile.h"
 
-#define MOST_BYTES_A_COLUMN 16
+#define MAX_BYTES_A_COLUMN 16
 
 char *draw_fitted(const char *text, int columns, bool is_ascii)
 {
@@ -13,7 +13,7 @@ char *draw_fitted(const char *text, int columns, bool is_ascii)
 
 	if (text_width(plain) <= most)
 		return plain;
-	size = size < most * MOST_BYTES_A_COLUMN ? size : most * MOST_BYTES_A_COLUMN;
+	size = size < most * MAX_BYTES_A_COLUMN ? size : most * MAX_BYTES_A_COLUMN;
 	for (;; size--) {
 		while (size && (plain[size] & 0xc0) == 0x80)
 			size--;
@@ -27,18 +27,18 @@ char *draw_fitted(const char *text, int columns, bool is_ascii)
 	return cut;
 }
 
-static bool is_in_seconds(const struct spread_panel *panel)
+static bool is_in_seconds(const struct box_plot_panel *panel)
 {
 	return !strcmp(panel->unit, "s");
 }
 
-struct axis draw_spread_axis(const struct spread_panel *panel, int steps)
+struct axis draw_box_plot_axis(const struct box_plot_panel *panel, int steps)
 {
 	return is_in_seconds(panel) ? axis_of_seconds(panel->min, panel->max, steps)
 				    : axis_of_values(panel->min, panel->max, steps);
 }
 
-char *draw_row_summary(const struct spread_panel *panel, const struct spread_row *row)
+char *draw_row_summary(const struct box_plot_panel *panel, const struct box_plot_row *row)
 {
 	char median[QUANTITY_TEXT_SIZE];
 
@@ -47,7 +47,7 @@ char *draw_row_summary(const struct spread_panel *panel, const struct spread_row
 	return xasprintf("%s, n=%zu", median, row->values.count);
 }
 
-char *draw_panel_title(const struct spread_panel *panel)
+char *draw_panel_title(const struct box_plot_panel *panel)
 {
 	return *panel->unit && !is_in_seconds(panel)
 		       ? xasprintf("%s [%s]", panel->title, panel->unit)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyze/plot/axis.h"
+#include "analyze/plot/box_plot.h"
 #include "analyze/plot/chart.h"
-#include "analyze/plot/spread.h"
 #include "common/output/out.h"
 
 struct canvas {
@@ -15,8 +15,8 @@ struct canvas {
 
 /* Users' text with no control characters, cut to `columns`. The caller frees it. */
 char *draw_fitted(const char *text, int columns, bool is_ascii);
-struct axis draw_spread_axis(const struct spread_panel *panel, int steps);
+struct axis draw_box_plot_axis(const struct box_plot_panel *panel, int steps);
 /* A row's median and count. The caller frees it. */
-char *draw_row_summary(const struct spread_panel *panel, const struct spread_row *row);
+char *draw_row_summary(const struct box_plot_panel *panel, const struct box_plot_row *row);
 /* A panel's title, with its unit unless the axis has that. The caller frees it. */
-char *draw_panel_title(const struct spread_panel *panel);
+char *draw_panel_title(const struct box_plot_panel *panel);

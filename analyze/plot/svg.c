@@ -6,7 +6,7 @@
 
 #define COLUMN_WIDTH 8
 #define TITLE_HEIGHT 26
-#define MOST_TIP_COLUMNS 200
+#define MAX_TIP_COLUMNS 200
 #define PATH_TOLERANCE 0.15 /* pixels */
 
 const char *svg_colour(size_t index)
@@ -70,7 +70,7 @@ void svg_text(struct out *o, int x, int y, const char *attributes, const char *t
 
 void svg_close_with_tip(struct out *o, const char *element, const char *tip)
 {
-	char *fitted = draw_fitted(tip, MOST_TIP_COLUMNS, false);
+	char *fitted = draw_fitted(tip, MAX_TIP_COLUMNS, false);
 
 	out_text(o, "><title>");
 	out_xml_text(o, fitted);

@@ -8,14 +8,14 @@
 #define PANEL_HEIGHT 104
 #define PANEL_GAP 10
 #define STRIP_HEIGHT 18
-#define LEAST_LEFT 52
+#define MIN_LEFT 52
 #define VALUE_STEPS 5
 #define PIXELS_A_TICK 90
 #define KEY_WIDTH 18 /* the sample of colour before a name */
-#define MOST_NAME_WIDTH 350
-#define MOST_LINES_NAMED 24
-#define MOST_STRIPES_NAMED 12
-#define LEAST_NAMED_WIDTH 34
+#define MAX_NAME_WIDTH 350
+#define MAX_LINES_NAMED 24
+#define MAX_STRIPES_NAMED 12
+#define MIN_NAMED_WIDTH 34
 
 struct picture {
 	const struct canvas *canvas;
@@ -53,7 +53,7 @@ static int left_margin(const struct canvas *canvas, const struct chart *chart)
 			widest = max_ns(widest, svg_text_width(axis_label(label, &axis,
 									  axis_tick(&axis, i))));
 	}
-	return (int)min_ns(max_ns(widest + SVG_MARGIN, LEAST_LEFT), canvas->width / 5);
+	return (int)min_ns(max_ns(widest + SVG_MARGIN, MIN_LEFT), canvas->width / 5);
 }
 
 static void put_in_margin(const struct picture *p, int y, const char *attributes, const char *text)
@@ -68,7 +68,7 @@ static void put_in_margin(const struct picture *p, int y, const char *attributes
 static void put_key(struct picture *p, const char *key, const char *name)
 {
 	int text_width =
-		(int)min_ns(svg_text_width(name), min_ns(MOST_NAME_WIDTH, p->width - KEY_WIDTH));
+		(int)min_ns(svg_text_width(name), min_ns(MAX_NAME_WIDTH, p->width - KEY_WIDTH));
 
 	if (p->x > p->left && p->x + KEY_WIDTH + text_width > p->left + p->width) {
 		p->x = p->left;
@@ -91,7 +91,7 @@ static void put_stripe(const struct picture *p, const struct strip *strip, struc
 		p->left + s.from, p->y, width - has_edge, STRIP_HEIGHT,
 		strip->kind == STRIP_RUNS ? SVG_INK : svg_colour(s.name));
 	svg_close_with_tip(p->out, "rect", name_of(p, s.name));
-	if (width >= LEAST_NAMED_WIDTH || svg_text_width(name_of(p, s.name)) + 4 <= width)
+	if (width >= MIN_NAMED_WIDTH || svg_text_width(name_of(p, s.name)) + 4 <= width)
 		svg_text(p->out, p->left + s.from + width / 2, p->y + 13, " text-anchor=\"middle\"",
 			 name_of(p, s.name), width - 4);
 }
@@ -109,7 +109,7 @@ static void put_strip_legend(struct picture *p, const struct strip *strip)
 	for (struct stripe s = { 0 }; chart_next_stripe(p->chart, strip, p->width, &s);) {
 		if (s.name == CHART_NOTHING || is_named[s.name])
 			continue;
-		if (listed++ == MOST_STRIPES_NAMED) {
+		if (listed++ == MAX_STRIPES_NAMED) {
 			put_key(p, NULL, "and more");
 			break;
 		}
@@ -239,7 +239,7 @@ static char *line_style(size_t index)
 					      " stroke-dasharray=\"1 3\"" };
 
 	return xasprintf("stroke=\"%s\" stroke-width=\"1.5\"%s", svg_colour(index),
-			 dashes[index < MOST_LINES_NAMED ? index / 8 : 0]);
+			 dashes[index < MAX_LINES_NAMED ? index / 8 : 0]);
 }
 
 static bool is_in_panel(const struct picture *p, const struct line *line, size_t unit)
@@ -265,12 +265,12 @@ static void put_legend(struct picture *p, size_t unit)
 		if (!is_in_panel(p, p->chart->lines.items[i], unit))
 			continue;
 		char *style = line_style(index);
-		if (index++ < MOST_LINES_NAMED)
+		if (index++ < MAX_LINES_NAMED)
 			put_key(p, style, p->chart->lines.items[i]->name);
 		free(style);
 	}
-	if (index > MOST_LINES_NAMED) {
-		char *more = xasprintf("and %zu more", index - MOST_LINES_NAMED);
+	if (index > MAX_LINES_NAMED) {
+		char *more = xasprintf("and %zu more", index - MAX_LINES_NAMED);
 
 		put_key(p, NULL, more);
 		free(more);

@@ -68,16 +68,16 @@ static int compare_rows(const void *left, const void *right)
 	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
 }
 
-void grid_average_print(struct grid_average *a, struct sheet *sheet)
+void grid_average_print(struct grid_average *a, struct grid_printer *printer)
 {
-	struct grid_cell *cells = xcalloc(sheet->columns->count, sizeof(*cells));
+	struct grid_cell *cells = xcalloc(printer->columns->count, sizeof(*cells));
 
 	if (a->rows.count)
 		qsort(a->rows.items, a->rows.count, sizeof(*a->rows.items), compare_rows);
 	for (size_t r = 0; r < a->rows.count; r++) {
 		const struct average_row *row = &a->rows.items[r];
 
-		for (size_t i = 0; i < sheet->columns->count; i++) {
+		for (size_t i = 0; i < printer->columns->count; i++) {
 			struct average_cell cell =
 				i < row->cell_count ? row->cells[i] : (struct average_cell){ 0 };
 
@@ -85,7 +85,8 @@ void grid_average_print(struct grid_average *a, struct sheet *sheet)
 								  : NAN,
 						       cell.state };
 		}
-		sheet_print(sheet, &(struct grid_row){ row->time_ns, 0, row->phase, cells });
+		grid_printer_print(printer,
+				   &(struct grid_row){ row->time_ns, 0, row->phase, cells });
 	}
 	free(cells);
 }

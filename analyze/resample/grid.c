@@ -5,7 +5,10 @@
 #include "common/base/clock.h"
 #include "common/value/unit.h"
 
-/* Readings that leave so many cells empty, as by a division by zero, leave the rest empty too. */
+/*
+ * After this many empty cells between two readings, as from a division by zero, skip to the next
+ * reading.
+ */
 #define BARREN_CELLS 8
 
 void grid_watch(struct grid *g, uint32_t id, const struct stream *stream)
@@ -85,7 +88,7 @@ static int give_empty_rows(struct grid *g, struct error *err)
 		return 0;
 
 	int64_t count = (g->cell_ns - g->shown_ns) / g->step_ns;
-	if (count > GRID_MOST_EMPTY_ROWS) {
+	if (count > GRID_MAX_EMPTY_ROWS) {
 		g->rows_left_out += count;
 		g->shown_ns = g->cell_ns;
 	}
@@ -125,7 +128,8 @@ static struct grid_cell cell_value(const struct grid *g, const struct grid_colum
 	};
 }
 
-/* Would a cell of no length, at the very end of the run, say anything that the one before did not?
+/*
+ * Would a cell of no length, at the very end of the run, say anything that the one before did not?
  */
 static bool is_news(const struct grid *g, const struct grid_column *column,
 		    const struct grid_cell *cell)

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "analyze/figures/event_queue.h"
-#include "analyze/resample/sheet.h"
+#include "analyze/resample/print_grid.h"
 #include "common/cli/time_axis.h"
 #include "common/run/visits.h"
 #include "common/value/timeline.h"
 
-#define GRID_MOST_EMPTY_ROWS 10000
+#define GRID_MAX_EMPTY_ROWS 10000
 
 typedef int grid_row_fn(void *context, const struct grid_row *row, struct error *err);
 

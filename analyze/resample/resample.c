@@ -11,14 +11,14 @@
 #include "common/run/replicates.h"
 
 #define STEP_WITHOUT_PERIOD_NS (100 * NS_PER_MS)
-#define MOST_NAMES_TOLD 200
+#define MAX_NAMES_TOLD 200
 
 struct resampler {
 	struct resample_options *opt;
 	struct input *input;
 	struct out *out;
 	struct grid_columns columns;
-	struct sheet sheet;
+	struct grid_printer printer;
 	struct grid_average average;
 	bool surveyed, waits_for_results, header_out;
 	int64_t step_ns, shortest_period_ns;
@@ -41,7 +41,7 @@ static int give_row(void *resampler, const struct grid_row *row, struct error *e
 
 	if (r->opt->average)
 		return grid_average_add(&r->average, row, r->columns.count, err);
-	sheet_print(&r->sheet, row);
+	grid_printer_print(&r->printer, row);
 	return r->out->failure ? out_flush(r->out, err) : 0;
 }
 
@@ -134,7 +134,7 @@ static void settle_columns(struct resampler *r)
 		columns_add_derived(&r->columns, &r->opt->derivations.items[i]);
 	columns_sort(&r->columns);
 	if (!r->opt->average)
-		sheet_begin(&r->sheet);
+		grid_printer_begin(&r->printer);
 }
 
 static int start_grid(struct resampler *r, struct error *err)
@@ -231,7 +231,7 @@ static void look_for_alignment(struct resampler *r, const struct label *label)
 		return;
 	if (!strcmp(label->name, r->opt->align))
 		r->zero_ns = label->time_ns;
-	else if (r->phases.count < MOST_NAMES_TOLD)
+	else if (r->phases.count < MAX_NAMES_TOLD)
 		names_add(&r->phases, label->name);
 }
 
@@ -352,7 +352,7 @@ static int resample_all(struct resampler *r, struct error *err)
 	while ((got = input_next(r->input, &event, err)) > 0)
 		if (take_event(r, &event, err) < 0)
 			return -1;
-	/* With no run at all, the warnings about damage have said everything. */
+	/* If there was no run at all, the warnings about damage have explained that already. */
 	if (got < 0 || !r->runs)
 		return got;
 	if (r->runs_unaligned == r->runs)
@@ -360,8 +360,8 @@ static int resample_all(struct resampler *r, struct error *err)
 	if (check_names(r, err) < 0)
 		return -1;
 	if (r->opt->average) {
-		sheet_begin(&r->sheet);
-		grid_average_print(&r->average, &r->sheet);
+		grid_printer_begin(&r->printer);
+		grid_average_print(&r->average, &r->printer);
 	}
 	warn_of_doubts(r);
 	return 0;
@@ -374,12 +374,12 @@ int resample(struct resample_options *options, struct input *input, struct out *
 		.opt = options, .input = input, .out = out, .step_ns = options->step_ns
 	};
 
-	r.sheet = (struct sheet){ .columns = &r.columns,
-				  .is_long = options->is_long,
-				  .report = { .out = out, .format = options->format } };
+	r.printer = (struct grid_printer){ .columns = &r.columns,
+					   .is_long = options->is_long,
+					   .report = { .out = out, .format = options->format } };
 
 	int rc = resample_all(&r, err);
-	sheet_end(&r.sheet);
+	grid_printer_end(&r.printer);
 	grid_clear(&r.grid);
 	grid_average_free(&r.average);
 	columns_free(&r.columns);

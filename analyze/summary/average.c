@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define MOST_NOTE_SIZE 200
+#define MAX_NOTE_SIZE 200
 
 static size_t number_of_pair(struct names *set, int sort, const char *first, const char *second)
 {
@@ -22,9 +22,11 @@ static struct run_group *group_of(struct run_groups *groups, const struct log_ru
 	return &groups->items[id->condition];
 }
 
-/* A state that a run never entered counts as 0 there, so its rows share their stream's count of
- * runs. */
-static size_t count_state_stream(struct run_group *g, const struct row *row)
+/*
+ * A state that a run never entered counts as 0 there, so its rows share their stream's count of
+ * runs.
+ */
+static size_t count_state_stream(struct run_group *g, const struct summary_row *row)
 {
 	size_t index = number_of_pair(&g->state_streams, 0, row->phase, row->state_of);
 
@@ -37,7 +39,7 @@ static size_t count_state_stream(struct run_group *g, const struct row *row)
 	return index;
 }
 
-static void add_row(struct run_group *g, const struct row *row)
+static void add_row(struct run_group *g, const struct summary_row *row)
 {
 	char *name = xasprintf("%s\n%s", row->stream, row->unit);
 	size_t index = number_of_pair(&g->row_keys, row->sort, row->phase, name);
@@ -49,9 +51,9 @@ static void add_row(struct run_group *g, const struct row *row)
 			(struct row_sums){ .scope = names_add(&g->scopes, row->phase) };
 	}
 
-	struct row *kept = &g->rows.items[index];
+	struct summary_row *kept = &g->rows.items[index];
 	struct row_sums *s = &g->sums.items[index];
-	if (!strstr(kept->note, row->note) && strlen(kept->note) < MOST_NOTE_SIZE)
+	if (!strstr(kept->note, row->note) && strlen(kept->note) < MAX_NOTE_SIZE)
 		rows_note(&g->rows, kept, "%s", row->note);
 	s->runs++;
 	if (row->sort == ROW_OF_STATE)
@@ -97,7 +99,7 @@ void run_groups_sort(struct run_groups *groups)
 static void add_mean(const struct run_group *g, size_t index, struct rows *means)
 {
 	const struct row_sums *s = &g->sums.items[index];
-	struct row *row = rows_add(means, g->rows.items[index]);
+	struct summary_row *row = rows_add(means, g->rows.items[index]);
 	bool is_state = row->sort == ROW_OF_STATE;
 	size_t runs = is_state		    ? g->state_runs.items[s->state_stream]
 		      : s->counts[ROW_MEAN] ? s->counts[ROW_MEAN]

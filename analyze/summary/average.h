@@ -28,7 +28,8 @@ struct run_groups {
 };
 
 void run_groups_add(struct run_groups *groups, const struct log_run *run, const struct rows *rows);
-/* After the last run: gpubench shuffles its variants, and this puts them back as they were given.
+/*
+ * After the last run: gpubench shuffles its variants, and this puts them back as they were given.
  */
 void run_groups_sort(struct run_groups *groups);
 /* Adds the group's means to `means`. */

@@ -4,9 +4,9 @@
 #include "common/output/escape.h"
 #include "common/output/table.h"
 
-#define MOST_NOTES_SHOWN 5
-#define MOST_TAGS_SHOWN 8
-#define MOST_TITLE_BYTES 200
+#define MAX_NOTES_SHOWN 5
+#define MAX_TAGS_SHOWN 8
+#define MAX_TITLE_BYTES 200
 
 static void print_if_known(struct out *o, const char *before, const char *text)
 {
@@ -23,7 +23,7 @@ static void print_title(struct out *o, const struct log_run *run, int64_t durati
 
 	if (!what)
 		what = run_info(run, INFO_IMPORT_FILE);
-	char *title = xasprintf("Run %d%s%.*s", run->number, what ? ": " : "", MOST_TITLE_BYTES,
+	char *title = xasprintf("Run %d%s%.*s", run->number, what ? ": " : "", MAX_TITLE_BYTES,
 				what ? what : "");
 	out_styled(o, STYLE_BOLD, title);
 	free(title);
@@ -60,13 +60,13 @@ static void print_tags(struct out *o, const struct log_run *run)
 		const struct attribute *a = &run->attributes.items[i];
 
 		if (a->kind != ATTRIBUTE_TAG || !*a->text || is_in_gpu_line(run, a) ||
-		    count++ >= MOST_TAGS_SHOWN)
+		    count++ >= MAX_TAGS_SHOWN)
 			continue;
 		print_if_known(o, count > 1 ? "  " : "", a->key);
 		print_if_known(o, "=", a->text);
 	}
-	if (count > MOST_TAGS_SHOWN)
-		out_printf(o, "  and %zu more: see gpudump --info", count - MOST_TAGS_SHOWN);
+	if (count > MAX_TAGS_SHOWN)
+		out_printf(o, "  and %zu more: see gpudump --info", count - MAX_TAGS_SHOWN);
 	out_text(o, count ? "\n" : "");
 }
 
@@ -110,16 +110,16 @@ void heading_of_run(struct out *o, const struct log_run *run, int64_t duration_n
 	print_title(o, run, duration_ns);
 	print_tags(o, run);
 	print_gpus(o, run);
-	for (size_t i = 0; i < notes->count && i < MOST_NOTES_SHOWN; i++) {
+	for (size_t i = 0; i < notes->count && i < MAX_NOTES_SHOWN; i++) {
 		char *note = note_describe(&notes->items[i]);
 
 		out_styled(o, STYLE_DOUBTFUL, note);
 		out_char(o, '\n');
 		free(note);
 	}
-	if (notes->count > MOST_NOTES_SHOWN)
+	if (notes->count > MAX_NOTES_SHOWN)
 		out_printf(o, "%zu more notes: see gpudump --info\n",
-			   notes->count - MOST_NOTES_SHOWN);
+			   notes->count - MAX_NOTES_SHOWN);
 }
 
 void heading_of_group(struct out *o, const struct run_group *group)

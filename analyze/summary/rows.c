@@ -5,7 +5,7 @@
 #include "common/base/duration.h"
 #include "common/value/unit.h"
 
-/* A total is doubtful if its edges may have moved over a twentieth of its time's worth. */
+/* A total gets a note if interpolating at its edges could have misplaced over 5% of it. */
 #define BLUR_DIVISOR 20
 
 const char *rows_text(struct rows *rows, const char *text)
@@ -15,7 +15,7 @@ const char *rows_text(struct rows *rows, const char *text)
 	return rows->texts.items[index].text;
 }
 
-struct row *rows_add(struct rows *rows, struct row row)
+struct summary_row *rows_add(struct rows *rows, struct summary_row row)
 {
 	const char **texts[] = { &row.phase,	  &row.stream, &row.unit,
 				 &row.total_unit, &row.note,   &row.state_of };
@@ -23,12 +23,12 @@ struct row *rows_add(struct rows *rows, struct row row)
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		*texts[i] = rows_text(rows, *texts[i]);
 
-	struct row *added = ARRAY_ADD(*rows);
+	struct summary_row *added = ARRAY_ADD(*rows);
 	*added = row;
 	return added;
 }
 
-void rows_note(struct rows *rows, struct row *row, const char *fmt, ...)
+void rows_note(struct rows *rows, struct summary_row *row, const char *fmt, ...)
 {
 	va_list args;
 
@@ -48,21 +48,22 @@ void rows_clear(struct rows *rows)
 	*rows = (struct rows){ 0 };
 }
 
-struct builder {
+struct row_builder {
 	struct rows *rows;
 	const struct figures *f;
 	const struct scope *scope;
 };
 
-static struct row *add_row(const struct builder *b, enum row_sort sort, const char *stream,
-			   const char *unit)
+static struct summary_row *add_row(const struct row_builder *b, enum row_sort sort,
+				   const char *stream, const char *unit)
 {
 	const struct scope *scope = b->scope;
-	struct row *row = rows_add(b->rows, (struct row){ .sort = sort,
-							  .is_range = scope->is_range,
-							  .phase = scope->name,
-							  .stream = stream,
-							  .unit = unit });
+	struct summary_row *row =
+		rows_add(b->rows, (struct summary_row){ .sort = sort,
+							.is_range = scope->is_range,
+							.phase = scope->name,
+							.stream = stream,
+							.unit = unit });
 
 	for (int i = 0; i < ROW_FIGURES; i++)
 		row->figures[i] = NAN;
@@ -76,8 +77,8 @@ static struct row *add_row(const struct builder *b, enum row_sort sort, const ch
 	return row;
 }
 
-static void note_coverage(const struct builder *b, struct row *row, const struct stream *s,
-			  const struct tally *t)
+static void note_coverage(const struct row_builder *b, struct summary_row *row,
+			  const struct stream *s, const struct tally *t)
 {
 	int64_t duration_ns = b->scope->duration_ns;
 	int64_t uncovered_ns = duration_ns - t->covered_ns - t->gap_ns;
@@ -95,7 +96,7 @@ static void note_coverage(const struct builder *b, struct row *row, const struct
 			  floor(100 * (double)(duration_ns - uncovered_ns) / (double)duration_ns));
 }
 
-static void note_doubts(const struct builder *b, struct row *row, uint32_t id)
+static void note_doubts(const struct row_builder *b, struct summary_row *row, uint32_t id)
 {
 	const struct stream *s = b->f->run->streams.items[id];
 	const struct scope_tally *t = (const struct scope_tally *)b->scope->tallies.items[id];
@@ -118,12 +119,12 @@ static void note_doubts(const struct builder *b, struct row *row, uint32_t id)
 		rows_note(b->rows, row, "%s", s->caveat);
 }
 
-static void add_number_row(const struct builder *b, uint32_t id)
+static void add_number_row(const struct row_builder *b, uint32_t id)
 {
 	const struct stream *s = b->f->run->streams.items[id];
 	const struct tally *t = b->scope->tallies.items[id];
 	char *unit = stream_mean_unit(s), *total_unit = stream_total_unit(s);
-	struct row *row =
+	struct summary_row *row =
 		add_row(b, stream_is_cumulative(s) ? ROW_OF_COUNTER : ROW_OF_GAUGE, s->name, unit);
 
 	row->costs_its_total = stream_costs_its_total(s);
@@ -140,7 +141,7 @@ static void add_number_row(const struct builder *b, uint32_t id)
 	free(total_unit);
 }
 
-static void add_state_rows(const struct builder *b, uint32_t id)
+static void add_state_rows(const struct row_builder *b, uint32_t id)
 {
 	const struct stream *s = b->f->run->streams.items[id];
 	const struct tally *t = b->scope->tallies.items[id];
@@ -153,7 +154,7 @@ static void add_state_rows(const struct builder *b, uint32_t id)
 			continue;
 
 		char *name = xasprintf("%s=%s", s->name, run_state_name(b->f->run, id, state));
-		struct row *row = add_row(b, ROW_OF_STATE, name, "%");
+		struct summary_row *row = add_row(b, ROW_OF_STATE, name, "%");
 		free(name);
 		row->state_of = rows_text(b->rows, s->name);
 		row->total_unit = rows_text(b->rows, "s");
@@ -165,7 +166,7 @@ static void add_state_rows(const struct builder *b, uint32_t id)
 	}
 }
 
-static void add_result_rows(const struct builder *b)
+static void add_result_rows(const struct row_builder *b)
 {
 	const struct log_run *run = b->f->run;
 
@@ -176,7 +177,7 @@ static void add_result_rows(const struct builder *b)
 		    selection_offer(b->f->options.streams, a->key, NULL) < 0)
 			continue;
 
-		struct row *row = add_row(b, ROW_OF_RESULT, a->key, a->text);
+		struct summary_row *row = add_row(b, ROW_OF_RESULT, a->key, a->text);
 		row->total_unit = row->unit;
 		row->figures[ROW_READINGS] = 1;
 		row->figures[ROW_MEAN] = row->figures[ROW_TOTAL] = number_to_double(a->value);
@@ -184,13 +185,14 @@ static void add_result_rows(const struct builder *b)
 }
 
 /* It is as doubtful as the streams that it is made from. */
-static void add_derived_row(const struct builder *b, const struct derived *d)
+static void add_derived_row(const struct row_builder *b, const struct derived *d)
 {
-	struct row *row = add_row(b, ROW_OF_DERIVED, d->expression.name, d->expression.unit);
+	struct summary_row *row =
+		add_row(b, ROW_OF_DERIVED, d->expression.name, d->expression.unit);
 
 	row->figures[ROW_MEAN] = scope_derived(b->scope, d);
 	for (size_t i = 0; i < d->expression.terms.count; i++) {
-		struct row doubts = { .note = "" };
+		struct summary_row doubts = { .note = "" };
 
 		if (d->bindings[i].stream)
 			note_doubts(b, &doubts, d->bindings[i].id);
@@ -199,7 +201,7 @@ static void add_derived_row(const struct builder *b, const struct derived *d)
 	}
 }
 
-static void add_scope_rows(const struct builder *b)
+static void add_scope_rows(const struct row_builder *b)
 {
 	const struct figures *f = b->f;
 	const struct derivations *derivations = f->options.derivations;
@@ -222,7 +224,7 @@ static void add_scope_rows(const struct builder *b)
 void rows_from_figures(struct rows *rows, const struct figures *f, struct selection *phases)
 {
 	for (size_t i = 0; i < f->scopes.count; i++) {
-		struct builder b = { rows, f, f->scopes.items[i] };
+		struct row_builder b = { rows, f, f->scopes.items[i] };
 
 		if (selection_offer(phases, b.scope->name, NULL) >= 0)
 			add_scope_rows(&b);

@@ -27,7 +27,7 @@ enum row_sort {
 	ROW_OF_NOTHING, /* a scope that would otherwise have no row */
 };
 
-struct row {
+struct summary_row {
 	enum row_sort sort;
 	bool is_range, costs_its_total;
 	const char *phase, *stream, *unit, *total_unit, *note;
@@ -37,7 +37,7 @@ struct row {
 
 /* All zeros is empty. The rows of a scope are together, and the strings lie in `texts`. */
 struct rows {
-	struct row *items;
+	struct summary_row *items;
 	size_t count, capacity;
 	struct names texts;
 };
@@ -45,8 +45,8 @@ struct rows {
 /* For the scopes that `phases` selects. The figures need their detail, streams and derivations. */
 void rows_from_figures(struct rows *rows, const struct figures *f, struct selection *phases);
 /* Adds a row with copies of its strings. */
-struct row *rows_add(struct rows *rows, struct row row);
+struct summary_row *rows_add(struct rows *rows, struct summary_row row);
 const char *rows_text(struct rows *rows, const char *text);
 /* Appends to a row's note. */
-void rows_note(struct rows *rows, struct row *row, const char *fmt, ...) PRINTF_LIKE(3);
+void rows_note(struct rows *rows, struct summary_row *row, const char *fmt, ...) PRINTF_LIKE(3);
 void rows_clear(struct rows *rows);

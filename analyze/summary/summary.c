@@ -1,7 +1,7 @@
 #include "analyze/summary/summary.h"
 
 #include "analyze/summary/heading.h"
-#include "analyze/summary/screen.h"
+#include "analyze/summary/print_table.h"
 #include "common/cli/cli.h"
 #include "common/output/report.h"
 
@@ -21,7 +21,7 @@ struct summarizer {
 	struct run_groups groups;
 };
 
-static void report_row(struct report *r, const struct row *row)
+static void report_row(struct report *r, const struct summary_row *row)
 {
 	const double *f = row->figures;
 	/* A result is a raw value, and times are whole nanoseconds. */
@@ -53,7 +53,7 @@ static void print_rows(struct summarizer *s, const struct rows *rows, int run, c
 		       const char *workload)
 {
 	if (s->opt->format == FORMAT_TABLE) {
-		screen_print(s->out, rows, s->opt->streams.patterns.count);
+		summary_print_table(s->out, rows, s->opt->streams.patterns.count);
 		return;
 	}
 	for (size_t i = 0; i < rows->count; i++) {

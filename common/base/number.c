@@ -12,7 +12,7 @@
 __extension__ typedef unsigned __int128 uint128;
 
 #define EXACT_POWERS 22 /* the last power of ten that a double holds exactly */
-#define MOST_ZEROS 20	/* past this many padding zeros, print an exponent */
+#define MAX_ZEROS 20	/* past this many padding zeros, print an exponent */
 
 static const double powers[EXACT_POWERS + 1] = {
 	1e0,  1e1,  1e2,  1e3,	1e4,  1e5,  1e6,  1e7,	1e8,  1e9,  1e10, 1e11,
@@ -201,7 +201,7 @@ static size_t place_point(char *out, bool negative, const char *digits, int coun
 		*at++ = '-';
 
 	int whole = count + exp;
-	if (exp > MOST_ZEROS || whole < -MOST_ZEROS)
+	if (exp > MAX_ZEROS || whole < -MAX_ZEROS)
 		return (size_t)(at - out) +
 		       (size_t)snprintf(at, NUMBER_TEXT_SIZE - 1, "%c%s%.*se%d", digits[0],
 					count > 1 ? "." : "", count - 1, digits + 1, whole - 1);
@@ -242,7 +242,8 @@ static void put_sixteen(char *at, uint128 digits)
 	memcpy(at + 8, &high, sizeof(high));
 }
 
-/* The usual number, 1 to 10^16 - 1 with up to 15 of those digits decimals, with no loop over them.
+/*
+ * The usual number, 1 to 10^16 - 1 with up to 15 of those digits decimals, with no loop over them.
  */
 static size_t format_short(char *out, uint64_t value, int decimals, bool negative)
 {

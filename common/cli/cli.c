@@ -132,7 +132,7 @@ static int wrong_option(const struct cli *cli, int key, const char *word, struct
 			 key == ':' ? "needs a value" : problem, cli->name);
 }
 
-/* An abbreviation would stop working in the release that adds a second option to begin so. */
+/* Abbreviations are refused, since a later release may add another option with the same start. */
 static int check_spelled_out(const struct option *o, char **argv, struct error *err)
 {
 	const char *word = argv[optind - 1 - (o->has_arg && optarg == argv[optind - 1])];

@@ -2,7 +2,7 @@
 
 #include "common/cli/selection.h"
 
-#define MOST_LISTED_BYTES 400
+#define MAX_LISTED_BYTES 400
 
 static bool fits(const char *wanted, const char *event)
 {
@@ -48,7 +48,7 @@ char *event_choice_warning(const struct event_choice *c)
 		const char *event = c->events.items[i].text;
 
 		if (event == c->chosen || !fits(c->wanted, event) ||
-		    (others && strlen(others) > MOST_LISTED_BYTES))
+		    (others && strlen(others) > MAX_LISTED_BYTES))
 			continue;
 
 		char *longer =

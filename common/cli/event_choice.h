@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 
 /* Set `wanted` and zero the rest. */
 struct event_choice {

@@ -16,8 +16,8 @@
 #include "common/cli/sibling.h"
 
 #define PEEK_SIZE (1u << 20) /* a log whose start is damaged shows a frame within this */
-#define LEAST_PEEK 5
-#define MOST_DAMAGE_WARNINGS 20
+#define MIN_PEEK 5
+#define MAX_DAMAGE_WARNINGS 20
 
 /* Where an operand's import lies in the temporary file. */
 struct kept_import {
@@ -223,7 +223,8 @@ static ssize_t read_operand(void *input, void *data, size_t size, struct error *
 	return !got && in->importer ? finish_import(in, err) : got;
 }
 
-/* Reads enough to tell a log from text, without waiting long on a live pipe. Returns 1 for a log.
+/*
+ * Reads enough to tell a log from text, without waiting long on a live pipe. Returns 1 for a log.
  */
 static int peek(struct input *in, struct error *err)
 {
@@ -233,11 +234,14 @@ static int peek(struct input *in, struct error *err)
 		if (got < 0)
 			return error_errno(err, "cannot read %s", input_name(in));
 		in->peeked.size += (size_t)got;
-		if (got && in->peeked.size < LEAST_PEEK)
+		if (got && in->peeked.size < MIN_PEEK)
 			continue;
 		if (!in->peeked.size || frame_is_recognized(in->peeked.data, in->peeked.size))
 			return 1;
-		/* Look further only in what is not text. */
+		/*
+		 * Only binary input can be a log with a damaged start, so text is not searched
+		 * further.
+		 */
 		if (!got || in->peeked.size >= PEEK_SIZE ||
 		    !(in->is_file || memchr(in->peeked.data, 0, in->peeked.size)) ||
 		    (!in->is_file && memchr("\xff\xfe", in->peeked.data[0], 2)))
@@ -257,7 +261,10 @@ static int feed_from_pipe(struct input *in, struct error *err)
 	if (!in->feeder) {
 		ssize_t size = (ssize_t)in->peeked.size;
 
-		/* Left behind, it would keep gpuimport waiting for as long as the pipe is open. */
+		/*
+		 * If this child outlived us, it would keep gpuimport waiting for as long as the
+		 * pipe is open.
+		 */
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		if (getppid() != parent)
 			_exit(0);
@@ -358,9 +365,9 @@ static int open_operand(struct input *in, struct error *err)
 
 static void warn_of_damage(struct input *in, const char *damage)
 {
-	if (in->pass != PASS_LAST || in->damage_warnings > MOST_DAMAGE_WARNINGS)
+	if (in->pass != PASS_LAST || in->damage_warnings > MAX_DAMAGE_WARNINGS)
 		return;
-	if (in->damage_warnings++ < MOST_DAMAGE_WARNINGS)
+	if (in->damage_warnings++ < MAX_DAMAGE_WARNINGS)
 		cli_warn_partial("%s", damage);
 	else
 		cli_warn_partial("%s: there is more damage", input_name(in));

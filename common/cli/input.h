@@ -44,6 +44,7 @@ enum input_pass {
 	PASS_PREVIEW,	  /* everything, but damage is left for the last pass to report */
 	PASS_LAST,
 };
-/* Starts a pass from the first operand; call it before the first pass too. Imports are done once.
+/*
+ * Starts a pass from the first operand; call it before the first pass too. Imports are done once.
  */
 void input_rewind(struct input *in, enum input_pass pass);

@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#define MOST_LISTED_BYTES 800
+#define MAX_LISTED_BYTES 800
 
 /* In pmu/event=1,umask=2/ the commas follow an = and come before the closing slash. */
 static size_t pattern_size(const char *list)
@@ -64,7 +64,7 @@ int error_no_match(struct error *err, const char *what, const char *wanted,
 
 	error_set(err, STATUS_FAILED, "no %s matches '%.100s'; %s", what, wanted,
 		  known->count ? "there are:" : "the input has none");
-	for (; listed < known->count && strlen(err->text) < MOST_LISTED_BYTES; listed++)
+	for (; listed < known->count && strlen(err->text) < MAX_LISTED_BYTES; listed++)
 		error_set(err, STATUS_FAILED, "%s%s %.100s", err->text, listed ? "," : "",
 			  known->items[listed].text);
 	if (listed < known->count)

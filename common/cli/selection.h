@@ -1,7 +1,7 @@
 /* -e GLOB[,GLOB]: which streams a tool works on. */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/log/model.h"
 
 struct pattern {

@@ -3,8 +3,8 @@
 #include "common/base/clock.h"
 #include "common/cli/cli.h"
 
-/* Less than this is the delay between reading one clock and the other. */
-#define LEAST_STEP_NS (20 * NS_PER_MS)
+/* A smaller difference is only the delay between reading one clock and the other. */
+#define MIN_STEP_NS (20 * NS_PER_MS)
 
 static const char *const clock_names[] = { "run", "wall", "monotonic", NULL };
 
@@ -35,8 +35,8 @@ bool time_axis_follow(struct time_axis *axis, const struct clock_pair *pair)
 	int64_t offset_ns = pair->wall_ns - pair->time_ns;
 
 	if (axis->clock != AXIS_WALL || pair->wall_ns <= 0 ||
-	    (offset_ns > axis->offset_ns - LEAST_STEP_NS &&
-	     offset_ns < axis->offset_ns + LEAST_STEP_NS))
+	    (offset_ns > axis->offset_ns - MIN_STEP_NS &&
+	     offset_ns < axis->offset_ns + MIN_STEP_NS))
 		return false;
 	axis->offset_ns = offset_ns;
 	return true;

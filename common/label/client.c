@@ -9,11 +9,12 @@
 
 atomic_bool label_client_is_off;
 
-/* A forked child shares it. One that is replaced is never freed, as other threads may be using it.
+/*
+ * A forked child shares the link. A replaced link is never freed, as other threads may be using it.
  */
 static struct label_link *_Atomic current_link;
 
-/* While the recorder does not answer. */
+/* State for the time in which the recorder does not answer. */
 static struct {
 	_Atomic int64_t first_ns, retry_ns, first_lost_ns;
 	atomic_uint trouble;
@@ -66,7 +67,7 @@ static _Atomic int64_t *claim_slot(struct label_page *page, uint32_t track, int6
 	return NULL;
 }
 
-/* The rate is that of all the run's processes together. */
+/* Rate limiter, shared by all the run's processes. */
 static bool take_turn(_Atomic int64_t *next_turn_ns, int64_t now_ns, int rate, int burst)
 {
 	int64_t next_ns = *next_turn_ns, step_ns = NS_PER_S / rate;
@@ -100,7 +101,10 @@ static void ask_for_read(struct label_page *page, enum message_kind kind, int64_
 	wake_recorder();
 }
 
-/* A short wait for a busy recorder is better than a loss. A stalled one gets only one. */
+/*
+ * Waits briefly for a busy recorder, which beats losing the label. A stalled recorder is waited for
+ * only once.
+ */
 static bool write_message(const struct label_link *link, struct message *message)
 {
 	int fd = link->fds[WELCOME_PIPE];

@@ -150,7 +150,9 @@ static int greet(int fd, const struct label_address *address, struct label_link 
 	    receive_welcome(fd, &welcome, link) < 0)
 		return -1;
 
-	/* Of the offsets that fit, the least: a stamp then never lies in the recorder's future. */
+	/*
+	 * Takes the least clock offset that fits, so that no stamp lies in the recorder's future.
+	 */
 	int64_t answered_ns = clock_ns(CLOCK_MONOTONIC);
 	if (welcome.now_ns < asked_ns || welcome.now_ns > answered_ns)
 		link->clock_offset_ns = welcome.now_ns - answered_ns;

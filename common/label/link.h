@@ -27,7 +27,8 @@ bool label_address_find(struct label_address *address);
 /* Sends a message to the socket, without waiting. Returns 0, or -1 with errno. */
 int label_datagram_send(const struct label_address *address, const struct message *message);
 
-/* Returns NULL with errno: ECONNREFUSED if the recorder is gone, ETIMEDOUT if it does not answer.
+/*
+ * Returns NULL with errno: ECONNREFUSED if the recorder is gone, ETIMEDOUT if it does not answer.
  */
 struct label_link *label_link_open(const struct label_address *address);
 void label_link_close(struct label_link *link);

@@ -29,7 +29,7 @@
 /* The events are read at up to this many labels a second, after a burst of LABEL_READ_BURST. */
 #define LABEL_READ_RATE 10000
 #define LABEL_READ_BURST 2000
-/* Likewise for waking the recorder, which costs both sides far more. */
+/* The same limit for waking the recorder, which costs both sides far more than a read. */
 #define LABEL_WAKE_RATE 50
 #define LABEL_WAKE_BURST 50
 /* The longest that a program waits: for the answer to its hello, or for room in a full pipe. */
@@ -94,13 +94,13 @@ union welcome_descriptors {
 	size_t alignment;
 };
 
-/* Each is ahead of the clock by what is used up. */
+/* Rate limiter: the earliest time at which the next read or wake is free. */
 struct label_allowance {
 	_Atomic int64_t next_read_ns, next_wake_ns;
 };
 
 struct label_page {
-	/* When each message that is on its way was begun, or 0. They hold the watermark back. */
+	/* The start time of each message being sent, or 0. The watermark must not pass these. */
 	_Atomic int64_t pending_ns[LABEL_SLOTS];
 	struct label_allowance phases, ranges;		/* so busy ranges leave phases theirs */
 	_Atomic int64_t first_lost_ns;			/* of a label, or 0 */

@@ -158,7 +158,7 @@ void block_encode(struct bytes *out, struct series *const *members, size_t count
 
 bool block_open(struct block_reader *b, struct cursor body)
 {
-	struct cursor stored[BLOCK_MAX_STREAMS * MOST_NUMBERS];
+	struct cursor stored[BLOCK_MAX_STREAMS * MAX_NUMBERS];
 	size_t stored_count = 0, count = cursor_bounded(&body, BLOCK_MAX_STREAMS);
 
 	b->rows_left = cursor_bounded(&body, BLOCK_MAX_ROWS);
@@ -168,7 +168,7 @@ bool block_open(struct block_reader *b, struct cursor body)
 		struct block_member *m = ARRAY_ADD(b->members);
 
 		m->stream = (uint32_t)cursor_bounded(&body, LOG_MAX_STREAMS - 1);
-		m->width = (unsigned)cursor_bounded(&body, MOST_NUMBERS);
+		m->width = (unsigned)cursor_bounded(&body, MAX_NUMBERS);
 		m->marks = cursor_sized(&body);
 		m->mark_left = 0;
 		body.bad |= !m->width;

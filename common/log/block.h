@@ -5,7 +5,7 @@
 
 #define BLOCK_MAX_ROWS 8192
 #define BLOCK_MAX_STREAMS 256
-#define MOST_NUMBERS 3 /* in a reading */
+#define MAX_NUMBERS 3 /* in a reading */
 
 /* One stream's readings that wait to be written. Set `stream` and `width`, and zero the rest. */
 struct series {
@@ -15,7 +15,7 @@ struct series {
 	bool unsorted;
 	int64_t *times_ns;
 	uint8_t *marks;
-	struct number *numbers[MOST_NUMBERS];
+	struct number *numbers[MAX_NUMBERS];
 };
 
 void series_grow(struct series *s);
@@ -47,7 +47,7 @@ struct block_member {
 	unsigned width;
 	struct cursor marks;
 	uint64_t mark, mark_left;
-	struct column columns[MOST_NUMBERS];
+	struct column columns[MAX_NUMBERS];
 };
 
 /* All zeros is ready for block_open(); free(members.items) releases it. */

@@ -10,9 +10,9 @@ static struct run_stream *stream_of(const struct log_run *run, size_t id)
 	return (struct run_stream *)run->streams.items[id];
 }
 
-static void announce(struct catalog *c, enum log_event_type type, size_t index)
+static void add_pending(struct catalog *c, enum log_event_type type, size_t index)
 {
-	*ARRAY_ADD(c->news) = (struct catalog_news){ type, index };
+	*ARRAY_ADD(c->pending) = (struct pending_definition){ type, index };
 }
 
 static bool add_run(struct catalog *c, struct cursor body)
@@ -32,7 +32,7 @@ static bool add_attribute(struct catalog *c, struct cursor body)
 	if (!decode_attribute(&body, &a))
 		c->met_unknown = true;
 	else if (!body.bad)
-		announce(c, LOG_ATTRIBUTE, run_set_attribute(&c->run, a));
+		add_pending(c, LOG_ATTRIBUTE, run_set_attribute(&c->run, a));
 	return !body.bad;
 }
 
@@ -52,7 +52,7 @@ static bool add_stream(struct catalog *c, struct cursor body)
 		free(s);
 		return false;
 	}
-	announce(c, LOG_STREAM, c->run.streams.count);
+	add_pending(c, LOG_STREAM, c->run.streams.count);
 	*ARRAY_ADD(c->run.streams) = (struct stream *)s;
 	return true;
 }
@@ -82,7 +82,7 @@ static bool add_mapping(struct catalog *c, struct cursor body)
 		free(m);
 		return false;
 	}
-	announce(c, LOG_MAPPING, c->run.mappings.count);
+	add_pending(c, LOG_MAPPING, c->run.mappings.count);
 	*ARRAY_ADD(c->run.mappings) = (struct mapping *)m;
 	return true;
 }
@@ -121,7 +121,10 @@ static enum decode_result add_definition(struct catalog *c, uint64_t type, struc
 
 enum decode_result catalog_add_frame(struct catalog *c, struct cursor payload)
 {
-	/* A frame that starts past what is known follows a loss, and must wait for the repeat. */
+	/*
+	 * If definitions before this frame were lost, skip it, and wait for the writer to repeat
+	 * them.
+	 */
 	for (uint64_t index = cursor_uint(&payload);
 	     cursor_left(&payload) && index <= c->definitions; index++) {
 		uint64_t type = cursor_uint(&payload);
@@ -136,22 +139,22 @@ enum decode_result catalog_add_frame(struct catalog *c, struct cursor payload)
 	return payload.bad ? DECODE_MALFORMED : DECODE_OK;
 }
 
-bool catalog_next_news(struct catalog *c, struct log_event *event)
+bool catalog_next_definition(struct catalog *c, struct log_event *event)
 {
-	if (c->news_given == c->news.count) {
-		c->news_given = c->news.count = 0;
+	if (c->pending_given == c->pending.count) {
+		c->pending_given = c->pending.count = 0;
 		return false;
 	}
 
-	struct catalog_news news = c->news.items[c->news_given++];
-	event->type = news.type;
-	if (news.type == LOG_ATTRIBUTE) {
-		event->attribute = &c->run.attributes.items[news.index];
-	} else if (news.type == LOG_MAPPING) {
-		event->mapping = c->run.mappings.items[news.index];
+	struct pending_definition pending = c->pending.items[c->pending_given++];
+	event->type = pending.type;
+	if (pending.type == LOG_ATTRIBUTE) {
+		event->attribute = &c->run.attributes.items[pending.index];
+	} else if (pending.type == LOG_MAPPING) {
+		event->mapping = c->run.mappings.items[pending.index];
 	} else {
-		event->stream.id = (uint32_t)news.index;
-		event->stream.definition = c->run.streams.items[news.index];
+		event->stream.id = (uint32_t)pending.index;
+		event->stream.definition = c->run.streams.items[pending.index];
 	}
 	return true;
 }
@@ -191,7 +194,7 @@ void catalog_clear(struct catalog *c)
 	free(c->run.attributes.items);
 	free(c->run.streams.items);
 	free(c->run.mappings.items);
-	free(c->news.items);
+	free(c->pending.items);
 	names_clear(&c->run.attribute_keys);
 	*c = (struct catalog){ 0 };
 }

@@ -5,7 +5,7 @@
 #include "common/log/record.h"
 
 /* A definition that has yet to be given as an event. */
-struct catalog_news {
+struct pending_definition {
 	enum log_event_type type;
 	size_t index;
 };
@@ -16,16 +16,16 @@ struct catalog {
 	bool met_unknown; /* a definition of a later release */
 	uint64_t definitions;
 	size_t definition_bytes;
-	ARRAY(struct catalog_news) news;
-	size_t news_given;
+	ARRAY(struct pending_definition) pending;
+	size_t pending_given;
 };
 
 enum decode_result { DECODE_OK, DECODE_MALFORMED, DECODE_TOO_NEW };
 
 /* Takes the definitions that it lacks from a frame's payload. */
 enum decode_result catalog_add_frame(struct catalog *c, struct cursor payload);
-/* Fills in an event for the next definition that is news, if there is one. */
-bool catalog_next_news(struct catalog *c, struct log_event *event);
+/* Fills in an event for the next definition that is pending, if there is one. */
+bool catalog_next_definition(struct catalog *c, struct log_event *event);
 /*
  * Names a reading's state, and marks it if `losses` has risen since the stream's last. False if its
  * definitions were lost, or do not fit it.

@@ -41,7 +41,7 @@ static int64_t usual_step(const int64_t *steps, size_t count)
 	return sorted[taken / 2];
 }
 
-/* Noise needs one byte or two at random, so that choice is made without a branch. */
+/* Noisy data needs one byte or two at random, so a branch here would often be mispredicted. */
 static uint8_t *put_varint(uint8_t *at, uint64_t value)
 {
 	for (; value >= 0x4000; value >>= 7)

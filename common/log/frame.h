@@ -29,7 +29,7 @@ struct frame_packer {
 	bool stores_noise; /* as it is, since deflating it gains little for the time */
 };
 
-/* Leaves the frame's bytes in p->packed. Noise has no repeats worth the search for them. */
+/* Leaves the frame's bytes in p->packed. `is_noise` skips deflate's match search. */
 void frame_pack(struct frame_packer *p, const struct frame *f, bool is_noise);
 void frame_packer_free(struct frame_packer *p);
 

@@ -37,7 +37,9 @@ struct attribute {
 
 enum stream_kind { KIND_LEVEL, KIND_WINDOW_MEAN, KIND_COUNTER, KIND_AMOUNT, KIND_STATE };
 
-/* What a counter's readings hold. The value is also how many numbers they have beside their own. */
+/*
+ * What a counter's readings hold. Each value also equals the count of extra numbers in a reading.
+ */
 enum counter_form {
 	FORM_PLAIN,
 	FORM_CLOCKED,	  /* busy ticks, and extra[0] all ticks: a share of the time, 0 to 100% */
@@ -48,7 +50,8 @@ enum stream_flag {
 	STREAM_MAY_DIP = 1,    /* a counter that steps back for a while; other falls are resets */
 	STREAM_INSTANT = 2,    /* an amount that belongs to its stamp, not to the time before it */
 	STREAM_OF_PROCESS = 4, /* about the recorded processes, not about the machine */
-	/* Each window mean or amount covers all the time since the one before, or the run's start.
+	/*
+	 * Each window mean or amount covers all the time since the one before, or the run's start.
 	 */
 	STREAM_UNBROKEN = 8,
 };
@@ -56,7 +59,10 @@ enum stream_flag {
 struct stream {
 	const char *name;
 	const char *alias; /* the name as typed or imported, if that differs */
-	/* Of a scaled reading. A counter's is that of its total: "s", "J", or "" for a count. */
+	/*
+	 * The unit of reading x scale. For a counter it is the total's: "s", "J", or "" for a
+	 * count.
+	 */
 	const char *unit;
 	const char *caveat; /* what a reader of its figures should know, if anything */
 	enum stream_kind kind;
@@ -91,7 +97,8 @@ struct reading {
 	const char *state; /* a state's name; the reader also gives its number as `value` */
 };
 
-/* A stream's readings that are each one number and nothing else: digits[i] x 10^exp at times_ns[i].
+/*
+ * A stream's readings that are each one number and nothing else: digits[i] x 10^exp at times_ns[i].
  */
 struct plain_readings {
 	size_t count;

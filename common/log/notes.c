@@ -2,13 +2,13 @@
 
 #include <inttypes.h>
 
-#define MOST_NOTES 100
+#define MAX_NOTES 100
 
 void notes_add(struct notes *notes, const struct note *note)
 {
 	char *key = xasprintf("%d%s", (int)note->kind, note->text);
 
-	if (notes->count >= MOST_NOTES && names_find(&notes->keys, key) == NAMES_NONE) {
+	if (notes->count >= MAX_NOTES && names_find(&notes->keys, key) == NAMES_NONE) {
 		free(key);
 		key = xasprintf("%dothers", (int)note->kind);
 	}

@@ -1,7 +1,7 @@
 /* A run's notes, with those that say the same thing added together. */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/log/model.h"
 
 /* All zeros is empty. Each note has the time of its first occurrence. */

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "common/base/spool.h"
-#include "common/log/intake.h"
+#include "common/log/frame_decode.h"
 
 #define PROGRESS_EVERY 4096 /* events */
 
-/* Before the payload of a data frame that waits for lost definitions to be repeated. */
+/* Precedes the payload of a data frame that is kept until lost definitions are repeated. */
 struct waiting_frame {
 	uint64_t offset;
 	uint32_t sequence;
@@ -17,7 +17,7 @@ struct run_state {
 	bool open, begun, closing, ended;
 	uint32_t id, next_frame;
 	struct catalog catalog;
-	struct intake intake;
+	struct frame_decoder decoder;
 	struct spool waiting;
 	struct bytes first_waiting;
 	int64_t progress_ns;
@@ -56,7 +56,7 @@ void log_reader_read_in_bulk(struct log_reader *r)
 
 bool log_reader_met_unknown(const struct log_reader *r)
 {
-	return r->met_unknown || r->run.catalog.met_unknown || r->run.intake.order.met_unknown;
+	return r->met_unknown || r->run.catalog.met_unknown || r->run.decoder.merge.met_unknown;
 }
 
 static void forget_run(struct log_reader *r)
@@ -65,7 +65,7 @@ static void forget_run(struct log_reader *r)
 
 	r->met_unknown = log_reader_met_unknown(r);
 	catalog_clear(&run->catalog);
-	order_clear(&run->intake.order);
+	time_merge_clear(&run->decoder.merge);
 	spool_clear(&run->waiting);
 	free(run->first_waiting.data);
 	*run = (struct run_state){ 0 };
@@ -86,7 +86,7 @@ static void report(struct log_reader *r, uint64_t offset, const char *cause)
 		  cause);
 }
 
-/* Acts on what intake_frame() or catalog_add_frame() returned. */
+/* Acts on what frame_decoder_frame() or catalog_add_frame() returned. */
 static int check_decoding(struct log_reader *r, int result, uint64_t offset, struct error *err)
 {
 	if (result == DECODE_TOO_NEW)
@@ -110,8 +110,9 @@ static int take_data(struct log_reader *r, const struct frame *f, struct error *
 	struct bytes entry = { 0 };
 
 	if (!run->first_waiting.size && is_defined(run, f->payload))
-		return check_decoding(r, intake_frame(&run->intake, f->sequence, f->payload, err),
-				      f->offset, err);
+		return check_decoding(
+			r, frame_decoder_frame(&run->decoder, f->sequence, f->payload, err),
+			f->offset, err);
 
 	if (!run->first_waiting.size && !r->just_damaged)
 		report(r, f->offset, "the definitions before this frame are missing");
@@ -137,8 +138,8 @@ static int take_waiting(struct log_reader *r, struct error *err)
 					    run->first_waiting.size - sizeof(head));
 	if (!run->closing && !is_defined(run, payload))
 		return 0;
-	if (check_decoding(r, intake_frame(&run->intake, head.sequence, payload, err), head.offset,
-			   err) < 0)
+	if (check_decoding(r, frame_decoder_frame(&run->decoder, head.sequence, payload, err),
+			   head.offset, err) < 0)
 		return -1;
 	return spool_pop(&run->waiting, &run->first_waiting, err) < 0 ? -1 : 1;
 }
@@ -214,11 +215,11 @@ static int read_frame(struct log_reader *r, struct error *err)
 /* False if the event refers to definitions that the run lacks. */
 static bool complete(struct run_state *run, struct log_event *event)
 {
-	const struct order *order = &run->intake.order;
+	const struct time_merge *merge = &run->decoder.merge;
 
 	if (event->type == LOG_READING)
-		return catalog_complete_reading(&run->catalog, &event->reading, order->width,
-						order->losses);
+		return catalog_complete_reading(&run->catalog, &event->reading, merge->width,
+						merge->losses);
 	if (event->type == LOG_LABEL)
 		event->label.is_member_phase = run->catalog.run.is_merged &&
 					       !strchr(event->label.track, MERGED_TRACK_SEPARATOR);
@@ -242,12 +243,12 @@ static int give_progress(struct run_state *run, struct log_event *event, int64_t
 	return give(event, LOG_PROGRESS, time_ns);
 }
 
-/* States are left to come one by one, because each number must be checked. */
+/* Readings of states are given one by one, because each state's number must be checked. */
 static void add_following(struct run_state *run, struct log_event *event)
 {
 	if (run->catalog.run.streams.items[event->reading.stream]->kind == KIND_STATE)
 		return;
-	order_add_following(&run->intake.order, event);
+	time_merge_add_following(&run->decoder.merge, event);
 	run->events_since_progress += (unsigned)event->following.count;
 	if (event->following.count)
 		run->progress_ns = event->following.times_ns[event->following.count - 1];
@@ -258,18 +259,20 @@ static int next_timed(struct log_reader *r, struct log_event *event, struct erro
 {
 	struct run_state *run = &r->run;
 	bool is_last = run->closing && !run->first_waiting.size;
-	int64_t until_ns = is_last ? INT64_MAX : run->intake.watermark_ns;
+	int64_t until_ns = is_last ? INT64_MAX : run->decoder.watermark_ns;
 
-	if (run->events_since_progress >= PROGRESS_EVERY && !order_is_in_batch(&run->intake.order))
+	if (run->events_since_progress >= PROGRESS_EVERY &&
+	    !time_merge_is_in_batch(&run->decoder.merge))
 		return give_progress(run, event, run->progress_ns);
 	for (;;) {
-		enum order_result result = order_next(&run->intake.order, until_ns, event, err);
+		enum time_merge_result result =
+			time_merge_next(&run->decoder.merge, until_ns, event, err);
 
-		if (result == ORDER_FAILED)
+		if (result == MERGE_FAILED)
 			return -1;
-		if (result == ORDER_NONE)
+		if (result == MERGE_NONE)
 			break;
-		if (result == ORDER_EVENT && complete(run, event)) {
+		if (result == MERGE_EVENT && complete(run, event)) {
 			run->events_since_progress++;
 			run->progress_ns = event->time_ns;
 			if (r->in_bulk && event->type == LOG_READING)
@@ -295,11 +298,11 @@ static int next_in_run(struct log_reader *r, struct log_event *event, struct err
 	if (!run->begun) {
 		run->begun = true;
 		if (r->in_bulk)
-			run->intake.order.batch = xcalloc(1, sizeof(struct batch));
+			run->decoder.merge.batch = xcalloc(1, sizeof(struct row_batch));
 		run->catalog.run.number = ++r->runs;
 		return give(event, LOG_RUN_BEGIN, 0);
 	}
-	if (run->catalog.news.count && catalog_next_news(&run->catalog, event))
+	if (run->catalog.pending.count && catalog_next_definition(&run->catalog, event))
 		return give(event, event->type, run->progress_ns);
 	return next_timed(r, event, err);
 }
@@ -327,7 +330,7 @@ int log_next(struct log_reader *r, struct log_event *event, struct error *err)
 		rc = take_waiting(r, err);
 		if (!rc && run->closing && run->begun) {
 			run->ended = true;
-			return give(event, LOG_RUN_END, run->intake.last_ns);
+			return give(event, LOG_RUN_END, run->decoder.last_ns);
 		}
 		if (!rc && run->closing)
 			forget_run(r);

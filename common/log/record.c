@@ -97,7 +97,7 @@ void decode_mapping(struct cursor *c, struct mapping *m)
 	m->is_main = cursor_uint(c) & 1;
 }
 
-/* A clock that leaves no room to add or take away any time of a run counts as unknown. */
+/* A clock so large that adding a run's time could overflow counts as unknown. */
 static int64_t usable_clock(int64_t ns)
 {
 	return ns < INT64_MAX - LOG_MAX_TIME_NS && ns > LOG_MAX_TIME_NS - INT64_MAX ? ns : 0;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/bytes.h"
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/log/model.h"
 
 /* A reader skips an even type that it does not know, and must refuse an odd one. */

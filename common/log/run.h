@@ -1,7 +1,7 @@
 /* What a reader knows of the run that it is in. It may be ahead of the events given so far. */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/log/model.h"
 
 struct log_run {

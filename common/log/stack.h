@@ -5,7 +5,7 @@
 
 #include "common/log/run.h"
 
-/* The function of a frame that was looked up in vain. One that was never looked up has none. */
+/* The name of a frame whose look-up failed. A frame that was never looked up has no name. */
 #define FUNCTION_UNKNOWN "[unknown]"
 
 /* NULL if the frame has none. */

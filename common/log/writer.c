@@ -6,10 +6,10 @@
 #include "common/base/clock.h"
 #include "common/base/io.h"
 #include "common/log/block.h"
-#include "common/log/emitter.h"
+#include "common/log/frame_encode.h"
 #include "common/log/list.h"
 
-/* How much waits before it is written unasked. Longer columns compress better. */
+/* The writer flushes by itself once this much waits. Longer columns compress better. */
 #define FLUSH_READINGS 65536
 #define FLUSH_READINGS_PER_STREAM 32
 #define FLUSH_LIST_BYTES (256u << 10)
@@ -27,7 +27,7 @@ struct writer_stream {
 };
 
 struct log_writer {
-	struct emitter emitter;
+	struct frame_encoder encoder;
 	int fd;
 	const char *name;
 	struct bytes body;
@@ -48,8 +48,8 @@ struct log_writer *log_writer_new(log_write_fn *write, void *context)
 {
 	struct log_writer *w = xcalloc(1, sizeof(*w));
 
-	w->emitter.write = write;
-	w->emitter.context = context;
+	w->encoder.write = write;
+	w->encoder.context = context;
 	return w;
 }
 
@@ -64,7 +64,7 @@ struct log_writer *log_writer_to_fd(int fd, const char *name)
 {
 	struct log_writer *w = log_writer_new(write_to_fd, NULL);
 
-	w->emitter.context = w;
+	w->encoder.context = w;
 	w->fd = fd;
 	w->name = name;
 	return w;
@@ -72,12 +72,12 @@ struct log_writer *log_writer_to_fd(int fd, const char *name)
 
 void log_writer_keep_plain(struct log_writer *w, size_t most_bytes)
 {
-	w->emitter.packer.most_plain_bytes = most_bytes;
+	w->encoder.packer.most_plain_bytes = most_bytes;
 }
 
 void log_writer_prefer_speed(struct log_writer *w)
 {
-	w->emitter.packer.stores_noise = true;
+	w->encoder.packer.stores_noise = true;
 }
 
 static void forget_run(struct log_writer *w)
@@ -99,7 +99,7 @@ void log_writer_free(struct log_writer *w)
 	if (!w)
 		return;
 	forget_run(w);
-	emitter_free(&w->emitter);
+	frame_encoder_free(&w->encoder);
 	free(w->body.data);
 	free(w->streams.items);
 	free(w->waiting.items);
@@ -108,14 +108,14 @@ void log_writer_free(struct log_writer *w)
 
 static bool failed(const struct log_writer *w)
 {
-	return w->emitter.failure.status;
+	return w->encoder.failure.status;
 }
 
 int log_writer_check(const struct log_writer *w, struct error *err)
 {
 	if (!failed(w))
 		return 0;
-	*err = w->emitter.failure;
+	*err = w->encoder.failure;
 	return -1;
 }
 
@@ -123,7 +123,7 @@ int log_writer_check(const struct log_writer *w, struct error *err)
 static bool within(struct log_writer *w, uint64_t amount, uint64_t limit, const char *what)
 {
 	if (amount > limit && !failed(w))
-		error_set(&w->emitter.failure, STATUS_FAILED, "over the log's limit of %llu %s",
+		error_set(&w->encoder.failure, STATUS_FAILED, "over the log's limit of %llu %s",
 			  (unsigned long long)limit, what);
 	return !failed(w);
 }
@@ -141,13 +141,13 @@ static struct bytes *new_body(struct log_writer *w)
 
 static void define(struct log_writer *w, enum record_type type)
 {
-	emitter_add_definition(&w->emitter, type, &w->body);
+	frame_encoder_add_definition(&w->encoder, type, &w->body);
 }
 
 void log_begin_run(struct log_writer *w, int64_t wall_ns, int64_t monotonic_ns)
 {
 	forget_run(w);
-	emitter_begin_run(&w->emitter);
+	frame_encoder_begin_run(&w->encoder);
 	encode_clocks(new_body(w), &(struct clock_pair){ 0, wall_ns, monotonic_ns });
 	define(w, RECORD_RUN);
 }
@@ -235,7 +235,10 @@ static void emit_blocks(struct log_writer *w)
 		if (s->count) {
 			*ARRAY_ADD(w->waiting) = s;
 		} else if (s->capacity) {
-			/* A merge writes thousands of streams, each for a short while. */
+			/*
+			 * Free idle buffers, since a merge writes thousands of streams, each for a
+			 * short while.
+			 */
 			series_free(s);
 			*s = (struct series){ .stream = s->stream, .width = s->width };
 		}
@@ -252,7 +255,7 @@ static void emit_blocks(struct log_writer *w)
 			    !series_share_stamps(members[0], members[count]))
 				break;
 		block_encode(new_body(w), members, count);
-		emitter_add_data(&w->emitter, RECORD_BLOCK, &w->body, count * rows);
+		frame_encoder_add_data(&w->encoder, RECORD_BLOCK, &w->body, count * rows);
 	}
 	w->run.readings_waiting = w->run.most_rows = 0;
 }
@@ -260,27 +263,27 @@ static void emit_blocks(struct log_writer *w)
 static void emit_time(struct log_writer *w, enum record_type type, int64_t time_ns)
 {
 	bytes_add_uint(new_body(w), (uint64_t)time_ns);
-	emitter_add_data(&w->emitter, type, &w->body, 0);
+	frame_encoder_add_data(&w->encoder, type, &w->body, 0);
 }
 
 static void flush(struct log_writer *w, bool ends_run)
 {
-	bool repeat = ends_run || emitter_repeat_is_due(&w->emitter);
+	bool repeat = ends_run || frame_encoder_repeat_is_due(&w->encoder);
 
 	if (repeat)
-		emitter_repeat_definitions(&w->emitter);
+		frame_encoder_repeat_definitions(&w->encoder);
 	for (int i = 0; i < LIST_COUNT; i++) {
 		size_t count = w->lists[i].items.count;
 
 		if (!count)
 			continue;
 		list_encode(&w->lists[i], new_body(w));
-		emitter_add_data(&w->emitter, list_types[i], &w->body, count);
+		frame_encoder_add_data(&w->encoder, list_types[i], &w->body, count);
 	}
 	if (repeat && w->run.phase) {
 		bytes_add_uint(new_body(w), (uint64_t)w->run.phase_ns);
 		bytes_add_text(&w->body, w->run.phase);
-		emitter_add_data(&w->emitter, RECORD_LATEST_PHASE, &w->body, 0);
+		frame_encoder_add_data(&w->encoder, RECORD_LATEST_PHASE, &w->body, 0);
 	}
 	emit_blocks(w);
 	if (ends_run)
@@ -288,7 +291,7 @@ static void flush(struct log_writer *w, bool ends_run)
 	else if (w->run.watermark_ns > w->run.sent_watermark_ns)
 		emit_time(w, RECORD_WATERMARK, w->run.watermark_ns);
 	w->run.sent_watermark_ns = w->run.watermark_ns;
-	emitter_flush(&w->emitter, ends_run);
+	frame_encoder_flush(&w->encoder, ends_run);
 }
 
 int log_flush(struct log_writer *w, struct error *err)

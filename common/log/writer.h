@@ -48,8 +48,9 @@ void log_put_sample(struct log_writer *w, const struct sample *sample);
 void log_mark_loss(struct log_writer *w);
 
 /*
- * Promises that nothing earlier follows; it goes out with the next flush. Readers hold everything
- * back until then, on disk if need be. What breaks the promise is moved up to it, with a note.
+ * Promises that nothing earlier than time_ns follows, and is sent with the next flush. Readers hold
+ * later entries back, on disk if need be. An entry that breaks the promise gets this time, and the
+ * run gets a note.
  */
 void log_set_watermark(struct log_writer *w, int64_t time_ns);
 /* Writes all that waits. The writer does that itself whenever it has enough for a good frame. */

@@ -89,7 +89,8 @@ size_t text_width(const char *text)
 	return width;
 }
 
-/* Text that already starts with ' before such a character gets another, so that it can be undone.
+/*
+ * Text that already starts with ' before such a character gets another, so that it can be undone.
  */
 static bool needs_guard(const char *text)
 {

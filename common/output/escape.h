@@ -1,5 +1,7 @@
-/* Text from users stays text, wherever it goes. Bytes that are not UTF-8 become U+FFFD, but for
- * CSV. */
+/*
+ * Text from users stays text, wherever it goes. Bytes that are not UTF-8 become U+FFFD, but for
+ * CSV.
+ */
 #pragma once
 
 #include "common/output/out.h"

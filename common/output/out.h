@@ -1,4 +1,5 @@
-/* Buffered output to a file or standard output. The first failure sticks, and flushing reports it.
+/*
+ * Buffered output to a file or standard output. The first failure sticks, and flushing reports it.
  */
 #pragma once
 
@@ -40,8 +41,10 @@ struct out {
  * until there is something to write.
  */
 struct out *out_open(const char *path, char *const *inputs, size_t input_count, struct error *err);
-/* The same for a log, which is never written to a terminal. Give out_write_frame to
- * log_writer_new(). */
+/*
+ * The same for a log, which is never written to a terminal. Give out_write_frame to
+ * log_writer_new().
+ */
 struct out *out_open_log(const char *path, char *const *inputs, size_t input_count,
 			 struct error *err);
 int out_write_frame(void *out, const void *data, size_t size, struct error *err);

@@ -6,10 +6,13 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-struct member {
+struct group_member {
 	int fd;
 	size_t event;
-	/* A thread's parts on a hybrid CPU are all enabled at once, so only the first one tells. */
+	/*
+	 * On a hybrid CPU a thread's events are enabled on all core types at once, so only the
+	 * first adds its time enabled.
+	 */
 	bool adds_enabled;
 	bool starts_on_exec;
 };
@@ -18,20 +21,20 @@ struct perf_counters {
 	size_t event_count;
 	struct perf_group *groups;
 	size_t group_count;
-	struct member *members; /* group by group */
+	struct group_member *members; /* group by group */
 	size_t member_count, capacity;
 	uint64_t *words;
 };
 
 /* Events that are opened as one group in each place, and on each core type. */
-struct batch {
+struct read_batch {
 	struct perf_events *events;
 	const struct perf_target *target;
 	size_t indexes[PERF_MAX_EVENTS], size;
 	bool opened_here[PERF_MAX_EVENTS], opened[PERF_MAX_EVENTS];
 };
 
-static struct perf_event *batch_event(const struct batch *b, size_t i)
+static struct perf_event *batch_event(const struct read_batch *b, size_t i)
 {
 	return &b->events->items[b->indexes[i]];
 }
@@ -43,7 +46,7 @@ static int reserve(struct perf_counters *c, struct error *err)
 		return 0;
 
 	size_t capacity = 2 * c->capacity + 16;
-	struct member *members = realloc(c->members, capacity * sizeof(*members));
+	struct group_member *members = realloc(c->members, capacity * sizeof(*members));
 	if (!members)
 		return error_errno(err, "perf events");
 	c->members = members;
@@ -69,7 +72,7 @@ static const struct perf_encoding *encoding_on(const struct perf_event *event,
 	return NULL;
 }
 
-static int open_group(struct perf_counters *c, struct batch *b, struct perf_place place,
+static int open_group(struct perf_counters *c, struct read_batch *b, struct perf_place place,
 		      const struct perf_pmu *core, struct error *err)
 {
 	struct perf_event_attr how = {
@@ -103,15 +106,15 @@ static int open_group(struct perf_counters *c, struct batch *b, struct perf_plac
 			c->groups[c->group_count++] = (struct perf_group){ .fd = leader = fd };
 		c->groups[c->group_count - 1].size++;
 		c->members[c->member_count++] =
-			(struct member){ fd, b->indexes[i], !b->opened_here[i],
-					 how.enable_on_exec };
+			(struct group_member){ fd, b->indexes[i], !b->opened_here[i],
+					       how.enable_on_exec };
 		b->opened_here[i] = b->opened[i] = true;
 	}
 	return 0;
 }
 
 /* The distinct PMUs of that scope among the batch's events. */
-static size_t find_pmus(const struct batch *b, enum perf_pmu_scope scope,
+static size_t find_pmus(const struct read_batch *b, enum perf_pmu_scope scope,
 			const struct perf_pmu *found[PERF_MAX_CORE_TYPES])
 {
 	size_t count = 0;
@@ -130,7 +133,7 @@ static size_t find_pmus(const struct batch *b, enum perf_pmu_scope scope,
 	return count;
 }
 
-static int open_place(struct perf_counters *c, struct batch *b, struct perf_place place,
+static int open_place(struct perf_counters *c, struct read_batch *b, struct perf_place place,
 		      struct error *err)
 {
 	const struct perf_pmu *cores[PERF_MAX_CORE_TYPES];
@@ -146,7 +149,7 @@ static int open_place(struct perf_counters *c, struct batch *b, struct perf_plac
 	return 0;
 }
 
-static int open_places(struct perf_counters *c, struct batch *b, struct error *err)
+static int open_places(struct perf_counters *c, struct read_batch *b, struct error *err)
 {
 	const struct perf_pmu *devices[PERF_MAX_CORE_TYPES];
 	struct perf_cpus cpus;
@@ -168,7 +171,7 @@ static int open_places(struct perf_counters *c, struct batch *b, struct error *e
 	return 0;
 }
 
-static int open_batch(struct perf_counters *c, struct batch *b, struct error *err)
+static int open_batch(struct perf_counters *c, struct read_batch *b, struct error *err)
 {
 	errno = ENODEV;
 	if (open_places(c, b, err) < 0)
@@ -206,7 +209,7 @@ static int open_all(struct perf_counters *c, struct perf_events *events,
 		if (taken[first])
 			continue;
 
-		struct batch batch = { .events = events, .target = target };
+		struct read_batch batch = { .events = events, .target = target };
 		for (size_t i = first; i < events->count; i++) {
 			if (share_group(&events->items[first], &events->items[i])) {
 				batch.indexes[batch.size++] = i;
@@ -245,7 +248,7 @@ void perf_counters_close(struct perf_counters *c)
 {
 	if (!c)
 		return;
-	/* Members first, or each would go on counting as a group of its own. */
+	/* Close members before their leader, or each would go on counting as a group of its own. */
 	while (c->member_count)
 		close(c->members[--c->member_count].fd);
 	free(c->members);
@@ -288,7 +291,7 @@ const struct perf_group *perf_counters_groups(const struct perf_counters *c, siz
 void perf_counters_decode(const struct perf_counters *c, const uint64_t *words,
 			  struct perf_count *counts)
 {
-	const struct member *member = c->members;
+	const struct group_member *member = c->members;
 
 	memset(counts, 0, c->event_count * sizeof(*counts));
 	for (size_t g = 0; g < c->group_count; g++) {

@@ -91,7 +91,7 @@ static bool find_whole(const char *name, spellings *table, uint64_t *config)
 	return row >= 0 && !*name;
 }
 
-/* CACHE[-OPERATION][-RESULT], where loads and accesses are what is left unsaid. */
+/* Parses CACHE[-OPERATION][-RESULT]. The defaults are loads and accesses. */
 static bool find_cache(const char *name, uint64_t *config)
 {
 	int cache = take_word(&name, caches);

@@ -85,7 +85,10 @@ static char *next_term(char **list, char **value)
 	return strsep(value, "=");
 }
 
-/* The terms of a named event, where those that were typed win, and "?" is one that must be. */
+/*
+ * Applies a named event's terms. Terms that the user typed win, and one whose value is "?" must be
+ * typed.
+ */
 static int apply_named(const struct terms *t, const char *name, char *list, struct error *err)
 {
 	const struct perf_pmu *pmu = &t->encoding->pmu;

@@ -1,4 +1,5 @@
-/* Which phase was in force at a recent time, for a recorder, whose labels come out of time order.
+/*
+ * Which phase was in force at a recent time, for a recorder, whose labels come out of time order.
  */
 #pragma once
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/cli/sides.h"
 #include "common/log/run.h"
 
@@ -14,7 +14,8 @@ struct display_order {
 	int64_t index; /* 0 if the log gives none */
 };
 
-/* Its texts belong to the set, so equal ones have one address. They are NULL if the log has none.
+/*
+ * Its texts belong to the set, so equal ones have one address. They are NULL if the log has none.
  */
 struct run_identity {
 	size_t operand;
@@ -38,11 +39,13 @@ struct run_set {
 				   */
 };
 
-/* Call it at the run's end. `operand` is as from input_index(). The result moves at the next call.
+/*
+ * Call it at the run's end. `operand` is as from input_index(). The result moves at the next call.
  */
 const struct run_identity *run_set_add(struct run_set *set, const struct log_run *run,
 				       size_t operand);
-/* After the last run: its workload tag, with its rank if there are several. "" if it has neither.
+/*
+ * After the last run: its workload tag, with its rank if there are several. "" if it has neither.
  */
 const char *run_set_workload_name(struct run_set *set, const struct run_identity *run);
 /* Numbers the variants and workloads, in the order in which they are shown. */

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/log/model.h"
 
 /* For tools that write every open range again at a cut. */
@@ -44,7 +44,8 @@ struct visits {
 	ARRAY(char *) main_tracks; /* by process */
 };
 
-/* Takes labels in time order. Returns 1, 0 for an end that has no beginning, or -1 past max_open.
+/*
+ * Takes labels in time order. Returns 1, 0 for an end that has no beginning, or -1 past max_open.
  */
 int visits_take(struct visits *v, const struct label *label, struct error *err);
 /* At the run's end. The ranges end innermost first. */

@@ -100,7 +100,7 @@ static double p_of_no_change(const double *changes)
 		not_above += changes[i] <= 0;
 		not_below += changes[i] >= 0;
 	}
-	return fmin(1, (fmin(not_above, not_below) + 1) * BOOTSTRAP_LEAST_P);
+	return fmin(1, (fmin(not_above, not_below) + 1) * BOOTSTRAP_MIN_P);
 }
 
 static void draw_changes(const struct two_samples *s, bool relative, uint64_t seed, double *changes)
@@ -127,7 +127,7 @@ struct change bootstrap_medians(const struct two_samples *s, bool relative, uint
 {
 	double from = median_of(s->x, s->x_count), to = median_of(s->y, s->y_count);
 	struct change c = { change_between(from, to, relative), NAN, NAN, NAN };
-	size_t least = s->paired ? BOOTSTRAP_LEAST_PAIRS : BOOTSTRAP_LEAST_UNPAIRED;
+	size_t least = s->paired ? BOOTSTRAP_MIN_PAIRS : BOOTSTRAP_MIN_UNPAIRED;
 
 	if (s->x_count < least || s->y_count < least)
 		return c;

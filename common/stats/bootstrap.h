@@ -8,10 +8,10 @@
 #include "common/stats/verdict.h"
 
 #define BOOTSTRAP_DRAWS 5000
-#define BOOTSTRAP_LEAST_P (2.0 / (BOOTSTRAP_DRAWS + 1))
+#define BOOTSTRAP_MIN_P (2.0 / (BOOTSTRAP_DRAWS + 1))
 /* With fewer, the interval is too narrow to be called 95%, and there is none. */
-#define BOOTSTRAP_LEAST_PAIRS 6
-#define BOOTSTRAP_LEAST_UNPAIRED 5
+#define BOOTSTRAP_MIN_PAIRS 6
+#define BOOTSTRAP_MIN_UNPAIRED 5
 
 /* Two lists of finite values, neither empty. If they are paired, x[i] goes with y[i]. */
 struct two_samples {

@@ -86,7 +86,7 @@ struct effect effect_of(const struct two_samples *s, enum method method, uint64_
 
 	if (method == METHOD_BOOTSTRAP) {
 		c = bootstrap_medians(s, relative, seed);
-		e.least_p = BOOTSTRAP_LEAST_P;
+		e.least_p = BOOTSTRAP_MIN_P;
 	} else {
 		relative = relative && all_positive(s->y, s->y_count);
 		c = relative ? rank_log_ratios(s, e.x_median) : rank_differences(s);

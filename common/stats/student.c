@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define AS_GOOD_AS_NORMAL_DF 1e8
-#define MOST_TERMS 100000
+#define MAX_TERMS 100000
 
 static double nonzero(double x)
 {
@@ -18,7 +18,7 @@ static double incomplete_beta(double x, double rest, double a, double b)
 {
 	double fraction = 1, upper = 1, lower = 0, factor = 0;
 
-	for (int k = 1; k < MOST_TERMS && fabs(factor - 1) > 1e-15; k++) {
+	for (int k = 1; k < MAX_TERMS && fabs(factor - 1) > 1e-15; k++) {
 		double m = floor(k / 2.0);
 		double term = (k % 2 ? -(a + m) * (a + b + m) : m * (b - m)) * x /
 			      ((a + k - 1) * (a + k));

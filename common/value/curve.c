@@ -40,7 +40,7 @@ static void draw_rise(struct curve *c)
 				  seconds_from_ns(s->to_ns - s->from_ns));
 }
 
-/* What is too short for a rate of its own joins the rise before it, if there is one. */
+/* An increase that is too short to have a rate is added to the one before it, if there is one. */
 static void finish_rises(struct curve *c)
 {
 	if (c->rise.to_ns > c->rise.from_ns) {

@@ -1,9 +1,12 @@
 /* A stream as something to draw: pieces of line in the unit of its mean, with nothing in a gap. */
 #pragma once
 
-#include "common/value/meter.h"
+#include "common/value/reading_spans.h"
 
-/* They come in time order. A state's has its number throughout, and a lone reading's no length. */
+/*
+ * Segments come in time order. A state's segment holds the state's number, and a lone reading's has
+ * no length.
+ */
 struct segment {
 	int64_t from_ns, to_ns;
 	double first, last;

@@ -1,4 +1,5 @@
-/* What a stream did between two of its readings, and a queue of those that can grow without bound.
+/*
+ * What a stream did between two of its readings, and a queue of those that can grow without bound.
  */
 #pragma once
 

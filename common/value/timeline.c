@@ -88,7 +88,9 @@ int timeline_end(struct timeline *tl, int64_t end_ns, struct error *err)
 	return timeline_check(tl, err);
 }
 
-/* The piece's share of its span's mass. The last piece gets the rest, so none is lost to rounding.
+/*
+ * The part of its span's increase that falls in this piece. The last piece gets the remainder, so
+ * rounding loses nothing.
  */
 static double take_mass(struct track *track, const struct piece *p)
 {
@@ -102,7 +104,8 @@ static double take_mass(struct track *track, const struct piece *p)
 	return track->mass_taken - before;
 }
 
-/* How many of the oldest spans are plain lines that lie inside the stretch, clear of both its ends.
+/*
+ * How many of the oldest spans are plain lines that lie inside the stretch, clear of both its ends.
  */
 static size_t count_inner_lines(const struct span_queue *q, const struct span *spans,
 				int64_t from_ns, int64_t until_ns)

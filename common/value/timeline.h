@@ -9,8 +9,8 @@
  */
 #pragma once
 
-#include "common/value/meter.h"
-#include "common/value/tally.h"
+#include "common/value/accumulator.h"
+#include "common/value/reading_spans.h"
 
 #define TIMELINE_END INT64_MAX
 
@@ -43,14 +43,16 @@ void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t un
  */
 bool timeline_take_linear(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
 			  double *value);
-/* When the earliest thing that is still to be taken starts, or TIMELINE_END if nothing is queued.
+/*
+ * When the earliest thing that is still to be taken starts, or TIMELINE_END if nothing is queued.
  */
 int64_t timeline_next_ns(struct timeline *tl);
 /* When the next span of any stream starts or ends, or TIMELINE_END. */
 int64_t timeline_next_edge_ns(struct timeline *tl);
 /*
- * 0 if the last stretch taken from a watched stream ended at a reading. Otherwise, had its rate
- * stepped just there, the time's worth of that step which would be put on the wrong side.
+ * How uncertain the last edge is: 0 if it fell on a reading. Otherwise, if the stream's rate had
+ * changed exactly at the edge, the time for which interpolation would credit that change to the
+ * wrong side.
  */
 int64_t timeline_blur_ns(struct timeline *tl, uint32_t id);
 /* Was any of what has been taken from a watched stream scaled up from a partial count? */

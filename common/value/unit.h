@@ -11,10 +11,12 @@ static inline bool stream_is_cumulative(const struct stream *s)
 
 /* What its total per second is multiplied by to give its rate: 100 where seconds become a share. */
 double stream_rate_scale(const struct stream *s);
-/* Is its total, and not its mean, what a run or phase cost? So it is for energy and event counts.
+/*
+ * True for energy and event counts, where the cost of a run or phase is the total and not the mean.
  */
 bool stream_costs_its_total(const struct stream *s);
-/* The caller frees these. Means, extremes and percentiles have the first; a count's total has none.
+/*
+ * The caller frees these. Means, extremes and percentiles have the first; a count's total has none.
  */
 char *stream_mean_unit(const struct stream *s);
 char *stream_total_unit(const struct stream *s);

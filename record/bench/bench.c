@@ -14,7 +14,7 @@ int bench_interrupted(struct bench *b, struct error *err)
 			 "interrupted; the log has the %" PRIu64 " runs that ended", b->saved_runs);
 }
 
-int bench_fail(const struct cell *cell, struct error *err, const char *fmt, ...)
+int bench_fail(const struct matrix_cell *cell, struct error *err, const char *fmt, ...)
 {
 	va_list args;
 
@@ -27,7 +27,7 @@ int bench_fail(const struct cell *cell, struct error *err, const char *fmt, ...)
 	return -1;
 }
 
-int bench_check_outcome(struct bench *b, const struct cell *cell, const char *what,
+int bench_check_outcome(struct bench *b, const struct matrix_cell *cell, const char *what,
 			const struct outcome *outcome, struct capture *errors, struct error *err)
 {
 	if (outcome->exec_errno)

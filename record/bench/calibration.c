@@ -4,12 +4,15 @@
 #include <stdbool.h>
 
 #define TOLERANCE 0.1
-/* A short run's time is mostly noise, so it is trusted only this far. */
-#define MOST_GROWTH 10
+/* A short run's time is mostly noise, so the count grows by at most this factor in one step. */
+#define MAX_GROWTH 10
 /* Noise may keep the time from ever settling. */
-#define MOST_NEAR_TRIALS 5
-/* Past this many targets of wall time, the reported time is not that of the iterations. */
-#define MOST_WALL_TARGETS 50
+#define MAX_NEAR_TRIALS 5
+/*
+ * If the wall time exceeds the target by this factor, the reported time cannot be that of the
+ * iterations.
+ */
+#define MAX_WALL_TARGETS 50
 
 /* What the count should be multiplied by. Start-up does not grow with it, and so is left out. */
 static double wanted_growth(const struct calibration *c, double timed_ns)
@@ -19,7 +22,7 @@ static double wanted_growth(const struct calibration *c, double timed_ns)
 	if (c->iterations == 1)
 		return timed_ns < target_ns ? fmax(2, target_ns / fmax(timed_ns, 1)) : 1;
 	if (timed_ns <= c->least_ns)
-		return timed_ns < target_ns ? MOST_GROWTH : 0;
+		return timed_ns < target_ns ? MAX_GROWTH : 0;
 	return (1 + (count - 1) * (target_ns - c->least_ns) / (timed_ns - c->least_ns)) / count;
 }
 
@@ -39,15 +42,15 @@ enum calibration_step calibration_take(struct calibration *c, double timed_ns, i
 
 	double growth = wanted_growth(c, timed_ns);
 	if (growth >= 2 &&
-	    (c->iterations == MOST_ITERATIONS ||
-	     (double)(wall_ns - 2 * c->first_wall_ns) > MOST_WALL_TARGETS * target_ns))
+	    (c->iterations == MAX_ITERATIONS ||
+	     (double)(wall_ns - 2 * c->first_wall_ns) > MAX_WALL_TARGETS * target_ns))
 		return CALIBRATION_FLAT;
 
 	int64_t before = c->iterations;
-	double wanted = round((double)before * fmin(growth, MOST_GROWTH));
-	c->iterations = (int64_t)fmax(1, fmin(wanted, MOST_ITERATIONS));
+	double wanted = round((double)before * fmin(growth, MAX_GROWTH));
+	c->iterations = (int64_t)fmax(1, fmin(wanted, MAX_ITERATIONS));
 	c->near_trials += growth < 2;
-	return c->iterations == before || c->iterations == 1 || c->near_trials == MOST_NEAR_TRIALS
+	return c->iterations == before || c->iterations == 1 || c->near_trials == MAX_NEAR_TRIALS
 		       ? CALIBRATION_DONE
 		       : CALIBRATION_TRY;
 }

@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-/* What a program's `int` holds. */
-#define MOST_ITERATIONS INT32_MAX
+/* The largest count that a program's `int` holds. */
+#define MAX_ITERATIONS INT32_MAX
 
 /* Start with the target, 1 iteration and zeros. */
 struct calibration {

@@ -2,10 +2,10 @@
 
 #include <poll.h>
 
-#include "common/base/names.h"
-#include "record/bench/agreement.h"
+#include "common/base/intern.h"
+#include "record/bench/same_output.h"
 
-#define MOST_CHECK_BYTES 65536
+#define MAX_CHECK_BYTES 65536
 
 static int await_hook(struct bench *b, struct error *err)
 {
@@ -21,8 +21,8 @@ static int await_hook(struct bench *b, struct error *err)
 }
 
 /* Each gets a file of its own, since what an earlier one left running may still print. */
-static int run_shell(struct bench *b, const struct cell *cell, enum hook hook, const char *command,
-		     struct capture *output, struct error *err)
+static int run_shell(struct bench *b, const struct matrix_cell *cell, enum hook hook,
+		     const char *command, struct capture *output, struct error *err)
 {
 	char *const argv[] = { SHELL, "-c", (char *)command, NULL };
 	struct capture errors = { .fd = -1 };
@@ -51,7 +51,7 @@ static int run_shell(struct bench *b, const struct cell *cell, enum hook hook, c
 	return rc;
 }
 
-int hook_run(struct bench *b, const struct cell *cell, enum hook hook, struct error *err)
+int hook_run(struct bench *b, const struct matrix_cell *cell, enum hook hook, struct error *err)
 {
 	char *command = matrix_hook(&b->matrix, cell, &b->options->hooks[hook]);
 	int rc = command ? run_shell(b, cell, hook, command, NULL, err) : 0;
@@ -62,7 +62,7 @@ int hook_run(struct bench *b, const struct cell *cell, enum hook hook, struct er
 
 int hook_run_for_workload(struct bench *b, size_t workload_index, enum hook hook, struct error *err)
 {
-	const struct cell *cells = matrix_cells(&b->matrix, workload_index);
+	const struct matrix_cell *cells = matrix_cells(&b->matrix, workload_index);
 	struct names done = { 0 };
 	int rc = 0;
 
@@ -78,7 +78,8 @@ int hook_run_for_workload(struct bench *b, size_t workload_index, enum hook hook
 	return rc;
 }
 
-static int run_check(struct bench *b, struct cell *cell, struct capture *output, struct error *err)
+static int run_check(struct bench *b, struct matrix_cell *cell, struct capture *output,
+		     struct error *err)
 {
 	if (capture_reset(output, err) < 0)
 		return -1;
@@ -89,15 +90,15 @@ static int run_check(struct bench *b, struct cell *cell, struct capture *output,
 	capture_measure(output);
 	if (b->options->show_output)
 		capture_copy(output, bench_shown_fd(b));
-	cell->check_output = capture_text(output, 0, MOST_CHECK_BYTES);
-	if (output->size > MOST_CHECK_BYTES)
+	cell->check_output = capture_text(output, 0, MAX_CHECK_BYTES);
+	if (output->size > MAX_CHECK_BYTES)
 		b->warn("--check: only the first 64 KiB of its output are kept in the log");
 	return rc;
 }
 
 int hook_run_checks(struct bench *b, size_t workload_index, struct error *err)
 {
-	struct cell *cells = matrix_cells(&b->matrix, workload_index);
+	struct matrix_cell *cells = matrix_cells(&b->matrix, workload_index);
 	struct capture first = { .fd = -1 }, other = { .fd = -1 };
 
 	if (!b->options->hooks[HOOK_CHECK].list.count)
@@ -108,8 +109,8 @@ int hook_run_checks(struct bench *b, size_t workload_index, struct error *err)
 	for (size_t i = 1; i < b->matrix.variant_count && rc == 0; i++) {
 		rc = run_check(b, &cells[i], &other, err);
 		if (rc == 0 && b->options->same_check)
-			rc = agreement_check_outputs("--same-check", cells, &first, &cells[i],
-						     &other, err);
+			rc = same_output_check_outputs("--same-check", cells, &first, &cells[i],
+						       &other, err);
 	}
 	capture_close(&first);
 	capture_close(&other);

@@ -1,10 +1,10 @@
 #include "record/bench/matrix.h"
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 
 #define ITERATIONS "iterations"
 
-const char *matrix_value(const struct matrix *m, const struct cell *cell, size_t parameter)
+const char *matrix_value(const struct matrix *m, const struct matrix_cell *cell, size_t parameter)
 {
 	const struct parameter *lists = m->options->parameters.items;
 	size_t rest = cell->workload_index;
@@ -22,41 +22,41 @@ static const char *for_variant(const struct texts *texts, size_t variant_index)
 	return texts->list.items[texts->list.count > 1 ? variant_index : 0];
 }
 
-/* The lists come first, so that one may be called `program`. The caller frees the result. */
-static struct binding *bind_names(const struct matrix *m, const struct cell *cell,
-				  const char *iterations, const char *program)
+/* The -L lists come first, so that a list named `program` wins. The caller frees the result. */
+static struct template_binding *bind_names(const struct matrix *m, const struct matrix_cell *cell,
+					   const char *iterations, const char *program)
 {
 	size_t count = m->options->parameters.count;
-	struct binding *bindings = xcalloc(count + 4, sizeof(*bindings));
+	struct template_binding *bindings = xcalloc(count + 4, sizeof(*bindings));
 
 	for (size_t i = 0; i < count; i++)
-		bindings[i] = (struct binding){ m->options->parameters.items[i].name,
-						matrix_value(m, cell, i) };
-	bindings[count++] = (struct binding){ ITERATIONS, iterations };
-	bindings[count++] = (struct binding){ "variant", cell->variant };
-	bindings[count] = (struct binding){ "program", program };
+		bindings[i] = (struct template_binding){ m->options->parameters.items[i].name,
+							 matrix_value(m, cell, i) };
+	bindings[count++] = (struct template_binding){ ITERATIONS, iterations };
+	bindings[count++] = (struct template_binding){ "variant", cell->variant };
+	bindings[count] = (struct template_binding){ "program", program };
 	return bindings;
 }
 
-static char *fill(const struct matrix *m, const struct cell *cell, const char *text,
+static char *fill(const struct matrix *m, const struct matrix_cell *cell, const char *text,
 		  const char *program)
 {
 	char iterations[NUMBER_TEXT_SIZE];
 
 	number_format(iterations, number_from_int(cell->workload->iterations));
 
-	struct binding *bindings = bind_names(m, cell, iterations, program);
+	struct template_binding *bindings = bind_names(m, cell, iterations, program);
 	char *filled = template_fill_command(text, bindings);
 	free(bindings);
 	return filled;
 }
 
-char *matrix_command(const struct matrix *m, const struct cell *cell)
+char *matrix_command(const struct matrix *m, const struct matrix_cell *cell)
 {
 	return fill(m, cell, for_variant(&m->options->commands, cell->variant_index), NULL);
 }
 
-char *matrix_hook(const struct matrix *m, const struct cell *cell, const struct texts *hooks)
+char *matrix_hook(const struct matrix *m, const struct matrix_cell *cell, const struct texts *hooks)
 {
 	if (!hooks->list.count)
 		return NULL;
@@ -70,7 +70,7 @@ char *matrix_hook(const struct matrix *m, const struct cell *cell, const struct 
 	return hook;
 }
 
-char *cell_title(const struct cell *cell)
+char *cell_title(const struct matrix_cell *cell)
 {
 	return xasprintf("variant '%.200s'%s%.200s", cell->variant,
 			 *cell->workload->name ? " on workload " : "", cell->workload->name);
@@ -108,10 +108,10 @@ static int measure_matrix(struct matrix *m, struct error *err)
 		m->calibrates &= strcmp(o->parameters.items[i].name, ITERATIONS) != 0;
 		if (i || !m->first_list_gives_variants)
 			workloads *= o->parameters.items[i].values.count;
-		if (workloads * m->variant_count > MOST_CELLS)
+		if (workloads * m->variant_count > MAX_CELLS)
 			return error_set(err, STATUS_USAGE,
 					 "variants times workloads are over the limit of %d",
-					 MOST_CELLS);
+					 MAX_CELLS);
 	}
 	if (o->names.list.count > m->variant_count)
 		return error_set(err, STATUS_USAGE, "-n is given %zu times for %zu variants",
@@ -141,7 +141,7 @@ static char *name_variant(const struct matrix *m, size_t index, bool *is_users)
 		return xstrdup((*is_users ? names : &o->commands)->list.items[index]);
 
 	const struct parameter *list = &o->parameters.items[0];
-	const struct binding only[] = { { list->name, list->values.items[index] }, { 0 } };
+	const struct template_binding only[] = { { list->name, list->values.items[index] }, { 0 } };
 	if (*is_users || (names->list.count == 1 && any_uses(names, list->name)))
 		return template_fill_text(for_variant(names, index), only);
 	return xasprintf("%s=%s", only->name, only->value);
@@ -171,7 +171,7 @@ static int name_variants(struct matrix *m, struct error *err)
 	return rc;
 }
 
-static char *name_workload(const struct matrix *m, const struct cell *cell)
+static char *name_workload(const struct matrix *m, const struct matrix_cell *cell)
 {
 	char *name = xstrdup("");
 
@@ -193,13 +193,13 @@ static int lay_out_cells(struct matrix *m, struct error *err)
 
 	for (size_t w = 0; w < m->workload_count && rc == 0; w++) {
 		struct workload *workload = &m->workloads[w];
-		struct cell *cells = matrix_cells(m, w);
+		struct matrix_cell *cells = matrix_cells(m, w);
 
 		for (size_t v = 0; v < m->variant_count; v++)
-			cells[v] = (struct cell){ .variant_index = v,
-						  .workload_index = w,
-						  .variant = m->variants[v],
-						  .workload = workload };
+			cells[v] = (struct matrix_cell){ .variant_index = v,
+							 .workload_index = w,
+							 .variant = m->variants[v],
+							 .workload = workload };
 		*workload = (struct workload){ .name = name_workload(m, cells),
 					       .iterations = m->calibrates,
 					       .reports = NOT_GIVEN };
@@ -252,11 +252,14 @@ static bool differs_between_variants(const struct matrix *m, const struct texts 
 	return differs;
 }
 
-/* For what is allowed, but more likely a slip that would give a plausible wrong answer. */
+/*
+ * Warns of arguments that are allowed, but are probably a mistake that would give a plausible wrong
+ * answer.
+ */
 static void warn_of_slips(const struct matrix *m, void (*warn)(const char *text))
 {
 	const struct bench_options *o = m->options;
-	struct binding *bindings = bind_names(m, m->cells, "", NULL);
+	struct template_binding *bindings = bind_names(m, m->cells, "", NULL);
 
 	for (size_t i = 0; i < o->commands.list.count; i++) {
 		char *name = template_unbound(o->commands.list.items[i], bindings);

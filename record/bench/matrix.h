@@ -4,7 +4,7 @@
 #include "record/bench/options.h"
 #include "record/bench/template.h"
 
-#define MOST_CELLS 100000
+#define MAX_CELLS 100000
 
 struct workload {
 	char *name;	    /* as in "size=1k,mode=on"; "" if there are no lists */
@@ -13,7 +13,7 @@ struct workload {
 };
 
 /* One variant on one workload. */
-struct cell {
+struct matrix_cell {
 	size_t variant_index, workload_index;
 	const char *variant;
 	struct workload *workload;
@@ -25,7 +25,7 @@ struct matrix {
 	const struct bench_options *options;
 	char **variants;
 	struct workload *workloads;
-	struct cell *cells; /* a workload's are together */
+	struct matrix_cell *cells; /* a workload's are together */
 	size_t variant_count, workload_count;
 	bool first_list_gives_variants, uses_shell, calibrates;
 };
@@ -35,16 +35,19 @@ int matrix_build(struct matrix *m, const struct bench_options *o, void (*warn)(c
 		 struct error *err);
 void matrix_free(struct matrix *m);
 
-static inline struct cell *matrix_cells(const struct matrix *m, size_t workload_index)
+static inline struct matrix_cell *matrix_cells(const struct matrix *m, size_t workload_index)
 {
 	return &m->cells[workload_index * m->variant_count];
 }
 
-const char *matrix_value(const struct matrix *m, const struct cell *cell, size_t parameter);
+const char *matrix_value(const struct matrix *m, const struct matrix_cell *cell, size_t parameter);
 /* The caller frees these. */
-char *matrix_command(const struct matrix *m, const struct cell *cell);
-/* With {variant} and {program} filled in too. Of none, one for all, or one for each; NULL for none.
+char *matrix_command(const struct matrix *m, const struct matrix_cell *cell);
+/*
+ * Gives the hook's command with {variant} and {program} filled in too. There may be one command for
+ * all variants, one for each, or none, which gives NULL.
  */
-char *matrix_hook(const struct matrix *m, const struct cell *cell, const struct texts *hooks);
+char *matrix_hook(const struct matrix *m, const struct matrix_cell *cell,
+		  const struct texts *hooks);
 /* As in "variant 'new' on workload size=1k". */
-char *cell_title(const struct cell *cell);
+char *cell_title(const struct matrix_cell *cell);

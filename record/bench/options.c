@@ -12,7 +12,7 @@
 #define DEFAULT_WARMUPS 3
 #define DEFAULT_WINDOW_ROUNDS 6 /* the fewest that give an interval */
 #define DEFAULT_TARGET_NS (200 * NS_PER_MS)
-#define MOST_ROUNDS 10000000
+#define MAX_ROUNDS 10000000
 
 enum {
 	KEY_CPU = KEY_FIRST_FREE,
@@ -115,7 +115,8 @@ static void add_values(struct parameter *p, const char *list)
 
 static int add_parameter(struct bench_options *o, const char *name, struct error *err)
 {
-	/* getopt has no options with two values. The second may start with a dash, as in -O2,-O3.
+	/*
+	 * getopt has no options with two values. The second may start with a dash, as in -O2,-O3.
 	 */
 	const char *values = o->argv[optind];
 
@@ -221,9 +222,9 @@ static int take_value(struct bench_options *o, int key, const char *argument, st
 {
 	switch (key) {
 	case 'r':
-		return cli_parse_int("--runs", argument, 1, MOST_ROUNDS, &o->rounds, err);
+		return cli_parse_int("--runs", argument, 1, MAX_ROUNDS, &o->rounds, err);
 	case 'w':
-		return cli_parse_int("--warmup", argument, 0, MOST_ROUNDS, &o->warmups, err);
+		return cli_parse_int("--warmup", argument, 0, MAX_ROUNDS, &o->warmups, err);
 	case 'L':
 		return add_parameter(o, argument, err);
 	case KEY_SEED:

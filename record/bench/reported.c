@@ -8,8 +8,8 @@
 
 #define BLANKS " \t\r\n"
 #define CHECKSUM "checksum"
-#define MOST_DEPTH 32
-#define MOST_NAME_BYTES 1024
+#define MAX_DEPTH 32
+#define MAX_NAME_BYTES 1024
 /* Starts a string that stands for a number; the second is its spelling in JSON. */
 #define NUMERAL_MARK '\1'
 #define NUMERAL_START "\"\\u0001"
@@ -100,9 +100,9 @@ static int add_number(struct reported *r, const char *name, const char *numeral,
 
 	if (!number_parse(numeral, &value))
 		return 0;
-	if (r->numbers.count == REPORTED_MOST_NUMBERS)
+	if (r->numbers.count == REPORTED_MAX_NUMBERS)
 		return error_set(err, STATUS_FAILED, "it is over the limit of %d numbers",
-				 REPORTED_MOST_NUMBERS);
+				 REPORTED_MAX_NUMBERS);
 	*ARRAY_ADD(r->numbers) =
 		(struct reported_number){ xasprintf("%s%s", is_ours ? "report." : "", name),
 					  value };
@@ -112,7 +112,7 @@ static int add_number(struct reported *r, const char *name, const char *numeral,
 static int add_member(struct reported *r, const char *parent, const char *key, json_t *value,
 		      int depth, struct error *err);
 
-/* NOLINTNEXTLINE(misc-no-recursion): bounded by MOST_DEPTH */
+/* NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DEPTH */
 static int add_numbers(struct reported *r, const char *name, json_t *json, int depth,
 		       struct error *err)
 {
@@ -143,10 +143,10 @@ static int add_member(struct reported *r, const char *parent, const char *key, j
 		      int depth, struct error *err)
 {
 	char *name = xasprintf("%s%s%s", parent, depth ? "." : "", key);
-	int rc = depth == MOST_DEPTH || strlen(name) > MOST_NAME_BYTES
+	int rc = depth == MAX_DEPTH || strlen(name) > MAX_NAME_BYTES
 			 ? error_set(err, STATUS_FAILED,
 				     "it is over the limit of %d levels, or of %d bytes in a name",
-				     MOST_DEPTH, MOST_NAME_BYTES)
+				     MAX_DEPTH, MAX_NAME_BYTES)
 			 : add_numbers(r, name, value, depth + 1, err);
 
 	free(name);

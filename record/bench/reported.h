@@ -4,8 +4,8 @@
 #include "common/base/alloc.h"
 #include "common/base/number.h"
 
-#define REPORTED_MOST_BYTES (1 << 20)
-#define REPORTED_MOST_NUMBERS 4096
+#define REPORTED_MAX_BYTES (1 << 20)
+#define REPORTED_MAX_NUMBERS 4096
 #define REPORTED_SECONDS "seconds"
 
 struct reported_number {
@@ -19,7 +19,8 @@ struct reported {
 	char *checksum; /* as JSON with its keys sorted; NULL if there is none */
 };
 
-/* Where the last line that is neither blank nor an #MP: line starts. It ends that line with a NUL.
+/*
+ * Where the last line that is neither blank nor an #MP: line starts. It ends that line with a NUL.
  */
 char *reported_last_line(char *text);
 /* Returns 1, 0 for a line that is not meant as an object, or -1. */

@@ -6,18 +6,18 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "record/bench/agreement.h"
 #include "record/bench/calibration.h"
 #include "record/bench/hook.h"
-#include "record/bench/rota.h"
+#include "record/bench/run_order.h"
+#include "record/bench/same_output.h"
 #include "record/bench/trial.h"
 #include "record/bench/window.h"
 #include "record/session/signals.h"
 
-/* The tags and provenance of an ordinary run. */
-#define MOST_PLAIN_BYTES 2048
+/* An ordinary run's tags and provenance fit in this size, and are not worth deflating. */
+#define MAX_PLAIN_BYTES 2048
 
-static int calibrate(struct bench *b, struct cell *first, struct error *err)
+static int calibrate(struct bench *b, struct matrix_cell *first, struct error *err)
 {
 	struct calibration c = { .target_ns = b->options->target_ns, .iterations = 1 };
 	enum calibration_step step = b->matrix.calibrates ? CALIBRATION_TRY : CALIBRATION_DONE;
@@ -28,8 +28,8 @@ static int calibrate(struct bench *b, struct cell *first, struct error *err)
 		progress_draw(b->progress, "calibrating", first->workload->name);
 		if (trial_run(b, &t, err) < 0)
 			return -1;
-		/* Another count is other work. */
-		agreement_forget(&b->reference);
+		/* A different iteration count is different work, so its output may differ. */
+		same_output_forget(&b->reference);
 
 		const struct number *seconds = reported_find(&b->reported, REPORTED_SECONDS);
 		double timed_ns =
@@ -64,19 +64,22 @@ static int run_counted(struct bench *b, struct trial t, struct error *err)
 	return 0;
 }
 
-static int run_rounds(struct bench *b, struct cell *cells, struct rota *rota, struct error *err)
+static int run_rounds(struct bench *b, struct matrix_cell *cells, struct run_order *run_order,
+		      struct error *err)
 {
 	size_t count = b->matrix.variant_count;
 
-	agreement_forget(&b->reference);
+	same_output_forget(&b->reference);
 	for (size_t i = 0; i < (size_t)b->options->warmups * count; i++)
 		if (run_counted(b, (struct trial){ .cell = &cells[i % count] }, err) < 0)
 			return -1;
 	for (size_t round = 0; round < (size_t)b->options->rounds; round++) {
 		for (size_t position = 0; position < count; position++) {
-			struct trial t = { .cell = &cells[rota_variant(rota, round, position)],
-					   .round = round + 1,
-					   .position = position + 1 };
+			struct trial t = {
+				.cell = &cells[run_order_variant(run_order, round, position)],
+				.round = round + 1,
+				.position = position + 1
+			};
 
 			if (run_counted(b, t, err) < 0)
 				return -1;
@@ -91,9 +94,10 @@ static bool has_setup(const struct bench *b)
 	       b->options->hooks[HOOK_CLEANUP].list.count;
 }
 
-static int run_workload(struct bench *b, size_t index, struct rota *rota, struct error *err)
+static int run_workload(struct bench *b, size_t index, struct run_order *run_order,
+			struct error *err)
 {
-	struct cell *cells = matrix_cells(&b->matrix, index);
+	struct matrix_cell *cells = matrix_cells(&b->matrix, index);
 	struct error second;
 	int rc = 0;
 
@@ -103,7 +107,7 @@ static int run_workload(struct bench *b, size_t index, struct rota *rota, struct
 		    make_ready(b, index, err) < 0)
 			rc = -1;
 	}
-	if (rc == 0 && run_rounds(b, cells, rota, err) == 0)
+	if (rc == 0 && run_rounds(b, cells, run_order, err) == 0)
 		return hook_run_for_workload(b, index, HOOK_CLEANUP, err);
 	/* What the setup changed is undone after a failure or Ctrl-C too. */
 	if (hook_run_for_workload(b, index, HOOK_CLEANUP, &second) < 0)
@@ -133,23 +137,25 @@ static void warn_of_doubts(const struct bench *b)
 int bench_run(struct bench *b, struct error *err)
 {
 	const struct matrix *m = &b->matrix;
-	struct rota rota = { .random = { (uint64_t)b->options->seed },
-			     .shuffled = xcalloc(m->variant_count, sizeof(size_t)),
-			     .variant_count = m->variant_count };
+	struct run_order run_order = { .random = { (uint64_t)b->options->seed },
+				       .shuffled = xcalloc(m->variant_count, sizeof(size_t)),
+				       .variant_count = m->variant_count };
 	int rc = 0;
 
 	window_warn_of_keys(b);
 	b->progress->total_runs = (uint64_t)(b->options->rounds + b->options->warmups) *
 				  m->variant_count * m->workload_count;
-	/* Where no workload depends on a setup, a check that fails does so before any time is
-	 * spent. */
+	/*
+	 * Where no workload depends on a setup, a check that fails does so before any time is
+	 * spent.
+	 */
 	for (size_t i = 0; i < m->workload_count && rc == 0 && !has_setup(b); i++)
 		rc = make_ready(b, i, err);
 	for (size_t i = 0; i < m->workload_count && rc == 0; i++)
-		rc = run_workload(b, i, &rota, err);
+		rc = run_workload(b, i, &run_order, err);
 	if (rc == 0)
 		warn_of_doubts(b);
-	free(rota.shuffled);
+	free(run_order.shuffled);
 	return rc;
 }
 
@@ -207,9 +213,9 @@ int bench_open(struct bench *b, struct error *err)
 	b->null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
 	if (b->null_fd < 0)
 		return error_errno(err, "cannot open /dev/null");
-	b->circumstances = circumstances_open(b->options);
+	b->bench_provenance = bench_provenance_open(b->options);
 	b->log = log_writer_new(keep_frame, &b->frames);
-	log_writer_keep_plain(b->log, MOST_PLAIN_BYTES);
+	log_writer_keep_plain(b->log, MAX_PLAIN_BYTES);
 	b->session = session_open(
 		&(struct session_setup){ &b->options->record, b->launcher, b->signal_fd, b->warn },
 		err);
@@ -225,8 +231,8 @@ int bench_close(struct bench *b, int rc, struct error *err)
 	launcher_close(b->hook_launcher);
 	launcher_close(b->launcher);
 	log_writer_free(b->log);
-	circumstances_close(b->circumstances);
-	agreement_forget(&b->reference);
+	bench_provenance_close(b->bench_provenance);
+	same_output_forget(&b->reference);
 	reported_clear(&b->reported);
 	capture_close(&b->output);
 	capture_close(&b->errors);

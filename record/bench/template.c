@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "record/session/words.h"
+#include "record/session/shell_quote.h"
 
 #define VARIABLE_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define SPECIAL_IN_DOUBLE_QUOTES "$`\"\\"
@@ -31,9 +31,9 @@ static struct placeholder placeholder_at(const char *text, const char *at)
 	return p;
 }
 
-static const char *value_of(const struct placeholder *p, const struct binding *bindings)
+static const char *value_of(const struct placeholder *p, const struct template_binding *bindings)
 {
-	for (const struct binding *b = bindings; p->size && b->name; b++)
+	for (const struct template_binding *b = bindings; p->size && b->name; b++)
 		if (!strncmp(b->name, p->name, p->name_size) && !b->name[p->name_size])
 			return b->value;
 	return NULL;
@@ -41,7 +41,7 @@ static const char *value_of(const struct placeholder *p, const struct binding *b
 
 bool template_uses(const char *text, const char *name)
 {
-	const struct binding only[] = { { name, "" }, { 0 } };
+	const struct template_binding only[] = { { name, "" }, { 0 } };
 
 	for (const char *at = text; *at; at++) {
 		struct placeholder p = placeholder_at(text, at);
@@ -64,7 +64,7 @@ static size_t step_over(const char *at, char *quote)
 	return 1;
 }
 
-char *template_unbound(const char *command, const struct binding *bindings)
+char *template_unbound(const char *command, const struct template_binding *bindings)
 {
 	char quote = 0;
 
@@ -92,7 +92,7 @@ static void add_value(struct bytes *out, const char *value, char quote)
 	}
 }
 
-static char *fill(const char *text, const struct binding *bindings, bool is_command)
+static char *fill(const char *text, const struct template_binding *bindings, bool is_command)
 {
 	struct bytes out = { 0 };
 	char quote = 0;
@@ -114,12 +114,12 @@ static char *fill(const char *text, const struct binding *bindings, bool is_comm
 	return (char *)out.data;
 }
 
-char *template_fill_command(const char *command, const struct binding *bindings)
+char *template_fill_command(const char *command, const struct template_binding *bindings)
 {
 	return fill(command, bindings, true);
 }
 
-char *template_fill_text(const char *text, const struct binding *bindings)
+char *template_fill_text(const char *text, const struct template_binding *bindings)
 {
 	return fill(text, bindings, false);
 }

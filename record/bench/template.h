@@ -6,7 +6,7 @@
 #include "common/base/alloc.h"
 
 /* A list of them ends with a NULL name. The first of a name counts. */
-struct binding {
+struct template_binding {
 	const char *name, *value;
 };
 
@@ -14,13 +14,13 @@ struct binding {
 size_t template_name_size(const char *text);
 bool template_uses(const char *text, const char *name);
 /* The first {name} outside quotes that has no binding, or NULL. The caller frees it. */
-char *template_unbound(const char *command, const struct binding *bindings);
+char *template_unbound(const char *command, const struct template_binding *bindings);
 /*
  * The caller frees these. In a command, a value is quoted to suit its place, so that a shell takes
  * it as it is; {name:raw} is not. Other braces stay, and so does ${name}.
  */
-char *template_fill_command(const char *command, const struct binding *bindings);
-char *template_fill_text(const char *text, const struct binding *bindings);
+char *template_fill_command(const char *command, const struct template_binding *bindings);
+char *template_fill_text(const char *text, const struct template_binding *bindings);
 
 struct command_words {
 	ARRAY(char *) words; /* followed by a NULL */

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "common/base/duration.h"
-#include "record/bench/agreement.h"
 #include "record/bench/hook.h"
+#include "record/bench/same_output.h"
 #include "record/bench/window.h"
 
 static bool captures_output(const struct bench_options *o)
@@ -35,7 +35,8 @@ static int open_standard_fds(struct bench *b, int fds[3], struct error *err)
 	return fds[0] < 0 ? error_errno(err, "--input: cannot read %s", o->input) : 0;
 }
 
-static int hold_command(struct bench *b, struct cell *cell, const char *command, struct error *err)
+static int hold_command(struct bench *b, struct matrix_cell *cell, const char *command,
+			struct error *err)
 {
 	char *const shell_argv[] = { SHELL, "-c", (char *)command, NULL };
 	struct command_words words = command_split(command);
@@ -44,11 +45,11 @@ static int hold_command(struct bench *b, struct cell *cell, const char *command,
 
 	/* Once, so that no run pays for a search of PATH. */
 	if (!cell->program_path)
-		cell->program_path = circumstances_find_program(command_program(&words));
+		cell->program_path = bench_provenance_find_program(command_program(&words));
 	if (!b->matrix.uses_shell && command_program(&words) == words.words.items[0])
 		launch.program = cell->program_path;
 
-	int rc = circumstances_hash(b->circumstances, cell->program_path, err);
+	int rc = bench_provenance_hash(b->bench_provenance, cell->program_path, err);
 	if (rc == 0 && (rc = open_standard_fds(b, launch.fds, err)) == 0) {
 		rc = session_attach(b->session, &launch, !b->options->has_window, err);
 		if (launch.fds[0] != b->null_fd)
@@ -69,7 +70,7 @@ static void tag_number(struct log_writer *log, const char *key, uint64_t number)
 static void describe_trial(struct bench *b, const struct trial *t)
 {
 	const struct bench_options *o = b->options;
-	const struct cell *cell = t->cell;
+	const struct matrix_cell *cell = t->cell;
 
 	log_set_tag(b->log, TAG_VARIANT, cell->variant);
 	log_set_tag(b->log, TAG_WORKLOAD, cell->workload->name);
@@ -89,7 +90,7 @@ static void describe_trial(struct bench *b, const struct trial *t)
 		log_set_info(b->log, "shell", SHELL);
 	if (cell->check_output)
 		log_set_info(b->log, "check", "%s", cell->check_output);
-	circumstances_put(b->circumstances, cell->program_path, b->log);
+	bench_provenance_put(b->bench_provenance, cell->program_path, b->log);
 }
 
 /* Records the command until it ends, and then ends whatever it has left running. */
@@ -101,7 +102,7 @@ static int record_command(struct bench *b, struct trial *t, const char *command,
 	if (b->options->has_window)
 		return window_record(b, t, command, err);
 	session_begin(b->session,
-		      &(struct journal_output){ .log = b->log, .batch_ns = FILE_BATCH_NS },
+		      &(struct backpressure_output){ .log = b->log, .batch_ns = FILE_BATCH_NS },
 		      command);
 
 	enum session_event event = session_wait(
@@ -179,7 +180,7 @@ static int judge(struct bench *b, const struct trial *t, const char *command, st
 		return bench_fail(t->cell, err,
 				  "--fail-on-stderr: it printed to its standard error");
 	}
-	if (agreement_check_run(b, t->cell, err) < 0)
+	if (same_output_check_run(b, t->cell, err) < 0)
 		return -1;
 	if (o->has_window)
 		window_put_results(b, t);

@@ -198,7 +198,10 @@ static void let_driver_go(const struct window *w)
 		launcher_release(w->bench->driver_launcher);
 }
 
-/* Such as that it fell behind its script, which makes this run's load differ. */
+/*
+ * Passes on a driver's warning, such as that it fell behind its script, which changes this run's
+ * load.
+ */
 static void pass_on_driver_warning(struct window *w)
 {
 	capture_measure(&w->errors);
@@ -221,7 +224,7 @@ static int measure(struct window *w, const char *command)
 	int64_t duration_ns = b->options->record.duration_ns;
 
 	session_begin(b->session,
-		      &(struct journal_output){ .log = b->log, .batch_ns = FILE_BATCH_NS },
+		      &(struct backpressure_output){ .log = b->log, .batch_ns = FILE_BATCH_NS },
 		      command);
 
 	int64_t zero_ns = session_zero_ns(b->session);
@@ -260,7 +263,7 @@ int window_record(struct bench *b, struct trial *t, const char *command, struct 
 	    get_ready(&w) < 0 || set_up_driver(&w) < 0 || measure(&w, command) < 0)
 		rc = -1;
 
-	/* The driver first: without the program, its keys would go to some other window. */
+	/* End the driver first: without the program, its keys would go to some other window. */
 	if (w.handshake_fd >= 0)
 		close(w.handshake_fd);
 	launcher_end_all(b->driver_launcher, BENCH_GRACE_NS);
@@ -305,7 +308,9 @@ void window_put_results(struct bench *b, const struct trial *t)
 	char lead_in_s[NUMBER_TEXT_SIZE];
 	char *driver = matrix_hook(&b->matrix, t->cell, &b->options->hooks[HOOK_DRIVER]);
 
-	/* No `cpu` and `max_rss`: the kernel's figures would hold the lead-in. */
+	/*
+	 * There is no `cpu` or `max_rss`, because the kernel's figures would include the lead-in.
+	 */
 	log_set_result(b->log, RESULT_WALL, "s", number_from_ns(t->outcome.wall_ns));
 	number_format(lead_in_s, number_from_ns(b->options->lead_in_ns));
 	log_set_info(b->log, "lead_in_s", "%s", lead_in_s);

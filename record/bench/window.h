@@ -3,7 +3,8 @@
 
 #include "record/bench/bench.h"
 
-/* Lets the held program go, records its window, and ends it. Of the outcome it sets only wall_ns.
+/*
+ * Lets the held program go, records its window, and ends it. Of the outcome it sets only wall_ns.
  */
 int window_record(struct bench *b, struct trial *t, const char *command, struct error *err);
 void window_put_results(struct bench *b, const struct trial *t);

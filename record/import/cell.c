@@ -6,7 +6,7 @@
 
 #include "common/base/alloc.h"
 
-#define MOST_DIGITS 400
+#define MAX_DIGITS 400
 
 static const struct {
 	const char *text;
@@ -70,20 +70,20 @@ static size_t digit_count(const char *text)
 }
 
 /* A number's digits, and the marks that were between them. A space or apostrophe is ' '. */
-struct spelling {
-	char digits[MOST_DIGITS];
+struct number_spelling {
+	char digits[MAX_DIGITS];
 	size_t count, mark_count;
 	size_t first_group, last_group;
 	char first_mark, last_mark;
 	bool irregular; /* the marks before the last do not group thousands */
 };
 
-static const char *spell(const char *at, struct spelling *s)
+static const char *spell(const char *at, struct number_spelling *s)
 {
 	for (;;) {
 		size_t size = digit_count(at);
 
-		if (s->count + size > MOST_DIGITS)
+		if (s->count + size > MAX_DIGITS)
 			return NULL;
 		memcpy(s->digits + s->count, at, size);
 		s->count += size;
@@ -108,7 +108,8 @@ static const char *spell(const char *at, struct spelling *s)
 }
 
 /* Decides whether the last mark is the decimal one, and so gives the power of ten. */
-static enum cell_type place_point(const struct spelling *s, char decimal, struct cell *c, int *exp)
+static enum cell_type place_point(const struct number_spelling *s, char decimal,
+				  struct parsed_cell *c, int *exp)
 {
 	bool starts_groups = s->first_group && s->first_group <= 3 && s->digits[0] != '0';
 	bool may_group = starts_groups && s->last_group == 3 && s->last_mark == s->first_mark;
@@ -145,7 +146,7 @@ static const char *read_exponent(const char *at, int *exp)
 }
 
 /* One short word with no digits, so that "0x1f", "3090 Ti x2" and dates stay text. */
-static bool read_unit(const char *at, struct cell *c)
+static bool read_unit(const char *at, struct parsed_cell *c)
 {
 	at += prefix_size(at, spaces);
 
@@ -156,9 +157,9 @@ static bool read_unit(const char *at, struct cell *c)
 	return true;
 }
 
-static enum cell_type read_number(const char *at, char decimal, struct cell *c)
+static enum cell_type read_number(const char *at, char decimal, struct parsed_cell *c)
 {
-	struct spelling s;
+	struct number_spelling s;
 	size_t minus = prefix_size(at, minuses);
 	int exp = 0, written_exp = 0;
 
@@ -184,9 +185,9 @@ static enum cell_type read_number(const char *at, char decimal, struct cell *c)
 	return type;
 }
 
-struct cell cell_read(const char *text, char decimal)
+struct parsed_cell cell_read(const char *text, char decimal)
 {
-	struct cell c = { 0 };
+	struct parsed_cell c = { 0 };
 
 	if (decimal == '.' && number_parse(text, &c.value))
 		return c;
@@ -194,7 +195,7 @@ struct cell cell_read(const char *text, char decimal)
 	text += *text == '\'' && (text[1] == '-' || text[1] == '+');
 	c.type = read_number(text, decimal, &c);
 	if (c.type == CELL_TEXT) {
-		c = (struct cell){ .missing = missing_reason(text) };
+		c = (struct parsed_cell){ .missing = missing_reason(text) };
 		c.type = c.missing ? CELL_MISSING : CELL_TEXT;
 	}
 	return c;

@@ -12,7 +12,7 @@ enum cell_type {
 	CELL_AMBIGUOUS, /* such as 1,234 while the decimal mark is unknown */
 };
 
-struct cell {
+struct parsed_cell {
 	enum cell_type type;
 	enum missing missing;
 	struct number value;
@@ -20,6 +20,7 @@ struct cell {
 	char decimal; /* the decimal mark that its spelling proves, if that was unknown */
 };
 
-/* `text` has no blanks around it. `decimal` is '.', ',' or 0, and settles only what is ambiguous.
+/*
+ * `text` has no blanks around it. `decimal` is '.', ',' or 0, and settles only what is ambiguous.
  */
-struct cell cell_read(const char *text, char decimal);
+struct parsed_cell cell_read(const char *text, char decimal);

@@ -8,7 +8,7 @@
 #include "common/base/clock.h"
 #include "common/base/strings.h"
 
-#define MOST_NUMBERS 6
+#define MAX_NUMBERS 6
 #define LAST_UNWRAPPED_NS (INT64_MAX / 4)
 #define FIRST_YEAR 1900
 #define LAST_YEAR 2110
@@ -18,7 +18,7 @@
 
 /* What the text held, before it is known which number is which. */
 struct parts {
-	int numbers[MOST_NUMBERS], lengths[MOST_NUMBERS];
+	int numbers[MAX_NUMBERS], lengths[MAX_NUMBERS];
 	int count, month;
 	char mark; /* after the first number */
 	char half; /* 'a' or 'p' */
@@ -86,7 +86,7 @@ static bool read_offset(const char **at, struct date *d)
 
 static bool add_number(struct parts *p, int value, int length)
 {
-	if (p->count == MOST_NUMBERS)
+	if (p->count == MAX_NUMBERS)
 		return false;
 	p->numbers[p->count] = value;
 	p->lengths[p->count++] = length;
@@ -109,7 +109,7 @@ static bool read_number(const char **at, struct parts *p, struct date *d)
 		p->mark = **at;
 	if (!add_number(p, value, length))
 		return false;
-	if (p->count == MOST_NUMBERS)
+	if (p->count == MAX_NUMBERS)
 		p->fraction_ns = read_fraction_ns(at);
 	return length <= 2 || length == 4;
 }
@@ -226,7 +226,7 @@ bool date_parse(const char *text, struct date *d)
 	*d = (struct date){ 0 };
 	if (!read_parts(text, &p, d))
 		return false;
-	if (p.count == MOST_NUMBERS && !d->has_time && p.lengths[0] == 4) {
+	if (p.count == MAX_NUMBERS && !d->has_time && p.lengths[0] == 4) {
 		p.count = 3;
 		if (!set_time(d, p.numbers[3], p.numbers[4], p.numbers[5], p.fraction_ns))
 			return false;
@@ -257,7 +257,10 @@ int64_t calendar_local_stamp(struct calendar *c, int64_t civil_ns)
 	if (c->quarter != civil_s / QUARTER_S + 1) {
 		c->quarter = civil_s / QUARTER_S + 1;
 		tzset();
-		/* Of the offsets a day before and a day after, those that give this time. */
+		/*
+		 * Tries the UTC offsets of a day before and a day after, and keeps those that give
+		 * this local time.
+		 */
 		int64_t before_s = local_offset_s(civil_s - DAY_S);
 		int64_t after_s = local_offset_s(civil_s + DAY_S);
 		c->offsets_s[0] =
@@ -268,14 +271,16 @@ int64_t calendar_local_stamp(struct calendar *c, int64_t civil_ns)
 
 	int64_t first_ns = civil_ns - c->offsets_s[0] * NS_PER_S;
 	int64_t second_ns = civil_ns - c->offsets_s[1] * NS_PER_S;
-	/* In the hour that happens twice, time does not go back by more than rows are out of order.
+	/*
+	 * In the hour that repeats when summer time ends, choose the reading that does not step far
+	 * back in time.
 	 */
 	c->last_ns = c->has_last && first_ns < c->last_ns - 60 * NS_PER_S ? second_ns : first_ns;
 	c->has_last = true;
 	return c->last_ns;
 }
 
-/* A clock that seems to go back by over half its face has gone round. */
+/* A time of day that seems to go back by over half of the clock's range has wrapped around. */
 static int64_t unwrap(struct calendar *c, const struct date *d)
 {
 	int64_t face_ns = (d->lacks_hour ? HOUR_S : DAY_S) * NS_PER_S, stamp_ns = d->time_ns;

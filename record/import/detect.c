@@ -69,7 +69,7 @@ static const char *first_words(const struct head *head)
 static int search_to_end(struct import *im, struct error *err)
 {
 	const char *first = first_words(&im->head);
-	struct line line;
+	struct text_line line;
 	int got;
 
 	while ((got = text_next(im->text, &line, err)) > 0) {

@@ -1,11 +1,11 @@
 /* Google Benchmark's JSON: a run for each repetition, whose workload is the benchmark's name. */
 #include <string.h>
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/base/strings.h"
 #include "record/import/json.h"
 
-struct file {
+struct benchmark_file {
 	struct import *im;
 	json_t *context;
 	struct names names;
@@ -18,7 +18,7 @@ static const char *text_member(const json_t *object, const char *key)
 	return json_string_value(json_object_get(object, key));
 }
 
-static bool has_name(const struct file *f, const char *stem, const char *ending)
+static bool has_name(const struct benchmark_file *f, const char *stem, const char *ending)
 {
 	char *name = xasprintf("%s%s", stem, ending);
 	bool found = names_find(&f->names, name) != NAMES_NONE;
@@ -27,9 +27,10 @@ static bool has_name(const struct file *f, const char *stem, const char *ending)
 	return found;
 }
 
-/* Old files have no run_type, and only the rows around it tell BM_copy_mean from BM_running_mean.
+/*
+ * Old files have no run_type, and only the rows around it tell BM_copy_mean from BM_running_mean.
  */
-static bool is_aggregate(const struct file *f, const json_t *row, const char *name)
+static bool is_aggregate(const struct benchmark_file *f, const json_t *row, const char *name)
 {
 	static const char *const endings[] = { "_mean", "_median", "_stddev", "_cv",
 					       "_min",	"_max",	   NULL };
@@ -52,8 +53,8 @@ static bool is_aggregate(const struct file *f, const json_t *row, const char *na
 	return found;
 }
 
-static int put_time(struct file *f, const json_t *row, const char *key, const char *result,
-		    struct error *err)
+static int put_time(struct benchmark_file *f, const json_t *row, const char *key,
+		    const char *result, struct error *err)
 {
 	static const char *const units[] = { "s", "ms", "us", "ns" };
 	const char *unit = text_member(row, "time_unit");
@@ -72,7 +73,7 @@ static int put_time(struct file *f, const json_t *row, const char *key, const ch
 			   text_member(row, "name"), unit);
 }
 
-static void put_counters(struct file *f, json_t *row)
+static void put_counters(struct benchmark_file *f, json_t *row)
 {
 	static const char *const settings[] = {
 		"family_index", "per_family_instance_index",
@@ -102,7 +103,8 @@ static void put_counters(struct file *f, json_t *row)
 	}
 }
 
-static void put_info(struct file *f, const json_t *object, const char *member, const char *key)
+static void put_info(struct benchmark_file *f, const json_t *object, const char *member,
+		     const char *key)
 {
 	const char *text = text_member(object, member);
 
@@ -110,7 +112,7 @@ static void put_info(struct file *f, const json_t *object, const char *member, c
 		log_set_info(f->im->log, key, "%s", text);
 }
 
-static int put_run(struct file *f, json_t *row, const char *name, struct error *err)
+static int put_run(struct benchmark_file *f, json_t *row, const char *name, struct error *err)
 {
 	import_begin_run(f->im, 0, 0);
 	import_set_tag(f->im, TAG_WORKLOAD, name);
@@ -125,7 +127,7 @@ static int put_run(struct file *f, json_t *row, const char *name, struct error *
 	return import_end_run(f->im, 0, err);
 }
 
-static int take_row(struct file *f, json_t *row, struct error *err)
+static int take_row(struct benchmark_file *f, json_t *row, struct error *err)
 {
 	const char *name = text_member(row, "name");
 
@@ -148,7 +150,7 @@ static int take_row(struct file *f, json_t *row, struct error *err)
 
 static int take_file(struct import *im, json_t *root, struct error *err)
 {
-	struct file f = { .im = im, .context = json_object_get(root, "context") };
+	struct benchmark_file f = { .im = im, .context = json_object_get(root, "context") };
 	json_t *rows = json_object_get(root, "benchmarks");
 	unsigned runs_before = im->runs;
 	int rc = 0;

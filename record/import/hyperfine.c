@@ -3,22 +3,22 @@
 #include <string.h>
 
 #include "common/base/bytes.h"
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "record/import/json.h"
 
 #define MIB 1048576.0
 
 /* One of the file's results. */
-struct entry {
+struct hyperfine_entry {
 	json_t *json, *parameters;
 	const char *name;
 	size_t workload;  /* entries with the same parameters share one */
 	const char *rest; /* of the name, while a template is being found */
 };
 
-struct file {
+struct hyperfine_file {
 	struct import *im;
-	struct entry *entries;
+	struct hyperfine_entry *entries;
 	size_t count;
 	struct names workloads, variants;
 };
@@ -28,7 +28,7 @@ static const char *parameter_text(const json_t *value)
 	return json_string_value(json_is_object(value) ? json_object_get(value, "value") : value);
 }
 
-static size_t add_workload(struct file *f, json_t *parameters)
+static size_t add_workload(struct hyperfine_file *f, json_t *parameters)
 {
 	struct bytes text = { 0 };
 	const char *key;
@@ -54,14 +54,14 @@ static size_t add_workload(struct file *f, json_t *parameters)
  * Several commands with -L or -P make a matrix. This puts its entries in the order command by
  * command, and gives how many commands there are; or 0 if it is no matrix.
  */
-static size_t arrange_matrix(struct file *f)
+static size_t arrange_matrix(struct hyperfine_file *f)
 {
 	size_t workloads = f->workloads.count, commands = workloads ? f->count / workloads : 0;
 
 	if (workloads < 2 || commands < 2 || commands * workloads != f->count)
 		return 0;
 
-	struct entry *arranged = xcalloc(f->count, sizeof(*arranged));
+	struct hyperfine_entry *arranged = xcalloc(f->count, sizeof(*arranged));
 	size_t *filled = xcalloc(workloads, sizeof(*filled)), i = 0;
 
 	for (; i < f->count && filled[f->entries[i].workload] < commands; i++) {
@@ -77,7 +77,7 @@ static size_t arrange_matrix(struct file *f)
 }
 
 /* The size of the entry's value of a parameter, if the rest of its name starts with that; or -1. */
-static ssize_t value_ahead(const struct entry *e, const char *key)
+static ssize_t value_ahead(const struct hyperfine_entry *e, const char *key)
 {
 	const char *value = parameter_text(json_object_get(e->parameters, key));
 
@@ -85,7 +85,7 @@ static ssize_t value_ahead(const struct entry *e, const char *key)
 }
 
 /* Steps over a parameter that every entry has next, with values that are not all the same. */
-static const char *step_over_parameter(struct entry *entries, size_t count)
+static const char *step_over_parameter(struct hyperfine_entry *entries, size_t count)
 {
 	const char *key;
 	json_t *value;
@@ -109,7 +109,7 @@ static const char *step_over_parameter(struct entry *entries, size_t count)
 }
 
 /* The command as it was typed, with {NAME} for its parameters, or NULL. The caller frees it. */
-static char *find_template(struct entry *entries, size_t count)
+static char *find_template(struct hyperfine_entry *entries, size_t count)
 {
 	struct bytes text = { 0 };
 
@@ -138,7 +138,7 @@ static char *find_template(struct entry *entries, size_t count)
 }
 
 /* A command that is given twice, as in an A/A test, is two variants. */
-static const char *add_variant(struct file *f, const char *name)
+static const char *add_variant(struct hyperfine_file *f, const char *name)
 {
 	size_t known = f->variants.count;
 
@@ -185,7 +185,8 @@ static bool put_measurement(struct log_writer *log, json_t *run)
  * Version 1 has CPU times only as means, and its memory_usage_byte is the peak of all commands so
  * far, so neither is a result of the run.
  */
-static bool put_results(struct log_writer *log, const struct entry *e, json_t *run, size_t index)
+static bool put_results(struct log_writer *log, const struct hyperfine_entry *e, json_t *run,
+			size_t index)
 {
 	const json_t *status =
 		json_is_object(run) ? json_object_get(run, "exit_code")
@@ -200,7 +201,7 @@ static bool put_results(struct log_writer *log, const struct entry *e, json_t *r
 	return true;
 }
 
-static int put_runs(struct file *f, const struct entry *e, const char *variant,
+static int put_runs(struct hyperfine_file *f, const struct hyperfine_entry *e, const char *variant,
 		    const char *workload, struct error *err)
 {
 	json_t *runs = json_object_get(e->json, "times");
@@ -224,13 +225,13 @@ static int put_runs(struct file *f, const struct entry *e, const char *variant,
 	return 0;
 }
 
-static int put_entries(struct file *f, struct error *err)
+static int put_entries(struct hyperfine_file *f, struct error *err)
 {
 	size_t per_command = arrange_matrix(f) ? f->workloads.count : 1;
 	int rc = 0;
 
 	for (size_t first = 0; first < f->count && !rc; first += per_command) {
-		struct entry *entries = f->entries + first;
+		struct hyperfine_entry *entries = f->entries + first;
 		char *template = find_template(entries, per_command);
 		const char *variant = add_variant(f, template ? template : entries->name);
 
@@ -245,12 +246,12 @@ static int put_entries(struct file *f, struct error *err)
 static int take_file(struct import *im, json_t *root, struct error *err)
 {
 	json_t *results = json_object_get(root, "results");
-	struct file f = { .im = im, .count = json_array_size(results) };
+	struct hyperfine_file f = { .im = im, .count = json_array_size(results) };
 	int rc = 0;
 
 	f.entries = xcalloc(f.count, sizeof(*f.entries));
 	for (size_t i = 0; i < f.count && !rc; i++) {
-		struct entry *e = &f.entries[i];
+		struct hyperfine_entry *e = &f.entries[i];
 
 		e->json = json_array_get(results, i);
 		e->parameters = json_object_get(e->json, "parameters");

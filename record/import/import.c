@@ -103,7 +103,7 @@ void import_note_foreign(struct import *im, uint64_t line, const char *text)
 	im->foreign.first_line = line;
 }
 
-int import_next_own_line(struct import *im, struct line *line, struct error *err)
+int import_next_own_line(struct import *im, struct text_line *line, struct error *err)
 {
 	int got;
 

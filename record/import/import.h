@@ -66,7 +66,7 @@ struct import {
 	void *pause_context;
 	int64_t read_ns; /* when input last came, by the monotonic clock */
 
-	/* The rest is the frame's own. */
+	/* The rest is private to import.c and import_file.c. */
 	int fd;
 	bool is_file, in_run;
 	int64_t flushed_ns;
@@ -81,7 +81,8 @@ struct import {
 	} foreign;
 };
 
-/* Formats use these in place of the writer's: they add the provenance, and --tag wins over theirs.
+/*
+ * Formats use these in place of the writer's: they add the provenance, and --tag wins over theirs.
  */
 void import_begin_run(struct import *im, int64_t wall_ns, int64_t monotonic_ns);
 int import_end_run(struct import *im, int64_t end_ns, struct error *err);
@@ -90,7 +91,7 @@ void import_set_tag(struct import *im, const char *key, const char *value);
 /* The first format whose `owns_line` takes this line, or NULL. */
 const struct import_format *import_line_owner(const struct import *im, const char *line);
 /* As text_next(), but passes over the lines that are not the format's `owns_line`. */
-int import_next_own_line(struct import *im, struct line *line, struct error *err);
+int import_next_own_line(struct import *im, struct text_line *line, struct error *err);
 /* For a line that was left out: if another format owns it, a warning at the end will say so. */
 void import_note_foreign(struct import *im, uint64_t line, const char *text);
 /* Counts a line that was left out. One warning at the end has the count, and the first cause. */

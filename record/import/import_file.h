@@ -1,4 +1,5 @@
-/* Imports one input from start to end: finds its format, reads it, and reports what was left out.
+/*
+ * Imports one input from start to end: finds its format, reads it, and reports what was left out.
  */
 #pragma once
 

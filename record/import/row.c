@@ -5,7 +5,7 @@
 
 #define BLANKS " \t"
 
-static void add_cell(struct row *row, char *start, char *end)
+static void add_cell(struct text_row *row, char *start, char *end)
 {
 	while (start < end && (*start == ' ' || *start == '\t'))
 		start++;
@@ -15,7 +15,7 @@ static void add_cell(struct row *row, char *start, char *end)
 	*ARRAY_ADD(row->cells) = start;
 }
 
-static void split_words(struct row *row, char *text)
+static void split_words(struct text_row *row, char *text)
 {
 	char *rest;
 
@@ -35,7 +35,7 @@ static char *cell_end(char *start, char separator)
 	return strchrnul(start, separator);
 }
 
-static void split_plain(struct row *row, char *text, char separator)
+static void split_plain(struct text_row *row, char *text, char separator)
 {
 	for (bool more = true; more;) {
 		char *end = cell_end(text, separator);
@@ -49,7 +49,7 @@ static void split_plain(struct row *row, char *text, char separator)
 /* The store has room for all the cells, so it does not move. */
 static void take_cell(void *text, size_t size, void *context)
 {
-	struct row *row = context;
+	struct text_row *row = context;
 	char *start = (char *)row->store.data + row->store.size;
 
 	if (size)
@@ -63,7 +63,7 @@ static int is_space(unsigned char c)
 	return c == ' ';
 }
 
-static bool split_quoted(struct row *row, const char *text, size_t size, char separator)
+static bool split_quoted(struct text_row *row, const char *text, size_t size, char separator)
 {
 	struct csv_parser parser;
 
@@ -120,7 +120,7 @@ static char *clean_text(const char *text)
 	return clean;
 }
 
-static bool split_utf8(struct row *row, const char *text, char separator)
+static bool split_utf8(struct text_row *row, const char *text, char separator)
 {
 	size_t size = strlen(text);
 
@@ -137,7 +137,7 @@ static bool split_utf8(struct row *row, const char *text, char separator)
 	return true;
 }
 
-bool row_split(struct row *row, const char *text, char separator)
+bool row_split(struct text_row *row, const char *text, char separator)
 {
 	char *converted = is_ascii(text) ? NULL : clean_text(text);
 	bool is_closed = split_utf8(row, converted ? converted : text, separator);
@@ -146,7 +146,7 @@ bool row_split(struct row *row, const char *text, char separator)
 	return is_closed;
 }
 
-void row_copy(struct row *to, const struct row *from)
+void row_copy(struct text_row *to, const struct text_row *from)
 {
 	size_t size = 0;
 
@@ -161,20 +161,20 @@ void row_copy(struct row *to, const struct row *from)
 	}
 }
 
-void row_remove(struct row *row, size_t index)
+void row_remove(struct text_row *row, size_t index)
 {
 	memmove(&row->cells.items[index], &row->cells.items[index + 1],
 		(--row->cells.count - index) * sizeof(char *));
 }
 
-void row_free(struct row *row)
+void row_free(struct text_row *row)
 {
 	free(row->cells.items);
 	free(row->store.data);
-	*row = (struct row){ 0 };
+	*row = (struct text_row){ 0 };
 }
 
-size_t row_find(const struct row *row, const char *text)
+size_t row_find(const struct text_row *row, const char *text)
 {
 	for (size_t i = 0; i < row->cells.count; i++)
 		if (!strcasecmp(row->cells.items[i], text))
@@ -182,7 +182,7 @@ size_t row_find(const struct row *row, const char *text)
 	return NAMES_NONE;
 }
 
-size_t row_width(const struct row *row)
+size_t row_width(const struct text_row *row)
 {
 	size_t width = row->cells.count;
 
@@ -191,7 +191,7 @@ size_t row_width(const struct row *row)
 	return width;
 }
 
-bool row_equals(const struct row *a, const struct row *b)
+bool row_equals(const struct text_row *a, const struct text_row *b)
 {
 	size_t width = row_width(a);
 

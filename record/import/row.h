@@ -2,10 +2,10 @@
 #pragma once
 
 #include "common/base/bytes.h"
-#include "common/base/names.h"
+#include "common/base/intern.h"
 
 /* All zeros is an empty row. */
-struct row {
+struct text_row {
 	ARRAY(char *) cells; /* unquoted, with no blanks around them */
 	struct bytes store;
 };
@@ -15,14 +15,14 @@ struct row {
  * With the separator ' ', the cells are the words. Returns false if the text ends inside quotes, as
  * when a cell goes on in the next line.
  */
-bool row_split(struct row *row, const char *text, char separator);
-void row_copy(struct row *to, const struct row *from);
+bool row_split(struct text_row *row, const char *text, char separator);
+void row_copy(struct text_row *to, const struct text_row *from);
 /* Takes a cell out. */
-void row_remove(struct row *row, size_t index);
-void row_free(struct row *row);
+void row_remove(struct text_row *row, size_t index);
+void row_free(struct text_row *row);
 
 /* The index of the first cell with this text, in any case, or NAMES_NONE. */
-size_t row_find(const struct row *row, const char *text);
+size_t row_find(const struct text_row *row, const char *text);
 /* How many cells it has, less the empty ones at its end. */
-size_t row_width(const struct row *row);
-bool row_equals(const struct row *a, const struct row *b);
+size_t row_width(const struct text_row *row);
+bool row_equals(const struct text_row *a, const struct text_row *b);

@@ -1,10 +1,11 @@
-/* A table with a row for each run: a variant, maybe a workload and a round, and then its results.
+/*
+ * A table with a row for each run: a variant, maybe a workload and a round, and then its results.
  */
 #include <string.h>
 
 #include "common/base/clock.h"
 #include "common/output/escape.h"
-#include "record/import/sheet.h"
+#include "record/import/csv_reader.h"
 #include "record/import/table/heading.h"
 #include "record/import/table/layout.h"
 
@@ -16,12 +17,12 @@ struct run_column {
 };
 
 struct runs_table {
-	struct sheet sheet;
+	struct csv_reader reader;
 	struct run_column *columns;
 	size_t count, variant;
 };
 
-static bool is_header(const struct row *row)
+static bool is_header(const struct text_row *row)
 {
 	return row_width(row) > 1 && row_find(row, TAG_VARIANT) != NAMES_NONE;
 }
@@ -57,7 +58,7 @@ static struct run_column column_from(const char *title)
 
 static int read_columns(struct runs_table *t, struct error *err)
 {
-	const struct row *header = &t->sheet.header;
+	const struct text_row *header = &t->reader.header;
 	struct names seen = { 0 };
 	int rc = 0;
 
@@ -68,7 +69,7 @@ static int read_columns(struct runs_table *t, struct error *err)
 
 		*c = column_from(header->cells.items[t->count]);
 		if (*c->name && names_find(&seen, c->name) != NAMES_NONE)
-			rc = import_fail(t->sheet.im, t->sheet.header_line, err,
+			rc = import_fail(t->reader.im, t->reader.header_line, err,
 					 "two columns are named '%s'", c->name);
 		names_add(&seen, c->name);
 	}
@@ -77,7 +78,7 @@ static int read_columns(struct runs_table *t, struct error *err)
 }
 
 /* A column with no unit takes that of its first number. False if the cell's is of another kind. */
-static bool convert(struct run_column *c, struct cell *cell)
+static bool convert(struct run_column *c, struct parsed_cell *cell)
 {
 	if (!c->has_numbers && !*c->unit) {
 		free(c->unit);
@@ -106,11 +107,11 @@ static const char *tag_text(const struct run_column *c, const char *text,
 	return out;
 }
 
-static void put_cell(struct runs_table *t, size_t index, struct cell *cell)
+static void put_cell(struct runs_table *t, size_t index, struct parsed_cell *cell)
 {
-	struct import *im = t->sheet.im;
+	struct import *im = t->reader.im;
 	struct run_column *c = &t->columns[index];
-	const char *text = csv_unguard(t->sheet.row.cells.items[index]);
+	const char *text = csv_unguard(t->reader.row.cells.items[index]);
 	char numeral[NUMBER_TEXT_SIZE];
 
 	if (!*c->name || !*text || cell->type == CELL_MISSING)
@@ -120,7 +121,7 @@ static void put_cell(struct runs_table *t, size_t index, struct cell *cell)
 		c->has_numbers = true;
 	} else {
 		import_set_tag(im, c->name, tag_text(c, text, numeral));
-		c->text_line = c->text_line ? c->text_line : t->sheet.line;
+		c->text_line = c->text_line ? c->text_line : t->reader.line;
 	}
 	if (c->has_numbers && c->text_line && !c->warned)
 		import_warn(im, c->text_line,
@@ -129,17 +130,17 @@ static void put_cell(struct runs_table *t, size_t index, struct cell *cell)
 	c->warned = c->has_numbers && c->text_line;
 }
 
-static int put_row(struct runs_table *t, struct cell *cells, struct error *err)
+static int put_row(struct runs_table *t, struct parsed_cell *cells, struct error *err)
 {
-	struct sheet *s = &t->sheet;
+	struct csv_reader *s = &t->reader;
 
 	if (!*s->row.cells.items[t->variant]) {
 		import_skip(s->im, s->line, "it names no variant");
 		return 0;
 	}
 	for (size_t i = 0; i < t->count; i++) {
-		cells[i] = (struct cell){ .type = CELL_TEXT };
-		if (!t->columns[i].is_tag && sheet_cell(s, i, &cells[i], err) < 0)
+		cells[i] = (struct parsed_cell){ .type = CELL_TEXT };
+		if (!t->columns[i].is_tag && csv_reader_cell(s, i, &cells[i], err) < 0)
 			return -1;
 	}
 	import_begin_run(s->im, 0, 0);
@@ -151,10 +152,10 @@ static int put_row(struct runs_table *t, struct cell *cells, struct error *err)
 static int read_runs(struct import *im, struct error *err)
 {
 	struct runs_table t = { 0 };
-	int rc = sheet_open(&t.sheet, im, is_header, err) < 0 ? -1 : read_columns(&t, err);
-	struct cell *cells = xcalloc(t.count, sizeof(*cells));
+	int rc = csv_reader_open(&t.reader, im, is_header, err) < 0 ? -1 : read_columns(&t, err);
+	struct parsed_cell *cells = xcalloc(t.count, sizeof(*cells));
 
-	while (!rc && (rc = sheet_next(&t.sheet, err)) > 0)
+	while (!rc && (rc = csv_reader_next(&t.reader, err)) > 0)
 		rc = put_row(&t, cells, err);
 	for (size_t i = 0; i < t.count; i++) {
 		free(t.columns[i].name);
@@ -162,11 +163,11 @@ static int read_runs(struct import *im, struct error *err)
 	}
 	free(t.columns);
 	free(cells);
-	sheet_close(&t.sheet);
+	csv_reader_close(&t.reader);
 	return rc;
 }
 
-/* --time and --interval say that the rows are readings, whatever the columns are called. */
+/* --time and --interval mean that the rows are readings, whatever the columns are called. */
 static int read_runs_or_trace(struct import *im, struct error *err)
 {
 	const struct import_options *o = im->options;
@@ -179,7 +180,7 @@ static int read_runs_or_trace(struct import *im, struct error *err)
 
 static bool detect(const struct head *head)
 {
-	return sheet_detect(head, is_header);
+	return csv_reader_detect(head, is_header);
 }
 
 const struct import_format runs_csv_format = {

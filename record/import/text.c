@@ -167,7 +167,7 @@ static int fill(struct text *t, struct error *err)
 	return 0;
 }
 
-/* Files that were joined have one at the start of each. */
+/* Files that were concatenated have a byte order mark at the start of each part. */
 static size_t bom_size(const void *text, size_t size)
 {
 	return size >= BOM_SIZE && !memcmp(text, BOM, BOM_SIZE) ? BOM_SIZE : 0;
@@ -202,7 +202,7 @@ void head_free(struct head *head)
 	*head = (struct head){ 0 };
 }
 
-int text_next(struct text *t, struct line *line, struct error *err)
+int text_next(struct text *t, struct text_line *line, struct error *err)
 {
 	const uint8_t *newline;
 
@@ -224,13 +224,13 @@ int text_next(struct text *t, struct line *line, struct error *err)
 	if (!newline && end == t->position)
 		return 0;
 	t->decoded.data[end] = '\0';
-	*line = (struct line){ (char *)t->decoded.data + t->position, end - t->position,
-			       ++t->lines_read, newline != NULL };
+	*line = (struct text_line){ (char *)t->decoded.data + t->position, end - t->position,
+				    ++t->lines_read, newline != NULL };
 	t->position = t->searched = end + line->ended;
 	return 1;
 }
 
-void text_unread(struct text *t, const struct line *line)
+void text_unread(struct text *t, const struct text_line *line)
 {
 	line->text[line->size] = '\n';
 	t->position = t->searched = (size_t)((uint8_t *)line->text - t->decoded.data);

@@ -12,7 +12,7 @@
 #define HEAD_MAX_LINES 256
 #define HEAD_MAX_BYTES (1u << 20)
 
-struct line {
+struct text_line {
 	char *text; /* without its newline; the caller may change it until it reads again */
 	size_t size;
 	uint64_t number; /* from 1 */
@@ -37,9 +37,9 @@ int text_extend_head(struct text *t, struct head *head, struct error *err);
 void head_free(struct head *head);
 
 /* Returns 1 with a line, 0 at the end, or -1. */
-int text_next(struct text *t, struct line *line, struct error *err);
+int text_next(struct text *t, struct text_line *line, struct error *err);
 /* Puts back the line that was just read, which must not have been changed. */
-void text_unread(struct text *t, const struct line *line);
+void text_unread(struct text *t, const struct text_line *line);
 /*
  * For formats that are not lines: shows what is unread, reading only if that is nothing. Returns
  * its size, 0 at the end, or -1. text_take() then takes the first `size` bytes of it.

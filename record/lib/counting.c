@@ -7,7 +7,7 @@
 struct gpurec_counters {
 	struct perf_events events;
 	struct perf_counters *counters;
-	/* The kernel's reset leaves the times alone, so ours is a read that is subtracted. */
+	/* The kernel's reset does not clear the times, so we reset by subtracting a reading. */
 	struct perf_count *zero, *now;
 };
 

@@ -43,8 +43,10 @@ enum {
 
 struct gpurec_counters;
 
-/* Since the opening or the last reset. The count is never scaled; it is full if the times are
- * equal. */
+/*
+ * Since the opening or the last reset. The count is never scaled; it is full if the times are
+ * equal.
+ */
 struct gpurec_reading {
 	uint64_t count;
 	uint64_t enabled_ns;

@@ -79,7 +79,7 @@ char *mp_parse(char *at, struct mp_record *record)
 		record->kind = MP_WARNING;
 		record->text = trim_end(at + 6);
 	} else if (!next && !strncmp(at, "M:", 2) && parse_reading(at + 2, record)) {
-		/* One that another record broke into may have lost digits. */
+		/* A record that another one interrupted may have lost digits. */
 		record->kind = MP_READING;
 	}
 	return next;

@@ -3,19 +3,19 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "record/session/shell_quote.h"
 #include "record/session/signals.h"
-#include "record/session/words.h"
 
 /* Between SIGTERM and SIGKILL, when -d ends the command. */
 #define GRACE_NS (5 * NS_PER_S)
-/* A signal that comes sooner after the end is taken for an echo of the one that caused it. */
+/* A signal within this time after the end is taken as a duplicate of the one that caused it. */
 #define SIGNAL_ECHO_NS NS_PER_S
 
 struct take {
 	struct recording *recording;
 	struct session *session;
 	struct launcher *launcher;
-	struct sink *sink;
+	struct writer_thread *writer_thread;
 	const char *program;
 	int64_t until_ns;
 };
@@ -62,13 +62,13 @@ static const struct outcome *settle_command(const struct take *t, struct error *
 
 static int report_sink_failure(const struct take *t, struct error *err)
 {
-	errno = sink_failure(t->sink);
+	errno = writer_thread_failure(t->writer_thread);
 	t->recording->reader_left = errno == EPIPE;
 	return errno ? error_errno(err, "cannot write %s", t->recording->destination->out->name)
 		     : 0;
 }
 
-/* The work matters more than its recording, so the command goes on to its end. */
+/* The command matters more than its recording, so it runs to its end after the log has failed. */
 static void outlast_failure(const struct take *t, struct log_writer *log)
 {
 	struct error cause;
@@ -87,9 +87,9 @@ static int record(struct take *t, struct log_writer *log, struct error *err)
 	char *command = r->command ? words_join(r->command) : NULL;
 
 	session_begin(t->session,
-		      &(struct journal_output){
-			      log, r->destination->is_pipe ? PIPE_BATCH_NS : FILE_BATCH_NS, t->sink,
-			      r->buffer_bytes },
+		      &(struct backpressure_output){
+			      log, r->destination->is_pipe ? PIPE_BATCH_NS : FILE_BATCH_NS,
+			      t->writer_thread, r->buffer_bytes },
 		      command);
 	free(command);
 	t->until_ns = o->duration_ns ? session_zero_ns(t->session) + o->duration_ns : NO_DEADLINE;
@@ -109,7 +109,9 @@ static int record(struct take *t, struct log_writer *log, struct error *err)
 	return session_end(t->session, err);
 }
 
-/* Opening a GPU can take seconds, and a Ctrl-C meanwhile reached no command. */
+/*
+ * Opening a GPU can take seconds, and a Ctrl-C in that time must stop us before the command starts.
+ */
 static bool was_called_off(struct recording *r)
 {
 	int number = r->command ? signals_take(r->setup.signal_fd).number : 0;
@@ -124,11 +126,11 @@ static void finish_writing(const struct take *t)
 {
 	int signal_fd = t->recording->setup.signal_fd;
 
-	if (sink_wait(t->sink, SIGNAL_ECHO_NS))
+	if (writer_thread_wait(t->writer_thread, SIGNAL_ECHO_NS))
 		return;
 	while (signals_take(signal_fd).number)
 		continue;
-	while (!sink_wait(t->sink, SIGNAL_ECHO_NS / 10)) {
+	while (!writer_thread_wait(t->writer_thread, SIGNAL_ECHO_NS / 10)) {
 		int number = signals_take(signal_fd).number;
 
 		if (number)
@@ -147,11 +149,11 @@ int recording_run(struct recording *r, struct session *session, struct error *er
 		.fds = { -1, r->destination->is_standard_output ? STDERR_FILENO : -1, -1 },
 	};
 
-	t.sink = sink_open(r->destination->out, err);
-	if (!t.sink)
+	t.writer_thread = writer_thread_open(r->destination->out, err);
+	if (!t.writer_thread)
 		return -1;
 
-	struct log_writer *log = log_writer_new(sink_write, t.sink);
+	struct log_writer *log = log_writer_new(writer_thread_write, t.writer_thread);
 	int rc = session_attach(session, r->command ? &launch : NULL, true, err);
 	if (rc == 0) {
 		rc = was_called_off(r) ? -1 : record(&t, log, err);
@@ -161,7 +163,7 @@ int recording_run(struct recording *r, struct session *session, struct error *er
 	finish_writing(&t);
 	if (report_sink_failure(&t, err) < 0)
 		rc = -1;
-	sink_close(t.sink);
+	writer_thread_close(t.writer_thread);
 	log_writer_free(log);
 	return rc;
 }

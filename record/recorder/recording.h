@@ -4,7 +4,7 @@
 #include "record/session/destination.h"
 #include "record/session/session.h"
 
-/* As timeout(1) and the shells have them. */
+/* The exit statuses of timeout(1) and the shells. */
 enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN, EXIT_NOT_FOUND };
 
 struct recording {
@@ -15,7 +15,7 @@ struct recording {
 	/* Told at once when the log fails while the command goes on. */
 	void (*on_failure)(const struct error *err);
 
-	/* What came of it. */
+	/* The outcome. */
 	int status; /* the command's, or why it could not start; 0 without one */
 	bool reader_left;
 	uint64_t left_out;

@@ -13,10 +13,10 @@
 
 struct launcher {
 	int socket;
-	pid_t keeper, command;
-	struct keeper_board *board;
+	pid_t supervisor, command;
+	struct supervisor_shared *shared;
 	enum { IDLE, PLANNED, HELD, RUNNING } state;
-	struct bytes order;
+	struct bytes request;
 	int fds[3]; /* that go with it */
 	size_t fd_count;
 	bool has_descendants;
@@ -25,28 +25,28 @@ struct launcher {
 
 struct launcher *launcher_open(enum launcher_kind kind, struct error *err)
 {
-	struct keeper_board *board = mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE,
-					  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct supervisor_shared *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+						MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	int sockets[2];
 
-	if (board == MAP_FAILED ||
+	if (shared == MAP_FAILED ||
 	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) < 0) {
 		error_errno(err, "cannot prepare to run commands");
 		return NULL;
 	}
 
-	pid_t keeper = fork();
-	if (keeper == 0) {
+	pid_t supervisor = fork();
+	if (supervisor == 0) {
 		close(sockets[0]);
-		keeper_run(sockets[1], kind, board);
+		supervisor_run(sockets[1], kind, shared);
 	}
-	if (keeper < 0)
+	if (supervisor < 0)
 		error_errno(err, "cannot start a process");
 	close(sockets[1]);
 
 	struct launcher *l = xcalloc(1, sizeof(*l));
-	*l = (struct launcher){ .socket = sockets[0], .keeper = keeper, .board = board };
-	if (keeper > 0)
+	*l = (struct launcher){ .socket = sockets[0], .supervisor = supervisor, .shared = shared };
+	if (supervisor > 0)
 		return l;
 	launcher_close(l);
 	return NULL;
@@ -56,22 +56,22 @@ void launcher_close(struct launcher *l)
 {
 	if (!l)
 		return;
-	/* A later keeper has a copy of the descriptor, so closing it would not be seen. */
+	/* A later supervisor has a copy of the descriptor, so closing it would not be seen. */
 	shutdown(l->socket, SHUT_RDWR);
 	close(l->socket);
-	while (l->keeper > 0 && waitpid(l->keeper, NULL, 0) < 0 && errno == EINTR)
+	while (l->supervisor > 0 && waitpid(l->supervisor, NULL, 0) < 0 && errno == EINTR)
 		continue;
-	munmap(l->board, sizeof(*l->board));
-	free(l->order.data);
+	munmap(l->shared, sizeof(*l->shared));
+	free(l->request.data);
 	free(l);
 }
 
 /* Takes the next reply. */
 static enum reply_kind receive_reply(struct launcher *l)
 {
-	struct reply reply;
+	struct supervisor_reply reply;
 
-	if (!keeper_receive(l->socket, &reply, sizeof(reply))) {
+	if (!supervisor_receive(l->socket, &reply, sizeof(reply))) {
 		l->outcome = (struct outcome){ .status = 128 + SIGKILL,
 					       .signal = SIGKILL,
 					       .is_unknown = true };
@@ -119,36 +119,36 @@ static bool send_with_fds(int socket, const struct bytes *b, const int *fds, siz
 	}
 
 	ssize_t sent = sendmsg(socket, &message, MSG_NOSIGNAL);
-	return sent > 0 && keeper_send(socket, b->data + sent, b->size - (size_t)sent);
+	return sent > 0 && supervisor_send(socket, b->data + sent, b->size - (size_t)sent);
 }
 
 static void write_order(struct launcher *l, const struct launch *launch, bool goes_at_once)
 {
 	const char *program = launch->program ? launch->program : launch->argv[0];
-	struct order order = { .kind = ORDER_HOLD,
-			       .has_cpus = launch->cpus,
-			       .goes_at_once = goes_at_once };
+	struct supervisor_request request = { .kind = REQUEST_HOLD,
+					      .has_cpus = launch->cpus,
+					      .goes_at_once = goes_at_once };
 
-	l->board->started = false;
-	l->order.size = l->fd_count = 0;
+	l->shared->started = false;
+	l->request.size = l->fd_count = 0;
 	for (int i = 0; i < 3; i++) {
-		order.has_fd[i] = launch->fds[i] >= 0;
-		if (order.has_fd[i])
+		request.has_fd[i] = launch->fds[i] >= 0;
+		if (request.has_fd[i])
 			l->fds[l->fd_count++] = launch->fds[i];
 	}
 	if (launch->cpus)
-		order.cpus = *launch->cpus;
-	bytes_add(&l->order, &order, sizeof(order));
-	bytes_add(&l->order, program, strlen(program) + 1);
-	order.argument_count = pack_strings(&l->order, launch->argv);
-	order.variable_count = pack_strings(&l->order, launch->environment);
-	order.strings_size = l->order.size - sizeof(order);
-	memcpy(l->order.data, &order, sizeof(order));
+		request.cpus = *launch->cpus;
+	bytes_add(&l->request, &request, sizeof(request));
+	bytes_add(&l->request, program, strlen(program) + 1);
+	request.argument_count = pack_strings(&l->request, launch->argv);
+	request.variable_count = pack_strings(&l->request, launch->environment);
+	request.strings_size = l->request.size - sizeof(request);
+	memcpy(l->request.data, &request, sizeof(request));
 }
 
 static bool send_order(const struct launcher *l)
 {
-	return send_with_fds(l->socket, &l->order, l->fds, l->fd_count);
+	return send_with_fds(l->socket, &l->request, l->fds, l->fd_count);
 }
 
 pid_t launcher_hold(struct launcher *l, const struct launch *launch, struct error *err)
@@ -174,7 +174,7 @@ void launcher_plan(struct launcher *l, const struct launch *launch)
 static void let_go(struct launcher *l, char go)
 {
 	if (l->state == HELD) {
-		keeper_send(l->socket, &go, 1);
+		supervisor_send(l->socket, &go, 1);
 		l->state = RUNNING;
 	} else if (l->state == PLANNED) {
 		l->state = go && send_order(l) ? RUNNING : IDLE;
@@ -204,12 +204,12 @@ bool launcher_is_running(const struct launcher *l)
 
 bool launcher_has_started(const struct launcher *l)
 {
-	return l->board->started;
+	return l->shared->started;
 }
 
 struct tree_root launcher_tree_root(const struct launcher *l)
 {
-	return (struct tree_root){ l->command, true, l->keeper, &l->board->reaped_ns };
+	return (struct tree_root){ l->command, true, l->supervisor, &l->shared->reaped_ns };
 }
 
 int launcher_fd(const struct launcher *l)
@@ -227,8 +227,10 @@ const struct outcome *launcher_wait(struct launcher *l)
 void launcher_signal(struct launcher *l, int signal)
 {
 	if (l->state == RUNNING)
-		keeper_send(l->socket, &(struct order){ .kind = ORDER_SIGNAL, .signal = signal },
-			    sizeof(struct order));
+		supervisor_send(
+			l->socket,
+			&(struct supervisor_request){ .kind = REQUEST_SIGNAL, .signal = signal },
+			sizeof(struct supervisor_request));
 }
 
 bool launcher_end_all(struct launcher *l, int64_t grace_ns)
@@ -236,8 +238,10 @@ bool launcher_end_all(struct launcher *l, int64_t grace_ns)
 	launcher_cancel(l);
 	if (l->state == IDLE && !l->has_descendants)
 		return false;
-	keeper_send(l->socket, &(struct order){ .kind = ORDER_END_ALL, .grace_ns = grace_ns },
-		    sizeof(struct order));
+	supervisor_send(
+		l->socket,
+		&(struct supervisor_request){ .kind = REQUEST_END_ALL, .grace_ns = grace_ns },
+		sizeof(struct supervisor_request));
 	while (receive_reply(l) != REPLY_ALL_ENDED)
 		continue;
 	return true;

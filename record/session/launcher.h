@@ -1,12 +1,12 @@
 /*
- * Starts commands, one at a time, from a small process of its own: the keeper. A command would
+ * Starts commands, one at a time, from a small process of its own: the supervisor. A command would
  * otherwise report the recorder's memory as its max_rss, and its orphans would leave the tree.
  */
 #pragma once
 
 #include <sched.h>
 
-#include "record/session/keeper.h"
+#include "record/session/supervisor.h"
 #include "record/source/core/process_tree.h"
 
 struct launch {

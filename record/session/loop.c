@@ -25,24 +25,24 @@ static int64_t run_now_ns(const struct session *s)
 	return clock_ns(CLOCK_MONOTONIC) - s->set.run.zero_ns;
 }
 
-static bool ticks_on_loop(const struct feed *f)
+static bool ticks_on_loop(const struct source_slot *f)
 {
-	return f->has_begun && !f->has_thread && feed_is_polled(f);
+	return f->has_begun && !f->has_thread && source_slot_is_polled(f);
 }
 
-static bool ticks_on_thread(const struct feed *f)
+static bool ticks_on_thread(const struct source_slot *f)
 {
 	return f->has_begun && f->has_thread;
 }
 
-static void for_each_thread(struct session *s, void (*act)(struct feed *f, int64_t until_ns),
+static void for_each_thread(struct session *s, void (*act)(struct source_slot *f, int64_t until_ns),
 			    int64_t patience_ns)
 {
 	int64_t until_ns = clock_ns(CLOCK_MONOTONIC) + patience_ns;
 
-	for (size_t i = 0; i < s->set.feeds.count; i++)
-		if (ticks_on_thread(s->set.feeds.items[i]))
-			act(s->set.feeds.items[i], until_ns);
+	for (size_t i = 0; i < s->set.slots.count; i++)
+		if (ticks_on_thread(s->set.slots.items[i]))
+			act(s->set.slots.items[i], until_ns);
 }
 
 /* Reads the sources that are due. Returns when the next one is. */
@@ -50,8 +50,8 @@ static int64_t tick(struct session *s, int64_t now_ns)
 {
 	int64_t next_ns = NOT_DUE;
 
-	for (size_t i = 0; i < s->set.feeds.count; i++) {
-		struct feed *f = s->set.feeds.items[i];
+	for (size_t i = 0; i < s->set.slots.count; i++) {
+		struct source_slot *f = s->set.slots.items[i];
 
 		if (!ticks_on_loop(f))
 			continue;
@@ -59,9 +59,10 @@ static int64_t tick(struct session *s, int64_t now_ns)
 			int64_t stamp_ns = run_now_ns(s);
 
 			s->has_ticked = true;
-			feed_schedule(f, stamp_ns);
-			f->source->ops->read(f->source, feed_stamp_ns(f, stamp_ns));
-			s->flush_ns = min_ns(s->flush_ns, now_ns + s->set.journal.output.batch_ns);
+			source_slot_schedule(f, stamp_ns);
+			f->source->ops->read(f->source, source_slot_stamp_ns(f, stamp_ns));
+			s->flush_ns =
+				min_ns(s->flush_ns, now_ns + s->set.backpressure.output.batch_ns);
 		}
 		next_ns = min_ns(next_ns, f->next_ns);
 	}
@@ -89,26 +90,26 @@ static void describe_run(struct session *s, const char *command)
 
 static void begin_sources(struct session *s)
 {
-	for (size_t i = 0; i < s->set.feeds.count; i++) {
-		struct feed *f = s->set.feeds.items[i];
+	for (size_t i = 0; i < s->set.slots.count; i++) {
+		struct source_slot *f = s->set.slots.items[i];
 
 		f->has_begun = f->is_attached;
 		f->next_ns = 0;
 		if (f->has_begun && f->source->ops->begin)
 			f->source->ops->begin(f->source);
 	}
-	for (size_t i = 0; i < s->set.feeds.count; i++)
-		if (ticks_on_thread(s->set.feeds.items[i]))
-			worker_begin_ticks(s->set.feeds.items[i]);
+	for (size_t i = 0; i < s->set.slots.count; i++)
+		if (ticks_on_thread(s->set.slots.items[i]))
+			worker_begin_ticks(s->set.slots.items[i]);
 }
 
-void session_begin(struct session *s, const struct journal_output *output, const char *command)
+void session_begin(struct session *s, const struct backpressure_output *output, const char *command)
 {
-	journal_begin(&s->set.journal, output);
+	backpressure_begin(&s->set.backpressure, output);
 	names_clear(&s->set.run_warnings);
 	s->cpu_at_begin_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	s->set.end_ns = 0;
-	s->flush_ns = min_ns(output->batch_ns, output->sink ? PIPE_BATCH_NS : NOT_DUE);
+	s->flush_ns = min_ns(output->batch_ns, output->writer_thread ? PIPE_BATCH_NS : NOT_DUE);
 	s->clocks_ns = CLOCKS_PERIOD_NS;
 	s->set.run.is_last_read = false;
 	s->set.run.log = output->log;
@@ -118,7 +119,7 @@ void session_begin(struct session *s, const struct journal_output *output, const
 	s->set.run.zero_ns = zero.monotonic_ns;
 	wall_clock_begin(&s->wall_clock, zero.wall_ns);
 	log_begin_run(output->log, s->set.run.zero_wall_ns, s->set.run.zero_ns);
-	feeds_declare_streams(&s->set);
+	source_set_declare_streams(&s->set);
 	s->set.is_recording = true;
 	begin_sources(s);
 	tick(s, 0);
@@ -137,8 +138,8 @@ static void note_missed_ticks(struct session *s, int64_t now_ns)
 {
 	uint64_t on_loop = 0;
 
-	for (size_t i = 0; i < s->set.feeds.count && !s->set.journal.is_stalled; i++) {
-		struct feed *f = s->set.feeds.items[i];
+	for (size_t i = 0; i < s->set.slots.count && !s->set.backpressure.is_stalled; i++) {
+		struct source_slot *f = s->set.slots.items[i];
 
 		pthread_mutex_lock(&f->lock);
 		uint64_t missed = f->missed_ticks;
@@ -161,14 +162,15 @@ static int64_t drain_all(struct session *s, int64_t now_ns)
 {
 	int64_t settled_ns = now_ns;
 
-	for (size_t i = 0; i < s->set.feeds.count; i++)
-		if (s->set.feeds.items[i]->has_begun)
-			settled_ns = min_ns(settled_ns, feed_drain(s->set.feeds.items[i], now_ns));
+	for (size_t i = 0; i < s->set.slots.count; i++)
+		if (s->set.slots.items[i]->has_begun)
+			settled_ns = min_ns(settled_ns,
+					    source_slot_drain(s->set.slots.items[i], now_ns));
 	note_missed_ticks(s, now_ns);
 	return settled_ns;
 }
 
-/* Now and again, and as soon as the wall clock has stepped. */
+/* Records the clocks periodically, and as soon as the wall clock has stepped. */
 static void put_clocks(struct session *s)
 {
 	struct clock_pair now = wall_clock_read(s->set.run.zero_ns);
@@ -185,13 +187,13 @@ static void put_clocks(struct session *s)
  */
 static int64_t idle_flush_ns(struct session *s, int64_t now_ns, int64_t next_tick_ns)
 {
-	int64_t batch_ns = s->set.journal.output.batch_ns;
+	int64_t batch_ns = s->set.backpressure.output.batch_ns;
 	int64_t due_ns = now_ns + max_ns(batch_ns, min_ns(s->set.setup.interval_ns, FILE_BATCH_NS));
 
 	if (next_tick_ns <= due_ns + THREAD_SLACK_NS && batch_ns < FILE_BATCH_NS)
 		due_ns = next_tick_ns + batch_ns;
-	for (size_t i = 0; i < s->set.feeds.count; i++) {
-		const struct feed *f = s->set.feeds.items[i];
+	for (size_t i = 0; i < s->set.slots.count; i++) {
+		const struct source_slot *f = s->set.slots.items[i];
 		int64_t period_ns = f->source->period_ns;
 
 		if (ticks_on_thread(f))
@@ -204,8 +206,8 @@ static int64_t idle_flush_ns(struct session *s, int64_t now_ns, int64_t next_tic
 
 static bool has_threads(const struct session *s)
 {
-	for (size_t i = 0; i < s->set.feeds.count; i++)
-		if (ticks_on_thread(s->set.feeds.items[i]))
+	for (size_t i = 0; i < s->set.slots.count; i++)
+		if (ticks_on_thread(s->set.slots.items[i]))
 			return true;
 	return false;
 }
@@ -222,16 +224,16 @@ static void flush_if_due(struct session *s, int64_t now_ns, int64_t next_tick_ns
 		s->flush_ns = now_ns + PIPE_BATCH_NS;
 		return;
 	}
-	journal_flush(&s->set.journal, drain_all(s, run_now_ns(s)));
+	backpressure_flush(&s->set.backpressure, drain_all(s, run_now_ns(s)));
 	s->flush_ns = idle_flush_ns(s, now_ns, next_tick_ns);
 }
 
 /* Does what is due. Returns when more is, on CLOCK_MONOTONIC. */
 static int64_t record_due(struct session *s, int64_t now_ns)
 {
-	journal_check_room(&s->set.journal, now_ns);
+	backpressure_check_room(&s->set.backpressure, now_ns);
 	s->has_ticked = false;
-	if (!s->set.journal.is_stalled)
+	if (!s->set.backpressure.is_stalled)
 		put_clocks(s);
 
 	int64_t next_tick_ns = tick(s, now_ns);
@@ -249,8 +251,8 @@ static void list_poll_fds(struct session *s, int other_fd)
 	s->poll_fds.count = 0;
 	for (size_t i = 0; i < COUNT_OF(own); i++)
 		*ARRAY_ADD(s->poll_fds) = (struct pollfd){ own[i], POLLIN, 0 };
-	for (size_t i = 0; i < s->set.feeds.count; i++) {
-		const struct feed *f = s->set.feeds.items[i];
+	for (size_t i = 0; i < s->set.slots.count; i++) {
+		const struct source_slot *f = s->set.slots.items[i];
 		bool may_wake = f->has_begun || (f->is_attached && f->source->ops->idle);
 
 		*ARRAY_ADD(s->poll_fds) =
@@ -267,23 +269,26 @@ static void sleep_until(struct session *s, int64_t wake_ns, int other_fd)
 		  NULL) <= 0)
 		return;
 
-	size_t woken = s->set.feeds.count;
+	size_t woken = s->set.slots.count;
 	while (woken && !s->poll_fds.items[POLL_FIRST_SOURCE + woken - 1].revents)
 		woken--;
 	if (!woken)
 		return;
 
-	/* The earlier rows too: a sample's phase needs the labels, which wake nobody. */
+	/*
+	 * Drain the earlier sources too: a sample's phase needs the labels, and labels do not wake
+	 * the loop.
+	 */
 	int64_t now_ns = run_now_ns(s);
 	for (size_t i = 0; i < woken; i++) {
-		struct feed *f = s->set.feeds.items[i];
+		struct source_slot *f = s->set.slots.items[i];
 
 		if (f->has_begun)
-			feed_drain(f, now_ns);
+			source_slot_drain(f, now_ns);
 		else if (f->is_attached && f->source->ops->idle)
 			f->source->ops->idle(f->source);
 	}
-	s->flush_ns = min_ns(s->flush_ns, now_ns + s->set.journal.output.batch_ns);
+	s->flush_ns = min_ns(s->flush_ns, now_ns + s->set.backpressure.output.batch_ns);
 }
 
 static bool is_ready(const struct session *s, int which)
@@ -311,7 +316,7 @@ enum session_event session_wait(struct session *s, int64_t until_ns, int other_f
 		s->deadline_ns = 0;
 		if (s->set.is_recording)
 			wake_ns = min_ns(wake_ns, record_due(s, now_ns - s->set.run.zero_ns));
-		if (s->set.is_recording && journal_has_failed(&s->set.journal))
+		if (s->set.is_recording && backpressure_has_failed(&s->set.backpressure))
 			return SESSION_FAILED;
 		sleep_until(s, asks_after_pid ? min_ns(wake_ns, now_ns + PID_CHECK_NS) : wake_ns,
 			    other_fd);
@@ -329,11 +334,11 @@ enum session_event session_wait(struct session *s, int64_t until_ns, int other_f
 static void read_last(struct session *s)
 {
 	s->set.run.is_last_read = true;
-	for (size_t i = 0; i < s->set.feeds.count; i++)
-		if (ticks_on_thread(s->set.feeds.items[i]))
-			worker_ask_last_read(s->set.feeds.items[i]);
-	for (size_t i = 0; i < s->set.feeds.count; i++) {
-		struct feed *f = s->set.feeds.items[i];
+	for (size_t i = 0; i < s->set.slots.count; i++)
+		if (ticks_on_thread(s->set.slots.items[i]))
+			worker_ask_last_read(s->set.slots.items[i]);
+	for (size_t i = 0; i < s->set.slots.count; i++) {
+		struct source_slot *f = s->set.slots.items[i];
 
 		if (ticks_on_loop(f))
 			f->source->ops->read(f->source, run_now_ns(s));
@@ -346,12 +351,12 @@ void session_stop(struct session *s)
 {
 	if (!s->set.is_recording)
 		return;
-	journal_resume(&s->set.journal, run_now_ns(s));
+	backpressure_resume(&s->set.backpressure, run_now_ns(s));
 	put_clocks(s);
 	read_last(s);
 	drain_all(s, s->set.end_ns);
-	for (size_t i = 0; i < s->set.feeds.count; i++) {
-		struct feed *f = s->set.feeds.items[i];
+	for (size_t i = 0; i < s->set.slots.count; i++) {
+		struct source_slot *f = s->set.slots.items[i];
 
 		if (worker_is_stuck(f))
 			source_warn(f->source, "%s does not answer, and is left out until it does",
@@ -406,5 +411,5 @@ int session_end(struct session *s, struct error *err)
 
 uint64_t session_left_out(const struct session *s)
 {
-	return s->set.journal.left_out_in_all;
+	return s->set.backpressure.left_out_in_all;
 }

@@ -4,12 +4,13 @@
 #include "record/session/session_state.h"
 
 #define NO_DEADLINE INT64_MAX
-/* What the log promises, less a margin for the write itself. */
+/* The flush delays that the manual promises, less a margin for the write itself. */
 #define PIPE_BATCH_NS (18 * NS_PER_MS)
 #define FILE_BATCH_NS (900 * NS_PER_MS)
 
 /* `command` is for the log, and may be NULL. */
-void session_begin(struct session *s, const struct journal_output *output, const char *command);
+void session_begin(struct session *s, const struct backpressure_output *output,
+		   const char *command);
 
 enum session_event {
 	SESSION_EXITED, /* the command or the target of -p has; it stays so */

@@ -4,7 +4,7 @@
 
 #include "common/base/duration.h"
 
-#define MOST_SAMPLE_HZ 100000
+#define MAX_SAMPLE_HZ 100000
 
 /* From an event's opening slash to its closing one, as in pmu/a=1,b=2/; 0 if it has none. */
 static size_t terms_size(const char *slash)
@@ -60,7 +60,7 @@ static int set_interval(struct record_options *o, const char *text, struct error
 {
 	if (duration_parse_positive("-I", text, NS_PER_MS, &o->interval_ns, err) < 0)
 		return -1;
-	if (o->interval_ns < LEAST_INTERVAL_NS)
+	if (o->interval_ns < MIN_INTERVAL_NS)
 		return error_set(err, STATUS_USAGE, "-I: %s is below the limit of 100us", text);
 	return 0;
 }
@@ -75,7 +75,7 @@ int record_options_take(struct record_options *o, int key, const char *argument,
 	case 'd':
 		return duration_parse_positive("-d", argument, 0, &o->duration_ns, err);
 	case 'F':
-		return cli_parse_int("-F", argument, 1, MOST_SAMPLE_HZ, &o->sample_hz, err);
+		return cli_parse_int("-F", argument, 1, MAX_SAMPLE_HZ, &o->sample_hz, err);
 	case KEY_TAG:
 		return add_tag(o, argument, err);
 	case 'g':

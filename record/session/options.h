@@ -4,7 +4,7 @@
 #include "common/cli/cli.h"
 #include "record/source/core/source_set.h"
 
-#define LEAST_INTERVAL_NS (100 * NS_PER_US)
+#define MIN_INTERVAL_NS (100 * NS_PER_US)
 
 /* The keys of those with no letter. The letters are e, I, d, F, g and o. */
 enum { KEY_SCAN = CLI_LONG_ONLY, KEY_TAG, KEY_ROOT, KEY_FIRST_FREE };
@@ -23,6 +23,6 @@ struct record_options {
 };
 
 int record_options_take(struct record_options *o, int key, const char *argument, struct error *err);
-/* For what only makes sense together. */
+/* Checks the options that depend on one another. */
 int record_options_check(const struct record_options *o, struct error *err);
 void record_options_free(struct record_options *o);

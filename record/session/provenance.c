@@ -5,7 +5,7 @@
 
 #include "common/base/bytes.h"
 #include "common/cli/cli.h"
-#include "record/source/text.h"
+#include "record/source/proc_text.h"
 
 /* MPI's come first: mpirun inside a Slurm job leaves one SLURM_PROCID to all of a node's ranks. */
 static const char *const rank_variables[] = { "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",

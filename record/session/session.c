@@ -16,7 +16,10 @@
 #define DEFAULT_INTERVAL_NS (100 * NS_PER_MS)
 #define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 
-/* The commands keep the limits that they would have had, since their keeper has started already. */
+/*
+ * The commands keep the limits that they would have had, since their supervisor has started
+ * already.
+ */
 static void adjust_own_limits(void)
 {
 	struct rlimit files;
@@ -44,7 +47,7 @@ static int watch_pid(struct session *s, pid_t pid, struct error *err)
 {
 	if (kill(pid, 0) < 0 && errno == ESRCH)
 		return error_set(err, STATUS_FAILED, "-p: there is no process %d", pid);
-	/* Before Linux 5.3 there is none, and the loop asks after the process instead. */
+	/* Linux has no pidfd before 5.3, so there the loop polls the process. */
 	s->pid_fd = (int)syscall(SYS_pidfd_open, pid, 0);
 	return 0;
 }
@@ -95,10 +98,10 @@ static int open_sources(struct session *s, struct error *err)
 		return -1;
 	if (setup_open_sources(&s->set, source_table, err) < 0)
 		return -1;
-	for (size_t i = 0; i < s->set.feeds.count && !s->set.setup.listing; i++) {
-		struct feed *f = s->set.feeds.items[i];
+	for (size_t i = 0; i < s->set.slots.count && !s->set.setup.listing; i++) {
+		struct source_slot *f = s->set.slots.items[i];
 
-		if (f->source->has_thread && feed_is_polled(f) && worker_start(f, err) < 0)
+		if (f->source->has_thread && source_slot_is_polled(f) && worker_start(f, err) < 0)
 			return -1;
 	}
 	return 0;
@@ -134,8 +137,8 @@ const struct listed *session_listing(const struct session *s, size_t *count)
 void session_each_stream(struct session *s, void (*take)(void *context, const char *name),
 			 void *context)
 {
-	for (size_t i = 0; i < s->set.feeds.count; i++) {
-		struct feed *f = s->set.feeds.items[i];
+	for (size_t i = 0; i < s->set.slots.count; i++) {
+		struct source_slot *f = s->set.slots.items[i];
 
 		pthread_mutex_lock(&f->lock);
 		for (size_t k = 0; k < f->streams.count; k++)
@@ -175,19 +178,21 @@ void session_close(struct session *s)
 {
 	if (!s)
 		return;
-	/* A thread that is stuck in a driver may come back to any of this, so it all has to stay.
+	/*
+	 * A thread that is stuck in a driver may return and use any of this, so nothing can be
+	 * freed.
 	 */
-	for (size_t i = 0; i < s->set.feeds.count; i++)
-		if (!worker_quit(s->set.feeds.items[i]))
+	for (size_t i = 0; i < s->set.slots.count; i++)
+		if (!worker_quit(s->set.slots.items[i]))
 			return;
-	for (size_t i = s->set.feeds.count; i--;) {
-		struct feed *f = s->set.feeds.items[i];
+	for (size_t i = s->set.slots.count; i--;) {
+		struct source_slot *f = s->set.slots.items[i];
 
 		f->source->ops->close(f->source);
-		feed_free(f);
+		source_slot_free(f);
 	}
 	tree_free(s->set.tree);
-	journal_free(&s->set.journal);
+	backpressure_free(&s->set.backpressure);
 	free_texts(s);
 
 	const int fds[] = { s->set.setup.root_fd, s->set.setup.proc_fd, s->pid_fd };
@@ -195,7 +200,7 @@ void session_close(struct session *s)
 		if (fds[i] >= 0)
 			close(fds[i]);
 	free(s->set.setup.requests.items);
-	free(s->set.feeds.items);
+	free(s->set.slots.items);
 	free(s->poll_fds.items);
 	free(s->wall_clock.stretches.items);
 	free(s);
@@ -233,8 +238,8 @@ static void follow_target(struct session *s, bool starts_at_exec)
 
 static int attach_sources(struct session *s, struct error *err)
 {
-	for (size_t i = 0; i < s->set.feeds.count; i++) {
-		struct feed *f = s->set.feeds.items[i];
+	for (size_t i = 0; i < s->set.slots.count; i++) {
+		struct source_slot *f = s->set.slots.items[i];
 
 		if (worker_is_stuck(f))
 			continue;
@@ -266,8 +271,8 @@ void session_detach(struct session *s)
 	s->has_command = false;
 	if (s->scan)
 		scan_abandon(s->scan);
-	for (size_t i = s->set.feeds.count; i--;) {
-		struct feed *f = s->set.feeds.items[i];
+	for (size_t i = s->set.slots.count; i--;) {
+		struct source_slot *f = s->set.slots.items[i];
 
 		if (f->is_attached && f->source->ops->detach && !worker_is_stuck(f))
 			f->source->ops->detach(f->source);

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "record/source/core/source_api.h"
-#include "record/source/text.h"
+#include "record/source/proc_text.h"
 
 /* The line's fields. Time in guests follows them, but is part of USER and NICE already. */
 enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, FIELD_COUNT };

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 
 #include "record/source/core/source_api.h"
-#include "record/source/text.h"
+#include "record/source/proc_text.h"
 
-#define MOST_BYTES 4096
+#define MAX_BYTES 4096
 
 struct file {
 	struct source source;
@@ -21,7 +21,7 @@ struct found {
 	bool ends_at_comma; /* as in 41,5 or 1,234: it may have gone on */
 };
 
-/* One that is part of a word, as in "gpu0: 41", does not count. */
+/* A number that is part of a word, as in "gpu0: 41", does not count. */
 static bool find_number(const char *text, size_t size, struct found *found)
 {
 	for (size_t at = 0; at < size; at++) {
@@ -32,14 +32,14 @@ static bool find_number(const char *text, size_t size, struct found *found)
 
 			errno = 0;
 			found->value = number_from_uint(strtoull(text + at, &after, 16));
-			return !errno && after < text + MOST_BYTES;
+			return !errno && after < text + MAX_BYTES;
 		}
 
 		size_t end = at + number_scan(text + at, size - at, &found->value);
 		if (end > at) {
 			found->ends_at_comma =
 				text[end] == ',' && isdigit((unsigned char)text[end + 1]);
-			return end < MOST_BYTES;
+			return end < MAX_BYTES;
 		}
 	}
 	return false;
@@ -48,7 +48,7 @@ static bool find_number(const char *text, size_t size, struct found *found)
 /* By name each time, since a program may replace the file. errno is 0 if it has no number. */
 static bool read_number(const char *path, struct found *found)
 {
-	char text[MOST_BYTES + 1];
+	char text[MAX_BYTES + 1];
 	ssize_t size = text_read_at(AT_FDCWD, path, text, sizeof(text));
 
 	if (size < 0)
@@ -102,7 +102,9 @@ static int check_file(struct setup *setup, const char *path, struct error *err)
 				 "cannot record " FILE_PREFIX
 				 "%s: %s; run as a user who may read it",
 				 path, strerror(errno));
-	/* A program may be about to fill it, and a device may be about to wake. */
+	/*
+	 * A program may be about to fill the file, or a device about to wake, so this is no error.
+	 */
 	if (errno)
 		setup_warn(setup, "%s cannot be read for now: %s", path, strerror(errno));
 	else if (st.st_size)
@@ -110,7 +112,7 @@ static int check_file(struct setup *setup, const char *path, struct error *err)
 			err, STATUS_FAILED,
 			"cannot record " FILE_PREFIX
 			"%s: it is not ASCII or UTF-8 text with a number in its first %d bytes",
-			path, MOST_BYTES);
+			path, MAX_BYTES);
 	return 0;
 }
 

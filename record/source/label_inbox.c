@@ -256,7 +256,7 @@ struct inbox_news label_inbox_drain(struct label_inbox *inbox, int64_t now_ns)
 
 	news.complete_ns = earliest_pending_ns(inbox->page, now_ns);
 	empty_pipe(inbox);
-	/* In this order, a label that is lost from here on is in the next news. */
+	/* This order ensures that a label lost from here on is reported by the next drain. */
 	inbox->page->stalled = false;
 	news.first_lost_ns = atomic_exchange(&inbox->page->first_lost_ns, 0);
 	news.asks_for_read = atomic_exchange(&inbox->page->read_is_asked, false);

@@ -1,7 +1,7 @@
 /* The counts, results and tags that programs send. Names may end in a unit: "read [MiB]". */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "record/source/core/source_api.h"
 
 struct kept_attributes {
@@ -23,7 +23,8 @@ void label_values_tag(struct label_values *v, const char *key, const char *text)
 /* Puts a missing reading in each of this run's counts. */
 void label_values_mark_loss(struct label_values *v, int64_t time_ns);
 
-/* Writes the results and tags that have changed, if it is their turn. With INT64_MAX, all of them.
+/*
+ * Writes the results and tags that have changed, if it is their turn. With INT64_MAX, all of them.
  */
 void label_values_flush(struct label_values *v, int64_t now_ns);
 void label_values_end_run(struct label_values *v);

@@ -7,7 +7,7 @@
 #include "record/source/label_values.h"
 #include "record/source/perf.h"
 
-#define MOST_EARLY_LABELS 4096
+#define MAX_EARLY_LABELS 4096
 
 struct labels {
 	struct source source;
@@ -215,7 +215,7 @@ int labels_open(struct setup *setup, struct error *err)
 	}
 	setup_add_source(setup, &l->source, &ops);
 	l->source.wake_fd = label_inbox_fd(l->inbox);
-	l->early.max_open = MOST_EARLY_LABELS;
+	l->early.max_open = MAX_EARLY_LABELS;
 	l->values.src = &l->source;
 	l->events = perf_source_of_processes(setup);
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "record/source/core/source_api.h"
-#include "record/source/text.h"
+#include "record/source/proc_text.h"
 
 struct mem {
 	struct source source;

@@ -109,7 +109,7 @@ static void put_read(struct perf_source *p, int64_t time_ns, const uint64_t *wor
 void perf_source_take(struct perf_source *p, int64_t time_ns, const uint64_t *words,
 		      size_t word_count)
 {
-	/* At any other time it would be wrong, and the next read holds its counts as well. */
+	/* A read whose time is settled is dropped. The next read includes its counts. */
 	if (time_ns < p->settled_ns || word_count != p->word_count)
 		return;
 
@@ -211,7 +211,10 @@ struct perf_source *perf_source_of_processes(const struct setup *setup)
 	return first && first->counts_processes ? first : NULL;
 }
 
-/* Takes over the events. A trial on ourselves finds the errors, and the names with ":u". */
+/*
+ * Takes over the events. Opening them on ourselves first finds errors, and the names that gain
+ * ":u".
+ */
 static int add_source(struct setup *setup, struct perf_events *events, bool counts_processes,
 		      struct error *err)
 {

@@ -1,4 +1,5 @@
-/* What the source of labels needs of the perf events, so that a program can read them at a label.
+/*
+ * What the source of labels needs of the perf events, so that a program can read them at a label.
  */
 #pragma once
 

@@ -26,7 +26,7 @@ static void list_event(struct setup *setup, const struct perf_event *event, cons
 	setup_list(setup, event->typed, perf_stream_unit(event, &scale), about);
 }
 
-/* Of the events that cannot be had, the best known of each kind says why. */
+/* For events that are unavailable, the best-known event of each kind carries the reason. */
 static void list_generic(void *setup, const char *name)
 {
 	struct perf_events events = { 0 };

@@ -6,7 +6,8 @@
 
 struct perf_streams;
 
-/* Adds a stream to src for each event. They must have been opened once, which settles their names.
+/*
+ * Adds a stream to src for each event. They must have been opened once, which settles their names.
  */
 struct perf_streams *perf_streams_new(struct setup *setup, struct source *src,
 				      const struct perf_events *events, bool of_processes);

@@ -1,8 +1,8 @@
 /* proc.*: what the command, or the target of -p, uses with all its descendants. */
 #include "record/source/core/source_api.h"
-#include "record/source/text.h"
+#include "record/source/proc_text.h"
 
-#define LEAST_PERIOD_NS (10 * NS_PER_MS)
+#define MIN_PERIOD_NS (10 * NS_PER_MS)
 
 struct proc {
 	struct source source;
@@ -20,11 +20,14 @@ static void proc_read(struct source *src, int64_t now_ns)
 {
 	struct proc *p = (struct proc *)src;
 	struct tree_usage usage = source_usage(src);
-	/* Before its exec the process is not the command yet, and after its exit it has no memory.
+	/*
+	 * Before its exec the process is not the command yet, and after its exit it has no memory.
 	 */
 	bool is_alive = usage.living && (p->has_read || !src->run->starts_at_exec);
 
-	/* What we start is accounted for to its end. Another's child takes its last moments along.
+	/*
+	 * A command that we start is accounted for to its end. For another parent's child, the last
+	 * moments are lost.
 	 */
 	if (usage.processes || (src->setup->target == TARGET_COMMAND && p->has_read))
 		source_put_value(src, p->cpu, now_ns, number_from_int(usage.cpu_ns));
@@ -38,7 +41,10 @@ static void proc_read(struct source *src, int64_t now_ns)
 	p->last_read_ns = now_ns;
 }
 
-/* Not the levels, which would then be mostly of moments such as gpumark's own short life. */
+/*
+ * Levels are not read at labels, since most readings would then catch short-lived processes such as
+ * gpumark.
+ */
 static void proc_read_at_label(struct source *src, int64_t now_ns)
 {
 	struct proc *p = (struct proc *)src;
@@ -91,7 +97,7 @@ int proc_open(struct setup *setup, struct error *err)
 
 	struct proc *p = xcalloc(1, sizeof(*p));
 	setup_add_source(setup, &p->source, &ops);
-	p->source.period_ns = max_ns(setup->interval_ns, LEAST_PERIOD_NS);
+	p->source.period_ns = max_ns(setup->interval_ns, MIN_PERIOD_NS);
 	p->update_ns = cpu.update_ns;
 	p->cpu = source_add_stream(&p->source, &cpu, OFFER_DEFAULT);
 	p->rss = source_add_stream(&p->source, &rss, OFFER_DEFAULT);

@@ -7,7 +7,7 @@
 #include "common/perf/pmu.h"
 #include "record/source/core/source_api.h"
 #include "record/source/gpu/device.h"
-#include "record/source/text.h"
+#include "record/source/proc_text.h"
 
 #define FOLDER "sys/class/powercap"
 #define NAME_SIZE 64

@@ -14,7 +14,10 @@ struct performance {
 
 void player_init(struct player *p)
 {
-	/* Those that do no harm, and those that a fault or a write to the terminal raises. */
+	/*
+	 * The signals that are not caught: harmless ones, and those raised by a fault or a write to
+	 * the terminal.
+	 */
 	static const int left_alone[] = { SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGSEGV,
 					  SIGBUS,  SIGFPE,  SIGILL, SIGTTIN,  SIGTTOU };
 
@@ -54,7 +57,8 @@ static bool await_cue(struct performance *show, const struct cue *cue)
 
 	if (show->err->status)
 		return false;
-	/* An opening phase goes out first, so that the recording has no sliver of time before it.
+	/*
+	 * An opening phase goes out first, so that the recording has no sliver of time before it.
 	 */
 	if (!show->start_ns && cue->kind == CUE_PHASE && !cue->time_ns)
 		return player_wait(p, 0) == 0;

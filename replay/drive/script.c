@@ -21,7 +21,7 @@ struct block {
 	struct held_keys held_before;
 };
 
-struct parser {
+struct script_parser {
 	struct script *script;
 	struct layout *layout;
 	unsigned line;
@@ -34,7 +34,7 @@ struct parser {
 
 #define REFUSE(p, ...) error_set(&(p)->err, STATUS_FAILED, __VA_ARGS__)
 
-static int add_time(struct parser *p, int64_t duration_ns, int64_t times)
+static int add_time(struct script_parser *p, int64_t duration_ns, int64_t times)
 {
 	int64_t *total_ns = &p->blocks[p->depth].duration_ns;
 
@@ -44,7 +44,7 @@ static int add_time(struct parser *p, int64_t duration_ns, int64_t times)
 	return 0;
 }
 
-static int add_step(struct parser *p, struct step step)
+static int add_step(struct script_parser *p, struct step step)
 {
 	step.line = p->line;
 	*ARRAY_ADD(p->script->steps) = step;
@@ -52,7 +52,7 @@ static int add_step(struct parser *p, struct step step)
 }
 
 /* Leaves out the modifiers that are held. `what` names the chord's last key. */
-static int drop_held(struct parser *p, struct chord *c, const char *what, size_t what_size)
+static int drop_held(struct script_parser *p, struct chord *c, const char *what, size_t what_size)
 {
 	struct chord all = *c;
 
@@ -65,14 +65,14 @@ static int drop_held(struct parser *p, struct chord *c, const char *what, size_t
 	return 0;
 }
 
-static int add_press(struct parser *p, struct chord c, const char *what, size_t what_size)
+static int add_press(struct script_parser *p, struct chord c, const char *what, size_t what_size)
 {
 	if (drop_held(p, &c, what, what_size) < 0)
 		return -1;
 	return add_step(p, (struct step){ STEP_PRESS, .chord = c, .duration_ns = p->delay_ns });
 }
 
-static int add_to_chord(struct parser *p, struct chord *chord, const char *name)
+static int add_to_chord(struct script_parser *p, struct chord *chord, const char *name)
 {
 	struct chord part;
 
@@ -90,7 +90,7 @@ static int add_to_chord(struct parser *p, struct chord *chord, const char *name)
 }
 
 /* Names joined by "+". A name may be "+" itself, as in ctrl++. */
-static int parse_chord(struct parser *p, const char *text, struct chord *chord)
+static int parse_chord(struct script_parser *p, const char *text, struct chord *chord)
 {
 	*chord = (struct chord){ 0 };
 	for (const char *at = text; *at; at++) {
@@ -106,7 +106,7 @@ static int parse_chord(struct parser *p, const char *text, struct chord *chord)
 	return REFUSE(p, "a key's name is missing at the end of '%.60s'", text);
 }
 
-static int parse_type(struct parser *p, const char *text)
+static int parse_type(struct script_parser *p, const char *text)
 {
 	while (*text) {
 		const char *start = text;
@@ -132,14 +132,14 @@ static int parse_type(struct parser *p, const char *text)
 	return 0;
 }
 
-static int parse_key(struct parser *p, const char *text)
+static int parse_key(struct script_parser *p, const char *text)
 {
 	struct chord c;
 
 	return parse_chord(p, text, &c) < 0 ? -1 : add_press(p, c, text, strlen(text));
 }
 
-static int parse_down(struct parser *p, const char *text)
+static int parse_down(struct script_parser *p, const char *text)
 {
 	struct chord c;
 
@@ -150,7 +150,7 @@ static int parse_down(struct parser *p, const char *text)
 	return add_step(p, (struct step){ STEP_DOWN, .chord = c });
 }
 
-static int parse_up(struct parser *p, const char *text)
+static int parse_up(struct script_parser *p, const char *text)
 {
 	struct chord named, c = { 0 };
 
@@ -166,7 +166,7 @@ static int parse_up(struct parser *p, const char *text)
 	return add_step(p, (struct step){ STEP_UP, .chord = c });
 }
 
-static int parse_sleep(struct parser *p, const char *text)
+static int parse_sleep(struct script_parser *p, const char *text)
 {
 	struct step step = { .kind = STEP_SLEEP };
 
@@ -175,12 +175,12 @@ static int parse_sleep(struct parser *p, const char *text)
 	return step.duration_ns ? add_step(p, step) : 0;
 }
 
-static int parse_delay(struct parser *p, const char *text)
+static int parse_delay(struct script_parser *p, const char *text)
 {
 	return duration_parse("delay", text, 0, &p->delay_ns, &p->err);
 }
 
-static int parse_phase(struct parser *p, const char *name)
+static int parse_phase(struct script_parser *p, const char *name)
 {
 	if (strlen(name) > MAX_PHASE_SIZE)
 		return REFUSE(p, "a phase's name has at most %d bytes", MAX_PHASE_SIZE);
@@ -189,7 +189,7 @@ static int parse_phase(struct parser *p, const char *name)
 	return add_step(p, (struct step){ STEP_PHASE, .phase = xstrdup(name) });
 }
 
-static int parse_repeat(struct parser *p, const char *text)
+static int parse_repeat(struct script_parser *p, const char *text)
 {
 	struct number n;
 	int64_t times;
@@ -208,7 +208,7 @@ static int parse_repeat(struct parser *p, const char *text)
 	return 0;
 }
 
-static int parse_end(struct parser *p, const char *text)
+static int parse_end(struct script_parser *p, const char *text)
 {
 	(void)text;
 	if (!p->depth)
@@ -239,7 +239,7 @@ static const struct verb {
 	const char *name;
 	enum operand operand;
 	const char *example;
-	int (*parse)(struct parser *p, const char *operand);
+	int (*parse)(struct script_parser *p, const char *operand);
 } verbs[] = {
 	{ "type", OPERAND_VERBATIM, "type hello", parse_type },
 	{ "key", OPERAND_WORD, "key ctrl+u", parse_key },
@@ -261,7 +261,7 @@ static char *trim(char *text)
 	return text + strspn(text, BLANKS);
 }
 
-static int parse_operand(struct parser *p, const struct verb *verb, char *operand)
+static int parse_operand(struct script_parser *p, const struct verb *verb, char *operand)
 {
 	if (verb->operand != OPERAND_VERBATIM)
 		operand = trim(operand);
@@ -279,7 +279,7 @@ static int parse_operand(struct parser *p, const struct verb *verb, char *operan
 		      strchr(operand, '#') ? "; a comment needs a line of its own" : "");
 }
 
-static int parse_line(struct parser *p, char *line)
+static int parse_line(struct script_parser *p, char *line)
 {
 	char *word = line + strspn(line, BLANKS), *operand = word + strcspn(word, BLANKS);
 
@@ -300,7 +300,7 @@ static void add_problem(struct script *s, unsigned line, const char *cause)
 	*ARRAY_ADD(s->problems) = xasprintf("%u: %s", line, cause);
 }
 
-static void parse_lines(struct parser *p, const char *text, const char *end)
+static void parse_lines(struct script_parser *p, const char *text, const char *end)
 {
 	while (text < end && p->script->problems.count < SCRIPT_MAX_PROBLEMS) {
 		const char *stop = text;
@@ -325,7 +325,7 @@ static void parse_lines(struct parser *p, const char *text, const char *end)
 
 int script_parse(struct script *s, const char *text, size_t size, struct layout *layout)
 {
-	struct parser p = { .script = s, .layout = layout, .delay_ns = DEFAULT_DELAY_NS };
+	struct script_parser p = { .script = s, .layout = layout, .delay_ns = DEFAULT_DELAY_NS };
 	size_t byte_order_mark = size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
 
 	parse_lines(&p, text + byte_order_mark, text + size);

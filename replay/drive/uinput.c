@@ -11,7 +11,7 @@
 #define DEVICE "/dev/uinput"
 #define SETTLE_NS NS_PER_S
 /* A reader's queue holds 32 keys, and a burst that fills it loses them all. */
-#define LEAST_GAP_NS (500 * NS_PER_US)
+#define MIN_GAP_NS (500 * NS_PER_US)
 /* What a reader has not taken goes with the device. */
 #define LINGER_NS (50 * NS_PER_MS)
 
@@ -33,7 +33,7 @@ static int send_key(struct keyboard *k, unsigned code, bool down, struct error *
 {
 	struct uinput_keyboard *u = (struct uinput_keyboard *)k;
 
-	wait_since_last(u, LEAST_GAP_NS);
+	wait_since_last(u, MIN_GAP_NS);
 
 	int rc = libevdev_uinput_write_event(u->device, EV_KEY, code, down);
 
@@ -76,7 +76,9 @@ static struct libevdev *describe(const struct script *s)
 
 	libevdev_set_name(d, "gpudrive");
 	libevdev_set_id_bustype(d, BUS_VIRTUAL);
-	/* udev calls it a keyboard only if it has the usual keys. With all, it is a power button.
+	/*
+	 * udev calls a device a keyboard only if it has the usual keys, and a power button if it
+	 * has all keys.
 	 */
 	for (unsigned code = KEY_ESC; code <= KEY_CAPSLOCK; code++)
 		libevdev_enable_event_code(d, EV_KEY, code, NULL);

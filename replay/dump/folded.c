@@ -15,7 +15,7 @@ struct folded_stack {
 	double weight;
 };
 
-struct folder {
+struct stack_folder {
 	struct event_choice event;
 	struct names texts, variants;
 	ARRAY(struct folded_stack) stacks; /* one for each text */
@@ -55,7 +55,8 @@ static void add_frame(struct bytes *text, const struct stack_frame *frame,
 	}
 }
 
-static void fold_sample(struct folder *f, const struct log_run *run, const struct sample *sample)
+static void fold_sample(struct stack_folder *f, const struct log_run *run,
+			const struct sample *sample)
 {
 	const char *variant = run_tag(run, TAG_VARIANT), *comm = sample_tag_value(sample, "comm");
 
@@ -83,7 +84,7 @@ static int compare_stacks(const void *left, const void *right)
 		      ((const struct folded_stack *)right)->text);
 }
 
-static void print_stacks(struct folder *f, struct out *out)
+static void print_stacks(struct stack_folder *f, struct out *out)
 {
 	if (f->stacks.count)
 		qsort(f->stacks.items, f->stacks.count, sizeof(*f->stacks.items), compare_stacks);
@@ -99,7 +100,7 @@ static void print_stacks(struct folder *f, struct out *out)
 
 int dump_folded(struct dump *d, struct error *err)
 {
-	struct folder f = { .event.wanted = d->event };
+	struct stack_folder f = { .event.wanted = d->event };
 	struct log_event event;
 	int rc;
 

@@ -14,7 +14,7 @@ struct stream_counts {
 	bool partial; /* multiplexed */
 };
 
-struct census {
+struct run_counts {
 	ARRAY(struct stream_counts) streams;
 	uint64_t labels, samples;
 	struct notes notes;
@@ -29,7 +29,7 @@ static void count_reading(struct stream_counts *counts, const struct stream *s,
 					    number_difference(r->extra[0], r->extra[1]) > 0);
 }
 
-static void count_event(struct census *c, const struct log_event *event)
+static void count_event(struct run_counts *c, const struct log_event *event)
 {
 	switch (event->type) {
 	case LOG_READING:
@@ -103,7 +103,8 @@ static void add_stream_row(struct table *t, const struct stream *s,
 		   counts->partial && *s->caveat ? "; " : "", s->caveat);
 }
 
-static void print_text(const struct dump *d, const struct census *c, const struct log_event *end)
+static void print_text(const struct dump *d, const struct run_counts *c,
+		       const struct log_event *end)
 {
 	static const struct table_column columns[] = {
 		{ "  stream", false }, { "kind", false },	{ "unit", false },
@@ -191,7 +192,8 @@ static void put_stream(struct json *j, const struct stream *s, const struct stre
 	json_close(j, '}');
 }
 
-static void print_json(const struct dump *d, const struct census *c, const struct log_event *end)
+static void print_json(const struct dump *d, const struct run_counts *c,
+		       const struct log_event *end)
 {
 	const struct log_run *run = end->run;
 	struct json *j = &(struct json){ .out = d->out };
@@ -234,26 +236,26 @@ static void print_json(const struct dump *d, const struct census *c, const struc
 	out_char(d->out, '\n');
 }
 
-static void census_clear(struct census *c)
+static void run_counts_clear(struct run_counts *c)
 {
 	free(c->streams.items);
 	notes_clear(&c->notes);
-	*c = (struct census){ 0 };
+	*c = (struct run_counts){ 0 };
 }
 
 int dump_info(struct dump *d, struct error *err)
 {
-	struct census census = { 0 };
+	struct run_counts counts = { 0 };
 	struct log_event event;
 	int got;
 
 	while ((got = dump_next(d, &event, err)) > 0) {
-		count_event(&census, &event);
+		count_event(&counts, &event);
 		if (event.type != LOG_RUN_END)
 			continue;
-		(d->format == FORMAT_JSONL ? print_json : print_text)(d, &census, &event);
-		census_clear(&census);
+		(d->format == FORMAT_JSONL ? print_json : print_text)(d, &counts, &event);
+		run_counts_clear(&counts);
 	}
-	census_clear(&census);
+	run_counts_clear(&counts);
 	return got;
 }

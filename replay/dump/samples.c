@@ -10,7 +10,7 @@
 #include "common/cli/event_choice.h"
 #include "common/log/stack.h"
 
-#define MOST_TAG_COLUMNS 4096
+#define MAX_TAG_COLUMNS 4096
 #define BATCH_BYTES 65536
 
 static const struct {
@@ -76,9 +76,9 @@ static int keep_sample(struct dump *d, struct sample_list *l, const struct log_e
 		bytes_add_uint(&l->row, names_add(&l->tags, sample->tags[i].key));
 		bytes_add_text(&l->row, sample->tags[i].value);
 	}
-	if (l->tags.count > MOST_TAG_COLUMNS)
+	if (l->tags.count > MAX_TAG_COLUMNS)
 		return error_set(err, STATUS_FAILED, "%s: over the limit of %d different tags",
-				 input_name(d->input), MOST_TAG_COLUMNS);
+				 input_name(d->input), MAX_TAG_COLUMNS);
 	bytes_add_sized(&l->batch, l->row.data, l->row.size);
 	return l->batch.size < BATCH_BYTES ? 0 : push_batch(l, err);
 }

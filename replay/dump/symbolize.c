@@ -10,7 +10,7 @@
 #define SYMBOLIZER "gpusymbolize"
 #define TEMPORARY "a temporary file"
 
-/* Without a build id, gpusymbolize needs the user's word on the binary. */
+/* Without a build id, gpusymbolize needs the user to name the binary. */
 static bool can_be_named(const struct log_run *run, const struct sample *sample)
 {
 	for (size_t i = 0; i < sample->frame_count; i++) {

@@ -121,7 +121,7 @@ static void print_value(const struct traced_stream *s, int64_t time_ns, double v
 				  *s->unit ? s->unit : "value", numeral);
 }
 
-/* A counter's track cannot be left open, so a slice says where its value is not to be believed. */
+/* A counter's track cannot show a gap, so a slice marks where its value is not valid. */
 static void print_gap(const struct traced_stream *s, int64_t to_ns)
 {
 	char *name = xasprintf("no data: %s", s->curve.meter.stream->name);
@@ -188,7 +188,8 @@ static void end_stream(struct traced_stream *s, int64_t end_ns)
 		print_value(s, end_ns, s->curve.running_total);
 }
 
-/* Slices are printed as they end, but of two that start together the outer must be printed first.
+/*
+ * Slices are printed as they end, but of two that start together the outer must be printed first.
  */
 static void visit_began(void *tracer, struct visit *visit)
 {

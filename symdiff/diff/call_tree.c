@@ -39,7 +39,7 @@ static void add_cell(struct tree_builder *b, enum side side, const struct weight
 	for (size_t i = count; i--;) {
 		const struct function *function = &p->functions.items[functions[i]];
 
-		/* A tower of [kernel] on [kernel] would say no more than one. */
+		/* Consecutive frames of one pseudo-function, such as [kernel], are drawn as one. */
 		if (*function->name != '[' || function != b->tree.items[call].function)
 			call = child_of(b, call, group, function);
 	}

@@ -10,7 +10,8 @@ struct call {
 	const struct diff_row *row;		   /* may be NULL */
 	size_t rank;				   /* of its group */
 	double own[SIDE_COUNT], total[SIDE_COUNT]; /* weights per run */
-	/* Each call's own part is as wide as on its heavier side, so that what vanished shows too.
+	/*
+	 * Each call's own part is as wide as on its heavier side, so that what vanished shows too.
 	 */
 	double start, width;
 };

@@ -111,8 +111,8 @@ static void judge_rows(struct builder *b)
 		/* Equal weights are no change at all, however their counts were rounded. */
 		if (row->per_run[SIDE_BASE] == row->per_run[SIDE_HEAD])
 			row->change.estimate = 0;
-		row->has_verdict = row->group->runs[SIDE_BASE] >= MODERATED_LEAST_RUNS &&
-				   row->group->runs[SIDE_HEAD] >= MODERATED_LEAST_RUNS;
+		row->has_verdict = row->group->runs[SIDE_BASE] >= MODERATED_MIN_RUNS &&
+				   row->group->runs[SIDE_HEAD] >= MODERATED_MIN_RUNS;
 		row->verdict = verdict_of(&row->change, d->settings->tolerance_pct);
 	}
 	free(changes);

@@ -13,8 +13,8 @@
 #define ROW_HEIGHT 18
 #define LETTER_WIDTH 7.3 /* of a monospace font at 12 */
 #define TEXT_INSET 3
-#define LEAST_BOX_WIDTH 0.3
-#define LEAST_LETTERS 3
+#define MIN_BOX_WIDTH 0.3
+#define MIN_LETTERS 3
 
 enum shade { SHADE_UNCHANGED, SHADE_HIGHER, SHADE_LOWER };
 
@@ -60,7 +60,7 @@ static void print_fitted(struct out *out, const char *text, double width)
 static void print_text(struct out *out, double x, int y, const char *text, double width,
 		       const char *attributes)
 {
-	if (width < LEAST_LETTERS * LETTER_WIDTH)
+	if (width < MIN_LETTERS * LETTER_WIDTH)
 		return;
 	out_printf(out, "<text x=\"%.1f\" y=\"%d\"%s>", x, y, attributes);
 	print_fitted(out, text, width);
@@ -159,7 +159,7 @@ void diff_print_flame_graph(const struct diff *d, struct out *out)
 {
 	struct call_tree tree = call_tree_build(d);
 	double pixels_per_weight = (WIDTH - 2 * MARGIN) / tree.items->width;
-	double least_weight = LEAST_BOX_WIDTH / pixels_per_weight;
+	double least_weight = MIN_BOX_WIDTH / pixels_per_weight;
 	bool is_used[COUNT_OF(shades)] = { false };
 	uint32_t deepest = 0;
 

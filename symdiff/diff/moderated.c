@@ -8,7 +8,7 @@
 #include "common/stats/student.h"
 
 #define ANSCOMBE_OFFSET 0.375
-#define MOST_PRIOR_DF 10
+#define MAX_PRIOR_DF 10
 #define SERIES_FROM 10 /* where the asymptotic series below are good to ten digits */
 
 struct prior {
@@ -69,9 +69,9 @@ static double inverse_trigamma(double y)
 
 static bool is_testable(const struct count_pair *c)
 {
-	/* The counts are quotients, which may fall a hair short of a whole number. */
-	return c->base.runs >= MODERATED_LEAST_RUNS && c->head.runs >= MODERATED_LEAST_RUNS &&
-	       c->base.total + c->head.total > MODERATED_LEAST_SAMPLES - 1e-6;
+	/* The counts are quotients, which may fall just short of a whole number. */
+	return c->base.runs >= MODERATED_MIN_RUNS && c->head.runs >= MODERATED_MIN_RUNS &&
+	       c->base.total + c->head.total > MODERATED_MIN_SAMPLES - 1e-6;
 }
 
 static double df_of(const struct count_pair *c)
@@ -146,7 +146,7 @@ static struct prior fit_prior(const struct count_pair *pairs, size_t count)
 	double spread = squares / (n - 1) - explained / n;
 	double half_df = spread > 0 ? inverse_trigamma(spread) : INFINITY;
 	prior.scale = exp(isinf(half_df) ? mean : mean + digamma(half_df) - log(half_df));
-	prior.df = fmin(2 * half_df, MOST_PRIOR_DF);
+	prior.df = fmin(2 * half_df, MAX_PRIOR_DF);
 	return prior;
 }
 
@@ -155,7 +155,8 @@ static double percent_change(double base, double head)
 	return base > 0 ? 100 * (head - base) / base : head > 0 ? INFINITY : NAN;
 }
 
-/* The change if the roots were `shift` further apart, each side moving by its share of the error.
+/*
+ * The change if the roots were `shift` further apart, each side moving by its share of the error.
  */
 static double shifted_change(const struct count_pair *c, double shift)
 {

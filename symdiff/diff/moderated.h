@@ -8,8 +8,8 @@
 
 #include "common/stats/verdict.h"
 
-#define MODERATED_LEAST_RUNS 2	   /* on each side */
-#define MODERATED_LEAST_SAMPLES 10 /* in all */
+#define MODERATED_MIN_RUNS 2	 /* on each side */
+#define MODERATED_MIN_SAMPLES 10 /* in all */
 
 /* One function's counts of samples on one side, run by run. All zeros has none. */
 struct count_series {

@@ -8,8 +8,8 @@
 #include "common/output/escape.h"
 #include "symdiff/diff/wording.h"
 
-#define MOST_NAME_SIZE 60
-#define MOST_MARKDOWN_NAME_SIZE 120
+#define MAX_NAME_SIZE 60
+#define MAX_MARKDOWN_NAME_SIZE 120
 
 static enum style style_of(const struct diff_row *row)
 {
@@ -66,8 +66,7 @@ static void add_row(const struct diff *d, struct table *t, const struct diff_row
 		   d->table->separates_workloads && !*row->group->workload ? "(none)"
 									   : row->group->workload);
 	name_cell(t, diff_row_is_change(row) ? style : STYLE_PLAIN, function->name,
-		  d->settings->format == FORMAT_MARKDOWN ? MOST_MARKDOWN_NAME_SIZE
-							 : MOST_NAME_SIZE);
+		  d->settings->format == FORMAT_MARKDOWN ? MAX_MARKDOWN_NAME_SIZE : MAX_NAME_SIZE);
 	for (int side = 0; side < SIDE_COUNT; side++)
 		table_cell(t, STYLE_PLAIN, "%s", diff_weight_text(d, row->per_run[side], text));
 	table_cell(t, diff_row_is_change(row) ? style : STYLE_PLAIN, "%s",

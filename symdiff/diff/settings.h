@@ -5,7 +5,7 @@
 #include "common/output/out.h"
 #include "common/run/tag_test.h"
 
-#define MOST_TESTS 32
+#define MAX_TESTS 32
 
 enum side { SIDE_BASE, SIDE_HEAD, SIDE_COUNT };
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "symdiff/diff/settings.h"
 
 /* The same on both sides. `file` and `module` may be "". */

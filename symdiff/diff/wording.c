@@ -10,7 +10,7 @@ _Static_assert(DIFF_TEXT_SIZE >= QUANTITY_TEXT_SIZE, "a quantity must fit");
 const char *diff_weight_text(const struct diff *d, double weight, char out[DIFF_TEXT_SIZE])
 {
 	const char *event = d->table->event;
-	/* Without periods, a clock's samples weigh 1 each, and are no nanoseconds. */
+	/* Without periods, a clock's samples weigh 1 each, so their weights are not nanoseconds. */
 	bool is_time = event && (strstr(event, "cpu-clock") || strstr(event, "task-clock")) &&
 		       d->table->sample_weight > 1;
 

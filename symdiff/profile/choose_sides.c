@@ -10,8 +10,8 @@
 #include "common/stats/quantile.h"
 
 /* Where a folded line's weight is typically above this, it is a sum of periods and no count. */
-#define MOST_TYPICAL_COUNT 1e5
-#define LEAST_SAMPLES_IN_FOLDED_RUN 1000
+#define MAX_TYPICAL_COUNT 1e5
+#define MIN_SAMPLES_IN_FOLDED_RUN 1000
 
 static const struct replicate *runs_end(const struct profile *p)
 {
@@ -131,7 +131,7 @@ static int sides_by_operand(struct profile *p, const struct sides *operands, str
 	return 0;
 }
 
-/* What a run lost would count as work that it did not do. */
+/* A damaged run's lost samples would look like work that it did not do. */
 static void leave_out_damaged(struct profile *p)
 {
 	bool has_whole_run[SIDE_COUNT] = { false };
@@ -291,9 +291,9 @@ static double folded_sample_weight(struct profile *p)
 	doubles_sort(weights, count);
 
 	double unit = fmin(weights[0], 1);
-	if (quantile_of_sorted(weights, count, 0.5) <= unit * MOST_TYPICAL_COUNT)
+	if (quantile_of_sorted(weights, count, 0.5) <= unit * MAX_TYPICAL_COUNT)
 		return unit;
-	return fmin(weights[count / 10], run_weight / LEAST_SAMPLES_IN_FOLDED_RUN);
+	return fmin(weights[count / 10], run_weight / MIN_SAMPLES_IN_FOLDED_RUN);
 }
 
 static double mean_sample_weight(struct profile *p)

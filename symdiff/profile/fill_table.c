@@ -75,8 +75,8 @@ static void fill(struct profile *p, struct weight_table *t, bool with_inlined)
 int profile_fill_table(struct profile *p, struct weight_table *table, const struct diff_settings *s,
 		       struct error *err)
 {
-	char *for_import[2 * MOST_TESTS + 4] = { "--samples", "--condense",
-						 s->by ? (char *)s->by : "" };
+	char *for_import[2 * MAX_TESTS + 4] = { "--samples", "--condense",
+						s->by ? (char *)s->by : "" };
 
 	for (size_t i = 0; i < s->where.count; i++) {
 		for_import[3 + 2 * i] = "--condense";

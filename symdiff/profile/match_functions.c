@@ -4,12 +4,12 @@
 #include "common/log/stack.h"
 #include "symdiff/profile/moved_files.h"
 
-#define LEAST_SAMPLES_TO_JUDGE 10
+#define MIN_SAMPLES_TO_JUDGE 10
 
 /* How much a side knows of a module's code. */
 enum detail { DETAIL_NONE, DETAIL_SYMBOLS, DETAIL_SOURCE };
 
-struct role {
+struct module_role {
 	const char *module; /* its name in the head, or else in the base */
 	bool is_file;
 	double weights[SIDE_COUNT], named_weights[SIDE_COUNT];
@@ -26,7 +26,7 @@ struct family {
 struct matcher {
 	struct profile *profile;
 	struct names role_keys, definition_keys, family_keys, function_keys;
-	ARRAY(struct role) roles;
+	ARRAY(struct module_role) roles;
 	uint32_t *role_of[SIDE_COUNT]; /* by module; 0 is for frames in none */
 	ARRAY(struct definition) definitions;
 	ARRAY(struct family) families;
@@ -65,7 +65,10 @@ static char *library_name(const char *name)
 	return xasprintf("%.*s.so", (int)(end - name), name);
 }
 
-/* A program that both sides run, such as a shell, is itself. Any other is "the program". */
+/*
+ * A program that both sides run, such as a shell, keeps its name. Any other main program has the
+ * role "the program".
+ */
 static char *role_key(const struct profile *p, enum side side, size_t module)
 {
 	const char *name = module_name(&p->sides[side], module);
@@ -90,15 +93,16 @@ static void find_roles(struct matcher *m, enum side which)
 		size_t index = names_add(&m->role_keys, key);
 		free(key);
 		if (index == m->roles.count)
-			*ARRAY_ADD(m->roles) = (struct role){ .module = "", .is_file = true };
+			*ARRAY_ADD(m->roles) =
+				(struct module_role){ .module = "", .is_file = true };
 		m->role_of[which][i] = (uint32_t)index;
 		if (i)
 			m->roles.items[index].is_file = mapping_is_file(&p->modules.items[i - 1]);
 	}
 }
 
-static struct role *role_of(const struct matcher *m, enum side side,
-			    const struct named_frame *frame)
+static struct module_role *role_of(const struct matcher *m, enum side side,
+				   const struct named_frame *frame)
 {
 	return &m->roles.items[m->role_of[side][frame->module]];
 }
@@ -113,7 +117,7 @@ static void weigh_roles(struct matcher *m, enum side which)
 			continue;
 
 		const struct named_frame *frame = &side->frames.items[side->spans[site].first];
-		struct role *role = role_of(m, which, frame);
+		struct module_role *role = role_of(m, which, frame);
 		double weight = side->site_weights[site];
 		role->weights[which] += weight;
 		role->named_weights[which] += *frame->name ? weight : 0;
@@ -128,19 +132,22 @@ static void weigh_roles(struct matcher *m, enum side which)
 	free(heaviest);
 }
 
-static enum detail detail_on(const struct role *role, enum side side)
+static enum detail detail_on(const struct module_role *role, enum side side)
 {
 	if (role->has_lines[side])
 		return DETAIL_SOURCE;
 	return role->named_weights[side] * 2 > role->weights[side] ? DETAIL_SYMBOLS : DETAIL_NONE;
 }
 
-/* Or every function that only one side can name would seem to have come or gone. */
-static void choose_detail(const struct profile *p, struct role *role)
+/*
+ * Both sides are reduced to the detail of the poorer one. Otherwise every function that only one
+ * side can name would seem to have come or gone.
+ */
+static void choose_detail(const struct profile *p, struct module_role *role)
 {
 	enum detail details[] = { detail_on(role, SIDE_BASE), detail_on(role, SIDE_HEAD) };
 	enum side poorer = details[SIDE_HEAD] < details[SIDE_BASE] ? SIDE_HEAD : SIDE_BASE;
-	double least_weight = LEAST_SAMPLES_TO_JUDGE * p->sample_weight;
+	double least_weight = MIN_SAMPLES_TO_JUDGE * p->sample_weight;
 
 	role->detail = DETAIL_SOURCE;
 	if (details[SIDE_BASE] == details[SIDE_HEAD] || role->weights[poorer] < least_weight ||
@@ -221,7 +228,7 @@ static void add_to_family(struct matcher *m, enum side side, struct named_frame 
 static void add_function(struct matcher *m, enum side side, struct named_frame *frame)
 {
 	const struct family *family = &m->families.items[frame->function];
-	const struct role *role = role_of(m, side, frame);
+	const struct module_role *role = role_of(m, side, frame);
 	const char *name = family->has_overloads || !family->names[SIDE_HEAD]
 				   ? frame->name
 				   : family->names[SIDE_HEAD];

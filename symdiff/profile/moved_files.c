@@ -1,9 +1,12 @@
 #include "symdiff/profile/moved_files.h"
 
-#define MOST_MOVES 16
-#define MOST_NAMESAKES 16 /* of one function; more say nothing about their files */
+#define MAX_MOVES 16
+#define MAX_NAMESAKES 16 /* of one function; more say nothing about their files */
 
-/* One function shows a moved folder, but a renamed file takes two. There is only one main(). */
+/*
+ * One matching function is enough to show a moved folder, but a renamed file needs two, since every
+ * program has a main().
+ */
 #define VOTES_NEEDED 2
 #define VOTES_OF_MAIN (1u << 30)
 
@@ -109,7 +112,7 @@ static void collect_votes(struct ballot *b)
 		while (end < b->count && sorted[end].role == sorted[first].role &&
 		       sorted[end].stem == sorted[first].stem)
 			end++;
-		if (end - first <= MOST_NAMESAKES)
+		if (end - first <= MAX_NAMESAKES)
 			vote_among(b, sorted + first, end - first);
 	}
 	free(sorted);
@@ -201,7 +204,7 @@ void moved_files_match(struct profile *p, struct definition *definitions, size_t
 	struct names settled_roles = find_settled_roles(definitions, count);
 	bool moved = count > 0;
 
-	for (int i = 0; i < MOST_MOVES && moved; i++) {
+	for (int i = 0; i < MAX_MOVES && moved; i++) {
 		struct ballot b = { .profile = p,
 				    .all = definitions,
 				    .count = count,

@@ -6,8 +6,8 @@
 #include "common/log/stack.h"
 
 #define MODULE_START 0x10000 /* any address will do but 0, which means none */
-#define MOST_FOLDED_WEIGHTS 65536
-#define MOST_TAG_KEYS 256
+#define MAX_FOLDED_WEIGHTS 65536
+#define MAX_TAG_KEYS 256
 
 /* A run's own tags may come after its samples, so what depends on them waits for its end. */
 struct cell_key {
@@ -107,7 +107,7 @@ static uint32_t add_stack(struct sample_reader *g, const struct log_event *event
 
 static void note_tag_key(struct profile *p, const char *key)
 {
-	if (p->tag_keys.count < MOST_TAG_KEYS && strcmp(key, SAMPLE_TAG_COUNT) != 0)
+	if (p->tag_keys.count < MAX_TAG_KEYS && strcmp(key, SAMPLE_TAG_COUNT) != 0)
 		names_add(&p->tag_keys, key);
 }
 
@@ -161,7 +161,7 @@ static void add_sample(struct sample_reader *g, const struct log_event *event)
 		*ARRAY_ADD(g->sums) = (struct cell_sum){ 0 };
 	g->sums.items[index].weight += weight;
 	g->sums.items[index].samples += samples_in(sample);
-	if (g->run->is_folded && p->folded_weights.count < MOST_FOLDED_WEIGHTS)
+	if (g->run->is_folded && p->folded_weights.count < MAX_FOLDED_WEIGHTS)
 		*ARRAY_ADD(p->folded_weights) = weight;
 }
 

@@ -12,7 +12,7 @@
 #define SYMBOLIZER "gpusymbolize"
 #define TEMPORARY "a temporary file"
 
-struct request {
+struct symbolizer_request {
 	struct profile *profile;
 	struct side_profile *side;
 	bool *has_site;
@@ -20,7 +20,7 @@ struct request {
 	ARRAY(uint32_t) module_of; /* by mapping, from 0 */
 };
 
-static void survey_run(struct request *r, const struct replicate *run)
+static void survey_run(struct symbolizer_request *r, const struct replicate *run)
 {
 	for (size_t i = 0; i < run->modules.count; i++) {
 		uint32_t module = run->modules.items[i];
@@ -42,7 +42,7 @@ static void survey_run(struct request *r, const struct replicate *run)
 }
 
 /* A sample's time is the number of its site. Its weight lets gpusymbolize say what it missed. */
-static int write_request(const struct request *r, int fd, struct error *err)
+static int write_request(const struct symbolizer_request *r, int fd, struct error *err)
 {
 	const struct profile *p = r->profile;
 	struct log_writer *w = log_writer_to_fd(fd, TEMPORARY);
@@ -98,7 +98,7 @@ static ssize_t read_reply_bytes(void *fd, void *data, size_t size, struct error 
 	return got < 0 ? error_errno(err, "cannot read " TEMPORARY) : got;
 }
 
-static void take_names(struct request *r, const struct sample *sample)
+static void take_names(struct symbolizer_request *r, const struct sample *sample)
 {
 	struct side_profile *side = r->side;
 	size_t site = (size_t)sample->time_ns;
@@ -119,7 +119,7 @@ static void take_names(struct request *r, const struct sample *sample)
 	}
 }
 
-static int read_reply(struct request *r, int fd, struct error *err)
+static int read_reply(struct symbolizer_request *r, int fd, struct error *err)
 {
 	struct log_reader *reader =
 		log_reader_new(SYMBOLIZER "'s output", read_reply_bytes, &fd, 0);
@@ -141,7 +141,7 @@ static int read_reply(struct request *r, int fd, struct error *err)
 	return got;
 }
 
-static int exchange(struct request *r, const struct diff_settings *s, enum side side,
+static int exchange(struct symbolizer_request *r, const struct diff_settings *s, enum side side,
 		    const int fds[2], struct error *err)
 {
 	if (fds[0] < 0 || fds[1] < 0 || write_request(r, fds[0], err) < 0)
@@ -160,10 +160,11 @@ static int name_side(struct profile *p, const struct diff_settings *s, enum side
 		     struct error *err)
 {
 	struct side_profile *side = &p->sides[which];
-	struct request r = { .profile = p,
-			     .side = side,
-			     .has_site = xcalloc(p->sites.count, sizeof(*r.has_site)),
-			     .mapping_of = xcalloc(p->modules.count + 1, sizeof(*r.mapping_of)) };
+	struct symbolizer_request r = { .profile = p,
+					.side = side,
+					.has_site = xcalloc(p->sites.count, sizeof(*r.has_site)),
+					.mapping_of = xcalloc(p->modules.count + 1,
+							      sizeof(*r.mapping_of)) };
 	int fds[] = { temp_file_open(err), temp_file_open(err) };
 
 	side->site_weights = xcalloc(p->sites.count, sizeof(*side->site_weights));

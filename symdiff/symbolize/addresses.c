@@ -11,8 +11,11 @@
 #include "common/output/report.h"
 #include "common/output/table.h"
 
-#define MOST_LINE_SIZE 4096
-/* Looked up in order, these many at a time, addresses find DWARF's tables in the cache. */
+#define MAX_LINE_SIZE 4096
+/*
+ * Addresses are looked up in batches of this size and in sorted order, which keeps DWARF's tables
+ * in the cache.
+ */
 #define BATCH_SIZE 131072
 #define BUCKETS 65536
 #define BUCKET_BYTES 256 /* of code */
@@ -128,7 +131,7 @@ static bool take_line(struct lister *l, char *line)
 
 static int read_list(struct lister *l, FILE *list, const char *name, struct error *err)
 {
-	char line[MOST_LINE_SIZE];
+	char line[MAX_LINE_SIZE];
 
 	for (uint64_t number = 1; fgets(line, sizeof(line), list); number++)
 		if ((!strchr(line, '\n') && !feof(list)) || !take_line(l, line))

@@ -7,7 +7,7 @@
 #include "symdiff/symbolize/symbols.h"
 
 /* No file is this large, and Linux loads a position-independent one above it. */
-#define LEAST_LOAD_ADDRESS (UINT64_C(1) << 30)
+#define MIN_LOAD_ADDRESS (UINT64_C(1) << 30)
 
 static void read_debug_info(struct binary *b)
 {
@@ -71,7 +71,7 @@ void binary_close(struct binary *b)
 
 char *binary_explain_stray(const struct binary *b, uint64_t address)
 {
-	bool is_run_time = b->file->header.e_type == ET_DYN && address >= LEAST_LOAD_ADDRESS;
+	bool is_run_time = b->file->header.e_type == ET_DYN && address >= MIN_LOAD_ADDRESS;
 
 	return xasprintf(
 		"%s has no code at addresses such as 0x%" PRIx64 "; %s", b->file->path, address,

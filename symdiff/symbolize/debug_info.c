@@ -147,7 +147,7 @@ static const char *function_name(struct debug_info *d, Dwarf_Die *die)
 	return *slot ? *slot : "";
 }
 
-static void describe_scope(struct debug_info *d, struct scope *scope)
+static void describe_scope(struct debug_info *d, struct dwarf_scope *scope)
 {
 	Dwarf_Attribute value;
 	Dwarf_Word line;
@@ -189,7 +189,7 @@ void debug_info_find(struct debug_info *d, uint64_t address, struct places *plac
 	if (index == SCOPE_NONE && place.line)
 		*ARRAY_ADD(*places) = place;
 	while (index != SCOPE_NONE) {
-		struct scope *scope = &unit->scopes.all.items[index];
+		struct dwarf_scope *scope = &unit->scopes.all.items[index];
 
 		if (!scope->function)
 			describe_scope(d, scope);

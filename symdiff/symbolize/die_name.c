@@ -11,8 +11,8 @@
 #include "common/base/bytes.h"
 #include "symdiff/symbolize/demangle.h"
 
-#define MOST_LINKS 16 /* a damaged file may refer in a circle */
-#define MOST_NAME_SIZE 4096
+#define MAX_LINKS 16 /* a damaged file may refer in a circle */
+#define MAX_NAME_SIZE 4096
 #define NO_PARENT SIZE_MAX
 
 struct nested {
@@ -27,7 +27,7 @@ struct nesting {
 	size_t count, capacity;
 };
 
-struct spelling {
+struct type_spelling {
 	struct die_namer *namer;
 	struct bytes text;
 	int depth;
@@ -99,7 +99,7 @@ static bool follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *to)
 /* Only the declaration lies inside the class or namespace. */
 static Dwarf_Die declaration_of(Dwarf_Die die)
 {
-	for (int i = 0; i < MOST_LINKS; i++)
+	for (int i = 0; i < MAX_LINKS; i++)
 		if (!follow(&die, DW_AT_abstract_origin, &die) &&
 		    !follow(&die, DW_AT_specification, &die))
 			break;
@@ -125,20 +125,20 @@ static char *from_mangled_name(Dwarf_Die *die)
 	return demangle_function(mangled, text_of(die, DW_AT_name));
 }
 
-static void spell(struct spelling *s, const char *text)
+static void spell(struct type_spelling *s, const char *text)
 {
 	bytes_add(&s->text, text, strlen(text));
 }
 
-static bool may_go_deeper(const struct spelling *s)
+static bool may_go_deeper(const struct type_spelling *s)
 {
-	return s->depth < MOST_LINKS && s->text.size < MOST_NAME_SIZE;
+	return s->depth < MAX_LINKS && s->text.size < MAX_NAME_SIZE;
 }
 
-static void spell_qualified(struct spelling *s, Dwarf_Die *entry);
+static void spell_qualified(struct type_spelling *s, Dwarf_Die *entry);
 
 /* The type that an entry has or refers to. */
-static void spell_type_of(struct spelling *s, Dwarf_Die *die)
+static void spell_type_of(struct type_spelling *s, Dwarf_Die *die)
 {
 	static const struct {
 		int tag;
@@ -172,7 +172,7 @@ static void spell_type_of(struct spelling *s, Dwarf_Die *die)
 	s->depth--;
 }
 
-static void spell_parameters(struct spelling *s, Dwarf_Die *function)
+static void spell_parameters(struct type_spelling *s, Dwarf_Die *function)
 {
 	const char *separator = "";
 	Dwarf_Die die;
@@ -189,7 +189,7 @@ static void spell_parameters(struct spelling *s, Dwarf_Die *function)
 	spell(s, ")");
 }
 
-static void spell_own_name(struct spelling *s, Dwarf_Die *die, const struct nested *place)
+static void spell_own_name(struct type_spelling *s, Dwarf_Die *die, const struct nested *place)
 {
 	const char *name = text_of(die, DW_AT_name);
 	int tag = dwarf_tag(die);
@@ -202,7 +202,7 @@ static void spell_own_name(struct spelling *s, Dwarf_Die *die, const struct nest
 	spell(s, name);
 }
 
-static void spell_qualified(struct spelling *s, Dwarf_Die *entry)
+static void spell_qualified(struct type_spelling *s, Dwarf_Die *entry)
 {
 	Dwarf_Die die = declaration_of(*entry);
 	bool is_function = dwarf_tag(&die) == DW_TAG_subprogram;
@@ -256,7 +256,7 @@ char *die_function_name(struct die_namer *namer, Dwarf_Die *function)
 	if (!is_cplusplus(&declaration) && !is_cplusplus(function))
 		return demangle_function(name, NULL);
 
-	struct spelling s = { .namer = namer };
+	struct type_spelling s = { .namer = namer };
 	spell_qualified(&s, &declaration);
 	bytes_add(&s.text, "", 1);
 	return (char *)s.text.data;

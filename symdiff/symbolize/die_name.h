@@ -3,7 +3,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 
 /* Entries nested deeper are not looked at. */
 #define DIE_MAX_DEPTH 1000

@@ -10,8 +10,8 @@
 #include <zlib.h>
 
 #define CONTENT_HASH "crc32:"
-#define LEAST_PAGE_SIZE 4096
-#define MOST_PAGE_SIZE 65536
+#define MIN_PAGE_SIZE 4096
+#define MAX_PAGE_SIZE 65536
 
 static unsigned long content_crc(const struct elf_file *f)
 {
@@ -146,7 +146,7 @@ bool elf_file_has_id(const struct elf_file *f, const char *build_id)
 static bool address_by_size(const GElf_Phdr *segment, const struct mapping *mapping,
 			    uint64_t *address)
 {
-	for (uint64_t page = LEAST_PAGE_SIZE; page <= MOST_PAGE_SIZE; page *= 4) {
+	for (uint64_t page = MIN_PAGE_SIZE; page <= MAX_PAGE_SIZE; page *= 4) {
 		uint64_t first = segment->p_vaddr & ~(page - 1);
 		uint64_t end = (segment->p_vaddr + segment->p_memsz + page - 1) & ~(page - 1);
 

@@ -18,8 +18,10 @@ int modules_give(struct modules *m, const char *path, struct error *err)
 	return 0;
 }
 
-/* With no build id there is only the user's word: a file of that name, or the first for the
- * program. */
+/*
+ * With no build id, go by the files that the user gave: one of the same name, or the first one for
+ * the main program.
+ */
 static struct given_binary *find_given(struct modules *m, const struct mapping *mapping)
 {
 	for (size_t i = 0; i < m->given.count; i++) {

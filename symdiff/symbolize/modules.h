@@ -1,7 +1,7 @@
 /* Finds the very binary behind each of a log's mappings, and keeps count of what went unnamed. */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "symdiff/symbolize/binary.h"
 
 /* What all the mappings of one path and build id share. */

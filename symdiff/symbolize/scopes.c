@@ -24,8 +24,9 @@ static size_t add_scope(struct scopes *s, Dwarf_Die *die, size_t caller,
 	die_add_ranges(ranges, die, code, s->all.count);
 	if (ranges->count == known && caller == SCOPE_NONE)
 		return SCOPE_NONE;
-	*ARRAY_ADD(s->all) =
-		(struct scope){ .die = *die, .caller = caller, .first_range = s->inlined.count };
+	*ARRAY_ADD(s->all) = (struct dwarf_scope){ .die = *die,
+						   .caller = caller,
+						   .first_range = s->inlined.count };
 	return s->all.count - 1;
 }
 
@@ -80,7 +81,7 @@ size_t scopes_find(const struct scopes *s, uint64_t address)
 	if (!range)
 		return SCOPE_NONE;
 
-	const struct scope *function = &s->all.items[range->value];
+	const struct dwarf_scope *function = &s->all.items[range->value];
 	for (size_t i = function->end_range; i > function->first_range; i--) {
 		const struct interval *inlined = &s->inlined.items[i - 1];
 

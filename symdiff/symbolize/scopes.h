@@ -10,7 +10,7 @@
 
 #define SCOPE_NONE SIZE_MAX
 
-struct scope {
+struct dwarf_scope {
 	Dwarf_Die die;
 	size_t caller;		       /* what it is inlined into, or SCOPE_NONE */
 	size_t first_range, end_range; /* in `inlined`, of all that lies within a function */
@@ -21,7 +21,7 @@ struct scope {
 
 /* All zeros is empty. */
 struct scopes {
-	ARRAY(struct scope) all;
+	ARRAY(struct dwarf_scope) all;
 	struct intervals functions;
 	struct intervals inlined; /* not sorted: outer before inner */
 };

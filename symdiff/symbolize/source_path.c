@@ -93,7 +93,7 @@ void source_roots_add_unit(struct source_roots *roots, const char *folder, const
 }
 
 /* How far above the root a header may lie and still be the project's, as ../include/x.h is. */
-#define MOST_STEPS_UP 2
+#define MAX_STEPS_UP 2
 
 static size_t steps_up(const char *root, size_t shared)
 {
@@ -107,7 +107,7 @@ static size_t steps_up(const char *root, size_t shared)
 char *source_path_shorten(const struct source_roots *roots, const char *folder, const char *path)
 {
 	char *full = full_path(folder, path);
-	size_t best_steps = MOST_STEPS_UP + 1, best_shared = 0;
+	size_t best_steps = MAX_STEPS_UP + 1, best_shared = 0;
 
 	for (size_t i = 0; i < roots->folders.count; i++) {
 		const char *root = roots->folders.items[i];

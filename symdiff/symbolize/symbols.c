@@ -1,6 +1,6 @@
 #include "symdiff/symbolize/symbols.h"
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "symdiff/symbolize/demangle.h"
 
 struct symbol {

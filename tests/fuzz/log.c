@@ -4,7 +4,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #define MAGIC "\x89GPR"
-#define MOST_EVENTS 200000
+#define MAX_EVENTS 200000
 
 static const char *const commands[] = {
 	"gpusummary",
@@ -112,7 +112,7 @@ static struct digest digest_log(const void *log, size_t size, bool in_bulk)
 
 	if (in_bulk)
 		log_reader_read_in_bulk(reader);
-	while (d.events < MOST_EVENTS && (got = log_next(reader, &e, &err)) > 0) {
+	while (d.events < MAX_EVENTS && (got = log_next(reader, &e, &err)) > 0) {
 		d.is_damaged |= e.type == LOG_DAMAGE;
 		if (e.type >= LOG_READING && e.type <= LOG_RUN_END && !in_bulk) {
 			REQUIRE(e.time_ns >= now_ns && e.time_ns <= LOG_MAX_TIME_NS);
@@ -135,7 +135,7 @@ bool fuzz_read_log(const void *log, size_t size)
 {
 	struct digest plain = digest_log(log, size, false), bulk = digest_log(log, size, true);
 
-	if (plain.events < MOST_EVENTS) {
+	if (plain.events < MAX_EVENTS) {
 		REQUIRE(plain.is_damaged == bulk.is_damaged);
 		REQUIRE(plain.is_damaged || (plain.events == bulk.events && plain.sum == bulk.sum));
 	}

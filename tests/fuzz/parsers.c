@@ -12,7 +12,7 @@
 #include "replay/drive/schedule.h"
 #include "tests/fuzz/fuzz.h"
 
-#define MOST_CUES 2000
+#define MAX_CUES 2000
 
 void fuzz_events(const char *data, size_t size)
 {
@@ -83,9 +83,9 @@ static int take_cue(void *keyboard, const struct cue *cue)
 {
 	struct keyboard *k = keyboard;
 
-	if (cue->kind != CUE_UP && ++k->cues > MOST_CUES)
+	if (cue->kind != CUE_UP && ++k->cues > MAX_CUES)
 		return -1;
-	REQUIRE(k->cues > MOST_CUES || cue->time_ns >= k->now_ns);
+	REQUIRE(k->cues > MAX_CUES || cue->time_ns >= k->now_ns);
 	k->now_ns = cue->time_ns;
 	if (cue->kind == CUE_DOWN || cue->kind == CUE_UP) {
 		REQUIRE(k->is_down[cue->code] == (cue->kind == CUE_UP));

@@ -10,9 +10,9 @@
 #include "tests/fuzz/fuzz.h"
 
 /* A few bytes of log can rightly ask for years of rows. */
-#define MOST_OUTPUT_BYTES (1 << 17)
+#define MAX_OUTPUT_BYTES (1 << 17)
 #define PIPE_PIECES 8
-#define MOST_WORDS 24
+#define MAX_WORDS 24
 
 typedef int main_fn(int argc, char **argv);
 
@@ -64,9 +64,9 @@ static const void *open_output(void)
 {
 	int fd = memfd_create("output", MFD_ALLOW_SEALING);
 
-	REQUIRE(ftruncate(fd, MOST_OUTPUT_BYTES) == 0 && fcntl(fd, F_ADD_SEALS, F_SEAL_GROW) == 0);
+	REQUIRE(ftruncate(fd, MAX_OUTPUT_BYTES) == 0 && fcntl(fd, F_ADD_SEALS, F_SEAL_GROW) == 0);
 	REQUIRE(dup2(fd, STDOUT_FILENO) >= 0);
-	return mmap(NULL, MOST_OUTPUT_BYTES, PROT_READ, MAP_SHARED, fd, 0);
+	return mmap(NULL, MAX_OUTPUT_BYTES, PROT_READ, MAP_SHARED, fd, 0);
 }
 
 static void keep_for_replay(const char *path, const char *command, const void *data, size_t size)
@@ -82,7 +82,7 @@ int fuzz_run_tool(const char *command, const void *data, size_t size, bool as_pi
 {
 	static const void *written;
 	const char *keep_path = getenv("FUZZ_KEEP");
-	char *words = xstrdup(command), *argv[MOST_WORDS] = { 0 };
+	char *words = xstrdup(command), *argv[MAX_WORDS] = { 0 };
 	int argc = 0, status = -1;
 	int fd = as_pipe && size < PIPE_PIECES * PIPE_BUF ? pipe_of(data, size)
 							  : file_of(data, size);

@@ -13,11 +13,11 @@
 
 #include "record/lib/gpurec.h"
 
-#define MOST_EVENTS 16
+#define MAX_EVENTS 16
 /* With one more group like it, too much for the guest's six counters. */
 #define FOUR "{instructions:u,instructions:u,instructions:u,instructions:u}"
 
-static struct gpurec_reading readings[MOST_EVENTS];
+static struct gpurec_reading readings[MAX_EVENTS];
 
 /* Two instructions a turn. */
 static void spin(uint64_t turns)
@@ -64,7 +64,7 @@ static void work(void *argument)
 static void measure(struct gpurec_counters *counters, uint64_t turns)
 {
 	print(gpurec_measure(counters, work, &(struct work){ .turns = turns }, readings,
-			     MOST_EVENTS));
+			     MAX_EVENTS));
 }
 
 static void read_twice(struct gpurec_counters *counters)
@@ -72,7 +72,7 @@ static void read_twice(struct gpurec_counters *counters)
 	gpurec_counters_enable(counters);
 	for (int i = 0; i < 2; i++) {
 		spin(10000000);
-		print(gpurec_counters_read(counters, readings, MOST_EVENTS));
+		print(gpurec_counters_read(counters, readings, MAX_EVENTS));
 	}
 }
 
@@ -81,7 +81,7 @@ static void retry(struct gpurec_counters *counters, int calls_with_rival)
 	struct work w = { 10000000, 0, calls_with_rival, open_events(FOUR) };
 
 	gpurec_counters_enable(w.rival);
-	print(gpurec_measure_until_full_read(counters, work, &w, readings, MOST_EVENTS, 5));
+	print(gpurec_measure_until_full_read(counters, work, &w, readings, MAX_EVENTS, 5));
 	printf("%d", w.calls);
 	gpurec_counters_close(w.rival);
 }

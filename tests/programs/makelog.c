@@ -16,10 +16,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/log/writer.h"
 
-#define MOST_WORDS 16
+#define MAX_WORDS 16
 
 static struct log_writer *w;
 static struct names streams;
@@ -137,8 +137,8 @@ static struct stack_frame stack_frame(char *word)
 
 static void put_sample(int64_t time_ns, char **words)
 {
-	struct sample_tag tags[MOST_WORDS];
-	struct stack_frame frames[MOST_WORDS];
+	struct sample_tag tags[MAX_WORDS];
+	struct stack_frame frames[MAX_WORDS];
 	struct sample sample = { .time_ns = time_ns,
 				 .weight = number(words[2]),
 				 .event = words[3],
@@ -212,11 +212,11 @@ int main(void)
 
 	w = log_writer_to_fd(STDOUT_FILENO, "standard output");
 	while (fgets(line, sizeof(line), stdin)) {
-		char *words[MOST_WORDS + 1], *rest;
+		char *words[MAX_WORDS + 1], *rest;
 
-		for (int i = 0; i <= MOST_WORDS; i++) {
+		for (int i = 0; i <= MAX_WORDS; i++) {
 			char *word =
-				i < MOST_WORDS ? strtok_r(i ? NULL : line, " \t\n", &rest) : NULL;
+				i < MAX_WORDS ? strtok_r(i ? NULL : line, " \t\n", &rest) : NULL;
 
 			words[i] = word ? word : "";
 			while (word && (word = strchr(word, '~')))

@@ -9,11 +9,11 @@
 #include "symdiff/symbolize/elf_file.h"
 
 #define LOAD_ADDRESS UINT64_C(0x55d0c0a00000)
-#define MOST_FRAMES 16
+#define MAX_FRAMES 16
 
 int main(int argc, char **argv)
 {
-	struct stack_frame frames[MOST_FRAMES];
+	struct stack_frame frames[MAX_FRAMES];
 	struct sample sample = { .weight = number_from_uint(1), .frames = frames };
 	struct error err = { .text = "usage: write-samples ELF ADDRESS..." };
 	struct elf_file *file = argc > 2 ? elf_file_open(argv[1], &err) : NULL;
@@ -32,7 +32,7 @@ int main(int argc, char **argv)
 					   .size = (lead + code->p_memsz + page - 1) / page * page,
 					   .file_offset = code->p_offset - lead,
 					   .is_main = true });
-	for (int i = 2; i < argc && sample.frame_count < MOST_FRAMES; i++)
+	for (int i = 2; i < argc && sample.frame_count < MAX_FRAMES; i++)
 		frames[sample.frame_count++] =
 			(struct stack_frame){ .address = LOAD_ADDRESS + strtoull(argv[i], NULL, 0),
 					      .mapping = 1 };

@@ -1,7 +1,7 @@
 #include "record/bench/calibration.h"
 #include "record/bench/reported.h"
 #include "record/bench/template.h"
-#include "record/session/words.h"
+#include "record/session/shell_quote.h"
 #include "tests/unit/unit.h"
 
 TEST(commands_split_as_a_shell_would)
@@ -47,7 +47,7 @@ TEST(any_value_survives_any_quotes)
 		for (size_t i = 0, size = next_random(&seed) % sizeof(value); i < size; i++)
 			value[i] = alphabet[next_random(&seed) % (sizeof(alphabet) - 1)];
 
-		const struct binding bindings[] = { { "v", value }, { 0 } };
+		const struct template_binding bindings[] = { { "v", value }, { 0 } };
 		char *command = template_fill_command("a {v} '{v}' \"{v}\"", bindings);
 		struct command_words c = command_split(command);
 		assert_false(c.needs_shell);
@@ -61,7 +61,7 @@ TEST(any_value_survives_any_quotes)
 
 TEST(other_braces_stay)
 {
-	const struct binding bindings[] = { { "v", "1 2" }, { 0 } };
+	const struct template_binding bindings[] = { { "v", "1 2" }, { 0 } };
 	char *command = template_fill_command("${v} {w} {} {v {v:raw} {{v}}", bindings);
 
 	assert_string_equal(command, "${v} {w} {} {v 1 2 {'1 2'}");

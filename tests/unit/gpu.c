@@ -1,8 +1,8 @@
 /* DRM fdinfo, the accounts of its clients, and loads that arrive in lumps. */
 #include <stdio.h>
 
-#include "record/source/gpu/clients.h"
-#include "record/source/gpu/load.h"
+#include "record/source/gpu/busy_counter.h"
+#include "record/source/gpu/drm_clients.h"
 #include "tests/unit/unit.h"
 
 #define HEAD "drm-driver:\txe\ndrm-client-id:\t8\n"

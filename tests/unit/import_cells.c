@@ -40,7 +40,7 @@ TEST(cells_give_their_numbers)
 	static const char *const types[] = { NULL, "missing", "text", "ambiguous" };
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		struct cell cell = cell_read(cases[i][0], *cases[i][1]);
+		struct parsed_cell cell = cell_read(cases[i][0], *cases[i][1]);
 		char value[NUMBER_TEXT_SIZE], seen[128];
 
 		snprintf(seen, sizeof(seen), "%s %s", numeral(value, cell.value), cell.unit);
@@ -119,7 +119,7 @@ TEST(time_goes_on_when_a_clock_goes_back_or_round)
 
 TEST(rows_give_their_cells)
 {
-	struct row row = { 0 };
+	struct text_row row = { 0 };
 
 	assert_true(row_split(&row,
 			      " a ,[0, 0],,\xb0"
@@ -160,7 +160,7 @@ TEST(text_is_the_same_in_any_encoding_and_reads_of_any_size)
 					      i % 2 ? 1 : 99 };
 		struct text *text = text_new("file", read_from_memory, &input);
 		struct error err;
-		struct line line;
+		struct text_line line;
 
 		for (size_t k = 0; k < COUNT_OF(lines); k++) {
 			assert_int_equal(text_next(text, &line, &err), 1);

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/base/io.h"
-#include "record/source/sampling/spaces.h"
+#include "record/source/sampling/address_maps.h"
 #include "tests/unit/unit.h"
 
 /* Above any real pid, so that nothing comes from /proc. */

@@ -89,8 +89,8 @@ static struct session *open_with(struct record_options *o, const char *list, str
 static char *record_until(struct session *s, int64_t until_ns, int fd)
 {
 	struct bytes bytes = { 0 };
-	struct journal_output output = { log_writer_new(write_to_memory, &bytes), NS_PER_MS, NULL,
-					 0 };
+	struct backpressure_output output = { log_writer_new(write_to_memory, &bytes), NS_PER_MS,
+					      NULL, 0 };
 	struct error err;
 
 	assert_int_equal(session_attach(s, NULL, false, &err), 0);
@@ -168,17 +168,17 @@ TEST(lists_split_outside_groups_and_terms)
 	record_options_free(&o);
 }
 
-static void put_phase(struct journal *j, int64_t time_ns, const char *name)
+static void put_phase(struct backpressure *j, int64_t time_ns, const char *name)
 {
-	journal_put_label(j,
-			  &(struct label){ .time_ns = time_ns, .kind = LABEL_PHASE, .name = name });
+	backpressure_put_label(
+		j, &(struct label){ .time_ns = time_ns, .kind = LABEL_PHASE, .name = name });
 }
 
 TEST(labels_lost_to_a_stall_leave_the_phase_unknown_and_not_wrong)
 {
 	static const char filler[1 << 17];
 	struct bytes bytes = { 0 };
-	struct journal j = { 0 };
+	struct backpressure j = { 0 };
 	struct error err;
 	int stalled[2];
 
@@ -187,19 +187,19 @@ TEST(labels_lost_to_a_stall_leave_the_phase_unknown_and_not_wrong)
 
 	struct out *out = out_open(NULL, NULL, 0, &err);
 	out->fd = stalled[1];
-	struct journal_output output = { log_writer_new(write_to_memory, &bytes), 0,
-					 sink_open(out, &err), 100 };
+	struct backpressure_output output = { log_writer_new(write_to_memory, &bytes), 0,
+					      writer_thread_open(out, &err), 100 };
 	log_begin_run(output.log, 0, 0);
-	journal_begin(&j, &output);
+	backpressure_begin(&j, &output);
 	put_phase(&j, 1, "kept");
-	sink_write(output.sink, filler, sizeof(filler), &err);
-	journal_check_room(&j, 2);
+	writer_thread_write(output.writer_thread, filler, sizeof(filler), &err);
+	backpressure_check_room(&j, 2);
 	put_phase(&j, 3, "lost");
 	put_phase(&j, 4, "latest");
 	for (size_t left = sizeof(filler); left; left--)
 		assert_int_equal(read(stalled[0], &(char){ 0 }, 1), 1);
-	assert_true(sink_wait(output.sink, 20 * NS_PER_S));
-	journal_check_room(&j, 5);
+	assert_true(writer_thread_wait(output.writer_thread, 20 * NS_PER_S));
+	backpressure_check_room(&j, 5);
 	assert_int_equal(log_end_run(output.log, 6, &err), 0);
 
 	struct transcript t = transcribe(bytes.data, bytes.size, bytes.size);
@@ -207,8 +207,8 @@ TEST(labels_lost_to_a_stall_leave_the_phase_unknown_and_not_wrong)
 	assert_int_equal(j.left_out_in_all, 2);
 	free(t.text);
 	free(bytes.data);
-	journal_free(&j);
-	sink_close(output.sink);
+	backpressure_free(&j);
+	writer_thread_close(output.writer_thread);
 	log_writer_free(output.log);
 	out_close(out, 0, &err);
 }

@@ -1,9 +1,9 @@
 /* Slices and merges of random logs, held against the figures of the whole. */
-#include "replay/copy/slice.h"
+#include "replay/rewrite/slice.h"
 #include "analyze/figures/figures.h"
 #include "common/log/copy.h"
 #include "common/value/unit.h"
-#include "replay/copy/pour.h"
+#include "replay/rewrite/merge_write.h"
 #include "tests/unit/memory_log.h"
 
 #define PERIOD_NS (10 * NS_PER_MS)
@@ -98,7 +98,7 @@ static void write_random_log(struct bytes *log)
 	log_writer_free(w);
 }
 
-static void feed(const struct bytes *log, struct sink *sink)
+static void source_slot(const struct bytes *log, struct sink *sink)
 {
 	struct memory_input input = { cursor_over(log->data, log->size), log->size };
 	struct log_reader *r = log_reader_new("log", read_from_memory, &input, 0);
@@ -160,7 +160,7 @@ static void add_sums(struct sums *sums, const struct bytes *log, const char *sco
 			    .sums = sums };
 
 	if (log->size)
-		feed(log, &s.sink);
+		source_slot(log, &s.sink);
 	figures_free(&s.figures);
 }
 
@@ -178,14 +178,14 @@ static void assert_same_sums(const struct sums *parts, const struct sums *whole,
 				 parts->state_ns[i], whole->state_ns[i]);
 }
 
-struct keeper {
+struct supervisor {
 	struct sink sink;
 	struct log_writer *writer;
 };
 
 static int put_to_keeper(struct sink *sink, const struct log_event *event, struct error *err)
 {
-	return log_copy_event(((struct keeper *)sink)->writer, event, err);
+	return log_copy_event(((struct supervisor *)sink)->writer, event, err);
 }
 
 static int flush_nothing(struct sink *sink, struct error *err)
@@ -198,16 +198,16 @@ static int flush_nothing(struct sink *sink, struct error *err)
 static void add_slice_sums(struct sums *sums, const struct bytes *log, struct slice_options options)
 {
 	struct bytes part = { 0 };
-	struct keeper keeper = { { .put = put_to_keeper, .flush = flush_nothing },
-				 log_writer_new(write_to_memory, &part) };
-	struct choice every_run = { 0 };
+	struct supervisor supervisor = { { .put = put_to_keeper, .flush = flush_nothing },
+					 log_writer_new(write_to_memory, &part) };
+	struct run_filter every_run = { 0 };
 
 	options.choice = &every_run;
 	options.waits_for_run_end = below(2);
-	struct sink *slicer = slice_new(&options, &keeper.sink);
-	feed(log, slicer);
+	struct sink *slicer = slice_new(&options, &supervisor.sink);
+	source_slot(log, slicer);
 	slicer->free(slicer);
-	log_writer_free(keeper.writer);
+	log_writer_free(supervisor.writer);
 	add_sums(sums, &part, PHASE_ALL);
 	free(part.data);
 }
@@ -255,14 +255,14 @@ TEST(the_slices_of_a_phase_have_its_figures)
 
 struct pourer {
 	struct sink sink;
-	struct pour pour;
+	struct merge_writer merge_writer;
 };
 
 static int put_to_pourer(struct sink *sink, const struct log_event *event, struct error *err)
 {
-	struct pour *pour = &((struct pourer *)sink)->pour;
+	struct merge_writer *merge_writer = &((struct pourer *)sink)->merge_writer;
 
-	return pour_event(pour, pour->members->list.items, event, err);
+	return merge_writer_event(merge_writer, merge_writer->members->list.items, event, err);
 }
 
 TEST(a_member_keeps_its_figures_in_the_middle_of_a_longer_run)
@@ -274,20 +274,20 @@ TEST(a_member_keeps_its_figures_in_the_middle_of_a_longer_run)
 		struct sums alone = { 0 }, merged = { 0 };
 		struct bytes log = { 0 }, out = { 0 };
 		struct pourer p = { .sink.put = put_to_pourer,
-				    .pour = { log_writer_new(write_to_memory, &out),
-					      .members = &members } };
+				    .merge_writer = { log_writer_new(write_to_memory, &out),
+						      .members = &members } };
 		struct error err = { 0 };
 
 		seed = (uint64_t)round;
 		write_random_log(&log);
-		pour_begin(&p.pour);
-		feed(&log, &p.sink);
-		assert_int_equal(log_end_run(p.pour.writer, members.duration_ns, &err), 0);
+		merge_writer_begin(&p.merge_writer);
+		source_slot(&log, &p.sink);
+		assert_int_equal(log_end_run(p.merge_writer.writer, members.duration_ns, &err), 0);
 		add_sums(&alone, &log, PHASE_ALL);
 		add_sums(&merged, &out, PHASE_ALL);
 		assert_same_sums(&merged, &alone, round);
-		pour_free(&p.pour);
-		log_writer_free(p.pour.writer);
+		merge_writer_free(&p.merge_writer);
+		log_writer_free(p.merge_writer.writer);
 		free(log.data);
 		free(out.data);
 	}

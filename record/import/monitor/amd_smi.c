@@ -28,25 +28,26 @@ static const struct column_rule rules[] = {
 	  .caveat = "at the junction" },
 	{ "mem_temperature|memory_temperature", "C", .live = "mem_temp" },
 	{ "throttle_status", .kind = KIND_STATE },
-	/* A bare "mem" is a temperature among those of `metric`, but a load beside `monitor`'s gfx.
+	/*
+	 * A bare "mem" is a temperature among those of `metric`, but a load beside `monitor`'s gfx.
 	 */
 	{ "mem", "C", .live = "mem_temp" },
 	{ 0 },
 };
 
-static bool is_header(const struct row *row)
+static bool is_header(const struct text_row *row)
 {
 	return heading_find(row, "gpu") != NAMES_NONE && heading_find(row, FIELDS) != NAMES_NONE;
 }
 
-static bool has_gfx(const struct row *row)
+static bool has_gfx(const struct text_row *row)
 {
 	return is_header(row) && heading_find(row, "gfx") != NAMES_NONE;
 }
 
 static bool detect(const struct head *head)
 {
-	return sheet_detect(head, is_header);
+	return csv_reader_detect(head, is_header);
 }
 
 static int read_amd_smi(struct import *im, struct error *err)
@@ -56,9 +57,9 @@ static int read_amd_smi(struct import *im, struct error *err)
 				   .default_interval_ns = NS_PER_S };
 
 	memcpy(own, rules, sizeof(own));
-	if (sheet_detect(&im->head, has_gfx))
+	if (csv_reader_detect(&im->head, has_gfx))
 		own[COUNT_OF(own) - 2] = (struct column_rule){ "mem", "%", .live = "mem_util" };
-	return table_import(im, (struct sheet_layout){ .is_header = is_header }, &dialect, err);
+	return table_import(im, (struct csv_layout){ .is_header = is_header }, &dialect, err);
 }
 
 const struct import_format amd_smi_format = {

@@ -54,7 +54,7 @@ static const struct dialect dialect = { .rules = rules,
 					.default_interval_ns = NS_PER_S };
 
 /* Makes "GPU 0" the one word gpu0. The cells of a row lie in order, so there is room. */
-static void join_entity(struct row *row, size_t index)
+static void join_entity(struct text_row *row, size_t index)
 {
 	char *word = row->cells.items[index], *to = word;
 	bool is_split = !strchr(word, ' ') && index + 1 < row->cells.count &&
@@ -71,7 +71,7 @@ static void join_entity(struct row *row, size_t index)
 }
 
 /* The row of units has gaps, so its words cannot be matched to columns. The rules have them. */
-static void tidy(struct row *row)
+static void tidy(struct text_row *row)
 {
 	if (row->cells.count > 1 && !strcmp(row->cells.items[0], "#"))
 		row_remove(row, 0);
@@ -83,7 +83,7 @@ static void tidy(struct row *row)
 			join_entity(row, i);
 }
 
-static bool is_header(const struct row *row)
+static bool is_header(const struct text_row *row)
 {
 	return row->cells.count > 1 &&
 	       (row_find(row, "#Entity") != NAMES_NONE ||
@@ -92,13 +92,13 @@ static bool is_header(const struct row *row)
 			 NAMES_NONE));
 }
 
-static const struct sheet_layout layout = { is_header, SHEET_SEPARATORS " ", .tidy = tidy };
+static const struct csv_layout layout = { is_header, CSV_READER_SEPARATORS " ", .tidy = tidy };
 
 static bool detect(const struct head *head)
 {
-	struct sheet_layout found = layout;
+	struct csv_layout found = layout;
 
-	return sheet_find(head, &found);
+	return csv_reader_find(head, &found);
 }
 
 static int read_dmon(struct import *im, struct error *err)

@@ -101,42 +101,43 @@ static void flatten(struct flattened *f, const char *path, json_t *group)
 	}
 }
 
-static void split_flattened(struct row *row, struct bytes *text)
+static void split_flattened(struct text_row *row, struct bytes *text)
 {
 	text->data[text->size - 1] = '\0';
 	row_split(row, (const char *)text->data, '\t');
 	text->size = 0;
 }
 
-static int take_object(struct table *table, struct sheet *sheet, struct flattened *f,
+static int take_object(struct table_reader *table, struct csv_reader *reader, struct flattened *f,
 		       json_t *object, struct error *err)
 {
-	sheet->line = text_line_number(sheet->im->text);
+	reader->line = text_line_number(reader->im->text);
 	f->header.size = f->row.size = 0;
 	flatten(f, "", object);
 	if (!json_object_get(object, "period") || !f->header.size) {
-		import_skip(sheet->im, sheet->line, "the object that ends there has no period");
+		import_skip(reader->im, reader->line, "the object that ends there has no period");
 		return 0;
 	}
-	split_flattened(&sheet->row, &f->header);
-	if (!row_equals(&sheet->row, &sheet->header)) {
-		row_copy(&sheet->header, &sheet->row);
-		sheet->header_line++;
+	split_flattened(&reader->row, &f->header);
+	if (!row_equals(&reader->row, &reader->header)) {
+		row_copy(&reader->header, &reader->row);
+		reader->header_line++;
 	}
-	split_flattened(&sheet->row, &f->row);
-	return sheet->row.cells.count == sheet->header.cells.count ? table_take_row(table, err) : 0;
+	split_flattened(&reader->row, &f->row);
+	return reader->row.cells.count == reader->header.cells.count ? table_take_row(table, err)
+								     : 0;
 }
 
 static int read_json(struct import *im, struct error *err)
 {
-	struct sheet sheet = { .im = im, .separator = '\t', .decimal = '.', .ended = true };
-	struct table *table = table_new(&sheet, &dialect);
+	struct csv_reader reader = { .im = im, .separator = '\t', .decimal = '.', .ended = true };
+	struct table_reader *table = table_new(&reader, &dialect);
 	struct flattened f = { 0 };
 	json_t *object;
 	int rc;
 
 	while ((rc = import_json_next_record(im, &object, err)) > 0) {
-		rc = take_object(table, &sheet, &f, object, err);
+		rc = take_object(table, &reader, &f, object, err);
 		json_decref(object);
 		if (rc < 0)
 			break;
@@ -144,27 +145,27 @@ static int read_json(struct import *im, struct error *err)
 	rc = table_finish(table, rc, err);
 	free(f.header.data);
 	free(f.row.data);
-	sheet_close(&sheet);
+	csv_reader_close(&reader);
 	return rc;
 }
 
-static bool is_csv_header(const struct row *row)
+static bool is_csv_header(const struct text_row *row)
 {
 	return heading_find(row, "freq_mhz_act|rc6_%|rcs_%|rcs/0_%") != NAMES_NONE;
 }
 
 /* -l has two rows of headings: groups, and under each its members. */
-static bool is_groups_row(const struct row *row)
+static bool is_groups_row(const struct text_row *row)
 {
 	return row_find(row, "RC6") != NAMES_NONE && row_find(row, "IRQ") != NAMES_NONE;
 }
 
-static bool is_members_row(const struct row *row)
+static bool is_members_row(const struct text_row *row)
 {
 	return row_find(row, "req") != NAMES_NONE && row_find(row, "act") != NAMES_NONE;
 }
 
-static void drop_headings(struct row *row)
+static void drop_headings(struct text_row *row)
 {
 	if (row->cells.count && !*row->cells.items[0])
 		row_remove(row, 0);
@@ -173,7 +174,7 @@ static void drop_headings(struct row *row)
 }
 
 /* Joins the two as -c does. The caller frees it; NULL if they do not match. */
-static char *join_headings(const struct row *groups, const struct row *members)
+static char *join_headings(const struct text_row *groups, const struct text_row *members)
 {
 	struct bytes header = { 0 };
 	size_t first = 0, end = 0, i = 0;
@@ -201,30 +202,30 @@ static char *join_headings(const struct row *groups, const struct row *members)
 	return NULL;
 }
 
-static bool find_list(const struct head *head, struct sheet_layout *groups,
-		      struct sheet_layout *members)
+static bool find_list(const struct head *head, struct csv_layout *groups,
+		      struct csv_layout *members)
 {
-	*groups = (struct sheet_layout){ is_groups_row, .separators = SHEET_SEPARATORS " " };
-	*members = (struct sheet_layout){ is_members_row, .separators = SHEET_SEPARATORS " " };
-	return sheet_find(head, groups) && sheet_find(head, members) &&
+	*groups = (struct csv_layout){ is_groups_row, .separators = CSV_READER_SEPARATORS " " };
+	*members = (struct csv_layout){ is_members_row, .separators = CSV_READER_SEPARATORS " " };
+	return csv_reader_find(head, groups) && csv_reader_find(head, members) &&
 	       groups->first < members->first;
 }
 
 /* The words of a line, even if a spreadsheet has put them into cells. */
-static void split_headings(struct row *row, const char *line)
+static void split_headings(struct text_row *row, const char *line)
 {
 	char *words = xstrdup(line);
 
-	for (char *at = words; (at = strpbrk(at, SHEET_SEPARATORS "\""));)
+	for (char *at = words; (at = strpbrk(at, CSV_READER_SEPARATORS "\""));)
 		*at = ' ';
 	row_split(row, words, ' ');
 	free(words);
 }
 
-static int read_list(struct import *im, const struct sheet_layout *top, struct sheet_layout layout,
+static int read_list(struct import *im, const struct csv_layout *top, struct csv_layout layout,
 		     struct error *err)
 {
-	struct row groups = { 0 }, members = { 0 };
+	struct text_row groups = { 0 }, members = { 0 };
 
 	split_headings(&groups, im->head.lines.items[top->first]);
 	split_headings(&members, im->head.lines.items[layout.first]);
@@ -251,21 +252,21 @@ static bool is_json(const struct head *head)
 
 static bool detect(const struct head *head)
 {
-	struct sheet_layout groups, members;
+	struct csv_layout groups, members;
 
-	return is_json(head) || sheet_detect(head, is_csv_header) ||
+	return is_json(head) || csv_reader_detect(head, is_csv_header) ||
 	       find_list(head, &groups, &members);
 }
 
 static int read_intel_gpu_top(struct import *im, struct error *err)
 {
-	struct sheet_layout groups, members;
+	struct csv_layout groups, members;
 
 	if (is_json(&im->head))
 		return read_json(im, err);
 	if (find_list(&im->head, &groups, &members))
 		return read_list(im, &groups, members, err);
-	return table_import(im, (struct sheet_layout){ .is_header = is_csv_header }, &dialect, err);
+	return table_import(im, (struct csv_layout){ .is_header = is_csv_header }, &dialect, err);
 }
 
 const struct import_format intel_gpu_top_format = {

@@ -30,7 +30,7 @@ static const struct column_rule rules[] = {
 	{ 0 },
 };
 
-static bool is_header(const struct row *row)
+static bool is_header(const struct text_row *row)
 {
 	return heading_find(row, "fps") != NAMES_NONE &&
 	       heading_find(row, "frametime") != NAMES_NONE &&
@@ -39,22 +39,22 @@ static bool is_header(const struct row *row)
 
 static bool detect(const struct head *head)
 {
-	struct sheet_layout layout = { .is_header = is_header };
+	struct csv_layout layout = { .is_header = is_header };
 
-	return sheet_find(head, &layout) &&
+	return csv_reader_find(head, &layout) &&
 	       (head->complete || head->lines.count > layout.first + ROWS_TO_JUDGE);
 }
 
-static double value_in(const struct sheet *s, const struct row *row, const char *key)
+static double value_in(const struct csv_reader *s, const struct text_row *row, const char *key)
 {
-	struct cell cell = cell_read(row->cells.items[heading_find(&s->header, key)],
-				     s->decimal ? s->decimal : '.');
+	struct parsed_cell cell = cell_read(row->cells.items[heading_find(&s->header, key)],
+					    s->decimal ? s->decimal : '.');
 
 	return cell.type == CELL_NUMBER ? number_to_double(cell.value) : NAN;
 }
 
 /* A log with a row for each frame covers all the time; other logs only sample the frames. */
-static void adapt_rules(const struct sheet *s, struct column_rule *own)
+static void adapt_rules(const struct csv_reader *s, struct column_rule *own)
 {
 	struct samples rows = { 0 };
 	size_t in_us = 0, next_frames = 0;
@@ -86,32 +86,32 @@ static void adapt_rules(const struct sheet *s, struct column_rule *own)
 	samples_free(&rows);
 }
 
-static bool is_machine_header(const struct row *row)
+static bool is_machine_header(const struct text_row *row)
 {
 	return row_find(row, "os") != NAMES_NONE && row_find(row, "gpu") != NAMES_NONE;
 }
 
-static void describe_machine(const struct sheet *s, struct trace *trace)
+static void describe_machine(const struct csv_reader *s, struct row_writer *writer)
 {
 	static const char *const keys[][2] = { { "os", "os" },
 					       { "cpu", "cpu" },
 					       { "kernel", "kernel" },
 					       { "gpu", "gpu0.model" },
 					       { "driver", "gpu0.driver" } };
-	struct sheet_layout layout = { .is_header = is_machine_header };
+	struct csv_layout layout = { .is_header = is_machine_header };
 	const struct head *head = &s->im->head;
-	struct row names = { 0 }, values = { 0 };
+	struct text_row names = { 0 }, values = { 0 };
 
-	if (!sheet_find(head, &layout) || layout.first + 1 >= s->layout.first)
+	if (!csv_reader_find(head, &layout) || layout.first + 1 >= s->layout.first)
 		return;
 	row_split(&names, head->lines.items[layout.first], layout.separator);
 	row_split(&values, head->lines.items[layout.first + 1], layout.separator);
-	/* It does not quote, so a comma in a value moves those after it. */
+	/* MangoHud does not quote, so a comma in a value shifts the values after it. */
 	for (size_t i = 0; i < COUNT_OF(keys) && row_width(&values) <= row_width(&names); i++) {
 		size_t column = row_find(&names, keys[i][0]);
 
 		if (column < values.cells.count && *values.cells.items[column])
-			trace_set_info(trace, keys[i][1], values.cells.items[column]);
+			row_writer_set_info(writer, keys[i][1], values.cells.items[column]);
 	}
 	row_free(&names);
 	row_free(&values);
@@ -121,19 +121,19 @@ static int read_mangohud(struct import *im, struct error *err)
 {
 	struct column_rule own[COUNT_OF(rules)];
 	struct dialect dialect = { own, .ends_lines = true, .is_unbroken = true };
-	struct sheet sheet;
-	int rc = sheet_open_layout(&sheet, im,
-				   (struct sheet_layout){ is_header, .expects_titles = true }, err);
+	struct csv_reader reader;
+	int rc = csv_reader_open_layout(
+		&reader, im, (struct csv_layout){ is_header, .expects_titles = true }, err);
 
-	if (!rc && is_header(&sheet.header)) {
-		struct table *table = table_new(&sheet, &dialect);
+	if (!rc && is_header(&reader.header)) {
+		struct table_reader *table = table_new(&reader, &dialect);
 
 		memcpy(own, rules, sizeof(own));
-		adapt_rules(&sheet, own);
-		describe_machine(&sheet, table_trace(table));
+		adapt_rules(&reader, own);
+		describe_machine(&reader, table_row_writer(table));
 		rc = table_finish(table, table_take_rows(table, err), err);
 	}
-	sheet_close(&sheet);
+	csv_reader_close(&reader);
 	return rc;
 }
 

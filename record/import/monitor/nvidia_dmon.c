@@ -26,14 +26,14 @@ static const struct dialect dialect = {
 	.rules = rules, .of_gpus = true, .ends_lines = true, .default_interval_ns = NS_PER_S
 };
 
-static void drop_comment_mark(struct row *row)
+static void drop_comment_mark(struct text_row *row)
 {
 	if (!strcmp(row->cells.items[0], "#") || !*row->cells.items[0])
 		row_remove(row, 0);
 }
 
 /* With a pid it is pmon's, whose rows are processes. */
-static bool is_header(const struct row *row)
+static bool is_header(const struct text_row *row)
 {
 	for (size_t i = 0; i < row->cells.count; i++)
 		if (isdigit((unsigned char)*row->cells.items[i]))
@@ -45,14 +45,14 @@ static bool is_header(const struct row *row)
 		       NAMES_NONE;
 }
 
-static const struct sheet_layout layout = { is_header, SHEET_SEPARATORS " ",
-					    .tidy = drop_comment_mark };
+static const struct csv_layout layout = { is_header, CSV_READER_SEPARATORS " ",
+					  .tidy = drop_comment_mark };
 
 static bool detect(const struct head *head)
 {
-	struct sheet_layout found = layout;
+	struct csv_layout found = layout;
 
-	if (!sheet_find(head, &found))
+	if (!csv_reader_find(head, &found))
 		return false;
 
 	const char *header = head->lines.items[found.first];

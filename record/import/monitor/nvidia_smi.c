@@ -42,7 +42,7 @@ static const struct column_rule rules[] = {
 
 static const struct dialect dialect = { .rules = rules, .of_gpus = true, .ends_lines = true };
 
-static bool is_header(const struct row *row)
+static bool is_header(const struct text_row *row)
 {
 	bool has_field = false;
 
@@ -54,14 +54,14 @@ static bool is_header(const struct row *row)
 		has_field = key_matches(FIELDS, h.name) && !strpbrk(h.name, " ,;\t|=:");
 		heading_free(&h);
 	}
-	/* Not the command that made the file, nor a table of our own. */
+	/* Rules out the command line that made the file, and gpurec's own tables. */
 	return has_field && !strchr(row->cells.items[0], '=') &&
 	       row_find(row, "stream") == NAMES_NONE &&
 	       !strchr("0123456789", *row->cells.items[0] ? *row->cells.items[0] : ' ');
 }
 
-/* Its dates give it away. */
-static bool find_headless(const struct head *head, struct sheet_layout *layout)
+/* Without a header, nvidia-smi's output is recognized by its date format. */
+static bool find_headless(const struct head *head, struct csv_layout *layout)
 {
 	return layout_find_headless(head, layout) &&
 	       key_matches("*20[0-9][0-9]/[01][0-9]/[0-3][0-9] ??:??:??[.,]*",
@@ -70,17 +70,17 @@ static bool find_headless(const struct head *head, struct sheet_layout *layout)
 
 static bool detect(const struct head *head)
 {
-	struct sheet_layout layout;
+	struct csv_layout layout;
 
-	return sheet_detect(head, is_header) || find_headless(head, &layout);
+	return csv_reader_detect(head, is_header) || find_headless(head, &layout);
 }
 
 static int read_nvidia_smi(struct import *im, struct error *err)
 {
-	struct sheet_layout layout = { .is_header = is_header };
+	struct csv_layout layout = { .is_header = is_header };
 
-	if (sheet_detect(&im->head, is_header) || !layout_find_rows(&im->head, &layout))
-		return table_import(im, (struct sheet_layout){ .is_header = is_header }, &dialect,
+	if (csv_reader_detect(&im->head, is_header) || !layout_find_rows(&im->head, &layout))
+		return table_import(im, (struct csv_layout){ .is_header = is_header }, &dialect,
 				    err);
 	layout.is_header = is_header;
 	return layout_import_headless(im, layout, &dialect, err);

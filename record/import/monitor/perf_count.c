@@ -16,7 +16,7 @@ struct fields {
 
 static const char *peek(const struct fields *f, size_t ahead)
 {
-	const struct row *row = &f->parser->row;
+	const struct text_row *row = &f->parser->row;
 
 	return f->at + ahead < row->cells.count ? row->cells.items[f->at + ahead] : "";
 }
@@ -36,20 +36,20 @@ static bool is_digits(const char *text)
 
 static bool is_count(const char *text)
 {
-	struct cell cell = cell_read(text, 0);
+	struct parsed_cell cell = cell_read(text, 0);
 
 	return *text == '<' || (cell.type != CELL_TEXT && cell.type != CELL_MISSING && !*cell.unit);
 }
 
 /* Counts have no decimals, or two or six, so three digits after a mark are thousands. */
-static struct cell read_count(const char *text)
+static struct parsed_cell read_count(const char *text)
 {
-	struct cell cell = cell_read(text, 0);
+	struct parsed_cell cell = cell_read(text, 0);
 
 	return cell.type == CELL_AMBIGUOUS ? cell_read(text, strchr(text, '.') ? ',' : '.') : cell;
 }
 
-static struct cell read_decimal(const char *text)
+static struct parsed_cell read_decimal(const char *text)
 {
 	return cell_read(text, strchr(text, ',') ? ',' : '.');
 }
@@ -99,7 +99,7 @@ static bool starts_with_time(const struct fields *f)
 }
 
 /* Cores, dies, sockets and nodes come with their number of CPUs. */
-static void take_place(struct fields *f, struct perf_count *c)
+static void take_place(struct fields *f, struct perf_stat_count *c)
 {
 	if (is_count(peek(f, 0)) || !*peek(f, 0) || *peek(f, 0) == '#')
 		return;
@@ -109,7 +109,7 @@ static void take_place(struct fields *f, struct perf_count *c)
 		f->at++;
 }
 
-static bool is_partial(struct cell percent)
+static bool is_partial(struct parsed_cell percent)
 {
 	return percent.type == CELL_NUMBER && number_to_double(percent.value) < 100;
 }
@@ -139,7 +139,7 @@ static const char *take_event(struct fields *f)
 }
 
 /* UNIT, EVENT, maybe a cgroup and a variance, the time running, and its percentage. */
-static enum perf_line finish_separated(struct fields *f, struct perf_count *c)
+static enum perf_line finish_separated(struct fields *f, struct perf_stat_count *c)
 {
 	c->unit = take(f);
 	if (f->at == f->parser->row.cells.count && key_matches(UNITS, c->unit))
@@ -152,7 +152,7 @@ static enum perf_line finish_separated(struct fields *f, struct perf_count *c)
 	else if (f->separator == ',' && strchr(peek(f, 1), '%'))
 		f->at += 2;
 	if (is_count(take(f)) && is_count(peek(f, 0))) {
-		struct cell percent = read_decimal(take_number(f));
+		struct parsed_cell percent = read_decimal(take_number(f));
 
 		c->estimated = is_partial(percent);
 		c->is_certain |=
@@ -168,9 +168,9 @@ static bool ends_names(const char *word)
 }
 
 /* Maybe a unit, EVENT, maybe a cgroup or a PMU, a # metric, and (NN%) if it was multiplexed. */
-static enum perf_line finish_plain(struct fields *f, struct perf_count *c)
+static enum perf_line finish_plain(struct fields *f, struct perf_stat_count *c)
 {
-	const struct row *row = &f->parser->row;
+	const struct text_row *row = &f->parser->row;
 	const char *last = row->cells.items[row->cells.count - 1];
 
 	if (key_matches(UNITS, peek(f, 0)) && ends_names(peek(f, 1)))
@@ -196,17 +196,17 @@ static bool is_event_name(const char *name)
 }
 
 enum perf_line perf_parse_line(struct perf_parser *p, const char *line, char separator,
-			       struct perf_count *c)
+			       struct perf_stat_count *c)
 {
 	struct fields f = { .parser = p, .separator = separator };
 
-	*c = (struct perf_count){ .place = "", .unit = "", .event = "", .cgroup = "" };
+	*c = (struct perf_stat_count){ .place = "", .unit = "", .event = "", .cgroup = "" };
 	row_split(&p->row, line, separator);
 	if (!row_width(&p->row) || *peek(&f, 0) == '#' || !strcmp(peek(&f, 0), "summary"))
 		return PERF_REMARK;
 	c->has_time = starts_with_time(&f);
 	if (c->has_time) {
-		struct cell time = read_decimal(take(&f));
+		struct parsed_cell time = read_decimal(take(&f));
 
 		if (time.type != CELL_NUMBER)
 			return PERF_OTHER;
@@ -234,29 +234,30 @@ static const char *string_in(const json_t *object, const char *key)
 	return text ? text : "";
 }
 
-static struct cell number_in(const json_t *object, const char *key)
+static struct parsed_cell number_in(const json_t *object, const char *key)
 {
-	struct cell cell = { .type = CELL_NUMBER };
+	struct parsed_cell cell = { .type = CELL_NUMBER };
 
 	return import_json_number(json_object_get(object, key), &cell.value)
 		       ? cell
 		       : read_decimal(string_in(object, key));
 }
 
-enum perf_line perf_parse_object(struct perf_parser *p, const json_t *object, struct perf_count *c)
+enum perf_line perf_parse_object(struct perf_parser *p, const json_t *object,
+				 struct perf_stat_count *c)
 {
 	static const char *const places[] = { "core",	"cache", "cluster", "die",
 					      "socket", "node",	 "thread" };
-	struct cell time = number_in(object, "interval"), cpu = number_in(object, "cpu");
+	struct parsed_cell time = number_in(object, "interval"), cpu = number_in(object, "cpu");
 
-	*c = (struct perf_count){ .has_time = time.type == CELL_NUMBER,
-				  .time_s = time.value,
-				  .place = "",
-				  .count = number_in(object, "counter-value"),
-				  .unit = string_in(object, "unit"),
-				  .event = string_in(object, "event"),
-				  .cgroup = string_in(object, "cgroup"),
-				  .estimated = is_partial(number_in(object, "pcnt-running")) };
+	*c = (struct perf_stat_count){ .has_time = time.type == CELL_NUMBER,
+				       .time_s = time.value,
+				       .place = "",
+				       .count = number_in(object, "counter-value"),
+				       .unit = string_in(object, "unit"),
+				       .event = string_in(object, "event"),
+				       .cgroup = string_in(object, "cgroup"),
+				       .estimated = is_partial(number_in(object, "pcnt-running")) };
 	for (size_t i = 0; i < COUNT_OF(places) && !*c->place; i++)
 		c->place = string_in(object, places[i]);
 	if (cpu.type == CELL_NUMBER) {

@@ -6,11 +6,11 @@
 #include "record/import/row.h"
 
 /* The texts are good until the parser is used again, or the object is freed. */
-struct perf_count {
+struct perf_stat_count {
 	bool has_time;
 	struct number time_s;
 	const char *place; /* a CPU, core, socket or thread; or "" */
-	struct cell count;
+	struct parsed_cell count;
 	const char *unit, *event, *cgroup;
 	bool estimated;
 	bool is_certain; /* it has more than a chance line of other text would */
@@ -18,7 +18,7 @@ struct perf_count {
 
 /* All zeros is ready for use. */
 struct perf_parser {
-	struct row row;
+	struct text_row row;
 	struct bytes text, event;
 };
 
@@ -31,6 +31,7 @@ enum perf_line {
 
 /* `separator` is ' ' for plain output. */
 enum perf_line perf_parse_line(struct perf_parser *p, const char *line, char separator,
-			       struct perf_count *c);
-enum perf_line perf_parse_object(struct perf_parser *p, const json_t *object, struct perf_count *c);
+			       struct perf_stat_count *c);
+enum perf_line perf_parse_object(struct perf_parser *p, const json_t *object,
+				 struct perf_stat_count *c);
 void perf_parser_free(struct perf_parser *p);

@@ -1,9 +1,9 @@
 /* perf stat: with -I, an amount for each interval; without, a run for each set of totals. */
 #include "common/base/clock.h"
 #include "record/import/monitor/perf_count.h"
+#include "record/import/row_writer.h"
 #include "record/import/table/heading.h"
-#include "record/import/table/stamp.h"
-#include "record/import/trace.h"
+#include "record/import/table/time_column.h"
 
 #define SEPARATORS ",;\t|: "
 #define STARTED "# started on "
@@ -12,13 +12,13 @@
 /* A count without a time waits for the end of its set, which may say how long that took. */
 struct total {
 	uint32_t stream;
-	struct cell count;
+	struct parsed_cell count;
 	bool estimated;
 };
 
 struct perf_import {
 	struct import *im;
-	struct trace *trace;
+	struct row_writer *writer;
 	struct perf_parser parser;
 	struct names in_row; /* the streams that have had a count at this stamp */
 	int64_t stamp_ns, elapsed_ns;
@@ -26,7 +26,7 @@ struct perf_import {
 	ARRAY(struct total) totals;
 };
 
-static struct stream stream_of(const struct perf_count *c)
+static struct stream stream_of(const struct perf_stat_count *c)
 {
 	static const struct {
 		const char *printed, *unit;
@@ -44,13 +44,13 @@ static struct stream stream_of(const struct perf_count *c)
 			s.scale = number_decimal(1, units[i].exp);
 		}
 	}
-	/* The hwmon PMU's temperatures are no sums. */
+	/* The hwmon PMU's temperatures are levels, not counts. */
 	if (key_matches("C|'C", c->unit))
 		s = (struct stream){ .alias = c->event, .unit = "C" };
 	return s;
 }
 
-static char *name_of(const struct perf_count *c)
+static char *name_of(const struct perf_stat_count *c)
 {
 	bool is_cpu = key_matches("CPU[0-9]*", c->place);
 
@@ -59,7 +59,7 @@ static char *name_of(const struct perf_count *c)
 }
 
 /* An event that is in two groups is printed twice, and must not count double. */
-static uint32_t find_stream(struct perf_import *p, const struct perf_count *c)
+static uint32_t find_stream(struct perf_import *p, const struct perf_stat_count *c)
 {
 	struct stream stream = stream_of(c);
 	char *first = name_of(c), *name = xstrdup(first);
@@ -71,7 +71,7 @@ static uint32_t find_stream(struct perf_import *p, const struct perf_count *c)
 	names_add(&p->in_row, name);
 	stream.name = name;
 
-	uint32_t id = trace_stream(p->trace, &stream);
+	uint32_t id = row_writer_stream(p->writer, &stream);
 	free(first);
 	free(name);
 	return id;
@@ -80,11 +80,11 @@ static uint32_t find_stream(struct perf_import *p, const struct perf_count *c)
 static void put(struct perf_import *p, const struct total *t)
 {
 	if (t->count.type == CELL_MISSING)
-		trace_missing(p->trace, t->stream, t->count.missing);
+		row_writer_missing(p->writer, t->stream, t->count.missing);
 	else if (t->estimated)
-		trace_estimate(p->trace, t->stream, t->count.value);
+		row_writer_estimate(p->writer, t->stream, t->count.value);
 	else
-		trace_value(p->trace, t->stream, t->count.value);
+		row_writer_value(p->writer, t->stream, t->count.value);
 }
 
 static int end_run(struct perf_import *p, struct error *err)
@@ -96,9 +96,9 @@ static int end_run(struct perf_import *p, struct error *err)
 			import_warn(p->im, 0,
 				    "its counts have no time, so they give totals but no rates; "
 				    "gpuimport --interval says how long they took");
-		if (trace_row(p->trace, 0, length_ns, 0, err) < 0)
+		if (row_writer_row(p->writer, 0, length_ns, 0, err) < 0)
 			return -1;
-		trace_row_starts(p->trace, 0);
+		row_writer_row_starts(p->writer, 0);
 	}
 	for (size_t i = 0; i < p->totals.count; i++)
 		put(p, &p->totals.items[i]);
@@ -106,10 +106,10 @@ static int end_run(struct perf_import *p, struct error *err)
 	p->elapsed_ns = 0;
 	p->has_intervals = p->in_summary = false;
 	names_clear(&p->in_row);
-	return trace_end_run(p->trace, err);
+	return row_writer_end_run(p->writer, err);
 }
 
-static int take_total(struct perf_import *p, const struct perf_count *c, struct error *err)
+static int take_total(struct perf_import *p, const struct perf_stat_count *c, struct error *err)
 {
 	char *name = name_of(c);
 	bool starts_again = names_find(&p->in_row, name) == 0;
@@ -123,10 +123,10 @@ static int take_total(struct perf_import *p, const struct perf_count *c, struct 
 
 	uint32_t stream = find_stream(p, c);
 	*ARRAY_ADD(p->totals) = (struct total){ stream, c->count, c->estimated };
-	return stream < LOG_MAX_STREAMS ? 0 : trace_end_run(p->trace, err);
+	return stream < LOG_MAX_STREAMS ? 0 : row_writer_end_run(p->writer, err);
 }
 
-static int take_count(struct perf_import *p, const struct perf_count *c, uint64_t line,
+static int take_count(struct perf_import *p, const struct perf_stat_count *c, uint64_t line,
 		      struct error *err)
 {
 	int64_t stamp_ns = 0;
@@ -144,7 +144,7 @@ static int take_count(struct perf_import *p, const struct perf_count *c, uint64_
 		import_warn(p->im, line, "time goes backwards, so a new run starts");
 		if (end_run(p, err) < 0)
 			return -1;
-		trace_forget_wall(p->trace);
+		row_writer_forget_wall(p->writer);
 	}
 	if (stamp_ns != p->stamp_ns)
 		names_clear(&p->in_row);
@@ -152,9 +152,9 @@ static int take_count(struct perf_import *p, const struct perf_count *c, uint64_
 	p->has_intervals = true;
 
 	uint32_t stream = find_stream(p, c);
-	if (trace_row(p->trace, 0, stamp_ns, line, err) < 0)
+	if (row_writer_row(p->writer, 0, stamp_ns, line, err) < 0)
 		return -1;
-	trace_row_starts(p->trace, 0);
+	row_writer_row_starts(p->writer, 0);
 	put(p, &(struct total){ stream, c->count, c->estimated });
 	return 0;
 }
@@ -163,14 +163,14 @@ static int take_count(struct perf_import *p, const struct perf_count *c, uint64_
 static void take_start(struct perf_import *p, const char *line)
 {
 	const char *text = strstr(line, STARTED) + strlen(STARTED);
-	char *when = xstrndup(text, strcspn(text, "\"" SHEET_SEPARATORS));
+	char *when = xstrndup(text, strcspn(text, "\"" CSV_READER_SEPARATORS));
 	struct calendar calendar = { 0 };
 	int64_t wall_ns;
 	struct date d;
 
 	if (date_parse(when, &d) && d.has_day &&
 	    calendar_stamp(&calendar, d, &wall_ns) == DATE_GOOD)
-		trace_set_wall_offset(p->trace, wall_ns);
+		row_writer_set_wall_offset(p->writer, wall_ns);
 	free(when);
 }
 
@@ -190,7 +190,7 @@ static int take_framing(struct perf_import *p, const char *line, struct error *e
 		line += strspn(line, " \t");
 
 		char *word = xstrndup(line, strcspn(line, " \t"));
-		struct cell cell = cell_read(word, strchr(word, ',') ? ',' : '.');
+		struct parsed_cell cell = cell_read(word, strchr(word, ',') ? ',' : '.');
 		if (cell.type == CELL_NUMBER && !cell.value.negative)
 			stamp_from_number(cell.value, NS_PER_S, &p->elapsed_ns);
 		free(word);
@@ -200,8 +200,8 @@ static int take_framing(struct perf_import *p, const char *line, struct error *e
 }
 
 /* Joins the next line to one that is unfinished. */
-static int parse_record(struct perf_import *p, struct line *line, char separator,
-			struct perf_count *c, struct error *err)
+static int parse_record(struct perf_import *p, struct text_line *line, char separator,
+			struct perf_stat_count *c, struct error *err)
 {
 	enum perf_line kind = perf_parse_line(&p->parser, line->text, separator, c);
 
@@ -218,20 +218,20 @@ static int parse_record(struct perf_import *p, struct line *line, char separator
 }
 
 /* Without its newline, a line is whole only if its event is followed by something, or is known. */
-static bool may_be_cut(const struct perf_import *p, const struct perf_count *c,
-		       const struct line *line)
+static bool may_be_cut(const struct perf_import *p, const struct perf_stat_count *c,
+		       const struct text_line *line)
 {
 	size_t size = strlen(c->event);
 
 	return !line->ended && line->size >= size &&
 	       !strcmp(line->text + line->size - size, c->event) &&
-	       !trace_knows(p->trace, c->event);
+	       !row_writer_knows(p->writer, c->event);
 }
 
 static int read_lines(struct perf_import *p, char separator, struct error *err)
 {
-	struct perf_count c;
-	struct line line;
+	struct perf_stat_count c;
+	struct text_line line;
 	int got;
 
 	while ((got = text_next(p->im->text, &line, err)) > 0) {
@@ -253,7 +253,7 @@ static int read_lines(struct perf_import *p, char separator, struct error *err)
 
 static int read_objects(struct perf_import *p, struct error *err)
 {
-	struct perf_count c;
+	struct perf_stat_count c;
 	json_t *object;
 	int rc;
 
@@ -278,7 +278,7 @@ static int read_objects(struct perf_import *p, struct error *err)
 static char find_separator(const struct head *head, bool must_be_certain)
 {
 	struct perf_parser parser = { 0 };
-	struct perf_count c;
+	struct perf_stat_count c;
 	char found = 0;
 
 	for (size_t i = 0; !found && i < head->lines.count; i++) {
@@ -313,12 +313,12 @@ static bool detect(const struct head *head)
 
 static int read_perf_stat(struct import *im, struct error *err)
 {
-	struct perf_import p = { .im = im, .trace = trace_new(im) };
+	struct perf_import p = { .im = im, .writer = row_writer_new(im) };
 	char separator = find_separator(&im->head, detect(&im->head));
 	int rc = is_json(&im->head) ? read_objects(&p, err)
 				    : read_lines(&p, separator ? separator : ' ', err);
 
-	rc = trace_finish(p.trace, rc < 0 ? rc : end_run(&p, err), err);
+	rc = row_writer_finish(p.writer, rc < 0 ? rc : end_run(&p, err), err);
 	perf_parser_free(&p.parser);
 	names_clear(&p.in_row);
 	free(p.totals.items);

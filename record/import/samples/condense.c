@@ -1,9 +1,9 @@
 #include "record/import/samples/condense.h"
 
-#define MOST_SUMS (1u << 17)
-#define MOST_BYTES (16u << 20)
+#define MAX_SUMS (1u << 17)
+#define MAX_BYTES (16u << 20)
 
-enum outcome { OUTCOME_NO_TAG, OUTCOME_PASSED, OUTCOME_FAILED };
+enum test_outcome { OUTCOME_NO_TAG, OUTCOME_PASSED, OUTCOME_FAILED };
 
 struct condensed {
 	struct number weight;
@@ -92,7 +92,7 @@ void condenser_put(struct condenser *c, const struct sample *sample)
 	*ARRAY_ADD(c->sums) = (struct condensed){ sample->weight, 1, c->tags.size, stack_at };
 	keep_tags(c, sample, lacks_tag);
 	c->key_bytes += c->key.size;
-	if (c->sums.count == MOST_SUMS || c->key_bytes + c->tags.size > MOST_BYTES)
+	if (c->sums.count == MAX_SUMS || c->key_bytes + c->tags.size > MAX_BYTES)
 		condenser_flush(c);
 }
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/base/bytes.h"
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/log/writer.h"
 #include "common/run/tag_test.h"
 

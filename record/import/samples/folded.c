@@ -1,5 +1,5 @@
 /* Folded stacks, as flame graph tools write them: main;parse;read 12 */
-#include "record/import/samples/sink.h"
+#include "record/import/samples/sample_writer.h"
 
 #include "common/base/strings.h"
 
@@ -98,22 +98,22 @@ static size_t split_frames(char *stack, size_t size, struct stack_frame *frames)
 	return count;
 }
 
-static int take_line(struct sample_sink *sink, const struct line *line, struct stack_frame *frames,
-		     struct error *err)
+static int take_line(struct sample_writer *writer, const struct text_line *line,
+		     struct stack_frame *frames, struct error *err)
 {
 	char *stack = line->text + strspn(line->text, BLANKS);
 	struct sample sample = { .event = "", .frames = frames };
 	size_t size = split_weight(stack, strlen(stack), &sample.weight);
 
 	if (!size || memchr(stack, TEXT_DAMAGE, size)) {
-		import_skip(sink->im, line->number, "it is not a stack, a space and a weight");
+		import_skip(writer->im, line->number, "it is not a stack, a space and a weight");
 		return 0;
 	}
 	sample.frame_count = split_frames(stack, size, frames);
 	if (sample.frame_count > LOG_MAX_STACK)
-		return import_fail(sink->im, line->number, err,
+		return import_fail(writer->im, line->number, err,
 				   "over the limit of %d frames in a stack", LOG_MAX_STACK);
-	sample_sink_put(sink, &sample);
+	sample_writer_put(writer, &sample);
 	return 0;
 }
 
@@ -127,16 +127,16 @@ static int read_folded(struct import *im, struct error *err)
 			"each stack has two weights, as difffolded writes them; give the two "
 			"profiles themselves, or --from folded if the first is part of a name");
 
-	struct sample_sink sink = { .im = im, .keeps_lines = true };
+	struct sample_writer writer = { .im = im, .keeps_lines = true };
 	struct stack_frame *frames = xcalloc(LOG_MAX_STACK, sizeof(*frames));
-	struct line line;
+	struct text_line line;
 	int rc;
 
 	while ((rc = text_next(im->text, &line, err)) > 0)
-		if (!is_ignored(line.text) && (rc = take_line(&sink, &line, frames, err)) < 0)
+		if (!is_ignored(line.text) && (rc = take_line(&writer, &line, frames, err)) < 0)
 			break;
 	free(frames);
-	return sample_sink_finish(&sink, rc, err);
+	return sample_writer_finish(&writer, rc, err);
 }
 
 const struct import_format folded_format = {

@@ -1,5 +1,5 @@
 /* A program's own sample lines: [AnyTag] pc=0x4011d0 lod=3 stage=mesh weight=2 */
-#include "record/import/samples/sink.h"
+#include "record/import/samples/sample_writer.h"
 
 #include "common/base/strings.h"
 
@@ -29,13 +29,13 @@ static char *skip_to_end(char *at, unsigned ending)
 	return at;
 }
 
-struct pair {
+struct key_value {
 	char *key, *key_end, *value, *value_end;
 	char *next; /* what follows it */
 };
 
 /* Finds a KEY=VALUE or KEY="VALUE" at `at`, and changes nothing. */
-static inline bool scan_pair(char *at, struct pair *p)
+static inline bool scan_pair(char *at, struct key_value *p)
 {
 	p->key = skip_blanks(at);
 	at = skip_to_end(p->key, ENDS_KEY);
@@ -56,7 +56,7 @@ static inline bool scan_pair(char *at, struct pair *p)
 	return true;
 }
 
-static bool has_key(const struct pair *p, const char *key)
+static bool has_key(const struct key_value *p, const char *key)
 {
 	return (size_t)(p->key_end - p->key) == strlen(key) && !memcmp(p->key, key, strlen(key));
 }
@@ -64,7 +64,7 @@ static bool has_key(const struct pair *p, const char *key)
 /* Where the pairs start: after the first bracket that is followed by some with a pc among them. */
 static char *find_pairs(const char *line)
 {
-	struct pair p;
+	struct key_value p;
 
 	for (char *at = strchr(line, '['); at && (at = strchr(at, ']'));) {
 		char *start = at + 1 + (at[1] == ':');
@@ -82,7 +82,7 @@ static bool is_sample_line(const char *line)
 }
 
 /* These give NULL, or what is wrong. */
-static const char *take_pair(struct sample_line *l, const struct pair *p)
+static const char *take_pair(struct sample_line *l, const struct key_value *p)
 {
 	size_t size = (size_t)(p->value_end - p->value);
 	bool is_address = has_key(p, "pc"), is_weight = has_key(p, "weight");
@@ -106,10 +106,10 @@ static const char *take_pair(struct sample_line *l, const struct pair *p)
 	return NULL;
 }
 
-static const char *parse_line(struct sample_line *l, const struct line *line)
+static const char *parse_line(struct sample_line *l, const struct text_line *line)
 {
 	char *at = find_pairs(line->text);
-	struct pair p;
+	struct key_value p;
 
 	if (memchr(line->text, TEXT_DAMAGE, line->size))
 		return "it is damaged";
@@ -128,9 +128,9 @@ static const char *parse_line(struct sample_line *l, const struct line *line)
 
 static int read_sample_lines(struct import *im, struct error *err)
 {
-	struct sample_sink sink = { .im = im };
+	struct sample_writer writer = { .im = im };
 	struct sample_line l = { .frame.function = "" };
-	struct line line;
+	struct text_line line;
 	int got;
 
 	l.sample = (struct sample){
@@ -147,10 +147,10 @@ static int read_sample_lines(struct import *im, struct error *err)
 			import_warn(im, line.number,
 				    "the last line has no newline, so it may be cut short");
 		if (!l.frame.mapping)
-			l.frame.mapping = sample_sink_module(&sink, "");
-		sample_sink_put(&sink, &l.sample);
+			l.frame.mapping = sample_writer_module(&writer, "");
+		sample_writer_put(&writer, &l.sample);
 	}
-	return sample_sink_finish(&sink, got, err);
+	return sample_writer_finish(&writer, got, err);
 }
 
 const struct import_format sample_lines_format = {

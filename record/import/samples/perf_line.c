@@ -2,15 +2,15 @@
 
 #include <string.h>
 
-#include "record/import/samples/sink.h"
+#include "record/import/samples/sample_writer.h"
 
 #define BLANKS " \t"
 #define DIGITS "0123456789"
-#define MOST_WORDS 128
+#define MAX_WORDS 128
 #define NO_WORD SIZE_MAX
 
 /* perf pads each field to a width of its own, which tells numbers apart where nothing else does. */
-#define LEAST_TID_WIDTH 5
+#define MIN_TID_WIDTH 5
 #define PERIOD_WIDTH 10
 #define ADDRESS_WIDTH 16
 
@@ -21,13 +21,13 @@ struct word {
 };
 
 struct words {
-	struct word items[MOST_WORDS];
+	struct word items[MAX_WORDS];
 	size_t count;
 };
 
 static void split_words(const char *line, struct words *words)
 {
-	for (words->count = 0; words->count < MOST_WORDS;) {
+	for (words->count = 0; words->count < MAX_WORDS;) {
 		size_t padding = strspn(line, BLANKS), size = strcspn(line + padding, BLANKS);
 
 		if (!size)
@@ -239,7 +239,7 @@ static bool is_period(const struct words *words, size_t index)
 	if (w->width >= PERIOD_WIDTH || (index && is_cpu(w - 1)))
 		return true;
 	/* The padding has been squeezed out. A lone number after a COMM is then its thread. */
-	return w->width < LEAST_TID_WIDTH && (!index || is_thread(w - 1));
+	return w->width < MIN_TID_WIDTH && (!index || is_thread(w - 1));
 }
 
 static size_t parse_without_time(const struct words *words, struct perf_header *h)

@@ -2,12 +2,12 @@
 #include "common/base/clock.h"
 #include "common/log/stack.h"
 #include "record/import/samples/perf_line.h"
-#include "record/import/samples/sink.h"
+#include "record/import/samples/sample_writer.h"
 
 #define LOST_RECORD "PERF_RECORD_LOST"
 
-struct perf_import {
-	struct sample_sink sink;
+struct perf_script_import {
+	struct sample_writer writer;
 	bool has_origin;
 	int64_t origin_ns;
 	bool all_have_time, all_have_event; /* as the first sample did; other lines are stray */
@@ -26,7 +26,7 @@ static bool is_empty(const char *line)
 	return !line[strspn(line, " \t")];
 }
 
-static void keep_text(struct perf_import *p, struct perf_text text)
+static void keep_text(struct perf_script_import *p, struct perf_text text)
 {
 	if (text.size)
 		bytes_add(&p->texts, text.at, text.size);
@@ -41,7 +41,7 @@ static const char *next_text(const char **texts)
 	return text;
 }
 
-static void add_frame(struct perf_import *p, const struct perf_frame *frame)
+static void add_frame(struct perf_script_import *p, const struct perf_frame *frame)
 {
 	*ARRAY_ADD(p->frames) =
 		(struct stack_frame){ .address = frame->address, .inlined = frame->inlined };
@@ -49,7 +49,7 @@ static void add_frame(struct perf_import *p, const struct perf_frame *frame)
 	keep_text(p, frame->module);
 }
 
-static void name_frames(struct perf_import *p, const char *texts)
+static void name_frames(struct perf_script_import *p, const char *texts)
 {
 	struct stack_frame *frames = p->frames.items;
 
@@ -61,7 +61,7 @@ static void name_frames(struct perf_import *p, const char *texts)
 		if (*module ? strcmp(module, FUNCTION_UNKNOWN) != 0 &&
 				      strcmp(module, "unknown") != 0
 			    : !*frames[i].function)
-			frames[i].mapping = sample_sink_module(&p->sink, module);
+			frames[i].mapping = sample_writer_module(&p->writer, module);
 	}
 	/* perf prints "(inlined)" in place of the module. */
 	for (size_t i = p->frames.count; i > 1; i--)
@@ -69,7 +69,7 @@ static void name_frames(struct perf_import *p, const char *texts)
 			frames[i - 2].mapping = frames[i - 1].mapping;
 }
 
-static int64_t time_in_run(struct perf_import *p, const struct perf_header *h)
+static int64_t time_in_run(struct perf_script_import *p, const struct perf_header *h)
 {
 	if (!h->has_time)
 		return 0;
@@ -79,7 +79,7 @@ static int64_t time_in_run(struct perf_import *p, const struct perf_header *h)
 	return max_ns(h->time_ns - p->origin_ns, 0);
 }
 
-static void finish_sample(struct perf_import *p)
+static void finish_sample(struct perf_script_import *p)
 {
 	const struct perf_header *h = &p->header;
 
@@ -87,7 +87,7 @@ static void finish_sample(struct perf_import *p)
 		return;
 	p->is_open = false;
 	if (!p->has_call_graph && !h->has_time && !h->has_frame && !(p->samples && h->event.size)) {
-		import_skip(p->sink.im, p->first_line, "it is not a sample of perf script");
+		import_skip(p->writer.im, p->first_line, "it is not a sample of perf script");
 		return;
 	}
 	if (!p->samples++) {
@@ -107,10 +107,10 @@ static void finish_sample(struct perf_import *p)
 				 .frames = p->frames.items,
 				 .frame_count = p->frames.count };
 	name_frames(p, texts);
-	sample_sink_put(&p->sink, &sample);
+	sample_writer_put(&p->writer, &sample);
 }
 
-static void begin_sample(struct perf_import *p, const struct perf_header *h, uint64_t line)
+static void begin_sample(struct perf_script_import *p, const struct perf_header *h, uint64_t line)
 {
 	finish_sample(p);
 	p->is_open = true;
@@ -124,16 +124,17 @@ static void begin_sample(struct perf_import *p, const struct perf_header *h, uin
 		add_frame(p, &h->frame);
 }
 
-static int take_frame(struct perf_import *p, const struct perf_frame *frame, uint64_t line,
+static int take_frame(struct perf_script_import *p, const struct perf_frame *frame, uint64_t line,
 		      struct error *err)
 {
 	if (!p->is_open && (p->all_have_time || p->all_have_event)) {
-		import_skip(p->sink.im, line, "it is a frame outside any sample");
+		import_skip(p->writer.im, line, "it is a frame outside any sample");
 		return 0;
 	}
 	if (!p->is_open)
 		begin_sample(p, &(struct perf_header){ .period = number_from_uint(1) }, line);
-	/* What looked like an address on the first line was something else, such as a data address.
+	/*
+	 * What looked like an address on the first line was something else, such as a data address.
 	 */
 	if (!p->has_call_graph) {
 		p->frames.count = 0;
@@ -141,27 +142,27 @@ static int take_frame(struct perf_import *p, const struct perf_frame *frame, uin
 	}
 	p->has_call_graph = true;
 	if (p->frames.count == LOG_MAX_STACK)
-		return import_fail(p->sink.im, line, err, "over the limit of %d frames in a stack",
-				   LOG_MAX_STACK);
+		return import_fail(p->writer.im, line, err,
+				   "over the limit of %d frames in a stack", LOG_MAX_STACK);
 	add_frame(p, frame);
 	return 0;
 }
 
 /* As --show-lost-events prints it: PERF_RECORD_LOST lost 12 */
-static void take_record(struct perf_import *p, const struct perf_header *h)
+static void take_record(struct perf_script_import *p, const struct perf_header *h)
 {
 	const char *count = strstr(h->record, "lost ");
 
 	finish_sample(p);
-	if (count && p->sink.is_begun && !strncmp(h->record, LOST_RECORD, strlen(LOST_RECORD)))
+	if (count && p->writer.is_begun && !strncmp(h->record, LOST_RECORD, strlen(LOST_RECORD)))
 		log_put_note(
-			p->sink.im->log,
+			p->writer.im->log,
 			&(struct note){ .time_ns = time_in_run(p, h),
 					.kind = NOTE_LOST_SAMPLES,
 					.count = strtoull(count + strlen("lost "), NULL, 10) });
 }
 
-static int take_line(struct perf_import *p, const struct line *line, struct error *err)
+static int take_line(struct perf_script_import *p, const struct text_line *line, struct error *err)
 {
 	const char *text = line->text;
 	struct perf_header header;
@@ -190,7 +191,7 @@ static int take_line(struct perf_import *p, const struct line *line, struct erro
 		take_record(p, &header);
 	else if (((p->all_have_time || (p->is_open && p->header.has_time)) && !header.has_time) ||
 		 (p->all_have_event && !header.event.size) || strchr(text, TEXT_DAMAGE))
-		import_skip(p->sink.im, line->number, "it is not a sample of perf script");
+		import_skip(p->writer.im, line->number, "it is not a sample of perf script");
 	else
 		begin_sample(p, &header, line->number);
 	return 0;
@@ -198,8 +199,8 @@ static int take_line(struct perf_import *p, const struct line *line, struct erro
 
 static int read_perf_script(struct import *im, struct error *err)
 {
-	struct perf_import p = { .sink.im = im };
-	struct line line;
+	struct perf_script_import p = { .writer.im = im };
+	struct text_line line;
 	int rc;
 
 	while ((rc = text_next(im->text, &line, err)) > 0 && (rc = take_line(&p, &line, err)) == 0)
@@ -207,7 +208,7 @@ static int read_perf_script(struct import *im, struct error *err)
 	finish_sample(&p);
 	free(p.texts.data);
 	free(p.frames.items);
-	return sample_sink_finish(&p.sink, rc, err);
+	return sample_writer_finish(&p.writer, rc, err);
 }
 
 /* A tab, then an address padded to 16; or an address and a module. */
@@ -255,7 +256,8 @@ static bool detect_perf_script(const struct head *head)
 		has_letters |= h.has_frame &&
 			       (h.has_time || h.event.size || has_hex_letter(h.frame.address));
 	}
-	/* With few fields it is only a padded number, as in many a table, so every line must fit.
+	/*
+	 * With few fields it is only a padded number, as in many a table, so every line must fit.
 	 */
 	return head->complete && has_letters && bare_frames == lines;
 }

@@ -37,7 +37,8 @@ struct dialect {
 	bool ends_lines;		 /* so a last line with no newline was cut */
 	bool is_unbroken;		 /* its window means are STREAM_UNBROKEN */
 	int64_t default_interval_ns;	 /* 0 if the tool has none */
-	/* If set, it may work out a name for a column whose rule has no `live`, or leave it empty.
+	/*
+	 * If set, it may work out a name for a column whose rule has no `live`, or leave it empty.
 	 */
 	void (*name_column)(const char *key, char name[RULE_NAME_SIZE], const char **caveat);
 };

@@ -111,7 +111,7 @@ bool units_agree(const char *a, const char *b)
 	       (unit_ns(a) && unit_ns(a) == unit_ns(b));
 }
 
-bool row_holds_units(const struct row *row)
+bool row_holds_units(const struct text_row *row)
 {
 	bool has_unit = false, all_blank = row->cells.count > 1 && !*row->cells.items[0];
 
@@ -134,7 +134,7 @@ static const char *find_unit(const char *text)
 
 	if (size && text[size - 1] == ']') {
 		open = strrchr(text, '[');
-		/* As in lane[3]. */
+		/* As in series[3]. */
 		if (open && open > text && open[-1] != ' ' && isdigit((unsigned char)open[1]))
 			open = NULL;
 	} else if (size && text[size - 1] == ')') {
@@ -167,7 +167,7 @@ void heading_free(struct heading *h)
 	free(h->key);
 }
 
-size_t heading_find(const struct row *header, const char *patterns)
+size_t heading_find(const struct text_row *header, const char *patterns)
 {
 	for (size_t i = 0; i < header->cells.count; i++) {
 		struct heading h = heading_read(header->cells.items[i]);

@@ -18,13 +18,13 @@ void heading_free(struct heading *h);
 /* `patterns` are globs with | between them. */
 bool key_matches(const char *patterns, const char *key);
 /* The index of the first heading of the row whose key matches, or NAMES_NONE. */
-size_t heading_find(const struct row *header, const char *patterns);
+size_t heading_find(const struct text_row *header, const char *patterns);
 
 /* A unit that tables commonly hold, in its usual spelling; or NULL. Brackets may be around it. */
 const char *unit_known(const char *text);
 bool units_agree(const char *a, const char *b);
 /* Is this row, just under the header, no data but the columns' units? */
-bool row_holds_units(const struct row *row);
+bool row_holds_units(const struct text_row *row);
 /* 0 if it is no unit of time. */
 int64_t unit_ns(const char *text);
 

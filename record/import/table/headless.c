@@ -2,7 +2,7 @@
 
 #include "record/import/table/heading.h"
 #include "record/import/table/interleave.h"
-#include "record/import/table/stamp.h"
+#include "record/import/table/time_column.h"
 
 static bool is_watts(const char *text)
 {
@@ -11,7 +11,7 @@ static bool is_watts(const char *text)
 
 static const char *nvidia_name(const struct samples *samples, size_t column)
 {
-	const struct row *row = &samples->items[0];
+	const struct text_row *row = &samples->items[0];
 	const char *text = row->cells.items[column];
 	size_t watt_columns = 0;
 
@@ -28,13 +28,12 @@ static const char *nvidia_name(const struct samples *samples, size_t column)
 	return interleave_counts_up(samples, column) ? "index" : NULL;
 }
 
-char *headless_header(const struct import *im, const struct sheet_layout *layout,
-		      bool is_nvidia_smi)
+char *headless_header(const struct import *im, const struct csv_layout *layout, bool is_nvidia_smi)
 {
 	struct samples samples = { 0 };
 	struct bytes header = { 0 };
 	struct names taken = { 0 };
-	struct row first = { 0 };
+	struct text_row first = { 0 };
 
 	row_split(&first, im->head.lines.items[layout->first], layout->separator);
 	/* A separator at the end of a row starts no column. */

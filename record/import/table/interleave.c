@@ -2,9 +2,9 @@
 
 #include "common/base/clock.h"
 
-#define MOST_TURNS 64
+#define MAX_TURNS 64
 #define ROUNDS_CHECKED 4
-#define LEAST_BURSTS 3
+#define MIN_BURSTS 3
 #define PAUSE_RATIO 3
 
 static const char *cell_at(const struct samples *samples, size_t row, size_t column)
@@ -47,7 +47,7 @@ static size_t count_turns(const struct samples *samples, size_t column)
 	for (size_t i = turns; i < samples->count && i < ROUNDS_CHECKED * turns; i++)
 		if (strcmp(cell_at(samples, i, column), cell_at(samples, i - turns, column)) != 0)
 			return 0;
-	return turns >= 2 && turns <= MOST_TURNS ? turns : 0;
+	return turns >= 2 && turns <= MAX_TURNS ? turns : 0;
 }
 
 bool interleave_counts_up(const struct samples *samples, size_t column)
@@ -80,7 +80,7 @@ static bool comes_in_bursts(const struct bursts *b, size_t size)
 
 size_t interleave_burst_size(const struct bursts *b)
 {
-	for (size_t size = 2; size * LEAST_BURSTS <= b->count; size++)
+	for (size_t size = 2; size * MIN_BURSTS <= b->count; size++)
 		if (comes_in_bursts(b, size))
 			return size;
 	return 0;

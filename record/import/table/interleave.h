@@ -2,9 +2,10 @@
 #pragma once
 
 #include "common/value/period.h"
-#include "record/import/sheet.h"
+#include "record/import/csv_reader.h"
 
-/* Do many rows share their stamps, and does this column, with few different cells, tell them apart?
+/*
+ * Do many rows share their stamps, and does this column, with few different cells, tell them apart?
  */
 bool interleave_splits_stamps(const struct samples *samples, size_t column, size_t time_column);
 /* Do the cells count from 0 to some small number, again and again? */

@@ -2,21 +2,21 @@
 
 #include "record/import/table/heading.h"
 #include "record/import/table/headless.h"
-#include "record/import/table/stamp.h"
+#include "record/import/table/time_column.h"
 
-#define MOST_TITLE_LINES 64
+#define MAX_TITLE_LINES 64
 #define ROWS_TO_JUDGE 3
 #define LINES_TO_JUDGE 12
 
 enum shape { SHAPE_TIMED, SHAPE_UNTIMED, SHAPE_HEADLESS_TIMED, SHAPE_HEADLESS };
 
-struct census {
+struct shape_counts {
 	size_t numbers, texts, dates, stamps;
 };
 
-static struct census take_census(const struct row *row)
+static struct shape_counts take_census(const struct text_row *row)
 {
-	struct census c = { 0 };
+	struct shape_counts c = { 0 };
 	struct date d;
 
 	for (size_t i = 0; i < row->cells.count; i++) {
@@ -32,14 +32,14 @@ static struct census take_census(const struct row *row)
 	return c;
 }
 
-static bool is_timed_header(const struct row *row)
+static bool is_timed_header(const struct text_row *row)
 {
 	return row_width(row) > 1 && !take_census(row).dates && stamp_is_in(row, NULL);
 }
 
-static bool starts_shape(const struct row *row, enum shape shape)
+static bool starts_shape(const struct text_row *row, enum shape shape)
 {
-	struct census c = take_census(row);
+	struct shape_counts c = take_census(row);
 
 	switch (shape) {
 	case SHAPE_TIMED:
@@ -53,9 +53,10 @@ static bool starts_shape(const struct row *row, enum shape shape)
 	}
 }
 
-static bool goes_on_shape(const struct row *first, const struct row *row, enum shape shape)
+static bool goes_on_shape(const struct text_row *first, const struct text_row *row,
+			  enum shape shape)
 {
-	struct census c = take_census(row);
+	struct shape_counts c = take_census(row);
 
 	/* "2 250" by itself is more likely two columns than one. */
 	if (row->cells.count == 1 && key_matches("*[0-9] [0-9]*", row->cells.items[0]))
@@ -81,11 +82,11 @@ static size_t end_of_quote(const struct head *head, size_t index)
 }
 
 /* Do rows of this shape follow the line, from the next one on and for the most part? */
-static bool rows_follow(const struct head *head, size_t index, const struct row *first,
+static bool rows_follow(const struct head *head, size_t index, const struct text_row *first,
 			char separator, enum shape shape)
 {
 	size_t good = shape >= SHAPE_HEADLESS_TIMED, bad = 0, width = row_width(first);
-	struct row row = { 0 };
+	struct text_row row = { 0 };
 
 	while (++index < head->lines.count && good + bad < LINES_TO_JUDGE) {
 		if (!row_split(&row, head->lines.items[index], separator))
@@ -97,7 +98,7 @@ static bool rows_follow(const struct head *head, size_t index, const struct row 
 			    row_width(&row) <= (good ? first->cells.count : width);
 		if (fits && goes_on_shape(first, &row, shape))
 			good++;
-		/* What a header follows is a title. */
+		/* A line that is followed by a header is a title. */
 		else if (!good && (shape != SHAPE_TIMED || starts_shape(&row, shape)))
 			break;
 		else if (index + 1 < head->lines.count)
@@ -110,20 +111,20 @@ static bool rows_follow(const struct head *head, size_t index, const struct row 
 }
 
 static bool find_shape(const struct head *head, enum shape shape, const char *separators,
-		       struct sheet_layout *layout)
+		       struct csv_layout *layout)
 {
-	struct row row = { 0 };
+	struct text_row row = { 0 };
 	size_t widest = 0;
 
-	for (size_t i = 0; !widest && i < head->lines.count && i < MOST_TITLE_LINES; i++) {
+	for (size_t i = 0; !widest && i < head->lines.count && i < MAX_TITLE_LINES; i++) {
 		for (const char *s = separators; *s; s++) {
 			row_split(&row, head->lines.items[i], *s);
 			if (row.cells.count <= widest || !starts_shape(&row, shape) ||
 			    !rows_follow(head, i, &row, *s, shape))
 				continue;
 			widest = row.cells.count;
-			*layout = (struct sheet_layout){ is_timed_header, .separator = *s,
-							 .first = i };
+			*layout =
+				(struct csv_layout){ is_timed_header, .separator = *s, .first = i };
 		}
 	}
 	row_free(&row);
@@ -142,7 +143,7 @@ static bool is_blank_above(const struct head *head, size_t index)
 }
 
 /* Without a time, little tells a table from other text, so rows with no header must come first. */
-static bool find_any(const struct head *head, const char *separators, struct sheet_layout *layout,
+static bool find_any(const struct head *head, const char *separators, struct csv_layout *layout,
 		     enum shape *shape)
 {
 	static const enum shape order[] = { SHAPE_TIMED, SHAPE_HEADLESS_TIMED, SHAPE_UNTIMED,
@@ -157,44 +158,45 @@ static bool find_any(const struct head *head, const char *separators, struct she
 	return false;
 }
 
-static bool find_with_words(const struct head *head, struct sheet_layout *layout, enum shape *shape)
+static bool find_with_words(const struct head *head, struct csv_layout *layout, enum shape *shape)
 {
-	return find_any(head, SHEET_SEPARATORS, layout, shape) ||
+	return find_any(head, CSV_READER_SEPARATORS, layout, shape) ||
 	       find_any(head, "\t ", layout, shape);
 }
 
 bool layout_lacks_time(const struct head *head)
 {
-	struct sheet_layout layout;
+	struct csv_layout layout;
 	enum shape shape;
 
-	return find_any(head, SHEET_SEPARATORS, &layout, &shape);
+	return find_any(head, CSV_READER_SEPARATORS, &layout, &shape);
 }
 
 bool layout_is_asked_for(const struct import *im)
 {
 	const struct import_options *o = im->options;
-	struct sheet_layout layout;
+	struct csv_layout layout;
 	enum shape shape;
 
 	return (o->interval_ns || o->time_column || o->columns) &&
 	       find_with_words(&im->head, &layout, &shape);
 }
 
-bool layout_find_headless(const struct head *head, struct sheet_layout *layout)
+bool layout_find_headless(const struct head *head, struct csv_layout *layout)
 {
-	return !find_shape(head, SHAPE_TIMED, SHEET_SEPARATORS, layout) &&
-	       find_shape(head, SHAPE_HEADLESS_TIMED, SHEET_SEPARATORS, layout);
+	return !find_shape(head, SHAPE_TIMED, CSV_READER_SEPARATORS, layout) &&
+	       find_shape(head, SHAPE_HEADLESS_TIMED, CSV_READER_SEPARATORS, layout);
 }
 
-bool layout_find_rows(const struct head *head, struct sheet_layout *layout)
+bool layout_find_rows(const struct head *head, struct csv_layout *layout)
 {
 	enum shape shape;
 
-	return find_any(head, SHEET_SEPARATORS, layout, &shape) && shape >= SHAPE_HEADLESS_TIMED;
+	return find_any(head, CSV_READER_SEPARATORS, layout, &shape) &&
+	       shape >= SHAPE_HEADLESS_TIMED;
 }
 
-int layout_import_headless(struct import *im, struct sheet_layout layout,
+int layout_import_headless(struct import *im, struct csv_layout layout,
 			   const struct dialect *dialect, struct error *err)
 {
 	char *invented =
@@ -215,15 +217,15 @@ int layout_import_headless(struct import *im, struct sheet_layout layout,
 
 static bool detect_table(const struct head *head)
 {
-	struct sheet_layout layout;
+	struct csv_layout layout;
 
-	return find_shape(head, SHAPE_TIMED, SHEET_SEPARATORS, &layout) ||
-	       find_shape(head, SHAPE_HEADLESS_TIMED, SHEET_SEPARATORS, &layout);
+	return find_shape(head, SHAPE_TIMED, CSV_READER_SEPARATORS, &layout) ||
+	       find_shape(head, SHAPE_HEADLESS_TIMED, CSV_READER_SEPARATORS, &layout);
 }
 
 static int read_table(struct import *im, struct error *err)
 {
-	struct sheet_layout layout;
+	struct csv_layout layout;
 	enum shape shape;
 
 	if (!find_with_words(&im->head, &layout, &shape))

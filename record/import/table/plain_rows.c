@@ -1,8 +1,9 @@
 #include "record/import/table/plain_rows.h"
 
-#define MOST_EXACT_DIGITS 19
+#define MAX_EXACT_DIGITS 19
 
-void plain_rows_allow(struct plain_rows *rows, const struct plan *p, const struct slot *slots)
+void plain_rows_allow(struct plain_rows *rows, const struct plan *p,
+		      const struct column_stream *slots)
 {
 	size_t count = p->columns.count, time = p->stamps.column;
 
@@ -34,7 +35,7 @@ static const char *scan(const char *start, const char *end, struct number *n)
 	const char *point = add_digits(start + negative, &digits);
 	const char *at = *point == '.' ? add_digits(point + 1, &digits) : point;
 
-	if (point == start + negative || at - start > MOST_EXACT_DIGITS || (*at | 0x20) == 'e')
+	if (point == start + negative || at - start > MAX_EXACT_DIGITS || (*at | 0x20) == 'e')
 		return start + number_scan(start, (size_t)(end - start), n);
 	n->digits = digits;
 	n->exp = (int16_t)(digits && at > point ? point + 1 - at : 0);
@@ -43,7 +44,8 @@ static const char *scan(const char *start, const char *end, struct number *n)
 }
 
 /* The time goes after the values. Returns the last cell, or NULL if the line is not plain. */
-static const char *scan_line(const struct plain_rows *rows, const struct line *line, char separator)
+static const char *scan_line(const struct plain_rows *rows, const struct text_line *line,
+			     char separator)
 {
 	const char *at = line->text, *end = at + line->size;
 	struct number *next = rows->values.items, *time = next + rows->count - 1;
@@ -61,25 +63,25 @@ static const char *scan_line(const struct plain_rows *rows, const struct line *l
 	}
 }
 
-int plain_rows_take(struct plain_rows *rows, struct sheet *sheet, struct trace *trace,
+int plain_rows_take(struct plain_rows *rows, struct csv_reader *reader, struct row_writer *writer,
 		    struct endings *endings, struct error *err)
 {
 	const struct number *values = rows->values.items;
-	struct line line;
+	struct text_line line;
 	int got = 0;
 
-	while (rows->count && (got = text_next(sheet->im->text, &line, err)) > 0) {
-		const char *last = scan_line(rows, &line, sheet->separator);
+	while (rows->count && (got = text_next(reader->im->text, &line, err)) > 0) {
+		const char *last = scan_line(rows, &line, reader->separator);
 		size_t streams = rows->count - 1;
 		int64_t stamp_ns;
 
 		if (!last || !stamp_from_number(values[streams], rows->unit_ns, &stamp_ns)) {
-			text_unread(sheet->im->text, &line);
+			text_unread(reader->im->text, &line);
 			return 0;
 		}
-		if (trace_row(trace, 0, stamp_ns, line.number, err) < 0)
+		if (row_writer_row(writer, 0, stamp_ns, line.number, err) < 0)
 			return -1;
-		trace_values(trace, rows->first_stream, values, streams);
+		row_writer_values(writer, rows->first_stream, values, streams);
 		endings_add(endings, last, true, false);
 	}
 	return got;

@@ -1,8 +1,8 @@
 /* The quick way through rows that hold nothing but a time and bare numbers. */
 #pragma once
 
-#include "record/import/table/ending.h"
-#include "record/import/table/lanes.h"
+#include "record/import/table/devices.h"
+#include "record/import/table/truncated_row.h"
 
 /* All zeros takes no rows. free(values.items) releases it. */
 struct plain_rows {
@@ -13,8 +13,9 @@ struct plain_rows {
 	ARRAY(struct number) values;
 };
 
-/* For a plan that is_plain, and the slots of its only lane. */
-void plain_rows_allow(struct plain_rows *rows, const struct plan *p, const struct slot *slots);
+/* For a plan that is_plain, and the slots of its only series. */
+void plain_rows_allow(struct plain_rows *rows, const struct plan *p,
+		      const struct column_stream *slots);
 /* Takes lines until one needs more care, and leaves that unread. */
-int plain_rows_take(struct plain_rows *rows, struct sheet *sheet, struct trace *trace,
+int plain_rows_take(struct plain_rows *rows, struct csv_reader *reader, struct row_writer *writer,
 		    struct endings *endings, struct error *err);

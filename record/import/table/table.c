@@ -4,22 +4,22 @@
 
 #include "common/base/duration.h"
 #include "common/output/escape.h"
-#include "record/import/table/ending.h"
+#include "record/import/table/devices.h"
 #include "record/import/table/interleave.h"
-#include "record/import/table/lanes.h"
 #include "record/import/table/plain_rows.h"
+#include "record/import/table/truncated_row.h"
 
-struct table {
+struct table_reader {
 	struct import *im;
-	struct sheet *sheet;
+	struct csv_reader *reader;
 	const struct dialect *dialect;
-	struct trace *trace;
+	struct row_writer *writer;
 	uint64_t header_line; /* of the header that the units and the plan are for */
-	struct row units;
+	struct text_row units;
 	bool is_planned;
 	struct plan plan;
-	struct lanes lanes;
-	ARRAY(struct cell) cells;
+	struct series_set series_set;
+	ARRAY(struct parsed_cell) cells;
 	struct plain_rows plain;
 	char *run;
 	int64_t interval_ns, unstamped_ns; /* where rows have no stamps */
@@ -33,21 +33,23 @@ struct table {
 	} unreadable;
 };
 
-struct table *table_new(struct sheet *sheet, const struct dialect *dialect)
+struct table_reader *table_new(struct csv_reader *reader, const struct dialect *dialect)
 {
-	struct table *t = xcalloc(1, sizeof(*t));
+	struct table_reader *t = xcalloc(1, sizeof(*t));
 
-	*t = (struct table){ .im = sheet->im, .sheet = sheet, .dialect = dialect, .tick = 1 };
-	t->trace = trace_new(t->im);
+	*t = (struct table_reader){
+		.im = reader->im, .reader = reader, .dialect = dialect, .tick = 1
+	};
+	t->writer = row_writer_new(t->im);
 	return t;
 }
 
-struct trace *table_trace(struct table *t)
+struct row_writer *table_row_writer(struct table_reader *t)
 {
-	return t->trace;
+	return t->writer;
 }
 
-static int choose_interval(struct table *t, struct error *err)
+static int choose_interval(struct table_reader *t, struct error *err)
 {
 	char text[NUMBER_TEXT_SIZE];
 
@@ -72,32 +74,32 @@ static int choose_interval(struct table *t, struct error *err)
 	return 0;
 }
 
-static int make_plan(struct table *t, struct error *err)
+static int make_plan(struct table_reader *t, struct error *err)
 {
 	struct plan *p = &t->plan;
 	bool had_stamps = p->stamps.form, was_wall = p->stamps.is_wall;
 
 	plan_free(p);
-	lanes_forget_slots(&t->lanes);
-	if (plan_make(p, t->sheet, &t->units, t->dialect, err) < 0 || choose_interval(t, err) < 0)
+	series_set_forget_streams(&t->series_set);
+	if (plan_make(p, t->reader, &t->units, t->dialect, err) < 0 || choose_interval(t, err) < 0)
 		return -1;
 	if ((had_stamps != !!p->stamps.form || was_wall != p->stamps.is_wall) &&
-	    trace_end_run(t->trace, err) < 0)
+	    row_writer_end_run(t->writer, err) < 0)
 		return -1;
 	if (p->stamps.is_wall)
-		trace_set_wall_offset(t->trace, 0);
+		row_writer_set_wall_offset(t->writer, 0);
 	else
-		trace_forget_wall(t->trace);
+		row_writer_forget_wall(t->writer);
 	/* Another device may start earlier, and text that seems constant may yet change. */
 	if (p->device != NAMES_NONE || p->metric != NAMES_NONE || p->has_text)
-		trace_set_order(t->trace, TRACE_BY_LANE);
+		row_writer_set_order(t->writer, ROWS_BY_SERIES);
 	ARRAY_RESERVE(t->cells, p->columns.count);
 	t->endings = (struct endings){ 0 };
 	t->is_planned = true;
 	return 0;
 }
 
-static bool fits_column(const struct column_plan *c, const struct cell *cell)
+static bool fits_column(const struct column_plan *c, const struct parsed_cell *cell)
 {
 	if (cell->type != CELL_NUMBER)
 		return cell->type == CELL_MISSING;
@@ -106,57 +108,57 @@ static bool fits_column(const struct column_plan *c, const struct cell *cell)
 	return units_agree(cell->unit, c->heading.unit);
 }
 
-static bool ends_well(struct table *t)
+static bool ends_well(struct table_reader *t)
 {
 	size_t last = t->plan.columns.count - 1;
-	const char *text = t->sheet->row.cells.items[last];
-	const struct cell *cell = &t->cells.items[last];
-	enum ending ending = t->sheet->ended ? ENDING_WHOLE
-					     : ending_judge(&t->endings, text, cell,
-							    t->dialect->ends_lines ||
-								    last == t->plan.stamps.column);
+	const char *text = t->reader->row.cells.items[last];
+	const struct parsed_cell *cell = &t->cells.items[last];
+	enum ending ending = t->reader->ended ? ENDING_WHOLE
+					      : ending_judge(&t->endings, text, cell,
+							     t->dialect->ends_lines ||
+								     last == t->plan.stamps.column);
 
 	if (ending == ENDING_CUT)
-		import_skip(t->im, t->sheet->line, "it is cut short");
+		import_skip(t->im, t->reader->line, "it is cut short");
 	else if (ending == ENDING_DOUBTFUL)
-		import_warn(t->im, t->sheet->line,
+		import_warn(t->im, t->reader->line,
 			    "the last line has no newline, so '%.80s' may be cut short", text);
 	endings_add(&t->endings, text, cell->type == CELL_NUMBER, *cell->unit);
 	return ending != ENDING_CUT;
 }
 
 /* Returns 1, 0 for a row that is no data, or -1. */
-static int read_cells(struct table *t, struct error *err)
+static int read_cells(struct table_reader *t, struct error *err)
 {
 	const struct plan *p = &t->plan;
 	size_t fitting = 0, strange = 0;
 
 	for (size_t i = 0; i < p->columns.count; i++) {
 		const struct column_plan *c = &p->columns.items[i];
-		struct cell *cell = &t->cells.items[i];
+		struct parsed_cell *cell = &t->cells.items[i];
 
 		if (i != p->value && (c->is_text || (!c->has_stream && i != p->interval))) {
-			*cell = cell_read(t->sheet->row.cells.items[i], '.');
+			*cell = cell_read(t->reader->row.cells.items[i], '.');
 			continue;
 		}
-		if (sheet_cell(t->sheet, i, cell, err) < 0)
+		if (csv_reader_cell(t->reader, i, cell, err) < 0)
 			return -1;
 		fitting += cell->type != CELL_TEXT;
 		strange += cell->type == CELL_TEXT;
 	}
 	if (!ends_well(t))
 		return 0;
-	/* With stamps, it is they that tell data from other lines. */
+	/* In a table with stamps, a row is data if it has a stamp. */
 	if (p->stamps.form || p->value != NAMES_NONE || !strange ||
 	    (fitting &&
-	     !key_matches("[Tt]otal*|[Ss]um|[Aa]verage|[Mm]ean", t->sheet->row.cells.items[0])))
+	     !key_matches("[Tt]otal*|[Ss]um|[Aa]verage|[Mm]ean", t->reader->row.cells.items[0])))
 		return 1;
-	import_skip(t->im, t->sheet->line, "it is not a row of numbers");
+	import_skip(t->im, t->reader->line, "it is not a row of numbers");
 	return 0;
 }
 
 /* The time that the row covers, or -1 if it does not say. */
-static int64_t row_interval_ns(const struct table *t)
+static int64_t row_interval_ns(const struct table_reader *t)
 {
 	size_t column = t->plan.interval;
 	int64_t ns;
@@ -171,164 +173,168 @@ static int64_t row_interval_ns(const struct table *t)
 		       : -1;
 }
 
-/* For a row with no stamp: a device that comes round again starts the next interval. */
-static bool count_time(struct table *t, struct table_lane *lane, int64_t *stamp_ns)
+/* For a row with no stamp: the next interval starts when a device appears again. */
+static bool count_time(struct table_reader *t, struct table_series *series, int64_t *stamp_ns)
 {
-	int64_t step_ns = lane->tick == t->tick ? t->interval_ns : 0;
+	int64_t step_ns = series->tick == t->tick ? t->interval_ns : 0;
 
 	if (t->plan.interval != NAMES_NONE)
 		step_ns = row_interval_ns(t);
-	if (step_ns < 0 || t->unstamped_ns + step_ns > TRACE_MAX_STAMP_NS)
+	if (step_ns < 0 || t->unstamped_ns + step_ns > ROWS_MAX_STAMP_NS)
 		return false;
 	t->tick += step_ns > 0;
-	lane->tick = t->tick;
+	series->tick = t->tick;
 	*stamp_ns = t->unstamped_ns += step_ns;
 	return true;
 }
 
-static int follow_run_column(struct table *t, struct error *err)
+static int follow_run_column(struct table_reader *t, struct error *err)
 {
-	const char *run = t->plan.run == NAMES_NONE ? NULL : t->sheet->row.cells.items[t->plan.run];
+	const char *run =
+		t->plan.run == NAMES_NONE ? NULL : t->reader->row.cells.items[t->plan.run];
 
 	if (!run || (t->run && !strcmp(run, t->run)))
 		return 0;
 	free(t->run);
 	t->run = xstrdup(run);
-	return trace_end_run(t->trace, err);
+	return row_writer_end_run(t->writer, err);
 }
 
-static void put_text(struct table *t, struct slot *slot, size_t column, bool stamp_repeats)
+static void put_text(struct table_reader *t, struct column_stream *slot, size_t column,
+		     bool stamp_repeats)
 {
-	const char *text = csv_unguard(t->sheet->row.cells.items[column]);
+	const char *text = csv_unguard(t->reader->row.cells.items[column]);
 	const struct column_plan *c = &t->plan.columns.items[column];
 	uint64_t hash = hash_bytes(text, strlen(text));
 
 	if (stamp_repeats && hash != slot->text_hash && c->is_text && c->rule->kind != KIND_STATE &&
 	    !t->warned_of_mixing) {
 		import_warn(
-			t->im, t->sheet->line,
+			t->im, t->reader->line,
 			"rows with one stamp differ in '%s'; if it tells sources apart, their values "
 			"are mixed, so import each source's rows by themselves",
 			c->heading.name);
 		t->warned_of_mixing = true;
 	}
 	slot->text_hash = hash;
-	trace_state(t->trace, slot->stream, text);
+	row_writer_state(t->writer, slot->stream, text);
 }
 
-static void put_unreadable(struct table *t, const struct slot *slot, size_t column)
+static void put_unreadable(struct table_reader *t, const struct column_stream *slot, size_t column)
 {
 	const struct heading *h = &t->plan.columns.items[column].heading;
 
 	if (!t->unreadable.count++) {
-		t->unreadable.line = t->sheet->line;
+		t->unreadable.line = t->reader->line;
 		t->unreadable.first = xasprintf("'%.80s' in column '%s' is not a number%s%s",
-						t->sheet->row.cells.items[column], h->name,
+						t->reader->row.cells.items[column], h->name,
 						*h->unit ? " of " : "", h->unit);
 	}
-	trace_missing(t->trace, slot->stream, MISSING_FAILED);
+	row_writer_missing(t->writer, slot->stream, MISSING_FAILED);
 }
 
-static void put_cells(struct table *t, struct table_lane *lane, bool stamp_repeats)
+static void put_cells(struct table_reader *t, struct table_series *series, bool stamp_repeats)
 {
-	const struct cell *busiest = NULL;
+	const struct parsed_cell *busiest = NULL;
 
 	for (size_t i = 0; i < t->plan.columns.count; i++) {
 		const struct column_plan *c = &t->plan.columns.items[i];
-		const struct cell *cell = &t->cells.items[i];
-		struct slot *slot = &lane->slots[i];
+		const struct parsed_cell *cell = &t->cells.items[i];
+		struct column_stream *slot = &series->slots[i];
 
 		if (!c->has_stream)
 			continue;
 		if (cell->type == CELL_MISSING) {
-			trace_missing(t->trace, slot->stream, cell->missing);
+			row_writer_missing(t->writer, slot->stream, cell->missing);
 		} else if (slot->is_text) {
 			put_text(t, slot, i, stamp_repeats);
 		} else if (!fits_column(c, cell)) {
 			put_unreadable(t, slot, i);
 		} else {
-			trace_value(t->trace, slot->stream, cell->value);
+			row_writer_value(t->writer, slot->stream, cell->value);
 			if ((c->rule->flags & RULE_ENGINE) &&
 			    (!busiest || number_difference(cell->value, busiest->value) > 0))
 				busiest = cell;
 		}
 	}
 	if (busiest)
-		trace_value(t->trace, lane->util, busiest->value);
+		row_writer_value(t->writer, series->util, busiest->value);
 	else if (t->plan.has_engines)
-		trace_missing(t->trace, lane->util, MISSING_UNKNOWN);
+		row_writer_missing(t->writer, series->util, MISSING_UNKNOWN);
 }
 
-static int put_row(struct table *t, struct table_lane *lane, int64_t stamp_ns, struct error *err)
+static int put_row(struct table_reader *t, struct table_series *series, int64_t stamp_ns,
+		   struct error *err)
 {
-	bool stamp_repeats = lane->has_stamp && lane->stamp_ns == stamp_ns;
+	bool stamp_repeats = series->has_stamp && series->stamp_ns == stamp_ns;
 
 	if (follow_run_column(t, err) < 0 ||
-	    trace_row(t->trace, lane->index, stamp_ns, t->sheet->line, err) < 0)
+	    row_writer_row(t->writer, series->index, stamp_ns, t->reader->line, err) < 0)
 		return -1;
-	lane->has_stamp = true;
-	lane->stamp_ns = stamp_ns;
-	if (!lane->index && t->bursts.count < COUNT_OF(t->bursts.stamps_ns))
+	series->has_stamp = true;
+	series->stamp_ns = stamp_ns;
+	if (!series->index && t->bursts.count < COUNT_OF(t->bursts.stamps_ns))
 		t->bursts.stamps_ns[t->bursts.count++] = stamp_ns;
 	if (row_interval_ns(t) >= 0)
-		trace_row_starts(t->trace,
-				 max_ns(stamp_ns - row_interval_ns(t), -TRACE_MAX_STAMP_NS));
+		row_writer_row_starts(t->writer,
+				      max_ns(stamp_ns - row_interval_ns(t), -ROWS_MAX_STAMP_NS));
 	if (t->plan.phase != NAMES_NONE)
-		trace_phase(t->trace, csv_unguard(t->sheet->row.cells.items[t->plan.phase]));
-	put_cells(t, lane, stamp_repeats);
-	if (t->plan.is_plain && sheet_reads_points(t->sheet))
-		plain_rows_allow(&t->plain, &t->plan, lane->slots);
+		row_writer_phase(t->writer, csv_unguard(t->reader->row.cells.items[t->plan.phase]));
+	put_cells(t, series, stamp_repeats);
+	if (t->plan.is_plain && csv_reader_reads_points(t->reader))
+		plain_rows_allow(&t->plain, &t->plan, series->slots);
 	return 0;
 }
 
-int table_take_row(struct table *t, struct error *err)
+int table_take_row(struct table_reader *t, struct error *err)
 {
-	struct sheet *sheet = t->sheet;
+	struct csv_reader *reader = t->reader;
 	int64_t stamp_ns = 0;
 
-	if (t->header_line != sheet->header_line) {
-		t->header_line = sheet->header_line;
+	if (t->header_line != reader->header_line) {
+		t->header_line = reader->header_line;
 		t->units.cells.count = 0;
 		t->is_planned = false;
 		t->plain.count = 0;
 	}
-	if (!t->is_planned && !t->units.cells.count && row_holds_units(&sheet->row))
-		row_copy(&t->units, &sheet->row);
-	if (t->units.cells.count && row_equals(&sheet->row, &t->units))
+	if (!t->is_planned && !t->units.cells.count && row_holds_units(&reader->row))
+		row_copy(&t->units, &reader->row);
+	if (t->units.cells.count && row_equals(&reader->row, &t->units))
 		return 0;
 	if (!t->is_planned && make_plan(t, err) < 0)
 		return -1;
 
 	int got = read_cells(t, err);
 	if (got > 0 && t->plan.stamps.form &&
-	    !(got = stamp_read(&t->plan.stamps, sheet, &stamp_ns, err)))
-		import_skip(t->im, sheet->line, "'%.80s' is not a time",
-			    sheet->row.cells.items[t->plan.stamps.column]);
+	    !(got = stamp_read(&t->plan.stamps, reader, &stamp_ns, err)))
+		import_skip(t->im, reader->line, "'%.80s' is not a time",
+			    reader->row.cells.items[t->plan.stamps.column]);
 	if (got <= 0)
 		return got;
 
-	struct table_lane *lane = lanes_find(&t->lanes, &t->plan, sheet, t->dialect, t->trace);
-	if (lane && (t->plan.stamps.form || count_time(t, lane, &stamp_ns)))
-		return put_row(t, lane, stamp_ns, err);
-	import_skip(t->im, sheet->line, "it does not say %s",
-		    lane ? "how long it took" : "what it is of");
+	struct table_series *series =
+		series_set_find(&t->series_set, &t->plan, reader, t->dialect, t->writer);
+	if (series && (t->plan.stamps.form || count_time(t, series, &stamp_ns)))
+		return put_row(t, series, stamp_ns, err);
+	import_skip(t->im, reader->line, "it does not say %s",
+		    series ? "how long it took" : "what it is of");
 	return 0;
 }
 
-int table_take_rows(struct table *t, struct error *err)
+int table_take_rows(struct table_reader *t, struct error *err)
 {
 	int got;
 
-	while ((got = sheet_next(t->sheet, err)) > 0)
+	while ((got = csv_reader_next(t->reader, err)) > 0)
 		if (table_take_row(t, err) < 0 ||
-		    plain_rows_take(&t->plain, t->sheet, t->trace, &t->endings, err) < 0)
+		    plain_rows_take(&t->plain, t->reader, t->writer, &t->endings, err) < 0)
 			return -1;
 	return got;
 }
 
-int table_finish(struct table *t, int rc, struct error *err)
+int table_finish(struct table_reader *t, int rc, struct error *err)
 {
-	size_t burst = t->dialect->of_gpus && t->lanes.all.count == 1
+	size_t burst = t->dialect->of_gpus && t->series_set.all.count == 1
 			       ? interleave_burst_size(&t->bursts)
 			       : 0;
 	bool has_index = t->is_planned && t->plan.device != NAMES_NONE &&
@@ -344,9 +350,9 @@ int table_finish(struct table *t, int rc, struct error *err)
 		import_warn(t->im, t->unreadable.line,
 			    "%s; %" PRIu64 " such cell%s taken as missing", t->unreadable.first,
 			    t->unreadable.count, t->unreadable.count == 1 ? " was" : "s were");
-	rc = trace_finish(t->trace, rc, err);
+	rc = row_writer_finish(t->writer, rc, err);
 	plan_free(&t->plan);
-	lanes_free(&t->lanes);
+	series_set_free(&t->series_set);
 	row_free(&t->units);
 	free(t->plain.values.items);
 	free(t->cells.items);
@@ -356,17 +362,17 @@ int table_finish(struct table *t, int rc, struct error *err)
 	return rc;
 }
 
-int table_import(struct import *im, struct sheet_layout layout, const struct dialect *dialect,
+int table_import(struct import *im, struct csv_layout layout, const struct dialect *dialect,
 		 struct error *err)
 {
-	struct sheet sheet;
-	int rc = sheet_open_layout(&sheet, im, layout, err);
+	struct csv_reader reader;
+	int rc = csv_reader_open_layout(&reader, im, layout, err);
 
 	if (!rc) {
-		struct table *t = table_new(&sheet, dialect);
+		struct table_reader *t = table_new(&reader, dialect);
 
 		rc = table_finish(t, table_take_rows(t, err), err);
 	}
-	sheet_close(&sheet);
+	csv_reader_close(&reader);
 	return rc;
 }

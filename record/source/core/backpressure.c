@@ -2,20 +2,20 @@
 
 #include "common/base/clock.h"
 
-#define MOST_QUIET_FLUSHES 3
+#define MAX_QUIET_FLUSHES 3
 
-void journal_begin(struct journal *j, const struct journal_output *output)
+void backpressure_begin(struct backpressure *j, const struct backpressure_output *output)
 {
-	journal_free(j);
-	*j = (struct journal){ .output = *output };
+	backpressure_free(j);
+	*j = (struct backpressure){ .output = *output };
 }
 
-void journal_free(struct journal *j)
+void backpressure_free(struct backpressure *j)
 {
 	phase_history_clear(&j->phases);
 }
 
-void journal_put_reading(struct journal *j, const struct reading *reading)
+void backpressure_put_reading(struct backpressure *j, const struct reading *reading)
 {
 	j->quiet_flushes = 0;
 	if (j->is_stalled)
@@ -24,7 +24,7 @@ void journal_put_reading(struct journal *j, const struct reading *reading)
 		log_put_reading(j->output.log, reading);
 }
 
-void journal_put_sample(struct journal *j, const struct sample *sample)
+void backpressure_put_sample(struct backpressure *j, const struct sample *sample)
 {
 	j->quiet_flushes = 0;
 	if (j->is_stalled)
@@ -33,14 +33,15 @@ void journal_put_sample(struct journal *j, const struct sample *sample)
 		log_put_sample(j->output.log, sample);
 }
 
-/* Labels are few and give the rest its meaning, so they get as much room again. */
-static bool has_room_for_labels(const struct journal *j)
+/* Labels are few and give the readings their meaning, so they may use twice the buffer. */
+static bool has_room_for_labels(const struct backpressure *j)
 {
-	return !j->is_stalled || (!j->left_out.labels && sink_waiting_bytes(j->output.sink) / 2 <=
-								 j->output.most_waiting_bytes);
+	return !j->is_stalled ||
+	       (!j->left_out.labels && writer_thread_waiting_bytes(j->output.writer_thread) / 2 <=
+					       j->output.most_waiting_bytes);
 }
 
-void journal_put_label(struct journal *j, const struct label *label)
+void backpressure_put_label(struct backpressure *j, const struct label *label)
 {
 	j->quiet_flushes = 0;
 	phase_history_add(&j->phases, label);
@@ -55,8 +56,11 @@ void journal_put_label(struct journal *j, const struct label *label)
 	j->left_out.last_label_ns = max_ns(j->left_out.last_label_ns, label->time_ns);
 }
 
-/* Not at the present time, where it would hide later labels that are still on their way. */
-static void restore_phase(struct journal *j)
+/*
+ * Restores the phase at the last lost label's time. At the present time it would hide labels that
+ * are still on their way.
+ */
+static void restore_phase(struct backpressure *j)
 {
 	int64_t time_ns = j->left_out.last_label_ns;
 
@@ -66,15 +70,15 @@ static void restore_phase(struct journal *j)
 				       .name = phase_history_at(&j->phases, time_ns) });
 }
 
-static void note_left_out(struct journal *j, int64_t now_ns, enum note_kind kind, uint64_t count,
-			  const char *text)
+static void note_left_out(struct backpressure *j, int64_t now_ns, enum note_kind kind,
+			  uint64_t count, const char *text)
 {
 	if (count)
 		log_put_note(j->output.log, &(struct note){ now_ns, kind, count, text });
 	j->left_out_in_all += count;
 }
 
-void journal_resume(struct journal *j, int64_t now_ns)
+void backpressure_resume(struct backpressure *j, int64_t now_ns)
 {
 	if (!j->is_stalled)
 		return;
@@ -92,17 +96,18 @@ void journal_resume(struct journal *j, int64_t now_ns)
 	memset(&j->left_out, 0, sizeof(j->left_out));
 }
 
-void journal_check_room(struct journal *j, int64_t now_ns)
+void backpressure_check_room(struct backpressure *j, int64_t now_ns)
 {
-	size_t waiting = j->output.sink ? sink_waiting_bytes(j->output.sink) : 0;
+	size_t waiting =
+		j->output.writer_thread ? writer_thread_waiting_bytes(j->output.writer_thread) : 0;
 
 	if (waiting > j->output.most_waiting_bytes)
 		j->is_stalled = true;
 	else if (waiting <= j->output.most_waiting_bytes / 2)
-		journal_resume(j, now_ns);
+		backpressure_resume(j, now_ns);
 }
 
-void journal_flush(struct journal *j, int64_t watermark_ns)
+void backpressure_flush(struct backpressure *j, int64_t watermark_ns)
 {
 	struct error kept_by_writer;
 
@@ -110,15 +115,15 @@ void journal_flush(struct journal *j, int64_t watermark_ns)
 	if (j->is_stalled)
 		return;
 	/* Between readings that are minutes apart, watermarks alone would be most of the log. */
-	if (j->quiet_flushes++ < MOST_QUIET_FLUSHES)
+	if (j->quiet_flushes++ < MAX_QUIET_FLUSHES)
 		log_set_watermark(j->output.log, watermark_ns);
 	log_flush(j->output.log, &kept_by_writer);
 }
 
-bool journal_has_failed(const struct journal *j)
+bool backpressure_has_failed(const struct backpressure *j)
 {
 	struct error cause;
 
-	return (j->output.sink && sink_failure(j->output.sink)) ||
+	return (j->output.writer_thread && writer_thread_failure(j->output.writer_thread)) ||
 	       log_writer_check(j->output.log, &cause) < 0;
 }

@@ -1,19 +1,23 @@
-/* A run's way into the log. While the output is stalled it leaves things out, and says so later. */
+/*
+ * Everything that a run records passes through here. While the output is stalled, entries are
+ * dropped and counted, and the log says so later.
+ */
 #pragma once
 
 #include "common/log/writer.h"
 #include "common/run/phase_history.h"
 #include "record/source/core/writer_thread.h"
 
-struct journal_output {
+struct backpressure_output {
 	struct log_writer *log;
-	int64_t batch_ns;  /* how long an entry may wait for a flush */
-	struct sink *sink; /* behind the log; NULL if the log's writes never stall */
+	int64_t batch_ns; /* how long an entry may wait for a flush */
+	struct writer_thread
+		*writer_thread; /* behind the log; NULL if the log's writes never stall */
 	size_t most_waiting_bytes;
 };
 
-struct journal {
-	struct journal_output output;
+struct backpressure {
+	struct backpressure_output output;
 	bool is_stalled;
 	unsigned quiet_flushes; /* since the last entry */
 	struct {
@@ -24,18 +28,18 @@ struct journal {
 	struct phase_history phases;
 };
 
-/* Takes a zeroed journal, or one that has been used. */
-void journal_begin(struct journal *j, const struct journal_output *output);
-void journal_free(struct journal *j);
+/* Takes a zeroed struct, or one that has been used. */
+void backpressure_begin(struct backpressure *j, const struct backpressure_output *output);
+void backpressure_free(struct backpressure *j);
 
-void journal_put_reading(struct journal *j, const struct reading *reading);
-void journal_put_label(struct journal *j, const struct label *label);
-void journal_put_sample(struct journal *j, const struct sample *sample);
+void backpressure_put_reading(struct backpressure *j, const struct reading *reading);
+void backpressure_put_label(struct backpressure *j, const struct label *label);
+void backpressure_put_sample(struct backpressure *j, const struct sample *sample);
 
 /* Starts or ends a stall, by how much waits to be written. */
-void journal_check_room(struct journal *j, int64_t now_ns);
+void backpressure_check_room(struct backpressure *j, int64_t now_ns);
 /* Ends a stall whatever waits, so that the last readings get in. */
-void journal_resume(struct journal *j, int64_t now_ns);
+void backpressure_resume(struct backpressure *j, int64_t now_ns);
 /* A failure stays with the writer. */
-void journal_flush(struct journal *j, int64_t watermark_ns);
-bool journal_has_failed(const struct journal *j);
+void backpressure_flush(struct backpressure *j, int64_t watermark_ns);
+bool backpressure_has_failed(const struct backpressure *j);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "record/source/text.h"
+#include "record/source/proc_text.h"
 
 struct process {
 	pid_t pid, parent;
@@ -76,7 +76,7 @@ static bool read_process(const struct tree *t, pid_t pid, struct process *p)
 	return true;
 }
 
-/* proc rounds down to hundredths of a second; the process's clock does not. */
+/* /proc rounds CPU time down to hundredths of a second, so the process's own clock is read. */
 static void refine_own_time(const struct tree *t, struct process *p)
 {
 	clockid_t clock;
@@ -139,8 +139,8 @@ static void admit_candidates(struct tree *t)
 }
 
 /*
- * Pids rise until they wrap, so only the new ones need a look. Each gets two, since a pid is taken
- * a moment before its process shows.
+ * Pids rise until they wrap, so only new ones need checking. Each is checked twice, since a pid is
+ * allocated a moment before its process appears.
  */
 static void find_new_members(struct tree *t)
 {
@@ -156,9 +156,8 @@ static void find_new_members(struct tree *t)
 }
 
 /*
- * The time of the dead is known in two ways, and each may fall short: by their last readings, and
- * by what their parents have reaped. Parents are read first, so that nobody counts as living and
- * reaped.
+ * A dead process's CPU time is known from its last reading, and from what its parent reaped; either
+ * may fall short. Parents are read first, so that no process counts as both living and reaped.
  */
 static void read_members(struct tree *t)
 {

@@ -21,7 +21,8 @@ struct tree_usage {
 struct tree_root {
 	pid_t pid;   /* 0 for none but the adopter's children */
 	bool is_new; /* it has had no children yet, so older processes need no look */
-	/* The subreaper that takes in the orphans, if any, and the CPU time of all that it reaped.
+	/*
+	 * The subreaper that takes in the orphans, if any, and the CPU time of all that it reaped.
 	 */
 	pid_t adopter;
 	const _Atomic int64_t *reaped_ns;

@@ -46,17 +46,17 @@ void setup_add_source(struct setup *setup, struct source *src, const struct sour
 				.run = &s->run,
 				.period_ns = setup->interval_ns,
 				.wake_fd = -1 };
-	src->feed = feed_new(s, src);
-	*ARRAY_ADD(s->feeds) = src->feed;
+	src->slot = source_slot_new(s, src);
+	*ARRAY_ADD(s->slots) = src->slot;
 }
 
 struct source *setup_find_source(const struct setup *setup, const struct source_ops *ops)
 {
 	const struct source_set *s = (const struct source_set *)setup;
 
-	for (size_t i = 0; i < s->feeds.count; i++)
-		if (s->feeds.items[i]->source->ops == ops)
-			return s->feeds.items[i]->source;
+	for (size_t i = 0; i < s->slots.count; i++)
+		if (s->slots.items[i]->source->ops == ops)
+			return s->slots.items[i]->source;
 	return NULL;
 }
 
@@ -64,8 +64,8 @@ bool setup_reads_at_labels(const struct setup *setup)
 {
 	const struct source_set *s = (const struct source_set *)setup;
 
-	for (size_t i = 0; i < s->feeds.count; i++)
-		if (feed_reads_at_labels(s->feeds.items[i]))
+	for (size_t i = 0; i < s->slots.count; i++)
+		if (source_slot_reads_at_labels(s->slots.items[i]))
 			return true;
 	return false;
 }

@@ -34,7 +34,9 @@ enum target {
 /* One item of -e. Commas inside {a,b} and pmu/a=1,b=2/ do not split. */
 struct request {
 	char *text;
-	/* By an earlier row. A row that reads the text itself sets it; one left unmet is an error.
+	/*
+	 * Whether a source has met it. A source that parses the text itself sets this. An unmet
+	 * request is an error.
 	 */
 	bool met;
 };
@@ -69,7 +71,8 @@ struct source_run {
 	int64_t zero_ns; /* CLOCK_MONOTONIC at time zero */
 	int64_t zero_wall_ns;
 	_Atomic bool is_last_read;
-	/* For mappings, tags, results and notes, from begin to end. Not for a source's own thread.
+	/*
+	 * For mappings, tags, results and notes, from begin to end. Not for a source's own thread.
 	 */
 	struct log_writer *log;
 };
@@ -88,7 +91,7 @@ struct source {
 	bool has_thread;
 	/* drain is called when it is readable; for several, use an epoll fd. Also set by attach. */
 	int wake_fd;
-	struct feed *feed; /* the session's */
+	struct source_slot *slot; /* the session's */
 };
 
 /* Any of the functions may be NULL, but close. */

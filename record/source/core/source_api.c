@@ -11,11 +11,12 @@ static void list_stream(struct source_set *s, const struct stream *stream, enum 
 	free(unit);
 }
 
-static size_t keep_stream(struct feed *f, const struct stream *stream, enum offer offer)
+static size_t keep_stream(struct source_slot *f, const struct stream *stream, enum offer offer)
 {
-	struct feed_stream kept = { .stream = *stream,
-				    .in_every_run = !f->set->is_recording && !f->set->run.log,
-				    .log_id = NOT_IN_LOG };
+	struct source_slot_stream kept = { .stream = *stream,
+					   .in_every_run =
+						   !f->set->is_recording && !f->set->run.log,
+					   .log_id = NOT_IN_LOG };
 
 	if (!setup_offer(f->set, stream, offer, &kept.rank))
 		return NAMES_NONE;
@@ -35,7 +36,7 @@ static size_t keep_stream(struct feed *f, const struct stream *stream, enum offe
 
 int source_add_stream(struct source *src, const struct stream *stream, enum offer offer)
 {
-	struct feed *f = src->feed;
+	struct source_slot *f = src->slot;
 
 	pthread_mutex_lock(&f->lock);
 	size_t index = names_find(&f->stream_names, stream->name);
@@ -47,7 +48,7 @@ int source_add_stream(struct source *src, const struct stream *stream, enum offe
 
 bool source_name_is_taken(struct source *src, const char *name)
 {
-	struct source_set *s = src->feed->set;
+	struct source_set *s = src->slot->set;
 
 	pthread_mutex_lock(&s->requests_lock);
 	bool is_taken = names_find(&s->offered, name) != NAMES_NONE;
@@ -55,18 +56,18 @@ bool source_name_is_taken(struct source *src, const char *name)
 	return is_taken;
 }
 
-static bool is_own_thread(const struct feed *f)
+static bool is_own_thread(const struct source_slot *f)
 {
 	return f->has_thread && pthread_equal(pthread_self(), f->thread);
 }
 
-static void post(struct feed *f, struct parcel parcel)
+static void post(struct source_slot *f, struct thread_message thread_message)
 {
 	pthread_mutex_lock(&f->lock);
 	if (f->worker == WORKER_TICKING || f->worker == WORKER_FINISHING)
-		*ARRAY_ADD(f->parcels) = parcel;
+		*ARRAY_ADD(f->thread_messages) = thread_message;
 	else
-		free(parcel.text);
+		free(thread_message.text);
 	pthread_mutex_unlock(&f->lock);
 }
 
@@ -77,11 +78,12 @@ void source_put(struct source *src, int stream, const struct reading *reading)
 	if (stream == STREAM_UNWANTED || reading->time_ns < 0)
 		return;
 	own.stream = (uint32_t)stream;
-	if (is_own_thread(src->feed))
-		post(src->feed, (struct parcel){ .reading = own,
-						 .text = own.state ? xstrdup(own.state) : NULL });
+	if (is_own_thread(src->slot))
+		post(src->slot,
+		     (struct thread_message){ .reading = own,
+					      .text = own.state ? xstrdup(own.state) : NULL });
 	else if (src->run->log)
-		feed_deliver_reading(src->feed, &own);
+		source_slot_deliver_reading(src->slot, &own);
 }
 
 void source_warn(struct source *src, const char *fmt, ...)
@@ -91,32 +93,32 @@ void source_warn(struct source *src, const char *fmt, ...)
 	va_start(args, fmt);
 	char *text = xvasprintf(fmt, args);
 	va_end(args);
-	if (is_own_thread(src->feed)) {
-		post(src->feed, (struct parcel){ .text = text, .is_warning = true });
+	if (is_own_thread(src->slot)) {
+		post(src->slot, (struct thread_message){ .text = text, .is_warning = true });
 		return;
 	}
-	feed_deliver_warning(src->feed, text);
+	source_slot_deliver_warning(src->slot, text);
 	free(text);
 }
 
 void source_pids(struct source *src, struct pid_list *list)
 {
-	tree_pids(src->feed->set->tree, src->setup->interval_ns / 2, list);
+	tree_pids(src->slot->set->tree, src->setup->interval_ns / 2, list);
 }
 
 struct tree_usage source_usage(struct source *src)
 {
-	return tree_measure(src->feed->set->tree);
+	return tree_measure(src->slot->set->tree);
 }
 
 void source_read_at_label(struct source *src)
 {
-	struct source_set *s = src->feed->set;
+	struct source_set *s = src->slot->set;
 
-	for (size_t i = 0; i < s->feeds.count && !s->run.is_last_read; i++) {
-		struct feed *f = s->feeds.items[i];
+	for (size_t i = 0; i < s->slots.count && !s->run.is_last_read; i++) {
+		struct source_slot *f = s->slots.items[i];
 
-		if (f->has_begun && feed_reads_at_labels(f))
+		if (f->has_begun && source_slot_reads_at_labels(f))
 			f->source->ops->read_at_label(f->source, source_now_ns(src));
 	}
 }
@@ -126,16 +128,16 @@ void source_put_label(struct source *src, const struct label *label)
 	struct label own = *label;
 
 	own.time_ns = max_ns(own.time_ns, 0);
-	journal_put_label(&src->feed->set->journal, &own);
+	backpressure_put_label(&src->slot->set->backpressure, &own);
 }
 
 void source_put_sample(struct source *src, const struct sample *sample)
 {
 	if (sample->time_ns >= 0)
-		journal_put_sample(&src->feed->set->journal, sample);
+		backpressure_put_sample(&src->slot->set->backpressure, sample);
 }
 
 const char *source_phase_at(const struct source *src, int64_t time_ns)
 {
-	return phase_history_at(&src->feed->set->journal.phases, time_ns);
+	return phase_history_at(&src->slot->set->backpressure.phases, time_ns);
 }

@@ -24,7 +24,7 @@ void source_warn(struct source *src, const char *fmt, ...) PRINTF_LIKE(2);
 /* Replaces the list with the target's processes, as they were at most half an interval ago. */
 void source_pids(struct source *src, struct pid_list *list);
 
-/* What they use, read afresh. */
+/* What the target's processes use, read afresh. */
 struct tree_usage source_usage(struct source *src);
 
 static inline void source_put_value(struct source *src, int stream, int64_t time_ns,

@@ -2,21 +2,21 @@
 
 #include <stdlib.h>
 
-#define MOST_RUN_WARNINGS 1000
-#define MOST_SHOWN_WARNINGS 50
+#define MAX_RUN_WARNINGS 1000
+#define MAX_SHOWN_WARNINGS 50
 
 void source_set_show_warning(struct source_set *s, const char *text)
 {
 	size_t known = s->shown_warnings.count;
 
-	if (known > MOST_SHOWN_WARNINGS || names_add(&s->shown_warnings, text) < known)
+	if (known > MAX_SHOWN_WARNINGS || names_add(&s->shown_warnings, text) < known)
 		return;
-	s->warn(known < MOST_SHOWN_WARNINGS ? text : "further warnings are only in the log");
+	s->warn(known < MAX_SHOWN_WARNINGS ? text : "further warnings are only in the log");
 }
 
-struct feed *feed_new(struct source_set *s, struct source *src)
+struct source_slot *source_slot_new(struct source_set *s, struct source *src)
 {
-	struct feed *f = xcalloc(1, sizeof(*f));
+	struct source_slot *f = xcalloc(1, sizeof(*f));
 	pthread_mutexattr_t recursive;
 	pthread_condattr_t monotonic;
 
@@ -32,7 +32,7 @@ struct feed *feed_new(struct source_set *s, struct source *src)
 	return f;
 }
 
-void feed_free(struct feed *f)
+void source_slot_free(struct source_slot *f)
 {
 	for (size_t i = 0; i < f->streams.count; i++) {
 		const struct stream *stream = &f->streams.items[i].stream;
@@ -41,24 +41,24 @@ void feed_free(struct feed *f)
 		free((char *)stream->unit);
 		free((char *)stream->caveat);
 	}
-	for (size_t i = 0; i < f->parcels.count; i++)
-		free(f->parcels.items[i].text);
+	for (size_t i = 0; i < f->thread_messages.count; i++)
+		free(f->thread_messages.items[i].text);
 	names_clear(&f->stream_names);
 	free(f->streams.items);
-	free(f->parcels.items);
+	free(f->thread_messages.items);
 	free(f);
 }
 
-bool feed_is_polled(const struct feed *f)
+bool source_slot_is_polled(const struct source_slot *f)
 {
 	return f->source->ops->read && f->source->period_ns > 0 && f->streams.count;
 }
 
-static void declare_rank(struct feed *f, size_t rank)
+static void declare_rank(struct source_slot *f, size_t rank)
 {
 	pthread_mutex_lock(&f->lock);
 	for (size_t i = 0; i < f->streams.count; i++) {
-		struct feed_stream *kept = &f->streams.items[i];
+		struct source_slot_stream *kept = &f->streams.items[i];
 
 		if (kept->rank == rank)
 			kept->log_id = kept->in_every_run
@@ -68,41 +68,41 @@ static void declare_rank(struct feed *f, size_t rank)
 	pthread_mutex_unlock(&f->lock);
 }
 
-void feeds_declare_streams(struct source_set *s)
+void source_set_declare_streams(struct source_set *s)
 {
 	size_t count = s->setup.requests.count;
 
 	for (size_t rank = 0; rank <= count; rank++)
-		for (size_t i = 0; i < s->feeds.count; i++)
-			declare_rank(s->feeds.items[i], rank < count ? rank : SIZE_MAX);
+		for (size_t i = 0; i < s->slots.count; i++)
+			declare_rank(s->slots.items[i], rank < count ? rank : SIZE_MAX);
 }
 
-void feed_deliver_reading(struct feed *f, struct reading *reading)
+void source_slot_deliver_reading(struct source_slot *f, struct reading *reading)
 {
-	struct feed_stream *kept = &f->streams.items[reading->stream];
+	struct source_slot_stream *kept = &f->streams.items[reading->stream];
 
 	if (kept->log_id == NOT_IN_LOG)
 		kept->log_id = log_add_stream(f->set->run.log, &kept->stream);
 	reading->stream = kept->log_id;
-	journal_put_reading(&f->set->journal, reading);
+	backpressure_put_reading(&f->set->backpressure, reading);
 }
 
-void feed_deliver_warning(struct feed *f, const char *text)
+void source_slot_deliver_warning(struct source_slot *f, const char *text)
 {
 	struct source_set *s = f->set;
 	size_t known = s->run_warnings.count;
 
 	source_set_show_warning(s, text);
-	if (!s->run.log || known > MOST_RUN_WARNINGS || names_add(&s->run_warnings, text) < known)
+	if (!s->run.log || known > MAX_RUN_WARNINGS || names_add(&s->run_warnings, text) < known)
 		return;
 	log_put_note(s->run.log,
 		     &(struct note){ s->is_recording ? source_now_ns(f->source) : s->end_ns,
 				     NOTE_WARNING, 0,
-				     known < MOST_RUN_WARNINGS ? text
-							       : "further warnings are left out" });
+				     known < MAX_RUN_WARNINGS ? text
+							      : "further warnings are left out" });
 }
 
-void feed_schedule(struct feed *f, int64_t now_ns)
+void source_slot_schedule(struct source_slot *f, int64_t now_ns)
 {
 	int64_t skipped = (now_ns - f->next_ns) / f->source->period_ns;
 
@@ -110,22 +110,22 @@ void feed_schedule(struct feed *f, int64_t now_ns)
 	f->next_ns += (skipped + 1) * f->source->period_ns;
 }
 
-static void deliver_parcels(struct feed *f)
+static void deliver_messages(struct source_slot *f)
 {
-	for (size_t i = 0; i < f->parcels.count; i++) {
-		struct parcel *parcel = &f->parcels.items[i];
+	for (size_t i = 0; i < f->thread_messages.count; i++) {
+		struct thread_message *thread_message = &f->thread_messages.items[i];
 
-		parcel->reading.state = parcel->text;
-		if (parcel->is_warning)
-			feed_deliver_warning(f, parcel->text);
+		thread_message->reading.state = thread_message->text;
+		if (thread_message->is_warning)
+			source_slot_deliver_warning(f, thread_message->text);
 		else
-			feed_deliver_reading(f, &parcel->reading);
-		free(parcel->text);
+			source_slot_deliver_reading(f, &thread_message->reading);
+		free(thread_message->text);
 	}
-	f->parcels.count = 0;
+	f->thread_messages.count = 0;
 }
 
-int64_t feed_drain(struct feed *f, int64_t now_ns)
+int64_t source_slot_drain(struct source_slot *f, int64_t now_ns)
 {
 	const struct source_ops *ops = f->source->ops;
 
@@ -133,7 +133,7 @@ int64_t feed_drain(struct feed *f, int64_t now_ns)
 		return ops->drain ? ops->drain(f->source, now_ns) : now_ns;
 
 	pthread_mutex_lock(&f->lock);
-	deliver_parcels(f);
+	deliver_messages(f);
 	if (!f->is_reading)
 		f->settled_ns = ops->drain ? ops->drain(f->source, now_ns) : now_ns;
 	/* A first read that is still to come may be stamped zero. */

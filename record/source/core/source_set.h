@@ -3,14 +3,14 @@
 
 #include <pthread.h>
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "record/source/core/backpressure.h"
 #include "record/source/core/process_tree.h"
 #include "record/source/core/source.h"
 
 #define NOT_IN_LOG UINT32_MAX
 
-struct feed_stream {
+struct source_slot_stream {
 	struct stream stream; /* owns its strings */
 	size_t rank;	      /* of the request that wanted it, for the order of the columns */
 	bool in_every_run;
@@ -18,18 +18,18 @@ struct feed_stream {
 };
 
 /* A reading, or a warning, on its way from a source's thread. */
-struct parcel {
+struct thread_message {
 	struct reading reading;
 	char *text; /* the state's name, or the warning */
 	bool is_warning;
 };
 
 /* What the recorder keeps for one source. */
-struct feed {
+struct source_slot {
 	struct source_set *set;
 	struct source *source;
 	struct names stream_names;
-	ARRAY(struct feed_stream) streams;
+	ARRAY(struct source_slot_stream) streams;
 	bool is_attached, has_begun;
 	int64_t next_ns;
 	uint64_t missed_ticks;
@@ -41,7 +41,7 @@ struct feed {
 	bool has_thread, is_reading;
 	enum { WORKER_IDLE, WORKER_TICKING, WORKER_FINISHING, WORKER_QUITTING } worker;
 	int64_t settled_ns, last_read_ns;
-	ARRAY(struct parcel) parcels;
+	ARRAY(struct thread_message) thread_messages;
 };
 
 /* A line of --list. */
@@ -59,7 +59,7 @@ struct source_set {
 	struct setup setup; /* first, so that a pointer to it leads here */
 	void (*warn)(const char *text);
 	struct tree *tree;
-	ARRAY(struct feed *) feeds;
+	ARRAY(struct source_slot *) slots;
 	ARRAY(struct listed) listing;
 	ARRAY(struct user_tag) infos; /* these own their values */
 	ARRAY(char *) environment;
@@ -68,7 +68,7 @@ struct source_set {
 	pthread_mutex_t requests_lock;
 	struct names offered;
 	struct source_run run;
-	struct journal journal;
+	struct backpressure backpressure;
 	_Atomic bool is_recording;
 	int64_t end_ns;
 };
@@ -76,27 +76,28 @@ struct source_set {
 /* Shows each text once. */
 void source_set_show_warning(struct source_set *s, const char *text);
 
-struct feed *feed_new(struct source_set *s, struct source *src);
-void feed_free(struct feed *f);
-bool feed_is_polled(const struct feed *f);
+struct source_slot *source_slot_new(struct source_set *s, struct source *src);
+void source_slot_free(struct source_slot *f);
+bool source_slot_is_polled(const struct source_slot *f);
 /* Adds the streams that are in every run to the log. */
-void feeds_declare_streams(struct source_set *s);
+void source_set_declare_streams(struct source_set *s);
 /* Moves next_ns past now_ns, counting the ticks that it skips. */
-void feed_schedule(struct feed *f, int64_t now_ns);
-/* A first read that is a mere moment late is stamped zero, so that a grid's first row has values.
+void source_slot_schedule(struct source_slot *f, int64_t now_ns);
+/*
+ * A first read that is only slightly late is stamped zero, so that a grid's first row has values.
  */
-static inline int64_t feed_stamp_ns(const struct feed *f, int64_t now_ns)
+static inline int64_t source_slot_stamp_ns(const struct source_slot *f, int64_t now_ns)
 {
 	return now_ns <= f->source->period_ns / 100 && now_ns <= NS_PER_MS ? 0 : now_ns;
 }
 /* Takes in what has arrived. Returns the time before which nothing more will. */
-int64_t feed_drain(struct feed *f, int64_t now_ns);
+int64_t source_slot_drain(struct source_slot *f, int64_t now_ns);
 
 /* These two put something in the log. They are for the loop's thread. */
-void feed_deliver_reading(struct feed *f, struct reading *reading);
-void feed_deliver_warning(struct feed *f, const char *text);
+void source_slot_deliver_reading(struct source_slot *f, struct reading *reading);
+void source_slot_deliver_warning(struct source_slot *f, const char *text);
 
-static inline bool feed_reads_at_labels(const struct feed *f)
+static inline bool source_slot_reads_at_labels(const struct source_slot *f)
 {
-	return f->source->ops->read_at_label && feed_is_polled(f);
+	return f->source->ops->read_at_label && source_slot_is_polled(f);
 }

@@ -3,18 +3,18 @@
 #include <errno.h>
 
 /* Called with the lock held, which it lets go of meanwhile. */
-static void read_once(struct feed *f)
+static void read_once(struct source_slot *f)
 {
 	int64_t now_ns = source_now_ns(f->source);
 	bool is_last = f->worker == WORKER_FINISHING, is_first = f->last_read_ns < 0;
 
 	if (!is_last)
-		feed_schedule(f, now_ns);
+		source_slot_schedule(f, now_ns);
 	if (!f->source->ops->drain)
 		f->settled_ns = now_ns;
 	f->is_reading = true;
 	pthread_mutex_unlock(&f->lock);
-	f->source->ops->read(f->source, is_last ? now_ns : feed_stamp_ns(f, now_ns));
+	f->source->ops->read(f->source, is_last ? now_ns : source_slot_stamp_ns(f, now_ns));
 	pthread_mutex_lock(&f->lock);
 	f->is_reading = false;
 	f->last_read_ns = now_ns;
@@ -24,16 +24,16 @@ static void read_once(struct feed *f)
 		pthread_cond_broadcast(&f->changed);
 }
 
-static bool wait_until(struct feed *f, int64_t until_ns)
+static bool wait_until(struct source_slot *f, int64_t until_ns)
 {
 	struct timespec until = timespec_from_ns(until_ns);
 
 	return pthread_cond_timedwait(&f->changed, &f->lock, &until) != ETIMEDOUT;
 }
 
-static void *work(void *feed)
+static void *work(void *slot)
 {
-	struct feed *f = feed;
+	struct source_slot *f = slot;
 
 	pthread_mutex_lock(&f->lock);
 	while (f->worker != WORKER_QUITTING) {
@@ -48,7 +48,7 @@ static void *work(void *feed)
 	return NULL;
 }
 
-int worker_start(struct feed *f, struct error *err)
+int worker_start(struct source_slot *f, struct error *err)
 {
 	pthread_mutex_lock(&f->lock);
 	int cause = pthread_create(&f->thread, NULL, work, f);
@@ -58,7 +58,7 @@ int worker_start(struct feed *f, struct error *err)
 	return cause ? error_errno(err, "cannot start a thread for %s", f->source->ops->name) : 0;
 }
 
-static void set_state(struct feed *f, int state)
+static void set_state(struct source_slot *f, int state)
 {
 	pthread_mutex_lock(&f->lock);
 	f->worker = state;
@@ -66,7 +66,7 @@ static void set_state(struct feed *f, int state)
 	pthread_cond_broadcast(&f->changed);
 }
 
-bool worker_is_stuck(struct feed *f)
+bool worker_is_stuck(struct source_slot *f)
 {
 	if (!f->has_thread)
 		return false;
@@ -76,7 +76,7 @@ bool worker_is_stuck(struct feed *f)
 	return is_stuck;
 }
 
-bool worker_quit(struct feed *f)
+bool worker_quit(struct source_slot *f)
 {
 	if (worker_is_stuck(f))
 		return false;
@@ -87,7 +87,7 @@ bool worker_quit(struct feed *f)
 	return true;
 }
 
-void worker_begin_ticks(struct feed *f)
+void worker_begin_ticks(struct source_slot *f)
 {
 	pthread_mutex_lock(&f->lock);
 	f->next_ns = f->settled_ns = 0;
@@ -96,12 +96,12 @@ void worker_begin_ticks(struct feed *f)
 	set_state(f, WORKER_TICKING);
 }
 
-void worker_ask_last_read(struct feed *f)
+void worker_ask_last_read(struct source_slot *f)
 {
 	set_state(f, WORKER_FINISHING);
 }
 
-void worker_await_first_read(struct feed *f, int64_t until_ns)
+void worker_await_first_read(struct source_slot *f, int64_t until_ns)
 {
 	pthread_mutex_lock(&f->lock);
 	while (f->last_read_ns < 0 && wait_until(f, until_ns))
@@ -109,7 +109,7 @@ void worker_await_first_read(struct feed *f, int64_t until_ns)
 	pthread_mutex_unlock(&f->lock);
 }
 
-void worker_await_last_read(struct feed *f, int64_t until_ns)
+void worker_await_last_read(struct source_slot *f, int64_t until_ns)
 {
 	pthread_mutex_lock(&f->lock);
 	while (f->worker != WORKER_IDLE && wait_until(f, until_ns))

@@ -3,12 +3,12 @@
 
 #include "record/source/core/source_set.h"
 
-int worker_start(struct feed *f, struct error *err);
+int worker_start(struct source_slot *f, struct error *err);
 /* Returns false, and leaves the thread be, if it is stuck in a read. */
-bool worker_quit(struct feed *f);
-bool worker_is_stuck(struct feed *f);
-void worker_begin_ticks(struct feed *f);
-void worker_ask_last_read(struct feed *f);
-/* These take a time on CLOCK_MONOTONIC. After the second, the thread's readings count no more. */
-void worker_await_first_read(struct feed *f, int64_t until_ns);
-void worker_await_last_read(struct feed *f, int64_t until_ns);
+bool worker_quit(struct source_slot *f);
+bool worker_is_stuck(struct source_slot *f);
+void worker_begin_ticks(struct source_slot *f);
+void worker_ask_last_read(struct source_slot *f);
+/* These take a time on CLOCK_MONOTONIC. After the second, the thread's readings are ignored. */
+void worker_await_first_read(struct source_slot *f, int64_t until_ns);
+void worker_await_last_read(struct source_slot *f, int64_t until_ns);

@@ -3,16 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Readings further apart than this had the scheduler between them. */
+/* If the two clocks were read further apart than this, the thread was preempted between them. */
 #define CLOSE_READS_NS (100 * NS_PER_US)
-#define MOST_TRIES 10
-#define MOST_STRETCHES 1024
+#define MAX_TRIES 10
+#define MAX_STRETCHES 1024
 
 struct clock_pair wall_clock_read(int64_t zero_ns)
 {
 	struct clock_pair now = { .monotonic_ns = clock_ns(CLOCK_MONOTONIC) };
 
-	for (int i = 0; i < MOST_TRIES; i++) {
+	for (int i = 0; i < MAX_TRIES; i++) {
 		int64_t before_ns = now.monotonic_ns;
 
 		now.wall_ns = clock_ns(CLOCK_REALTIME);
@@ -39,7 +39,7 @@ int64_t wall_clock_follow(struct wall_clock *w, const struct clock_pair *now)
 	last->until_ns = now->time_ns;
 	if (llabs(step_ns) <= WALL_TOLERANCE_NS)
 		return 0;
-	if (w->stretches.count == MOST_STRETCHES)
+	if (w->stretches.count == MAX_STRETCHES)
 		memmove(w->stretches.items, w->stretches.items + 1,
 			--w->stretches.count * sizeof(next));
 	*ARRAY_ADD(w->stretches) = next;

@@ -10,7 +10,7 @@
 /* Written in pieces, so that what a slow reader has taken stops counting as waiting. */
 #define PIECE_BYTES 65536
 
-struct sink {
+struct writer_thread {
 	struct out *out;
 	pthread_t thread;
 	pthread_mutex_t lock;
@@ -21,7 +21,7 @@ struct sink {
 	_Atomic int failure;
 };
 
-static void write_batch(struct sink *s, const struct bytes *batch)
+static void write_batch(struct writer_thread *s, const struct bytes *batch)
 {
 	struct error ignored;
 
@@ -33,9 +33,9 @@ static void write_batch(struct sink *s, const struct bytes *batch)
 	}
 }
 
-static void *write_queued(void *sink)
+static void *write_queued(void *writer_thread)
 {
-	struct sink *s = sink;
+	struct writer_thread *s = writer_thread;
 	struct bytes batch = { 0 };
 
 	pthread_mutex_lock(&s->lock);
@@ -58,9 +58,9 @@ static void *write_queued(void *sink)
 	return NULL;
 }
 
-struct sink *sink_open(struct out *out, struct error *err)
+struct writer_thread *writer_thread_open(struct out *out, struct error *err)
 {
-	struct sink *s = xcalloc(1, sizeof(*s));
+	struct writer_thread *s = xcalloc(1, sizeof(*s));
 	pthread_condattr_t monotonic;
 
 	s->out = out;
@@ -77,9 +77,9 @@ struct sink *sink_open(struct out *out, struct error *err)
 	return NULL;
 }
 
-int sink_write(void *sink, const void *data, size_t size, struct error *err)
+int writer_thread_write(void *writer_thread, const void *data, size_t size, struct error *err)
 {
-	struct sink *s = sink;
+	struct writer_thread *s = writer_thread;
 
 	errno = s->failure;
 	if (errno)
@@ -92,17 +92,17 @@ int sink_write(void *sink, const void *data, size_t size, struct error *err)
 	return 0;
 }
 
-size_t sink_waiting_bytes(const struct sink *s)
+size_t writer_thread_waiting_bytes(const struct writer_thread *s)
 {
 	return s->waiting_bytes;
 }
 
-int sink_failure(const struct sink *s)
+int writer_thread_failure(const struct writer_thread *s)
 {
 	return s->failure;
 }
 
-bool sink_wait(struct sink *s, int64_t most_ns)
+bool writer_thread_wait(struct writer_thread *s, int64_t most_ns)
 {
 	struct timespec until = timespec_from_ns(clock_ns(CLOCK_MONOTONIC) + most_ns);
 
@@ -113,7 +113,7 @@ bool sink_wait(struct sink *s, int64_t most_ns)
 	return !s->waiting_bytes;
 }
 
-void sink_close(struct sink *s)
+void writer_thread_close(struct writer_thread *s)
 {
 	if (!s)
 		return;

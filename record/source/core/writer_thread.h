@@ -3,16 +3,16 @@
 
 #include "common/output/out.h"
 
-struct sink;
+struct writer_thread;
 
-/* `out` stays the caller's, who must leave it alone until the sink is closed. */
-struct sink *sink_open(struct out *out, struct error *err);
-/* A log_write_fn. It queues whatever it is given: see sink_waiting_bytes(). */
-int sink_write(void *sink, const void *data, size_t size, struct error *err);
-size_t sink_waiting_bytes(const struct sink *s);
+/* `out` stays the caller's, who must leave it alone until the thread is closed. */
+struct writer_thread *writer_thread_open(struct out *out, struct error *err);
+/* A log_write_fn. It queues whatever it is given: see writer_thread_waiting_bytes(). */
+int writer_thread_write(void *writer_thread, const void *data, size_t size, struct error *err);
+size_t writer_thread_waiting_bytes(const struct writer_thread *s);
 /* The errno of the write that failed, or 0. */
-int sink_failure(const struct sink *s);
+int writer_thread_failure(const struct writer_thread *s);
 /* Returns whether all is written, or has failed, within the time. */
-bool sink_wait(struct sink *s, int64_t most_ns);
+bool writer_thread_wait(struct writer_thread *s, int64_t most_ns);
 /* Waits for the rest. Accepts NULL. */
-void sink_close(struct sink *s);
+void writer_thread_close(struct writer_thread *s);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "common/perf/pmu.h"
-#include "record/source/text.h"
+#include "record/source/proc_text.h"
 
 #define PCI_FOLDER "sys/bus/pci/devices"
 #define PCI_CLASS_DISPLAY 3

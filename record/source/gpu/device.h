@@ -1,7 +1,7 @@
 /* The machine's GPUs: which there are, in what order, and what their sources share. */
 #pragma once
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "record/source/core/source_api.h"
 
 #define GPU_VENDOR_AMD 0x1002

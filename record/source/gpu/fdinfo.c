@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/alloc.h"
-#include "record/source/text.h"
+#include "record/source/proc_text.h"
 
 #define BLANKS " \t\r"
 

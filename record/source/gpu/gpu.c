@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "record/source/core/source_api.h"
+#include "record/source/gpu/fdinfo_source.h"
 #include "record/source/gpu/nvidia.h"
 #include "record/source/gpu/sensors.h"
-#include "record/source/gpu/usage.h"
 
 static void set_info(struct setup *setup, const struct gpu *gpu, const char *name, const char *text)
 {
@@ -40,7 +40,7 @@ static bool needs_nvml(const struct gpu *gpu)
 	return gpu->vendor == GPU_VENDOR_NVIDIA && !gpu_driver_is(gpu, "nouveau");
 }
 
-/* A GPU that goes unrecorded is worth a word even when nothing named it. */
+/* Warns of a GPU that cannot be recorded, even if no option named it. */
 static void tell_unserved(struct setup *setup, const struct gpu *gpu, const char *problem)
 {
 	const char *reason =

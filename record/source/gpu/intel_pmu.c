@@ -9,7 +9,7 @@
 #include "common/perf/group.h"
 #include "common/perf/open.h"
 #include "common/perf/terms.h"
-#include "record/source/gpu/load.h"
+#include "record/source/gpu/busy_counter.h"
 
 #define XE_MAX_INSTANCES 9
 #define TERMS_SIZE 128
@@ -69,7 +69,7 @@ static double busy_ns_of(const struct intel_pmu *p, const struct channel *c, int
 	return ticks > 0 ? rise / ticks * (double)elapsed_ns : 0;
 }
 
-/* A busy time may step back for a while. What it then makes up is not new work. */
+/* A busy time may step back for a while. Catching up with its earlier value is not new work. */
 static void keep_highest(struct intel_pmu *p)
 {
 	for (size_t i = 0; i < PERF_WORD_VALUES + p->fds.count; i++)

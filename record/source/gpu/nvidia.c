@@ -21,7 +21,7 @@
 struct nvidia {
 	struct source source;
 	struct nvml *nv;
-	struct crew *crew;
+	struct job_pool *job_pool;
 	ARRAY(struct nvidia_gpu *) gpus;
 	struct nvidia_polls polls;
 	size_t polls_out;
@@ -65,7 +65,7 @@ static int64_t nvidia_drain(struct source *src, int64_t now_ns)
 {
 	struct nvidia *n = (struct nvidia *)src;
 
-	for (struct job *job = crew_collect(n->crew); job; job = job->next) {
+	for (struct job *job = job_pool_collect(n->job_pool); job; job = job->next) {
 		struct nvidia_poll *poll = (struct nvidia_poll *)job;
 		int64_t time_ns = job->ended_ns - src->run->zero_ns;
 
@@ -97,7 +97,7 @@ static void start_poll(struct nvidia *n, struct nvidia_poll *poll, int64_t now_n
 		poll->tick_ns = now_ns;
 		n->polls_out++;
 		poll->job.run = run_poll;
-		crew_add(n->crew, &poll->job);
+		job_pool_add(n->job_pool, &poll->job);
 	}
 }
 
@@ -120,9 +120,9 @@ static void nvidia_read(struct source *src, int64_t now_ns)
 		if (is_due && !poll->job.is_out)
 			start_poll(n, poll, now_ns);
 	}
-	crew_start(n->crew);
+	job_pool_start(n->job_pool);
 	if (is_last) {
-		crew_wait(n->crew, LAST_READ_NS);
+		job_pool_wait(n->job_pool, LAST_READ_NS);
 		nvidia_drain(src, now_ns);
 	}
 }
@@ -142,7 +142,7 @@ static void nvidia_close(struct source *src)
 {
 	struct nvidia *n = (struct nvidia *)src;
 
-	if (!crew_free(n->crew))
+	if (!job_pool_free(n->job_pool))
 		return;
 	for (size_t i = 0; i < n->polls.count; i++) {
 		if (n->polls.items[i]->ops->release)
@@ -218,9 +218,9 @@ int nvidia_open(struct setup *setup, struct nvml *nv, const struct gpu_list *lis
 					       .read = nvidia_read,
 					       .drain = nvidia_drain,
 					       .close = nvidia_close };
-	struct crew *crew = crew_new(STALL_NS, err);
+	struct job_pool *job_pool = job_pool_new(STALL_NS, err);
 
-	if (!crew) {
+	if (!job_pool) {
 		nvml_close(nv);
 		return -1;
 	}
@@ -228,8 +228,8 @@ int nvidia_open(struct setup *setup, struct nvml *nv, const struct gpu_list *lis
 	struct nvidia *n = xcalloc(1, sizeof(*n));
 	setup_add_source(setup, &n->source, &ops);
 	n->nv = nv;
-	n->crew = crew;
-	n->source.wake_fd = crew_wake_fd(crew);
+	n->job_pool = job_pool;
+	n->source.wake_fd = job_pool_wake_fd(job_pool);
 	for (size_t i = 0; i < list->gpus.count; i++)
 		if (nvml_serves(nv, &list->gpus.items[i]))
 			add_gpu(n, setup, &list->gpus.items[i]);

@@ -5,10 +5,10 @@
 
 /* Samples that are no further apart than the GPU's refresh give plausible, invalid numbers. */
 #define REFRESH_NS (100 * NS_PER_MS)
-#define LEAST_PERIOD_NS (2 * REFRESH_NS)
+#define MIN_PERIOD_NS (2 * REFRESH_NS)
 #define VALUE_EXP (-3)
 #define VALUE_SCALE 1e3
-#define MOST_VALUE 1e12
+#define MAX_VALUE 1e12
 
 static const struct metric {
 	const char *name, *unit;
@@ -89,7 +89,7 @@ static void put_gpm(struct nvidia_poll *poll, int64_t time_ns, enum missing miss
 
 		/* A share may pass 100 by a rounding error; by more, it is no measurement. */
 		if (!reading.missing &&
-		    !(got->value >= 0 && got->value <= (is_share ? 101 : MOST_VALUE)))
+		    !(got->value >= 0 && got->value <= (is_share ? 101 : MAX_VALUE)))
 			reading.missing = MISSING_FAILED;
 		if (!reading.missing)
 			reading.value = number_from_int(llround(
@@ -180,7 +180,7 @@ static void add_gpm(struct nvidia_gpu *gpu, const struct nvidia_mig *mig)
 
 	p->poll.ops = &ops;
 	p->poll.gpu = gpu;
-	p->poll.period_ns = gpu_period_ns(gpu->src, LEAST_PERIOD_NS);
+	p->poll.period_ns = gpu_period_ns(gpu->src, MIN_PERIOD_NS);
 	p->mig = mig;
 	add_streams(p);
 	if (p->count) {

@@ -1,7 +1,7 @@
 /* An NVIDIA GPU and its polls, each of which is one call to NVML or a few that belong together. */
 #pragma once
 
-#include "record/source/gpu/crew.h"
+#include "record/source/gpu/job_pool.h"
 #include "record/source/gpu/nvml.h"
 
 #define NVIDIA_MAX_MIG 32
@@ -37,7 +37,7 @@ struct nvidia_gpu {
 struct nvidia_poll_ops {
 	/* Before each call. Returns false to leave it out. May be NULL. */
 	bool (*prepare)(struct nvidia_poll *poll, int64_t now_ns);
-	/* On one of the crew's threads. Returns an nv_status, or NVIDIA_NO_READING. */
+	/* On one of the job pool's threads. Returns an nv_status, or NVIDIA_NO_READING. */
 	int (*call)(struct nvidia_poll *poll, struct nvml_device *device);
 	/* Records what the call got, if `missing` is MISSING_NO. */
 	void (*put)(struct nvidia_poll *poll, int64_t time_ns, enum missing missing);

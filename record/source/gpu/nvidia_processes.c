@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* A list takes milliseconds, under a lock that the workload needs too. */
-#define LEAST_PERIOD_NS NS_PER_S
+#define MIN_PERIOD_NS NS_PER_S
 /* A young run is polled when it has aged by this fraction, so that a short command shows. */
 #define AGE_DIVISOR 2
 #define MAX_PROCESSES 4096
@@ -100,7 +100,7 @@ static int call_processes(struct nvidia_poll *poll, struct nvml_device *device)
 	return status;
 }
 
-/* The last read comes after the command's exit, and 0 would say nothing of it. */
+/* The last read comes after the command has exited, when a reading of 0 would be misleading. */
 static bool prepare_processes(struct nvidia_poll *poll, int64_t now_ns)
 {
 	poll->due_ns = now_ns + min_ns(now_ns / AGE_DIVISOR, poll->period_ns);
@@ -146,7 +146,7 @@ void nvidia_add_processes(struct nvidia_gpu *gpu)
 	struct process_poll p = { .poll = { .ops = &ops,
 					    .gpu = gpu,
 					    .name = "processes",
-					    .period_ns = gpu_period_ns(gpu->src, LEAST_PERIOD_NS) },
+					    .period_ns = gpu_period_ns(gpu->src, MIN_PERIOD_NS) },
 				  .stream = STREAM_UNWANTED };
 	struct stream stream = { .name = "mem_used",
 				 .unit = "MiB",

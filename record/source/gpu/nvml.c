@@ -155,7 +155,8 @@ static void add_gpu(struct nvml *nv, struct gpu_list *list, unsigned index,
 		 NVML_CALL(nv, driver_version, gpu->driver_version, GPU_TEXT_SIZE));
 }
 
-/* sysfs shows a container or a batch job all of the host's GPUs, also those that are not its own.
+/*
+ * sysfs shows a container or a batch job all of the host's GPUs, also those that are not its own.
  */
 static void drop_hidden(struct gpu_list *list)
 {

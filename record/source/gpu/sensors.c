@@ -8,14 +8,14 @@
 #include <unistd.h>
 
 #include "common/perf/pmu.h"
-#include "record/source/gpu/load.h"
-#include "record/source/text.h"
+#include "record/source/gpu/busy_counter.h"
+#include "record/source/proc_text.h"
 
 #define MAX_CHANNELS 8
 /* The driver widens a 32-bit register only as it is read, and at 1 kW that wraps in 4 minutes. */
 #define ENERGY_PERIOD_NS (60 * NS_PER_S)
 
-enum role {
+enum sensor_role {
 	AS_READ,
 	PERCENT,
 	POWER,
@@ -25,7 +25,7 @@ enum role {
 };
 
 struct sensor {
-	enum role role;
+	enum sensor_role role;
 	int fd, stream, power_stream;
 	bool has_last;
 	int64_t last, last_ns;
@@ -71,7 +71,8 @@ static enum missing read_sensor(const struct sensor *s, int64_t *value)
 		return MISSING_FAILED;
 	if (s->role == LIMIT && !*value)
 		return MISSING_UNSUPPORTED;
-	/* Battlemage gives an energy of 0 when it cannot read it, and firmware all ones for a load.
+	/*
+	 * Battlemage gives an energy of 0 when it cannot read it, and firmware all ones for a load.
 	 */
 	if ((s->role == ENERGY && !*value) || (s->role == PERCENT && *value > 100) ||
 	    (s->role != AS_READ && *value < 0))
@@ -177,10 +178,11 @@ static void sensors_close(struct source *src)
 /* Of the rows with one name, the first that works serves. */
 static const struct row {
 	struct stream stream;
-	/* In the device's folder, or behind "hwmon/". With a label, the channel's number is sought.
+	/*
+	 * In the device's folder, or behind "hwmon/". With a label, the channel's number is sought.
 	 */
 	const char *file, *label;
-	enum role role;
+	enum sensor_role role;
 	enum offer offer;
 } rows[] = {
 	{ { SCALED("util", "%", 0) }, "gpu_busy_percent", NULL, PERCENT, OFFER_DEFAULT },
@@ -225,7 +227,7 @@ static const struct row {
 	{ { SCALED("fan3", "RPM", 0) }, "hwmon/fan3_input", NULL, AS_READ, OFFER_ON_REQUEST },
 };
 
-struct opening {
+struct sensor_opening {
 	struct sensors *all;
 	struct setup *setup;
 	const struct gpu *gpu;
@@ -234,8 +236,11 @@ struct opening {
 	bool is_asleep, is_apu;
 };
 
-/* A sleeping card is taken at its word. So is one whose trouble may pass. */
-static bool works(const struct opening *o, const struct sensor *s)
+/*
+ * A sleeping card cannot be tested, so its sensor is assumed to work, as is one whose failure may
+ * pass.
+ */
+static bool works(const struct sensor_opening *o, const struct sensor *s)
 {
 	int64_t value;
 	enum missing missing = o->is_asleep ? MISSING_NO : read_sensor(s, &value);
@@ -243,8 +248,8 @@ static bool works(const struct opening *o, const struct sensor *s)
 	return missing != MISSING_UNSUPPORTED && !(s->role == ENERGY && missing == MISSING_FAILED);
 }
 
-static void offer(struct opening *o, struct stream stream, enum role role, enum offer how,
-		  const char *path)
+static void offer(struct sensor_opening *o, struct stream stream, enum sensor_role role,
+		  enum offer how, const char *path)
 {
 	struct sensor s = { .role = role, .power_stream = STREAM_UNWANTED };
 	struct source *src = &o->all->source;
@@ -284,7 +289,7 @@ static void offer(struct opening *o, struct stream stream, enum role role, enum 
 }
 
 /* The number of the channel, such as temp2, that has the label; or -1. */
-static int find_channel(const struct opening *o, const char *type, const char *label)
+static int find_channel(const struct sensor_opening *o, const char *type, const char *label)
 {
 	char text[GPU_NAME_SIZE];
 
@@ -296,7 +301,7 @@ static int find_channel(const struct opening *o, const char *type, const char *l
 	return -1;
 }
 
-static void offer_row(struct opening *o, const struct row *row)
+static void offer_row(struct sensor_opening *o, const struct row *row)
 {
 	const char *in_hwmon = strchr(row->file, '/');
 	char path[PATH_MAX];
@@ -318,7 +323,8 @@ static void offer_row(struct opening *o, const struct row *row)
 }
 
 /* `files` are those of the actual and the requested frequency, and of the idle time. */
-static void offer_gt(struct opening *o, unsigned gt, const char *folder, const char *const files[3])
+static void offer_gt(struct sensor_opening *o, unsigned gt, const char *folder,
+		     const char *const files[3])
 {
 	static const char *const names[] = { "clock", "clock_requested", "rc6" };
 
@@ -338,7 +344,7 @@ static void offer_gt(struct opening *o, unsigned gt, const char *folder, const c
 	}
 }
 
-static void offer_intel_gts(struct opening *o)
+static void offer_intel_gts(struct sensor_opening *o)
 {
 	static const char *const i915[] = { "rps_act_freq_mhz", "rps_cur_freq_mhz",
 					    "rc6_residency_ms" };
@@ -365,7 +371,7 @@ static void offer_intel_gts(struct opening *o)
 }
 
 /* i915 may have further ones, for single tiles. */
-static void find_hwmon(struct opening *o)
+static void find_hwmon(struct sensor_opening *o)
 {
 	int root_fd = o->setup->root_fd;
 	struct names found = gpu_list_folder(root_fd, "hwmon*", "%s/hwmon", o->gpu->folder);
@@ -387,7 +393,7 @@ void gpu_sensors_open(struct setup *setup, const struct gpu *gpu, struct pmu_out
 					       .read = sensors_read,
 					       .close = sensors_close };
 	struct sensors *all = xcalloc(1, sizeof(*all));
-	struct opening o = { .all = all, .setup = setup, .gpu = gpu, .pmu = pmu };
+	struct sensor_opening o = { .all = all, .setup = setup, .gpu = gpu, .pmu = pmu };
 
 	setup_add_source(setup, &all->source, &ops);
 	if (gpu->vendor == GPU_VENDOR_INTEL)

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "record/source/core/source_api.h"
-#include "record/source/sampling/rings.h"
-#include "record/source/sampling/spaces.h"
+#include "record/source/sampling/address_maps.h"
+#include "record/source/sampling/ring_buffers.h"
 #include "record/source/threads.h"
 
 /* How long after its stamp a record may still be on its way into a ring, or a label to us. */
@@ -36,7 +36,7 @@ struct mmap_record {
 	char path[];
 };
 
-struct losses {
+struct sample_losses {
 	uint64_t overflowed;
 	int64_t throttled_ns;
 };
@@ -50,7 +50,7 @@ struct sampler {
 	struct rings *rings;
 	struct spaces *spaces;
 	ARRAY(int64_t) throttled_since_ns; /* by ring; 0 if it is not */
-	struct losses losses, noted;
+	struct sample_losses losses, noted;
 	uint64_t sample_count, exit_count;
 };
 
@@ -104,7 +104,8 @@ static void take_sample(struct sampler *s, const struct perf_event_header *recor
 
 	struct sample_tag phase = { SAMPLE_TAG_PHASE, source_phase_at(&s->source, time_ns) };
 
-	/* The period, in cycles or nanoseconds, so that the rate that was achieved does not matter.
+	/*
+	 * The period, in cycles or nanoseconds, so that the rate that was achieved does not matter.
 	 */
 	source_put_sample(&s->source, &(struct sample){ .time_ns = time_ns,
 							.weight = number_from_uint(body->period),
@@ -247,14 +248,17 @@ static void begin(struct source *src)
 	struct pid_list processes = { 0 };
 
 	s->spaces = spaces_new(src->run->log, &s->identities);
-	s->losses = s->noted = (struct losses){ 0 };
+	s->losses = s->noted = (struct sample_losses){ 0 };
 	s->sample_count = s->exit_count = 0;
 	log_set_info(src->run->log, "sample.event", "%s", s->events.items->name);
 	log_set_info(src->run->log, "sample.hz", "%" PRId64, src->setup->sample_hz);
 	if (src->run->starts_at_exec && !src->setup->whole_machine)
 		return;
 	rings_enable(s->rings);
-	/* Now, since they may be gone by the time that their samples are read. */
+	/*
+	 * Read the mappings now, since the processes may be gone by the time that their samples are
+	 * read.
+	 */
 	if (src->run->pid && !src->run->starts_at_exec)
 		source_pids(src, &processes);
 	for (size_t i = 0; i < processes.pids.count; i++)

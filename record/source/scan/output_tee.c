@@ -13,18 +13,18 @@
 #include "common/base/io.h"
 
 #define CHUNK_BYTES 65536
-#define MOST_LINE_BYTES 65536
+#define MAX_LINE_BYTES 65536
 #define WAKE_BYTES 65536
-#define MOST_WAITING_BYTES (64u << 20)
+#define MAX_WAITING_BYTES (64u << 20)
 
-struct channel {
+struct tee_channel {
 	int from_fd, command_fd, to_fd;
 	struct bytes line; /* the unfinished one */
 };
 
-struct relay {
+struct output_tee {
 	const char *mark;
-	struct channel channels[2];
+	struct tee_channel channels[2];
 	int wake_fd, stop_fd;
 	pthread_t thread;
 	pthread_mutex_t lock; /* for the next two */
@@ -32,12 +32,12 @@ struct relay {
 	uint64_t left_out;
 };
 
-static const uint8_t *find_mark(const struct relay *r, const struct bytes *line)
+static const uint8_t *find_mark(const struct output_tee *r, const struct bytes *line)
 {
 	return line->size ? memmem(line->data, line->size, r->mark, strlen(r->mark)) : NULL;
 }
 
-static void end_line(struct relay *r, struct bytes *line, bool is_whole)
+static void end_line(struct output_tee *r, struct bytes *line, bool is_whole)
 {
 	const uint8_t *mark = find_mark(r, line);
 
@@ -46,7 +46,7 @@ static void end_line(struct relay *r, struct bytes *line, bool is_whole)
 
 		pthread_mutex_lock(&r->lock);
 		size_t before = r->lines.size;
-		if (is_whole && size <= MOST_LINE_BYTES && before < MOST_WAITING_BYTES) {
+		if (is_whole && size <= MAX_LINE_BYTES && before < MAX_WAITING_BYTES) {
 			bytes_add(&r->lines, mark, size);
 			bytes_add(&r->lines, "", 1);
 		} else {
@@ -60,18 +60,18 @@ static void end_line(struct relay *r, struct bytes *line, bool is_whole)
 }
 
 /* Keeps only what may still matter of a line that goes on and on. */
-static void shorten_line(struct relay *r, struct bytes *line)
+static void shorten_line(struct output_tee *r, struct bytes *line)
 {
 	const uint8_t *mark = find_mark(r, line);
 	size_t kept = mark ? (size_t)(line->data + line->size - mark) : strlen(r->mark);
 
 	memmove(line->data, line->data + line->size - kept, kept);
 	line->size = kept;
-	if (kept > MOST_LINE_BYTES)
+	if (kept > MAX_LINE_BYTES)
 		end_line(r, line, false);
 }
 
-static void split_lines(struct relay *r, struct bytes *line, const char *text, size_t size)
+static void split_lines(struct output_tee *r, struct bytes *line, const char *text, size_t size)
 {
 	for (const char *at = text, *end = text + size; at < end; at++) {
 		size_t length = strcspn(at, "\r\n");
@@ -81,7 +81,7 @@ static void split_lines(struct relay *r, struct bytes *line, const char *text, s
 		if (at < end)
 			end_line(r, line, true);
 	}
-	if (line->size > MOST_LINE_BYTES)
+	if (line->size > MAX_LINE_BYTES)
 		shorten_line(r, line);
 }
 
@@ -93,7 +93,7 @@ static void close_fd(int *fd)
 }
 
 /* Returns how many bytes it passed on. */
-static size_t pass_chunk(struct relay *r, struct channel *c)
+static size_t pass_chunk(struct output_tee *r, struct tee_channel *c)
 {
 	char text[CHUNK_BYTES + 1];
 	ssize_t got = read_some(c->from_fd, text, CHUNK_BYTES);
@@ -110,8 +110,11 @@ static size_t pass_chunk(struct relay *r, struct channel *c)
 	return (size_t)got;
 }
 
-/* Not to the end of the file, which a process that the command left behind may put off for ever. */
-static void pass_rest(struct relay *r, struct channel *c)
+/*
+ * Does not wait for the end of the file, since a process left behind by the command may hold it
+ * open.
+ */
+static void pass_rest(struct output_tee *r, struct tee_channel *c)
 {
 	int waiting = 0;
 
@@ -121,9 +124,9 @@ static void pass_rest(struct relay *r, struct channel *c)
 		waiting -= (int)pass_chunk(r, c);
 }
 
-static void *pass_on(void *relay)
+static void *pass_on(void *tee)
 {
-	struct relay *r = relay;
+	struct output_tee *r = tee;
 
 	for (bool stopping = false; !stopping;) {
 		struct pollfd fds[] = { { r->channels[0].from_fd, POLLIN, 0 },
@@ -142,9 +145,9 @@ static void *pass_on(void *relay)
 	return NULL;
 }
 
-static void free_relay(struct relay *r)
+static void free_relay(struct output_tee *r)
 {
-	relay_close_command_ends(r);
+	output_tee_close_command_ends(r);
 	for (size_t i = 0; i < COUNT_OF(r->channels); i++) {
 		close_fd(&r->channels[i].from_fd);
 		free(r->channels[i].line.data);
@@ -154,11 +157,13 @@ static void free_relay(struct relay *r)
 	free(r);
 }
 
-struct relay *relay_start(int fds[3], const char *mark, int wake_fd, struct error *err)
+struct output_tee *output_tee_start(int fds[3], const char *mark, int wake_fd, struct error *err)
 {
-	struct relay *r = xcalloc(1, sizeof(*r));
+	struct output_tee *r = xcalloc(1, sizeof(*r));
 
-	*r = (struct relay){ .mark = mark, .wake_fd = wake_fd, .stop_fd = eventfd(0, EFD_CLOEXEC) };
+	*r = (struct output_tee){ .mark = mark,
+				  .wake_fd = wake_fd,
+				  .stop_fd = eventfd(0, EFD_CLOEXEC) };
 	pthread_mutex_init(&r->lock, NULL);
 
 	bool is_ready = r->stop_fd >= 0;
@@ -166,9 +171,9 @@ struct relay *relay_start(int fds[3], const char *mark, int wake_fd, struct erro
 		int ends[2] = { -1, -1 };
 
 		is_ready = is_ready && pipe2(ends, O_CLOEXEC) == 0;
-		r->channels[fd - 1] = (struct channel){ .from_fd = ends[0],
-							.command_fd = ends[1],
-							.to_fd = fds[fd] < 0 ? fd : fds[fd] };
+		r->channels[fd - 1] = (struct tee_channel){ .from_fd = ends[0],
+							    .command_fd = ends[1],
+							    .to_fd = fds[fd] < 0 ? fd : fds[fd] };
 		fds[fd] = ends[1];
 	}
 	if (is_ready) {
@@ -181,13 +186,13 @@ struct relay *relay_start(int fds[3], const char *mark, int wake_fd, struct erro
 	return NULL;
 }
 
-void relay_close_command_ends(struct relay *r)
+void output_tee_close_command_ends(struct output_tee *r)
 {
 	for (size_t i = 0; i < COUNT_OF(r->channels); i++)
 		close_fd(&r->channels[i].command_fd);
 }
 
-void relay_take(struct relay *r, struct bytes *lines)
+void output_tee_take(struct output_tee *r, struct bytes *lines)
 {
 	struct bytes spare = { .data = lines->data, .capacity = lines->capacity };
 
@@ -197,13 +202,13 @@ void relay_take(struct relay *r, struct bytes *lines)
 	pthread_mutex_unlock(&r->lock);
 }
 
-uint64_t relay_finish(struct relay *r, bool is_complete, struct bytes *lines)
+uint64_t output_tee_finish(struct output_tee *r, bool is_complete, struct bytes *lines)
 {
 	eventfd_write(r->stop_fd, 1);
 	pthread_join(r->thread, NULL);
 	for (size_t i = 0; i < COUNT_OF(r->channels); i++)
 		end_line(r, &r->channels[i].line, is_complete);
-	relay_take(r, lines);
+	output_tee_take(r, lines);
 
 	uint64_t left_out = r->left_out;
 	free_relay(r);

@@ -4,20 +4,20 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "common/base/names.h"
+#include "common/base/intern.h"
 #include "common/value/period.h"
 #include "record/mp/line.h"
 #include "record/source/core/wall_clock.h"
 #include "record/source/scan/output_tee.h"
 
-#define MOST_STREAMS 1024
+#define MAX_STREAMS 1024
 /* A stream's period is the median of its first intervals: this many, or what a second brings. */
 #define PERIOD_INTERVALS 32
 #define PERIOD_PATIENCE_NS NS_PER_S
-#define MOST_HELD_READINGS 4096
+#define MAX_HELD_READINGS 4096
 
 /* A stream, whose first readings are held until they tell its period. */
-struct series {
+struct scanned_stream {
 	int stream;
 	ARRAY(struct reading) held;
 	size_t intervals;
@@ -26,15 +26,15 @@ struct series {
 
 struct scan {
 	struct source source;
-	struct relay *relay;
+	struct output_tee *tee;
 	struct bytes lines;
 	struct names names;
-	ARRAY(struct series) series;
+	ARRAY(struct scanned_stream) series;
 	struct wall_clock wall_clock;
 	uint64_t unreadable, out_of_run;
 };
 
-static int64_t median_interval_ns(const struct series *series)
+static int64_t median_interval_ns(const struct scanned_stream *series)
 {
 	struct period period = { 0 };
 
@@ -45,7 +45,7 @@ static int64_t median_interval_ns(const struct series *series)
 
 static void release_series(struct scan *s, size_t index)
 {
-	struct series *series = &s->series.items[index];
+	struct scanned_stream *series = &s->series.items[index];
 	struct stream stream = mp_stream(s->names.items[index].text);
 
 	if (!series->held.count)
@@ -59,18 +59,18 @@ static void release_series(struct scan *s, size_t index)
 
 static void take_reading(struct scan *s, const char *name, struct reading reading, int64_t now_ns)
 {
-	if (s->names.count == MOST_STREAMS && names_find(&s->names, name) == NAMES_NONE) {
+	if (s->names.count == MAX_STREAMS && names_find(&s->names, name) == NAMES_NONE) {
 		source_warn(&s->source, "--scan: streams past the limit of %d are left out",
-			    MOST_STREAMS);
+			    MAX_STREAMS);
 		return;
 	}
 
 	size_t index = names_add(&s->names, name);
 	if (index == s->series.count)
-		*ARRAY_ADD(s->series) =
-			(struct series){ .stream = STREAM_UNWANTED, .held_since_ns = now_ns };
+		*ARRAY_ADD(s->series) = (struct scanned_stream){ .stream = STREAM_UNWANTED,
+								 .held_since_ns = now_ns };
 
-	struct series *series = &s->series.items[index];
+	struct scanned_stream *series = &s->series.items[index];
 	if (series->stream != STREAM_UNWANTED) {
 		source_put(&s->source, series->stream, &reading);
 		return;
@@ -78,7 +78,7 @@ static void take_reading(struct scan *s, const char *name, struct reading readin
 	series->intervals += series->held.count &&
 			     series->held.items[series->held.count - 1].time_ns != reading.time_ns;
 	*ARRAY_ADD(series->held) = reading;
-	if (series->intervals == PERIOD_INTERVALS || series->held.count == MOST_HELD_READINGS)
+	if (series->intervals == PERIOD_INTERVALS || series->held.count == MAX_HELD_READINGS)
 		release_series(s, index);
 }
 
@@ -133,7 +133,7 @@ static int64_t scan_drain(struct source *src, int64_t now_ns)
 	eventfd_t ignored;
 
 	eventfd_read(src->wake_fd, &ignored);
-	relay_take(s->relay, &s->lines);
+	output_tee_take(s->tee, &s->lines);
 	take_lines(s, source_now_ns(src));
 	for (size_t i = 0; i < s->series.count; i++)
 		if (s->series.items[i].intervals &&
@@ -144,10 +144,10 @@ static int64_t scan_drain(struct source *src, int64_t now_ns)
 
 void scan_finish(struct scan *s, int64_t end_ns, bool is_complete)
 {
-	if (!s->relay)
+	if (!s->tee)
 		return;
-	s->unreadable += relay_finish(s->relay, is_complete, &s->lines);
-	s->relay = NULL;
+	s->unreadable += output_tee_finish(s->tee, is_complete, &s->lines);
+	s->tee = NULL;
 	take_lines(s, end_ns);
 	for (size_t i = 0; i < s->series.count; i++)
 		release_series(s, i);
@@ -165,9 +165,9 @@ void scan_finish(struct scan *s, int64_t end_ns, bool is_complete)
 
 void scan_abandon(struct scan *s)
 {
-	if (s->relay)
-		relay_finish(s->relay, false, &s->lines);
-	s->relay = NULL;
+	if (s->tee)
+		output_tee_finish(s->tee, false, &s->lines);
+	s->tee = NULL;
 	for (size_t i = 0; i < s->series.count; i++)
 		s->series.items[i].held.count = s->series.items[i].intervals = 0;
 	s->unreadable = s->out_of_run = 0;
@@ -175,13 +175,13 @@ void scan_abandon(struct scan *s)
 
 int scan_intercept(struct scan *s, int fds[3], struct error *err)
 {
-	s->relay = relay_start(fds, MP_MARK, s->source.wake_fd, err);
-	return s->relay ? 0 : -1;
+	s->tee = output_tee_start(fds, MP_MARK, s->source.wake_fd, err);
+	return s->tee ? 0 : -1;
 }
 
 void scan_close_command_ends(struct scan *s)
 {
-	relay_close_command_ends(s->relay);
+	output_tee_close_command_ends(s->tee);
 }
 
 static void scan_begin(struct source *src)

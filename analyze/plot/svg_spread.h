@@ -1,7 +1,0 @@
-/* A panel for each metric and workload, with a row for each variant: its runs, quartiles and
- * median. */
-#pragma once
-
-#include "analyze/plot/draw.h"
-
-void draw_spread_svg(const struct canvas *canvas, const struct spread *spread);

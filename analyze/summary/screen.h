@@ -1,8 +1,0 @@
-/* A summary for people: the whole run in full, then one figure per stream for each phase. */
-#pragma once
-
-#include "analyze/summary/rows.h"
-#include "common/output/out.h"
-
-/* Unless all_streams is set, the phases get only as many streams as fit in one table. */
-void screen_print(struct out *o, const struct rows *rows, bool all_streams);

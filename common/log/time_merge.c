@@ -1,0 +1,368 @@
+#include "common/log/time_merge.h"
+
+#include "common/base/clock.h"
+#include "common/base/spool.h"
+#include "common/log/list.h"
+
+#define FIRST_STREAM_KEY 64 /* above every record type */
+#define QUEUES_TRIED 8
+#define MAX_QUEUES (1u << 18)
+#define MAX_RECORD_BYTES (1u << 30)
+
+/* Precedes each record's body in a queue. */
+struct record_header {
+	enum record_type type;
+	uint32_t losses;
+	uint64_t arrival;
+	int64_t first_ns, last_ns;
+};
+
+struct merge_queue {
+	/* The current record, and the time of its next row or item. */
+	int64_t time_ns;
+	struct record_header header;
+	struct bytes record;
+	bool opened, finished;
+	struct block_reader block;
+	size_t member;
+	struct list_reader list;
+	struct item_decoder item;
+
+	struct spool later; /* the records after the current one */
+	int64_t last_ns;    /* of all that it holds */
+	size_t key;
+	struct merge_queue *older, *newer; /* with the same key */
+};
+
+static bool is_before(const struct merge_queue *a, const struct merge_queue *b)
+{
+	return a->time_ns != b->time_ns ? a->time_ns < b->time_ns
+					: a->header.arrival < b->header.arrival;
+}
+
+static void heap_add(struct time_merge *o, struct merge_queue *queue)
+{
+	size_t at = o->heap.count;
+
+	*ARRAY_ADD(o->heap) = queue;
+	for (; at && is_before(queue, o->heap.items[(at - 1) / 2]); at = (at - 1) / 2)
+		o->heap.items[at] = o->heap.items[(at - 1) / 2];
+	o->heap.items[at] = queue;
+}
+
+static void heap_sink_top(struct time_merge *o)
+{
+	struct merge_queue **heap = o->heap.items, *queue = heap[0];
+	size_t at = 0;
+
+	for (size_t child; (child = at * 2 + 1) < o->heap.count; at = child) {
+		child += child + 1 < o->heap.count && is_before(heap[child + 1], heap[child]);
+		if (!is_before(heap[child], queue))
+			break;
+		heap[at] = heap[child];
+	}
+	heap[at] = queue;
+}
+
+static void queue_free(struct merge_queue *queue)
+{
+	spool_clear(&queue->later);
+	free(queue->record.data);
+	free(queue->block.members.items);
+	free(queue->list.strings.items);
+	free(queue);
+}
+
+static void remove_top(struct time_merge *o)
+{
+	struct merge_queue *queue = o->heap.items[0];
+
+	*(queue->newer ? &queue->newer->older : &o->queues_by_key.items[queue->key]) = queue->older;
+	if (queue->older)
+		queue->older->newer = queue->newer;
+	o->record_bytes -= queue->record.capacity;
+	o->heap.items[0] = o->heap.items[--o->heap.count];
+	queue_free(queue);
+	if (o->heap.count)
+		heap_sink_top(o);
+}
+
+static void start_record(struct merge_queue *queue)
+{
+	memcpy(&queue->header, queue->record.data, sizeof(queue->header));
+	queue->time_ns = queue->header.first_ns;
+	queue->opened = queue->finished = false;
+}
+
+static size_t key_of(const struct timed_record *record)
+{
+	struct cursor body = record->body;
+
+	if (record->type != RECORD_BLOCK)
+		return record->type;
+	cursor_uint(&body);
+	cursor_uint(&body);
+	cursor_sized(&body);
+	return FIRST_STREAM_KEY + cursor_bounded(&body, LOG_MAX_STREAMS - 1);
+}
+
+int time_merge_add(struct time_merge *o, const struct timed_record *record, struct error *err)
+{
+	struct record_header header = { record->type, record->losses, o->records++,
+					record->first_ns, record->last_ns };
+	size_t key = key_of(record);
+
+	o->scratch.size = 0;
+	bytes_add(&o->scratch, &header, sizeof(header));
+	bytes_add(&o->scratch, record->body.at, cursor_left(&record->body));
+
+	ARRAY_RESERVE(o->queues_by_key, key + 1);
+	struct merge_queue **newest = &o->queues_by_key.items[key], *queue = *newest;
+	for (int tried = 0; queue && tried < QUEUES_TRIED; queue = queue->older, tried++) {
+		if (queue->last_ns > record->first_ns)
+			continue;
+		queue->last_ns = record->last_ns;
+		return spool_push(&queue->later, o->scratch.data, o->scratch.size, err);
+	}
+
+	if (o->heap.count == MAX_QUEUES || o->record_bytes > MAX_RECORD_BYTES)
+		return error_set(err, STATUS_FAILED,
+				 "over the limit of 1 GiB, or %u records, out of time order",
+				 MAX_QUEUES);
+	queue = xcalloc(1, sizeof(*queue));
+	bytes_add(&queue->record, o->scratch.data, o->scratch.size);
+	o->record_bytes += queue->record.capacity;
+	start_record(queue);
+	queue->last_ns = record->last_ns;
+	queue->key = key;
+	queue->older = *newest;
+	if (*newest)
+		(*newest)->newer = queue;
+	*newest = queue;
+	heap_add(o, queue);
+	return 0;
+}
+
+/* Moves to the next row or item. False if it is malformed. */
+static bool step(struct merge_queue *queue)
+{
+	uint64_t time_ns;
+	bool bad;
+
+	if (queue->header.type == RECORD_BLOCK) {
+		queue->block.rows_left--;
+		queue->member = 0;
+		time_ns = (uint64_t)queue->header.first_ns +
+			  (uint64_t)column_next_integer(&queue->block.times);
+		bad = queue->block.times.data.bad;
+	} else {
+		time_ns = (uint64_t)(queue->time_ns + list_read(&queue->list, &queue->item));
+		bad = queue->list.items.bad;
+	}
+	if (bad || time_ns < (uint64_t)queue->time_ns || time_ns > (uint64_t)queue->header.last_ns)
+		return false;
+	queue->time_ns = (int64_t)time_ns;
+	return true;
+}
+
+static bool open_record(struct merge_queue *queue)
+{
+	struct cursor body = cursor_over(queue->record.data + sizeof(queue->header),
+					 queue->record.size - sizeof(queue->header));
+
+	queue->opened = true;
+	if (queue->header.type == RECORD_BLOCK ? !block_open(&queue->block, body)
+					       : !list_open(&queue->list, body))
+		return false;
+	return step(queue) && queue->time_ns == queue->header.first_ns;
+}
+
+static int next_record(struct time_merge *o, struct merge_queue *queue, struct error *err)
+{
+	o->record_bytes -= queue->record.capacity;
+	int got = spool_pop(&queue->later, &queue->record, err);
+	o->record_bytes += queue->record.capacity;
+	if (got > 0) {
+		start_record(queue);
+		heap_sink_top(o);
+	} else if (!got) {
+		remove_top(o);
+	}
+	return got;
+}
+
+static enum time_merge_result drop_record(struct merge_queue *queue)
+{
+	queue->finished = true;
+	return MERGE_MALFORMED;
+}
+
+/* MERGE_NONE here means an item to skip. */
+static enum time_merge_result give_item(struct time_merge *o, struct merge_queue *queue,
+					struct log_event *event)
+{
+	struct item_decoder *d = &queue->item;
+
+	o->must_advance = true;
+	switch (queue->header.type) {
+	case RECORD_LABELS:
+		event->type = LOG_LABEL;
+		event->label.time_ns = queue->time_ns;
+		if (decode_label(d, &event->label))
+			break;
+		o->met_unknown = true;
+		return MERGE_NONE;
+	case RECORD_NOTES:
+		event->type = LOG_NOTE;
+		event->note.time_ns = queue->time_ns;
+		decode_note(d, &event->note);
+		break;
+	case RECORD_CLOCKS:
+		event->type = LOG_CLOCKS;
+		event->clocks.time_ns = queue->time_ns;
+		decode_clocks(&d->item, &event->clocks);
+		break;
+	case RECORD_SAMPLES:
+		event->type = LOG_SAMPLE;
+		event->sample.time_ns = queue->time_ns;
+		decode_sample(d, &event->sample, &o->sample);
+		break;
+	case RECORD_BLOCK:
+	case RECORD_LATEST_PHASE:
+	case RECORD_WATERMARK:
+	case RECORD_END:
+	CASE_DEFINITION_RECORDS:
+		return drop_record(queue);
+	}
+	return d->item.bad ? drop_record(queue) : MERGE_EVENT;
+}
+
+static enum time_merge_result give_reading(struct time_merge *o, struct merge_queue *queue,
+					   struct log_event *event)
+{
+	struct block_member *member = &queue->block.members.items[queue->member];
+
+	o->width = member->width;
+	o->losses = queue->header.losses;
+	event->type = LOG_READING;
+	event->reading.time_ns = event->time_ns;
+	event->following.count = 0;
+	return block_read(member, &event->reading) ? MERGE_EVENT : drop_record(queue);
+}
+
+/* Takes the rows that are before every other queue's next. A malformed row is left for step(). */
+static void start_batch(struct time_merge *o, struct merge_queue *queue, int64_t until_ns)
+{
+	struct row_batch *b = o->batch;
+
+	for (size_t i = 1; i <= 2 && i < o->heap.count; i++)
+		until_ns = min_ns(until_ns, o->heap.items[i]->time_ns - 1);
+	until_ns = min_ns(until_ns, queue->header.last_ns);
+	b->times_ns[0] = queue->time_ns;
+	for (b->rows = 1, b->row = 0; b->rows < BATCH_ROWS && queue->block.rows_left; b->rows++) {
+		struct column times = queue->block.times;
+		uint64_t time_ns =
+			(uint64_t)queue->header.first_ns + (uint64_t)column_next_integer(&times);
+
+		if (times.data.bad || time_ns < (uint64_t)queue->time_ns ||
+		    time_ns > LOG_MAX_TIME_NS || (int64_t)time_ns > until_ns)
+			break;
+		queue->block.times = times;
+		queue->block.rows_left--;
+		queue->time_ns = b->times_ns[b->rows] = (int64_t)time_ns;
+	}
+}
+
+/* Moves past `count` readings of the current member. */
+static void pass_readings(struct time_merge *o, struct merge_queue *queue, int count)
+{
+	struct row_batch *b = o->batch;
+
+	if (b && (b->row += count) < b->rows && !queue->finished)
+		return;
+	o->must_advance = ++queue->member == queue->block.members.count || queue->finished;
+	if (b) {
+		b->row = 0;
+		b->rows = o->must_advance ? 0 : b->rows;
+	}
+}
+
+void time_merge_add_following(struct time_merge *o, struct log_event *event)
+{
+	struct row_batch *b = o->batch;
+
+	if (!time_merge_is_in_batch(o) || !b->row)
+		return;
+
+	struct merge_queue *queue = o->heap.items[0];
+	struct block_member *member = &queue->block.members.items[queue->member];
+	int count = block_read_plain(member, b->digits, b->rows - b->row);
+	/* If it is malformed, the next reading says so. */
+	if (count <= 0)
+		return;
+	event->following = (struct plain_readings){ (size_t)count, &b->times_ns[b->row], b->digits,
+						    member->columns[0].exp };
+	pass_readings(o, queue, count);
+}
+
+static enum time_merge_result give_from_block(struct time_merge *o, struct merge_queue *queue,
+					      int64_t until_ns, struct log_event *event)
+{
+	if (o->batch && !o->batch->rows)
+		start_batch(o, queue, until_ns);
+	if (o->batch)
+		event->time_ns = o->batch->times_ns[o->batch->row];
+
+	enum time_merge_result result = give_reading(o, queue, event);
+	pass_readings(o, queue, 1);
+	return result;
+}
+
+enum time_merge_result time_merge_next(struct time_merge *o, int64_t until_ns,
+				       struct log_event *event, struct error *err)
+{
+	while (o->heap.count) {
+		struct merge_queue *queue = o->heap.items[0];
+		bool is_block = queue->header.type == RECORD_BLOCK;
+
+		/* Advance only now, because the last event's strings pointed into the record. */
+		if (o->must_advance || queue->finished) {
+			o->must_advance = false;
+			if (queue->finished ||
+			    !(is_block ? queue->block.rows_left : queue->list.items_left)) {
+				if (next_record(o, queue, err) < 0)
+					return MERGE_FAILED;
+			} else if (!step(queue)) {
+				return drop_record(queue);
+			} else if (o->heap.count > 1) {
+				heap_sink_top(o);
+			}
+			continue;
+		}
+		if (queue->time_ns > until_ns)
+			break;
+		if (!queue->opened && !open_record(queue))
+			return drop_record(queue);
+
+		event->time_ns = queue->time_ns;
+		enum time_merge_result result = is_block
+							? give_from_block(o, queue, until_ns, event)
+							: give_item(o, queue, event);
+		if (result != MERGE_NONE)
+			return result;
+	}
+	return MERGE_NONE;
+}
+
+void time_merge_clear(struct time_merge *o)
+{
+	for (size_t i = 0; i < o->heap.count; i++)
+		queue_free(o->heap.items[i]);
+	free(o->heap.items);
+	free(o->queues_by_key.items);
+	free(o->scratch.data);
+	free(o->batch);
+	free(o->sample.tags.items);
+	free(o->sample.frames.items);
+	*o = (struct time_merge){ 0 };
+}

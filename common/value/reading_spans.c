@@ -1,0 +1,384 @@
+#include "common/value/reading_spans.h"
+
+#include <math.h>
+
+#include "common/base/clock.h"
+
+#define GAP_PERIODS 10
+#define LINES_AT_ONCE 256
+#define MIN_GAP_NS (100 * NS_PER_MS)
+
+void meter_init(struct meter *m, const struct stream *stream, const struct meter_rules *rules,
+		struct error *failure)
+{
+	int64_t period_ns = min_ns(stream->period_ns, LOG_MAX_TIME_NS / GAP_PERIODS);
+
+	*m = (struct meter){
+		.stream = stream,
+		.scale = stream->kind == KIND_STATE ? 1 : number_to_double(stream->scale),
+		.max_gap_ns = rules->max_gap_ns ? rules->max_gap_ns
+						: max_ns(GAP_PERIODS * period_ns, MIN_GAP_NS),
+		/* Over less than one sensor update, a rate would be 0 or far too high. */
+		.shortest_rate_ns = max_ns((period_ns + 1) / 2, stream->update_ns),
+		.count_gaps = rules->count_gaps,
+		.spans.failure = failure,
+	};
+	if ((stream->flags & STREAM_UNBROKEN) && !rules->max_gap_ns)
+		m->max_gap_ns = LOG_MAX_TIME_NS;
+}
+
+static bool is_gap(const struct meter *m, int64_t time_ns)
+{
+	return m->broken || time_ns - m->last_ns > m->max_gap_ns;
+}
+
+static void start_from(struct meter *m, int64_t time_ns)
+{
+	m->has_last = true;
+	m->broken = false;
+	m->last_ns = time_ns;
+}
+
+static struct span lone_span(const struct reading *r, enum span_shape shape, double value)
+{
+	return (struct span){ .from_ns = r->time_ns,
+			      .to_ns = r->time_ns,
+			      .first = value,
+			      .last = value,
+			      .readings = 1,
+			      .shape = (uint8_t)shape,
+			      .flags = r->estimated ? SPAN_ESTIMATED : 0 };
+}
+
+static double scaled(const struct meter *m, struct number value)
+{
+	/* Multiplying by 0.001 rounds twice, and then 0.009 W is not 9 mW. */
+	if (m->stream->scale.digits == 1 && m->stream->kind != KIND_STATE) {
+		value.exp = (int16_t)(value.exp + m->stream->scale.exp);
+		value.negative ^= m->stream->scale.negative;
+		return number_to_double(value);
+	}
+	return number_to_double(value) * m->scale;
+}
+
+static bool is_absence(enum missing reason)
+{
+	return reason == MISSING_ASLEEP || reason == MISSING_LOST;
+}
+
+/* Levels and states. */
+static void read_gauge(struct meter *m, const struct reading *r)
+{
+	if (r->missing) {
+		m->broken |= is_absence(r->missing);
+		return;
+	}
+
+	double value = scaled(m, r->value);
+	struct span span =
+		lone_span(r, m->stream->kind == KIND_LEVEL ? SPAN_LINE : SPAN_HELD, value);
+	if (m->has_last && is_gap(m, r->time_ns)) {
+		m->gap_ns += r->time_ns - m->last_ns;
+	} else if (m->has_last) {
+		span.from_ns = m->last_ns;
+		span.first = m->last;
+	}
+	span_queue_add(&m->spans, span);
+	start_from(m, r->time_ns);
+	m->last = value;
+}
+
+/* How far back a reading can reach when no stamp before it is known. */
+static int64_t longest_reach_ns(const struct meter *m)
+{
+	if ((m->stream->flags & STREAM_UNBROKEN) && !m->has_last && !m->broken)
+		return LOG_MAX_TIME_NS;
+	return m->stream->period_ns + m->stream->period_ns / 2;
+}
+
+/*
+ * Where the time covered by such a reading starts: at the run's start, if that is about one period
+ * ago.
+ */
+static int64_t reach_back(const struct meter *m, int64_t time_ns)
+{
+	if (!m->has_last && time_ns <= longest_reach_ns(m))
+		return 0;
+	return max_ns(time_ns - m->stream->period_ns, m->has_last ? m->last_ns : 0);
+}
+
+int64_t meter_reach(const struct meter *m, int64_t time_ns)
+{
+	bool is_amount = m->stream->kind == KIND_AMOUNT;
+
+	if (is_amount && m->pending.readings && time_ns == m->pending.to_ns)
+		return m->pending.from_ns;
+	if (!m->has_last || (is_amount ? m->broken : is_gap(m, time_ns)))
+		return reach_back(m, time_ns);
+	return m->last_ns;
+}
+
+static void read_window_mean(struct meter *m, const struct reading *r)
+{
+	int64_t from_ns = meter_reach(m, r->time_ns);
+
+	if (m->has_last)
+		m->gap_ns += (r->missing ? r->time_ns : from_ns) - m->last_ns;
+	if (!r->missing) {
+		struct span span = lone_span(r, SPAN_STEP, scaled(m, r->value));
+
+		span.from_ns = from_ns;
+		span_queue_add(&m->spans, span);
+	}
+	start_from(m, r->time_ns);
+}
+
+static void add_mass(struct meter *m, struct span span)
+{
+	int64_t length_ns = span.to_ns - span.from_ns;
+
+	if (length_ns < m->shortest_rate_ns)
+		span.flags |= SPAN_SHORT;
+	if (span.flags & SPAN_OVER_GAP) {
+		m->gap_ns += length_ns;
+		if (!m->count_gaps) {
+			span.from_ns = span.to_ns;
+			span.shape = SPAN_NOTHING;
+		}
+	}
+	span_queue_add(&m->spans, span);
+}
+
+static void flush_amount(struct meter *m)
+{
+	if (m->pending.readings)
+		add_mass(m, m->pending);
+	m->pending.readings = 0;
+}
+
+/* Amounts with one stamp add up, and share the time since the stamp before. */
+static void read_amount(struct meter *m, const struct reading *r)
+{
+	struct span span = lone_span(r, SPAN_MASS, scaled(m, r->value));
+
+	if (m->pending.readings && r->time_ns == m->pending.to_ns) {
+		m->pending.last += span.last;
+		m->pending.readings += !r->missing;
+		m->pending.flags |= span.flags;
+		return;
+	}
+	flush_amount(m);
+	if (m->stream->flags & STREAM_INSTANT) {
+		/* This amount belongs to its stamp alone. */
+	} else if (!m->has_last || m->broken) {
+		span.from_ns = meter_reach(m, r->time_ns);
+		m->gap_ns += m->has_last ? span.from_ns - m->last_ns : 0;
+	} else {
+		span.from_ns = m->last_ns;
+		span.flags |= is_gap(m, r->time_ns) ? SPAN_OVER_GAP : 0;
+	}
+	if (!r->missing)
+		m->pending = span;
+	else if (m->has_last)
+		m->gap_ns += span.to_ns - span.from_ns;
+	start_from(m, r->time_ns);
+}
+
+/* The counter's rise since its base, unscaled: negative if it was reset. */
+static double counter_rise(const struct meter *m, struct number *value)
+{
+	double rise = number_difference(*value, m->base[0]);
+
+	if (rise >= 0)
+		return rise;
+	if (m->stream->flags & STREAM_MAY_DIP) {
+		*value = m->base[0];
+		return 0;
+	}
+	if (m->stream->wrap.digits)
+		return number_difference(m->stream->wrap, m->base[0]) + number_to_double(*value);
+	return rise;
+}
+
+enum step_outcome { INCREASED, WAS_RESET, NOT_YET };
+
+static enum step_outcome counter_increase(const struct meter *m, struct reading *r,
+					  struct span *span)
+{
+	double rise = counter_rise(m, &r->value);
+
+	if (m->stream->form == FORM_PLAIN) {
+		span->last = rise * m->scale;
+		return rise < 0 ? WAS_RESET : INCREASED;
+	}
+
+	double clock = number_difference(r->extra[0], m->base[1]);
+	if (rise < 0 || clock < 0)
+		return WAS_RESET;
+	if (m->stream->form == FORM_CLOCKED) {
+		if (clock == 0)
+			return NOT_YET;
+		span->last = fmin(rise / clock, 1) * seconds_from_ns(r->time_ns - m->last_ns);
+		return INCREASED;
+	}
+
+	double running = number_difference(r->extra[1], m->base[2]);
+	if (running < 0)
+		return WAS_RESET;
+	if (running < clock) {
+		span->flags |= SPAN_ESTIMATED;
+		if (running == 0)
+			return NOT_YET;
+		rise *= clock / running;
+	}
+	span->last = rise * m->scale;
+	return INCREASED;
+}
+
+static void flush_uncounted(struct meter *m)
+{
+	m->pending.from_ns = m->pending.to_ns;
+	m->pending.shape = SPAN_NOTHING;
+	if (m->pending.readings)
+		span_queue_add(&m->spans, m->pending);
+	m->pending = (struct span){ 0 };
+}
+
+static void read_counter(struct meter *m, struct reading r)
+{
+	if (r.missing) {
+		m->broken |= r.missing == MISSING_ASLEEP;
+		m->has_last &= r.missing != MISSING_LOST;
+		/* Time will be settled past them from now on. */
+		if (!m->has_last)
+			flush_uncounted(m);
+		return;
+	}
+
+	struct span span = lone_span(&r, SPAN_MASS, 0);
+	enum step_outcome outcome = m->has_last ? counter_increase(m, &r, &span) : WAS_RESET;
+	span.readings += m->pending.readings;
+	span.flags |= m->pending.flags;
+	m->pending = span;
+	if (outcome == NOT_YET)
+		return;
+	if (outcome == WAS_RESET) {
+		m->gap_ns += m->has_last ? r.time_ns - m->last_ns : 0;
+		flush_uncounted(m);
+	} else {
+		span.from_ns = m->last_ns;
+		span.flags |= is_gap(m, r.time_ns) ? SPAN_OVER_GAP : 0;
+		span.flags |= r.time_ns == m->last_ns ? SPAN_REPEAT : 0;
+		add_mass(m, span);
+		m->pending = (struct span){ 0 };
+	}
+	start_from(m, r.time_ns);
+	m->base[0] = r.value;
+	m->base[1] = r.extra[0];
+	m->base[2] = r.extra[1];
+}
+
+void meter_read(struct meter *m, const struct reading *r)
+{
+	m->broken |= r->after_loss;
+	switch (m->stream->kind) {
+	case KIND_LEVEL:
+	case KIND_STATE:
+		read_gauge(m, r);
+		break;
+	case KIND_WINDOW_MEAN:
+		read_window_mean(m, r);
+		break;
+	case KIND_COUNTER:
+		read_counter(m, *r);
+		break;
+	case KIND_AMOUNT:
+		read_amount(m, r);
+		break;
+	}
+}
+
+/*
+ * read_gauge() for a level's readings up to the next gap, which is most of them. Returns how many.
+ */
+static size_t read_lines(struct meter *m, const struct plain_readings *plain, size_t first)
+{
+	const struct number scale = m->stream->scale;
+	const int64_t *times_ns = plain->times_ns + first;
+	int64_t last_ns = m->last_ns, max_gap_ns = m->max_gap_ns;
+	double values[LINES_AT_ONCE], last = m->last;
+	size_t count = 0;
+
+	if (m->stream->kind != KIND_LEVEL || !m->has_last || m->broken || scale.negative)
+		return 0;
+	for (int64_t before_ns = last_ns; count < LINES_AT_ONCE && first + count < plain->count &&
+					  times_ns[count] - before_ns <= max_gap_ns;)
+		before_ns = times_ns[count++];
+
+	double factor = scale.digits == 1 ? 1 : m->scale;
+	numbers_to_doubles(plain->digits + first, count,
+			   plain->exp + (scale.digits == 1 ? scale.exp : 0), values);
+	struct span *spans = span_queue_add_many(&m->spans, count);
+	for (size_t i = 0; i < count; i++) {
+		double value = values[i] * factor;
+
+		spans[i] = (struct span){ last_ns, times_ns[i], last, value, 1, SPAN_LINE, 0 };
+		last_ns = times_ns[i];
+		last = value;
+	}
+	m->last_ns = last_ns;
+	m->last = last;
+	return count;
+}
+
+void meter_read_plain(struct meter *m, const struct plain_readings *plain)
+{
+	for (size_t i = 0, count; i < plain->count; i += count) {
+		if ((count = read_lines(m, plain, i)))
+			continue;
+
+		struct reading r = { .time_ns = plain->times_ns[i],
+				     .value = number_from_int(plain->digits[i]) };
+		r.value.exp = (int16_t)plain->exp;
+		meter_read(m, &r);
+		count = 1;
+	}
+}
+
+int64_t meter_settle(struct meter *m, int64_t now_ns)
+{
+	bool continues = m->has_last && !is_gap(m, now_ns);
+
+	switch (m->stream->kind) {
+	case KIND_AMOUNT:
+		if (m->pending.readings && m->pending.to_ns >= now_ns)
+			return m->pending.from_ns;
+		flush_amount(m);
+		if (m->stream->flags & STREAM_INSTANT)
+			return now_ns;
+		continues |= m->has_last && m->count_gaps;
+		break;
+	case KIND_COUNTER:
+		return continues || (m->has_last && m->count_gaps) ? m->last_ns : now_ns;
+	case KIND_WINDOW_MEAN:
+		break;
+	default:
+		return continues ? m->last_ns : now_ns;
+	}
+	return continues ? m->last_ns : max_ns(now_ns - longest_reach_ns(m), m->last_ns);
+}
+
+void meter_end(struct meter *m, int64_t end_ns)
+{
+	enum stream_kind kind = m->stream->kind;
+
+	if (kind == KIND_AMOUNT)
+		flush_amount(m);
+	else if (kind == KIND_COUNTER)
+		flush_uncounted(m);
+	else if (kind != KIND_WINDOW_MEAN && m->has_last && !is_gap(m, end_ns) &&
+		 end_ns > m->last_ns)
+		span_queue_add(&m->spans,
+			       (struct span){ m->last_ns, end_ns, m->last, m->last, 0,
+					      kind == KIND_STATE ? SPAN_HELD : SPAN_TAIL, 0 });
+}

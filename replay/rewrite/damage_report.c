@@ -1,0 +1,81 @@
+#include "replay/rewrite/damage_report.h"
+
+#include "common/base/clock.h"
+
+#define MAX_REPORTS 20
+
+struct damage_report {
+	struct sink sink;
+	damage_report_fn *report;
+	int reports;
+	bool is_unexplained; /* damage has come, and no reading after it */
+	int64_t told_until_ns;
+	ARRAY(int64_t) last_ns; /* by stream */
+};
+
+static PRINTF_LIKE(2) void tell(struct damage_report *l, const char *fmt, ...)
+{
+	va_list args;
+
+	if (l->reports++ >= MAX_REPORTS)
+		return;
+	va_start(args, fmt);
+	char *text = xvasprintf(fmt, args);
+	va_end(args);
+	l->report(text);
+	free(text);
+}
+
+static void take_reading(struct damage_report *l, const struct log_event *event)
+{
+	int64_t *last_ns = &l->last_ns.items[event->reading.stream];
+
+	/* Each stream's first reading after a loss is marked, and one report serves them all. */
+	if (event->reading.after_loss && event->run->damaged && *last_ns >= l->told_until_ns) {
+		tell(l, "run %d: readings are lost between %.3f s and %.3f s", event->run->number,
+		     seconds_from_ns(*last_ns), seconds_from_ns(event->time_ns));
+		l->told_until_ns = event->time_ns;
+		l->is_unexplained = false;
+	}
+	*last_ns = event->time_ns;
+}
+
+static int put(struct sink *sink, const struct log_event *event, struct error *err)
+{
+	struct damage_report *l = (struct damage_report *)sink;
+
+	if (event->type == LOG_READING) {
+		take_reading(l, event);
+	} else if (event->type == LOG_RUN_BEGIN) {
+		l->last_ns.count = 0;
+		l->told_until_ns = 0;
+		l->is_unexplained = false;
+	} else if (event->type == LOG_STREAM) {
+		*ARRAY_ADD(l->last_ns) = 0;
+	} else if (event->type == LOG_DAMAGE) {
+		l->is_unexplained = true;
+	} else if (event->type == LOG_LABEL && event->label.kind == LABEL_LOST &&
+		   event->run->damaged) {
+		tell(l, "run %d: labels are lost; the phase is " PHASE_UNKNOWN " from %.3f s",
+		     event->run->number, seconds_from_ns(event->time_ns));
+	} else if (event->type == LOG_RUN_END && l->is_unexplained) {
+		tell(l, "run %d: what is intact ends at %.3f s", event->run->number,
+		     seconds_from_ns(event->time_ns));
+	}
+	return sink_put(sink->next, event, err);
+}
+
+static void free_losses(struct sink *sink)
+{
+	free(((struct damage_report *)sink)->last_ns.items);
+	free(sink);
+}
+
+struct sink *damage_report_new(damage_report_fn *report, struct sink *next)
+{
+	struct damage_report *l = xcalloc(1, sizeof(*l));
+
+	l->sink = (struct sink){ put, sink_flush_next, NULL, free_losses, next };
+	l->report = report;
+	return &l->sink;
+}
