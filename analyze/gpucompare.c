@@ -150,10 +150,9 @@ static int parse(struct options *opt, int argc, char **argv, struct error *err)
 static void warn_of(const struct remarks *notes)
 {
 	for (size_t i = 0; i < notes->texts.count; i++) {
-		char *text = remarks_text(notes, i);
+		AUTO_FREE char *text = remarks_text(notes, i);
 
 		cli_say("note: %s", text);
-		free(text);
 	}
 }
 

@@ -44,10 +44,8 @@ static int take_choice(const char *what, const char *text, const char *const *ch
 	return cli_parse_choice(what, text, choices, err) < 0 ? -1 : 0;
 }
 
-/*
- * For gpusymdiff. The text is a test, the name of a tag whose values are to be kept apart, or
- * empty.
- */
+/* For gpusymdiff. The text is a test, the name of a tag whose values are to be kept apart, or
+ * empty. */
 static int take_condense(struct import_options *import, const char *text, struct error *err)
 {
 	import->condenses = true;

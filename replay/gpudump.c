@@ -10,10 +10,8 @@
 
 enum { KEY_INFO = REPORT_FIRST_FREE_KEY, KEY_LABELS, KEY_SAMPLES, KEY_CLOCK };
 
-/*
- * A view is chosen by its option, if it has one, and the format. The first row with an option gives
- * its default format.
- */
+/* A view is chosen by its option, if it has one, and the format. The first row with an option gives
+ * its default format. */
 static const struct view {
 	const char *option;
 	enum format format;

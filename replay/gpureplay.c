@@ -99,21 +99,6 @@ static const struct cli cli = {
 	.take = take_option,
 };
 
-static void say(const char *text)
-{
-	cli_say("%s", text);
-}
-
-static void warn(const char *text)
-{
-	cli_warn("%s", text);
-}
-
-static void warn_partial(const char *text)
-{
-	cli_warn_partial("%s", text);
-}
-
 static int check_usage(const struct options *opt, char **paths, size_t count, struct error *err)
 {
 	if (opt->sync && !opt->merge)
@@ -138,7 +123,7 @@ static struct sink *make_chain(struct options *opt, struct run_filter *choice, s
 	opt->slice.choice = choice;
 	if (slice_cuts_time(&opt->slice) || choice->tests.count)
 		chain = slice_new(&opt->slice, chain);
-	return damage_report_new(warn, filter_new(choice, &opt->streams, chain));
+	return damage_report_new(filter_new(choice, &opt->streams, chain));
 }
 
 /* In files, a mistyped stream or run is found before anything is written. */
@@ -171,10 +156,10 @@ static int play(struct options *opt, struct input *input, struct sink *chain, st
 
 	input_warn_of_unknown(input);
 	if (opt->merge)
-		return merge_input(input,
-				   &(struct merge_options){ opt->sync, opt->slice.max_gap_ns,
-							    &opt->choice, warn, say },
-				   chain, err);
+		return merge_input(
+			input,
+			&(struct merge_options){ opt->sync, opt->slice.max_gap_ns, &opt->choice },
+			chain, err);
 	if (input_can_rewind(input) && (opt->streams.patterns.count || opt->choice.runs.count) &&
 	    check_names(opt, input, err) < 0)
 		return -1;
@@ -199,8 +184,7 @@ static int replay(struct options *opt, char **paths, size_t count, struct out *o
 	opt->slice.waits_for_run_end = input && input_can_rewind(input) && !opt->merge;
 
 	struct sink *chain = make_chain(opt, opt->merge ? &every_run : &opt->choice, out);
-	int rc = input ? play(opt, input, chain, err)
-		       : follow_log(paths[0], chain, warn_partial, err);
+	int rc = input ? play(opt, input, chain, err) : follow_log(paths[0], chain, err);
 	for (struct sink *next; chain; chain = next) {
 		if (!rc && chain->check)
 			rc = chain->check(chain, err);

@@ -176,14 +176,14 @@ static void add_stream(struct collector *c, uint32_t id)
 	const struct stream *s = c->run->streams.items[id];
 
 	for (enum statistic stat = STAT_MEAN; stat < STAT_COUNT; stat++) {
-		char *unit = stat == STAT_TOTAL ? stream_total_unit(s) : stream_mean_unit(s);
+		AUTO_FREE char *unit =
+			stat == STAT_TOTAL ? stream_total_unit(s) : stream_mean_unit(s);
 		struct metric m = stream_metric(s, stat);
 
 		m.unit = unit;
 
 		struct metric_slot slot = slot_for(c, m);
 
-		free(unit);
 		if (slot.metric == NOT_WANTED)
 			continue;
 		note_doubts(c, id, stat);
@@ -226,10 +226,9 @@ static int take_run(struct collector *c, size_t operand, struct error *err)
 	const struct derivations *derivations = &c->wanted->derivations;
 
 	if (c->run->damaged) {
-		char *number = xasprintf("%d", c->run->number);
+		AUTO_FREE char *number = xasprintf("%d", c->run->number);
 
 		remarks_add(c->notes, number, "these runs are damaged or cut short, and left out");
-		free(number);
 		return 0;
 	}
 	find_primary(c);

@@ -23,13 +23,7 @@ static int compare_series(const struct dataset *d, const struct value *a, const 
 {
 	const struct run_identity *x = &d->set.runs.items[a->run], *y = &d->set.runs.items[b->run];
 
-	if (x->workload != y->workload)
-		return x->workload < y->workload ? -1 : 1;
-	if (a->phase != b->phase)
-		return a->phase < b->phase ? -1 : 1;
-	if (a->metric != b->metric)
-		return a->metric < b->metric ? -1 : 1;
-	return (x->variant > y->variant) - (x->variant < y->variant);
+	return COMPARE(x->workload, y->workload) ?: COMPARE(a->phase, b->phase) ?: COMPARE(a->metric, b->metric) ?: COMPARE(x->variant, y->variant);
 }
 
 static size_t trial_of(const struct dataset *d, const struct value *v)
@@ -42,7 +36,7 @@ static int by_series_and_trial(const void *a, const void *b, void *dataset)
 	int order = compare_series(dataset, a, b);
 	size_t x = trial_of(dataset, a), y = trial_of(dataset, b);
 
-	return order ? order : (x > y) - (x < y);
+	return order ? order : COMPARE(x, y);
 }
 
 /* Repeats within a round are not independent, so they count once, as their median. */
@@ -75,7 +69,7 @@ static void add_series(struct dataset *d, const struct value *values, size_t cou
 
 static void note_runs(const struct dataset *d, struct remarks *notes)
 {
-	size_t *failures = xcalloc(d->set.variants.count, sizeof(*failures));
+	AUTO_FREE size_t *failures = xcalloc(d->set.variants.count, sizeof(*failures));
 	struct names hosts = { 0 };
 
 	for (size_t i = 0; i < d->set.runs.count; i++) {
@@ -93,7 +87,6 @@ static void note_runs(const struct dataset *d, struct remarks *notes)
 	for (size_t i = 0; hosts.count > 1 && i < hosts.count; i++)
 		remarks_add(notes, hosts.items[i].text, "the runs are from different hosts");
 	names_clear(&hosts);
-	free(failures);
 }
 
 void dataset_arrange(struct dataset *d, const struct sides *sides, struct remarks *notes)
@@ -147,11 +140,9 @@ const struct variant_series *dataset_group_end(const struct dataset *d,
 char *dataset_series_label(const struct dataset *d, const struct variant_series *s)
 {
 	const char *workload = d->set.workloads.items[s->workload].text;
-	char *metric = metric_label(&d->metrics.items[s->metric]);
-	char *label = xasprintf("%s%s%s%s%s", metric, s->phase == WHOLE_RUN ? "" : " in ",
-				s->phase == WHOLE_RUN ? "" : d->phases.items[s->phase].text,
-				*workload ? " on " : "", workload);
+	AUTO_FREE char *metric = metric_label(&d->metrics.items[s->metric]);
 
-	free(metric);
-	return label;
+	return xasprintf("%s%s%s%s%s", metric, s->phase == WHOLE_RUN ? "" : " in ",
+			 s->phase == WHOLE_RUN ? "" : d->phases.items[s->phase].text,
+			 *workload ? " on " : "", workload);
 }

@@ -18,28 +18,25 @@ static bool trips(const struct comparison_row *row, double limit_pct)
 static int report_trip(const struct dataset *d, const struct comparison_row *worst, size_t count,
 		       double limit_pct, struct error *err)
 {
-	char *label = dataset_series_label(d, worst->baseline);
-	char *size = isinf(worst->effect.pct.estimate)
-			     ? xstrdup("up from zero")
-			     : xasprintf("%+.4g%%", worst->effect.pct.estimate);
+	AUTO_FREE char *label = dataset_series_label(d, worst->baseline);
+	AUTO_FREE char *size = isinf(worst->effect.pct.estimate)
+				       ? xstrdup("up from zero")
+				       : xasprintf("%+.4g%%", worst->effect.pct.estimate);
 
 	error_set(err, STATUS_GATE, "%.200s is worse than %.200s by more than %g%%: %.200s is %s",
 		  variant_name(d, worst->candidate->variant),
 		  variant_name(d, worst->baseline->variant), limit_pct, label, size);
 	if (count > 1)
 		error_set(err, STATUS_GATE, "%s, the worst of %zu", err->text, count);
-	free(size);
-	free(label);
 	return -1;
 }
 
 static int cannot_trip(const struct dataset *d, const struct variant_series *s, const char *cause,
 		       struct error *err)
 {
-	char *label = dataset_series_label(d, s);
+	AUTO_FREE char *label = dataset_series_label(d, s);
 
 	error_set(err, STATUS_FAILED, CANNOT_TRIP "%s %s", label, cause);
-	free(label);
 	return -1;
 }
 

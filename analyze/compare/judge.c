@@ -87,8 +87,8 @@ static void add_row(struct judge *j, const struct variant_series *a, const struc
 static void note_unmatched(struct judge *j, const struct variant_series *s, bool phase_is_shared)
 {
 	const struct metric *m = &j->d->metrics.items[s->metric];
-	char *label = dataset_series_label(j->d, s);
-	char *place = *m->unit ? xasprintf("%s [%s]", label, m->unit) : xstrdup(label);
+	AUTO_FREE char *label = dataset_series_label(j->d, s);
+	AUTO_FREE char *place = *m->unit ? xasprintf("%s [%s]", label, m->unit) : xstrdup(label);
 
 	if (phase_is_shared)
 		remarks_add(j->notes, place, "only %s has these metrics",
@@ -98,8 +98,6 @@ static void note_unmatched(struct judge *j, const struct variant_series *s, bool
 			    variant_name(j, s->variant));
 	if (s->role == ROLE_PRIMARY && s->phase == WHOLE_RUN)
 		j->pair->unmatched_primary = s;
-	free(place);
-	free(label);
 }
 
 static void add_rows_of_phase(struct judge *j, struct series_span phase)
@@ -138,21 +136,20 @@ static int as_shown(const void *a, const void *b)
 	if (x->metric->source == SOURCE_STREAM &&
 	    (order = strverscmp(x->metric->name, y->metric->name)))
 		return order;
-	return (x->metric > y->metric) - (x->metric < y->metric);
+	return COMPARE(x->metric, y->metric);
 }
 
 static void note_family_too_large(struct judge *j, double family, bool is_paired)
 {
-	char *cure = j->options->method != METHOD_HL ? xstrdup("")
-		     : is_paired		     ? xasprintf("run %.0f rounds, or ",
-								 ceil(log2(2 * family / SIGNIFICANCE)))
-						     : xstrdup("add runs, or ");
+	AUTO_FREE char *cure = j->options->method != METHOD_HL ? xstrdup("")
+			       : is_paired		       ? xasprintf("run %.0f rounds, or ",
+									   ceil(log2(2 * family / SIGNIFICANCE)))
+							       : xstrdup("add runs, or ");
 
 	remarks_add(
 		j->notes, NULL,
 		"among so many rows only a primary metric can be significant; %schoose with --metric",
 		cure);
-	free(cure);
 }
 
 static void give_verdicts(struct judge *j, struct comparison_row *rows, size_t count)
@@ -179,7 +176,7 @@ static void give_verdicts(struct judge *j, struct comparison_row *rows, size_t c
 static void note_row(struct judge *j, const struct comparison_row *row, bool whole_run_has_interval)
 {
 	const struct variant_series *a = row->baseline, *b = row->candidate;
-	char *label = dataset_series_label(j->d, a);
+	AUTO_FREE char *label = dataset_series_label(j->d, a);
 	const char *place =
 		row_has_interval(row) || whole_run_has_interval ? label : workload_name(j, a);
 
@@ -196,7 +193,6 @@ static void note_row(struct judge *j, const struct comparison_row *row, bool who
 			    "rounds that only one variant has are left out");
 	if (row->is_primary && isinf(row->effect.pct.estimate))
 		remarks_add(j->notes, label, "a change from zero has no percentage");
-	free(label);
 }
 
 static void judge_workload(struct judge *j, struct series_span workload)

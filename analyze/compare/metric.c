@@ -37,11 +37,9 @@ static bool asks_for(const char *pattern, const struct metric *m)
 
 	/* Braces quote a name in --derive, so they may stand here too. */
 	size_t brace = pattern[start] == '{' && pattern[size - 2] == '}';
-	char *glob = xstrndup(pattern + start + brace, size - start - 1 - 2 * brace);
-	bool matches = names_metric(glob, m);
+	AUTO_FREE char *glob = xstrndup(pattern + start + brace, size - start - 1 - 2 * brace);
 
-	free(glob);
-	return matches;
+	return names_metric(glob, m);
 }
 
 int metric_offer(struct selection *patterns, const struct metric *m)

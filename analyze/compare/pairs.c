@@ -32,10 +32,10 @@ static int add_named_pair(const struct dataset *d, const char *text, struct judg
 		}
 	}
 
-	char *name = xstrndup(unknown, unknown == text ? strcspn(text, ",") : strlen(unknown));
+	AUTO_FREE char *name =
+		xstrndup(unknown, unknown == text ? strcspn(text, ",") : strlen(unknown));
 
 	no_such_variant(d, "--pair", name, err);
-	free(name);
 	return -1;
 }
 

@@ -125,10 +125,9 @@ static void put_json_members(struct json j, const struct printing *p)
 	json_put_double(json_line(&j), "tolerance_pct", p->options->tolerance_pct, DIGITS_DERIVED);
 	json_open(json_line(&j), "notes", '[');
 	for (size_t i = 0; i < p->notes->texts.count; i++) {
-		char *text = remarks_text(p->notes, i);
+		AUTO_FREE char *text = remarks_text(p->notes, i);
 
 		json_put_text(&j, NULL, text);
-		free(text);
 	}
 	json_close(&j, ']');
 }

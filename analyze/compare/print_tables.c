@@ -34,11 +34,7 @@ static void print_line(const struct printing *p, enum style style, const char *f
 /* In Markdown, a heading in bold or an item of a list. */
 static void print_line(const struct printing *p, enum style style, const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	char *text = xvasprintf(fmt, args);
-	va_end(args);
+	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt);
 	if (p->format == FORMAT_MARKDOWN) {
 		out_text(p->out, style == STYLE_BOLD ? "**" : "- ");
 		out_markdown_text(p->out, text);
@@ -47,7 +43,6 @@ static void print_line(const struct printing *p, enum style style, const char *f
 		out_styled(p->out, style == STYLE_BOLD ? STYLE_PLAIN : style, text);
 	}
 	out_char(p->out, '\n');
-	free(text);
 }
 
 static void print_built_table(struct table_builder *s)
@@ -62,7 +57,7 @@ static void add_subject(struct table_builder *s, const struct variant_series *se
 	const struct dataset *d = s->p->d;
 	bool new_workload = !s->previous || s->previous->workload != series->workload;
 	bool new_phase = new_workload || s->previous->phase != series->phase;
-	char *label = metric_label(&d->metrics.items[series->metric]);
+	AUTO_FREE char *label = metric_label(&d->metrics.items[series->metric]);
 
 	table_cell(&s->table, STYLE_PLAIN, "%s",
 		   new_workload ? d->set.workloads.items[series->workload].text : "");
@@ -70,7 +65,6 @@ static void add_subject(struct table_builder *s, const struct variant_series *se
 		   new_phase && s->shows_phases ? d->phases.items[series->phase].text : "");
 	table_cell(&s->table, is_primary ? STYLE_BOLD : STYLE_PLAIN, "%s", label);
 	s->previous = series;
-	free(label);
 }
 
 static void add_quantity(struct table_builder *s, double value, const char *unit)
@@ -168,10 +162,8 @@ static void add_row(struct table_builder *s, const struct comparison_row *row)
 	table_cell(&s->table, style_of(row), "%s", verdict_words(row));
 }
 
-/*
- * Intervals are not corrected for the number of rows, so one may exclude zero although its row's
- * corrected test is not significant.
- */
+/* Intervals are not corrected for the number of rows, so one may exclude zero although its row's
+ * corrected test is not significant. */
 static bool is_overruled(const struct comparison_row *row)
 {
 	return !row->is_primary && row->verdict == VERDICT_INCONCLUSIVE &&
@@ -215,16 +207,16 @@ static enum interest least_interest_shown(const struct printing *p, const struct
 static void print_heading(const struct table_builder *s, const struct pair *pair)
 {
 	const struct comparison_row *row = pair->rows.items;
-	char *runs = s->shows_counts ? xstrdup("")
-		     : row->baseline_n != row->candidate_n
-			     ? xasprintf(" of %zu and %zu runs", row->baseline_n, row->candidate_n)
-			     : xasprintf(" of %zu %s%s", row->baseline_n,
-					 row->is_paired ? "round" : "run",
-					 row->baseline_n > 1 ? "s" : "");
+	AUTO_FREE char *runs =
+		s->shows_counts ? xstrdup("")
+		: row->baseline_n != row->candidate_n
+			? xasprintf(" of %zu and %zu runs", row->baseline_n, row->candidate_n)
+			: xasprintf(" of %zu %s%s", row->baseline_n,
+				    row->is_paired ? "round" : "run",
+				    row->baseline_n > 1 ? "s" : "");
 
 	print_line(s->p, STYLE_BOLD, "%s -> %s: medians%s", variant_name(s->p, pair->baseline),
 		   variant_name(s->p, pair->candidate), runs);
-	free(runs);
 }
 
 static void add_geometric_means(struct table_builder *s, const struct pair *pair)
@@ -232,7 +224,7 @@ static void add_geometric_means(struct table_builder *s, const struct pair *pair
 	for (size_t i = 0; i < pair->means.count; i++) {
 		const struct geometric_mean *mean = &pair->means.items[i];
 		char *label = metric_label(mean->metric), text[QUANTITY_TEXT_SIZE];
-		char *count = xasprintf("%zu workloads", mean->workloads);
+		AUTO_FREE char *count = xasprintf("%zu workloads", mean->workloads);
 		const char *cells[] = { "geometric mean",
 					"",
 					label,
@@ -246,7 +238,6 @@ static void add_geometric_means(struct table_builder *s, const struct pair *pair
 		for (size_t k = 0; k < COUNT_OF(cells); k++)
 			table_cell(&s->table, cells[k] == count ? STYLE_DIM : STYLE_BOLD, "%s",
 				   cells[k]);
-		free(count);
 		free(label);
 	}
 }
@@ -346,10 +337,9 @@ static void print_footnotes(const struct printing *p, const struct omissions *om
 	if (p->notes->texts.count || omitted->hidden || omitted->overruled)
 		out_char(p->out, '\n');
 	for (size_t i = 0; i < p->notes->texts.count; i++) {
-		char *text = remarks_text(p->notes, i);
+		AUTO_FREE char *text = remarks_text(p->notes, i);
 
 		print_line(p, STYLE_DOUBTFUL, "Note: %s", text);
-		free(text);
 	}
 	if (omitted->overruled)
 		print_line(p, STYLE_DIM,

@@ -12,10 +12,8 @@ struct event_queue {
 };
 
 int event_queue_add(struct event_queue *q, const struct log_event *event, struct error *err);
-/*
- * Takes the oldest, if it is no later than until_ns. It is good until the next call. Returns 1, 0
- * or -1.
- */
+/* Takes the oldest, if it is no later than until_ns. It is good until the next call. Returns 1, 0
+ * or -1. */
 int event_queue_next(struct event_queue *q, int64_t until_ns, struct log_event *event,
 		     struct error *err);
 /* Leaves it empty. */

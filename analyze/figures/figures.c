@@ -59,10 +59,9 @@ static char *scope_key(enum scope_kind kind, const char *name)
 
 static struct scope *find_scope(struct figures *f, enum scope_kind kind, const char *name)
 {
-	char *key = scope_key(kind, name);
+	AUTO_FREE char *key = scope_key(kind, name);
 	size_t index = names_add(&f->scope_keys, key);
 
-	free(key);
 	if (index == f->scopes.count) {
 		struct scope *scope = xcalloc(1, sizeof(*scope));
 
@@ -125,10 +124,8 @@ static void mark_edge(struct figures *f, struct scope *scope)
 	}
 }
 
-/*
- * The time before the first phase label is copied from (all), so a run with no phases pays nothing
- * for (start).
- */
+/* The time before the first phase label is copied from (all), so a run with no phases pays nothing
+ * for (start). */
 static void split_off_start(struct figures *f)
 {
 	struct scope *all = f->scopes.items[0], *start = f->scopes.items[1];
@@ -230,12 +227,11 @@ static void add_stream(struct figures *f, const struct log_event *event, bool is
 
 static void finish_scope(struct figures *f, struct scope *scope, bool is_all)
 {
-	char *as_phase = scope_key(SCOPE_PHASE, scope->name);
+	AUTO_FREE char *as_phase = scope_key(SCOPE_PHASE, scope->name);
 	bool clashes = !is_all &&
 		       (!strcmp(scope->name, PHASE_ALL) ||
 			(scope->is_range && names_find(&f->scope_keys, as_phase) != NAMES_NONE));
 
-	free(as_phase);
 	if (clashes) {
 		char *name = xasprintf("%s (%s)", scope->name, scope->is_range ? "range" : "phase");
 

@@ -74,10 +74,8 @@ struct axis axis_of_values(double min, double max, int steps)
 
 struct axis axis_of_heights(double min, double max, int steps)
 {
-	/*
-	 * Start at zero unless that would flatten the line, but do not let a small wobble fill the
-	 * panel.
-	 */
+	/* Start at zero unless that would flatten the line, but do not let a small wobble fill the
+	 * panel. */
 	if (min > 0)
 		min = min < 0.75 * max || max - min < max * 1e-9 ? 0 : fmin(min, 0.9 * max);
 	return axis_of_values(min, max, steps);

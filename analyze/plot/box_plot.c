@@ -35,12 +35,11 @@ static struct box_plot_panel *panel_of(struct box_plot *s, const struct log_run 
 	const char *workload = id->workload_tag ? id->workload_tag : "";
 	/* A run with no variant has a row of its own, so its rank needs no panel of its own. */
 	const char *rank = id->variant_tag && id->rank ? id->rank : "";
-	char *key = xasprintf("%s\n%s\n%s\n%s", m->name, m->unit, workload, rank);
+	AUTO_FREE char *key = xasprintf("%s\n%s\n%s\n%s", m->name, m->unit, workload, rank);
 	size_t arrival = names_add(&s->workloads, workload);
 	size_t index = s->panels.count < BOX_PLOT_MAX_PANELS ? names_add(&s->panel_keys, key)
 							     : names_find(&s->panel_keys, key);
 
-	free(key);
 	if (index == s->panels.count)
 		*ARRAY_ADD(s->panels) = (struct box_plot_panel){
 			.title = xasprintf("%s%s", m->figure, m->name),
@@ -82,14 +81,13 @@ static void add_stream(struct box_plot *s, const struct log_run *run, size_t var
 {
 	const struct stream *stream = run->streams.items[id];
 	bool by_total = stream_costs_its_total(stream);
-	char *unit = by_total ? stream_total_unit(stream) : stream_mean_unit(stream);
+	AUTO_FREE char *unit = by_total ? stream_total_unit(stream) : stream_mean_unit(stream);
 	double value = scope_figure(&s->figures, s->figures.scopes.items[0], id,
 				    by_total ? FIGURE_TOTAL : FIGURE_MEAN);
 
 	add_value(s, run, variant,
 		  &(struct measure){ stream->name, stream->alias, by_total ? "total " : "mean ",
 				     unit, value });
-	free(unit);
 }
 
 static void add_run(struct box_plot *s, const struct log_run *run, const char *file)
@@ -136,19 +134,12 @@ int box_plot_event(struct box_plot *s, const struct log_event *event, const char
 static void add_workload_to_title(struct box_plot *s, struct box_plot_panel *panel)
 {
 	struct run_identity first = s->set.runs.items[panel->first_run];
-	char *metric = panel->title;
 
 	if (!first.variant_tag)
 		first.rank = NULL;
 
 	const char *workload = run_set_workload_name(&s->set, &first);
-	panel->title = xasprintf("%s%s%s", metric, *workload ? ", " : "", workload);
-	free(metric);
-}
-
-static int compare_ranks(int64_t a, int64_t b)
-{
-	return (a > b) - (a < b);
+	xappendf(&panel->title, "%s%s", *workload ? ", " : "", workload);
 }
 
 static int compare_panels(const void *left, const void *right)
@@ -157,17 +148,17 @@ static int compare_panels(const void *left, const void *right)
 
 	if (a->is_primary != b->is_primary)
 		return a->is_primary ? -1 : 1;
-	return a->metric != b->metric ? compare_ranks((int64_t)a->metric, (int64_t)b->metric)
-				      : compare_ranks(a->workload_rank, b->workload_rank);
+	return a->metric != b->metric ? COMPARE(a->metric, b->metric)
+				      : COMPARE(a->workload_rank, b->workload_rank);
 }
 
 static int compare_rows(const void *left, const void *right, void *variant_ranks)
 {
 	const struct box_plot_row *a = left, *b = right;
 	const int64_t *ranks = variant_ranks;
-	int order = compare_ranks(ranks[a->variant], ranks[b->variant]);
+	int order = COMPARE(ranks[a->variant], ranks[b->variant]);
 
-	return order ? order : compare_ranks((int64_t)a->variant, (int64_t)b->variant);
+	return order ? order : COMPARE(a->variant, b->variant);
 }
 
 void box_plot_finish(struct box_plot *s)
@@ -190,8 +181,7 @@ void box_plot_finish(struct box_plot *s)
 		qsort_r(panel->rows.items, kept, sizeof(*panel->rows.items), compare_rows,
 			s->variant_ranks);
 	}
-	if (s->panels.count)
-		qsort(s->panels.items, s->panels.count, sizeof(*s->panels.items), compare_panels);
+	ARRAY_SORT(s->panels, compare_panels);
 }
 
 void box_plot_free(struct box_plot *s)

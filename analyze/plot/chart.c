@@ -10,12 +10,11 @@
 struct line *chart_add_line(struct chart *c, const struct stream *stream)
 {
 	struct line *line = xcalloc(1, sizeof(*line));
-	char *unit = curve_unit(stream);
+	AUTO_FREE char *unit = curve_unit(stream);
 
 	*line = (struct line){ xstrdup(stream->name), names_add(&c->units, unit),
 			       curve_is_running_total(stream),
 			       xcalloc(CHART_CELLS, sizeof(*line->cells)) };
-	free(unit);
 	*ARRAY_ADD(c->lines) = line;
 	return line;
 }

@@ -42,7 +42,8 @@ static void draw_state(void *chart_stream, const struct segment *segment)
 static struct chart_builder_target *target_of(struct chart_builder *g, const struct stream *stream)
 {
 	bool is_state = stream->kind == KIND_STATE;
-	char *unit = curve_unit(stream), *key = xasprintf("%d%s\n%s", is_state, stream->name, unit);
+	AUTO_FREE char *unit = curve_unit(stream),
+		       *key = xasprintf("%d%s\n%s", is_state, stream->name, unit);
 	size_t index = g->targets.count < CHART_MAX_STREAMS ? names_add(&g->stream_keys, key)
 							    : names_find(&g->stream_keys, key);
 
@@ -51,8 +52,6 @@ static struct chart_builder_target *target_of(struct chart_builder *g, const str
 			is_state ? NULL : chart_add_line(&g->chart, stream),
 			is_state ? chart_add_strip(&g->chart, stream->name, STRIP_STATES) : NULL
 		};
-	free(key);
-	free(unit);
 	g->left_out_streams |= index == NAMES_NONE;
 	return index == NAMES_NONE ? NULL : &g->targets.items[index];
 }
@@ -144,10 +143,9 @@ static void forget_streams(struct chart_builder *g)
 
 static void mark_run(struct chart_builder *g, int number, int64_t from_ns, int64_t to_ns)
 {
-	char *name = xasprintf("run %d", number);
+	AUTO_FREE char *name = xasprintf("run %d", number);
 
 	chart_mark(&g->chart, g->run_strip, chart_name(&g->chart, name), from_ns, to_ns);
-	free(name);
 }
 
 static void end_run(struct chart_builder *g, int64_t duration_ns)

@@ -19,7 +19,7 @@ const char *svg_colour(size_t index)
 
 int svg_text_width(const char *text)
 {
-	char *plain = plain_text(text, false);
+	AUTO_FREE char *plain = plain_text(text, false);
 	int width = (int)text_width(plain) * COLUMN_WIDTH;
 
 	for (const char *at = plain; *at; at++) {
@@ -28,7 +28,6 @@ int svg_text_width(const char *text)
 		else if (strchr("fijlrt I.,:;'/-()[]", *at))
 			width -= 3;
 	}
-	free(plain);
 	return width;
 }
 
@@ -57,7 +56,7 @@ void svg_end(const struct canvas *canvas)
 void svg_text(struct out *o, int x, int y, const char *attributes, const char *text, int most_width)
 {
 	int width = svg_text_width(text);
-	char *fitted = draw_fitted(
+	AUTO_FREE char *fitted = draw_fitted(
 		text, width <= most_width ? most_width : most_width / COLUMN_WIDTH, false);
 
 	if (*fitted) {
@@ -65,17 +64,15 @@ void svg_text(struct out *o, int x, int y, const char *attributes, const char *t
 		out_xml_text(o, fitted);
 		out_text(o, "</text>\n");
 	}
-	free(fitted);
 }
 
 void svg_close_with_tip(struct out *o, const char *element, const char *tip)
 {
-	char *fitted = draw_fitted(tip, MAX_TIP_COLUMNS, false);
+	AUTO_FREE char *fitted = draw_fitted(tip, MAX_TIP_COLUMNS, false);
 
 	out_text(o, "><title>");
 	out_xml_text(o, fitted);
 	out_printf(o, "</title></%s>\n", element);
-	free(fitted);
 }
 
 void svg_x_axis(const struct canvas *canvas, const struct axis *axis, int left, int width, int top,

@@ -54,13 +54,12 @@ static void put_row(const struct svg_layout *l, const struct axis *axis,
 	const struct box_plot_row *row = &panel->rows.items[index];
 	const char *colour = svg_colour((size_t)l->box_plot->variant_ranks[row->variant]);
 	int low = quantile_x(l, axis, row, 0.25), high = quantile_x(l, axis, row, 0.75);
-	char *summary = draw_row_summary(panel, row);
+	AUTO_FREE char *summary = draw_row_summary(panel, row);
 	struct out *o = l->canvas->out;
 
 	svg_text(o, l->left - 12, middle + 4, " text-anchor=\"end\"",
 		 l->box_plot->variants.items[row->variant].text, l->left - 12);
 	svg_text(o, l->left + l->width + 14, middle + 4, "", summary, SUMMARY_WIDTH - 14);
-	free(summary);
 	out_printf(o,
 		   "<g fill=\"%s\" fill-opacity=\".6\"><rect x=\"%d\" y=\"%d\" width=\"%d\" "
 		   "height=\"%d\" rx=\"2\" fill-opacity=\".2\"/>",
@@ -78,11 +77,10 @@ static int panel_height(const struct box_plot_panel *panel)
 static void put_panel(const struct svg_layout *l, const struct box_plot_panel *panel, int top)
 {
 	struct axis axis = draw_box_plot_axis(panel, l->width / PIXELS_A_TICK + 1);
-	char *title = draw_panel_title(panel);
+	AUTO_FREE char *title = draw_panel_title(panel);
 
 	svg_text(l->canvas->out, SVG_MARGIN, top + 14, " font-weight=\"bold\"", title,
 		 l->left + l->width);
-	free(title);
 	top += HEADING_HEIGHT;
 	svg_x_axis(l->canvas, &axis, l->left, l->width, top,
 		   top + (int)panel->rows.count * ROW_HEIGHT);

@@ -58,10 +58,9 @@ static int left_margin(const struct canvas *canvas, const struct chart *chart)
 
 static void put_in_margin(const struct picture *p, int y, const char *attributes, const char *text)
 {
-	char *all = xasprintf(" text-anchor=\"end\"%s", attributes);
+	AUTO_FREE char *all = xasprintf(" text-anchor=\"end\"%s", attributes);
 
 	svg_text(p->out, p->left - 6, y, all, text, p->left - 6);
-	free(all);
 }
 
 /* A name in a row that wraps. `key` is the attributes of its sample of colour, or NULL. */
@@ -113,11 +112,11 @@ static void put_strip_legend(struct picture *p, const struct strip *strip)
 			put_key(p, NULL, "and more");
 			break;
 		}
-		char *key = xasprintf("stroke=\"%s\" stroke-opacity=\".35\" stroke-width=\"10\" "
-				      "stroke-dasharray=\"0 99\" stroke-dashoffset=\"-7\"",
-				      svg_colour(s.name));
+		AUTO_FREE char *key =
+			xasprintf("stroke=\"%s\" stroke-opacity=\".35\" stroke-width=\"10\" "
+				  "stroke-dasharray=\"0 99\" stroke-dashoffset=\"-7\"",
+				  svg_colour(s.name));
 		put_key(p, key, name_of(p, s.name));
-		free(key);
 		is_named[s.name] = true;
 	}
 	p->y += listed ? SVG_ROW : 0;
@@ -208,7 +207,7 @@ static bool needs_envelope(const struct picture *p, const struct axis *axis,
 static void put_line(const struct picture *p, const struct axis *axis, const struct line *line,
 		     const char *style, const char *colour, bool is_envelope)
 {
-	struct extent *columns = xcalloc((size_t)p->width + 1, sizeof(*columns));
+	AUTO_FREE struct extent *columns = xcalloc((size_t)p->width + 1, sizeof(*columns));
 
 	for (int i = 0; i < p->width; i++)
 		columns[i] = chart_column(p->chart, line, i, p->width);
@@ -229,7 +228,6 @@ static void put_line(const struct picture *p, const struct axis *axis, const str
 			out_printf(p->out, "\" class=\"mean\" fill=\"none\" %s", style);
 		svg_close_with_tip(p->out, "path", line->name);
 	}
-	free(columns);
 }
 
 /* Once the colours have run out, dashes tell lines apart. The caller frees it. */
@@ -264,16 +262,14 @@ static void put_legend(struct picture *p, size_t unit)
 	for (size_t i = 0; i < p->chart->lines.count; i++) {
 		if (!is_in_panel(p, p->chart->lines.items[i], unit))
 			continue;
-		char *style = line_style(index);
+		AUTO_FREE char *style = line_style(index);
 		if (index++ < MAX_LINES_NAMED)
 			put_key(p, style, p->chart->lines.items[i]->name);
-		free(style);
 	}
 	if (index > MAX_LINES_NAMED) {
-		char *more = xasprintf("and %zu more", index - MAX_LINES_NAMED);
+		AUTO_FREE char *more = xasprintf("and %zu more", index - MAX_LINES_NAMED);
 
 		put_key(p, NULL, more);
-		free(more);
 	}
 	p->y += SVG_ROW + 5;
 }
@@ -297,10 +293,9 @@ static void put_panel(const struct picture *p, size_t unit)
 		for (size_t i = 0, index = 0; i < p->chart->lines.count; i++) {
 			if (!is_in_panel(p, p->chart->lines.items[i], unit))
 				continue;
-			char *style = line_style(index);
+			AUTO_FREE char *style = line_style(index);
 			put_line(p, &axis, p->chart->lines.items[i], style, svg_colour(index++),
 				 is_envelope);
-			free(style);
 		}
 	}
 }

@@ -46,22 +46,20 @@ static void repeat(struct out *o, const char *text, int count)
 /* Gives the columns that it took. */
 static int put_fitted(const struct screen *s, enum style style, const char *text, int columns)
 {
-	char *fitted = draw_fitted(text, columns, s->canvas->is_ascii);
+	AUTO_FREE char *fitted = draw_fitted(text, columns, s->canvas->is_ascii);
 	int width = (int)text_width(fitted);
 
 	out_styled(s->out, style, fitted);
-	free(fitted);
 	return width;
 }
 
 static void put_in_margin(const struct screen *s, enum style style, const char *text)
 {
-	char *fitted = draw_fitted(text, s->left - 1, s->canvas->is_ascii);
+	AUTO_FREE char *fitted = draw_fitted(text, s->left - 1, s->canvas->is_ascii);
 
 	repeat(s->out, " ", s->left - 1 - (int)text_width(fitted));
 	out_styled(s->out, style, fitted);
 	out_char(s->out, ' ');
-	free(fitted);
 }
 
 static void put_title(const struct screen *s)
@@ -182,7 +180,7 @@ static void put_legend(const struct screen *s, const struct chart *chart,
 	put_in_margin(s, STYLE_BOLD, unit);
 	for (size_t i = 0; i < count; i++) {
 		struct extent all = chart_column(chart, lines[i], 0, 1);
-		char *figures =
+		AUTO_FREE char *figures =
 			lines[i]->is_running_total
 				? xasprintf(" %s", quantity_format(max, all.max, "", 4))
 				: xasprintf(" mean %s, max %s",
@@ -200,7 +198,6 @@ static void put_legend(const struct screen *s, const struct chart *chart,
 		used += put_fitted(s, STYLE_PLAIN, lines[i]->name, s->width - used);
 		set_colour(s->out, NO_COLOUR);
 		used += put_fitted(s, STYLE_DIM, figures, s->width - used);
-		free(figures);
 	}
 	out_char(s->out, '\n');
 }
@@ -208,7 +205,7 @@ static void put_legend(const struct screen *s, const struct chart *chart,
 static void put_panel(const struct screen *s, const struct chart *chart,
 		      const struct line *const *lines, size_t count, int rows)
 {
-	struct glyph *grid = xcalloc((size_t)rows * (size_t)s->width, sizeof(*grid));
+	AUTO_FREE struct glyph *grid = xcalloc((size_t)rows * (size_t)s->width, sizeof(*grid));
 	double min = INFINITY, max = -INFINITY;
 
 	for (size_t i = 0; i < count; i++) {
@@ -223,7 +220,6 @@ static void put_panel(const struct screen *s, const struct chart *chart,
 		plot_line(s, chart, lines[i], &axis, grid, rows, i);
 	put_legend(s, chart, lines, count);
 	put_grid(s, &axis, grid, rows);
-	free(grid);
 }
 
 /* Lines share a panel only as far as colours can tell them apart. */
@@ -301,14 +297,13 @@ static void put_spread_panel(const struct screen *s, const struct box_plot *box_
 			     const struct box_plot_panel *panel)
 {
 	struct axis axis = draw_box_plot_axis(panel, s->width / COLUMNS_A_TICK + 1);
-	char *title = draw_panel_title(panel);
+	AUTO_FREE char *title = draw_panel_title(panel);
 
 	put_fitted(s, STYLE_BOLD, title, s->canvas->width);
 	out_char(s->out, '\n');
-	free(title);
 	for (size_t i = 0; i < panel->rows.count; i++) {
 		const struct box_plot_row *row = &panel->rows.items[i];
-		char *summary = draw_row_summary(panel, row);
+		AUTO_FREE char *summary = draw_row_summary(panel, row);
 
 		put_in_margin(s, STYLE_PLAIN, box_plot->variants.items[row->variant].text);
 		set_colour(s->out,
@@ -318,7 +313,6 @@ static void put_spread_panel(const struct screen *s, const struct box_plot *box_
 		out_char(s->out, ' ');
 		put_fitted(s, STYLE_PLAIN, summary, SUMMARY_COLUMNS - 1);
 		out_char(s->out, '\n');
-		free(summary);
 	}
 	put_x_axis(s, &axis);
 }

@@ -65,15 +65,14 @@ static int compare_rows(const void *left, const void *right)
 {
 	const struct average_row *a = left, *b = right;
 
-	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+	return COMPARE(a->time_ns, b->time_ns);
 }
 
 void grid_average_print(struct grid_average *a, struct grid_printer *printer)
 {
-	struct grid_cell *cells = xcalloc(printer->columns->count, sizeof(*cells));
+	AUTO_FREE struct grid_cell *cells = xcalloc(printer->columns->count, sizeof(*cells));
 
-	if (a->rows.count)
-		qsort(a->rows.items, a->rows.count, sizeof(*a->rows.items), compare_rows);
+	ARRAY_SORT(a->rows, compare_rows);
 	for (size_t r = 0; r < a->rows.count; r++) {
 		const struct average_row *row = &a->rows.items[r];
 
@@ -88,7 +87,6 @@ void grid_average_print(struct grid_average *a, struct grid_printer *printer)
 		grid_printer_print(printer,
 				   &(struct grid_row){ row->time_ns, 0, row->phase, cells });
 	}
-	free(cells);
 }
 
 void grid_average_free(struct grid_average *a)

@@ -16,9 +16,7 @@ struct grid_average {
 
 int grid_average_add(struct grid_average *a, const struct grid_row *row, size_t cell_count,
 		     struct error *err);
-/*
- * Each cell is the mean of the runs that have a value there. Text on which they differ is
- * AVERAGE_MIXED.
- */
+/* Each cell is the mean of the runs that have a value there. Text on which they differ is
+ * AVERAGE_MIXED. */
 void grid_average_print(struct grid_average *a, struct grid_printer *printer);
 void grid_average_free(struct grid_average *a);

@@ -38,7 +38,7 @@ static struct grid_column *column_for(struct grid_columns *c, const struct strea
 				      const char *unit, int rank)
 {
 	for (int twin = 0;; twin++) {
-		char *key = xasprintf("%d %zu %s%s", twin, strlen(unit), unit, s->name);
+		AUTO_FREE char *key = xasprintf("%d %zu %s%s", twin, strlen(unit), unit, s->name);
 		size_t index = names_find(&c->keys, key);
 		struct grid_column *column = index == NAMES_NONE ? NULL : c->by_key.items[index];
 
@@ -50,7 +50,6 @@ static struct grid_column *column_for(struct grid_columns *c, const struct strea
 				*ARRAY_ADD(c->by_key) = column;
 			}
 		}
-		free(key);
 		if (!column || !column->stream)
 			return column;
 	}
@@ -60,10 +59,9 @@ bool columns_attach(struct grid_columns *c, const struct stream *s, uint32_t id,
 		    int rank)
 {
 	bool is_total = figure == FIGURE_TOTAL && s->kind != KIND_STATE;
-	char *unit = is_total ? stream_total_unit(s) : stream_mean_unit(s);
+	AUTO_FREE char *unit = is_total ? stream_total_unit(s) : stream_mean_unit(s);
 	struct grid_column *column = column_for(c, s, unit, rank);
 
-	free(unit);
 	if (!column)
 		return false;
 	column->stream = s;

@@ -5,10 +5,8 @@
 #include "common/base/clock.h"
 #include "common/value/unit.h"
 
-/*
- * After this many empty cells between two readings, as from a division by zero, skip to the next
- * reading.
- */
+/* After this many empty cells between two readings, as from a division by zero, skip to the next
+ * reading. */
 #define BARREN_CELLS 8
 
 void grid_watch(struct grid *g, uint32_t id, const struct stream *stream)

@@ -63,7 +63,5 @@ void grid_printer_end(struct grid_printer *s)
 {
 	if (s->headings.count)
 		report_end(&s->report);
-	for (size_t i = 0; i < s->headings.count; i++)
-		free(s->headings.items[i]);
-	free(s->headings.items);
+	ARRAY_FREE_ALL(s->headings);
 }

@@ -6,11 +6,7 @@
 
 static size_t number_of_pair(struct names *set, int sort, const char *first, const char *second)
 {
-	char *key = xasprintf("%d %zu %s%s", sort, strlen(first), first, second);
-	size_t number = names_add(set, key);
-
-	free(key);
-	return number;
+	return names_addf(set, "%d %zu %s%s", sort, strlen(first), first, second);
 }
 
 static struct run_group *group_of(struct run_groups *groups, const struct log_run *run)
@@ -22,10 +18,8 @@ static struct run_group *group_of(struct run_groups *groups, const struct log_ru
 	return &groups->items[id->condition];
 }
 
-/*
- * A state that a run never entered counts as 0 there, so its rows share their stream's count of
- * runs.
- */
+/* A state that a run never entered counts as 0 there, so its rows share their stream's count of
+ * runs. */
 static size_t count_state_stream(struct run_group *g, const struct summary_row *row)
 {
 	size_t index = number_of_pair(&g->state_streams, 0, row->phase, row->state_of);
@@ -41,10 +35,9 @@ static size_t count_state_stream(struct run_group *g, const struct summary_row *
 
 static void add_row(struct run_group *g, const struct summary_row *row)
 {
-	char *name = xasprintf("%s\n%s", row->stream, row->unit);
+	AUTO_FREE char *name = xasprintf("%s\n%s", row->stream, row->unit);
 	size_t index = number_of_pair(&g->row_keys, row->sort, row->phase, name);
 
-	free(name);
 	if (index == g->rows.count) {
 		rows_add(&g->rows, *row);
 		*ARRAY_ADD(g->sums) =
@@ -80,11 +73,7 @@ static int compare_groups(const void *left, const void *right)
 	const struct run_identity *a = &((const struct run_group *)left)->first,
 				  *b = &((const struct run_group *)right)->first;
 
-	if (a->workload_order.index != b->workload_order.index)
-		return a->workload_order.index < b->workload_order.index ? -1 : 1;
-	if (a->variant_order.index != b->variant_order.index)
-		return a->variant_order.index < b->variant_order.index ? -1 : 1;
-	return a->condition < b->condition ? -1 : a->condition > b->condition;
+	return COMPARE(a->workload_order.index, b->workload_order.index) ?: COMPARE(a->variant_order.index, b->variant_order.index) ?: COMPARE(a->condition, b->condition);
 }
 
 void run_groups_sort(struct run_groups *groups)
@@ -92,8 +81,7 @@ void run_groups_sort(struct run_groups *groups)
 	for (struct run_group *g = groups->items; g && g < groups->items + groups->count; g++)
 		if (g->first.workload_tag || (g->first.rank && groups->set.ranks.count > 1))
 			g->workload = run_set_workload_name(&groups->set, &g->first);
-	if (groups->count)
-		qsort(groups->items, groups->count, sizeof(*groups->items), compare_groups);
+	ARRAY_SORT(*groups, compare_groups);
 }
 
 static void add_mean(const struct run_group *g, size_t index, struct rows *means)
@@ -119,9 +107,7 @@ static int compare_by_scope(const void *left, const void *right, void *sums)
 	const struct row_sums *s = sums;
 	size_t a = *(const size_t *)left, b = *(const size_t *)right;
 
-	if (s[a].scope != s[b].scope)
-		return s[a].scope < s[b].scope ? -1 : 1;
-	return a < b ? -1 : a > b;
+	return COMPARE(s[a].scope, s[b].scope) ?: COMPARE(a, b);
 }
 
 void run_group_means(const struct run_group *group, struct rows *means)

@@ -23,10 +23,9 @@ static void print_title(struct out *o, const struct log_run *run, int64_t durati
 
 	if (!what)
 		what = run_info(run, INFO_IMPORT_FILE);
-	char *title = xasprintf("Run %d%s%.*s", run->number, what ? ": " : "", MAX_TITLE_BYTES,
-				what ? what : "");
+	AUTO_FREE char *title = xasprintf("Run %d%s%.*s", run->number, what ? ": " : "",
+					  MAX_TITLE_BYTES, what ? what : "");
 	out_styled(o, STYLE_BOLD, title);
-	free(title);
 	out_printf(o, "  (%s", duration_format(time, duration_ns));
 	print_if_known(o, " on ", run_info(run, INFO_HOST));
 	print_if_known(o, ", exit status ", status && strcmp(status, "0") != 0 ? status : NULL);
@@ -41,10 +40,9 @@ static bool is_in_gpu_line(const struct log_run *run, const struct attribute *ta
 	bool found = false;
 
 	for (size_t i = 0; i < COUNT_OF(details); i++) {
-		char *key = xasprintf("%.*s.%s", size, tag->key, details[i]);
+		AUTO_FREE char *key = xasprintf("%.*s.%s", size, tag->key, details[i]);
 		const char *text = run_info(run, key);
 
-		free(key);
 		if (!text && !i)
 			return false;
 		found |= text && !strcmp(text, tag->text);
@@ -81,10 +79,9 @@ static void print_gpu(struct out *o, const struct log_run *run, const char *gpu)
 
 	out_plain_text(o, gpu);
 	for (size_t i = 0; i < COUNT_OF(details); i++) {
-		char *key = xasprintf("%s.%s", gpu, details[i][0]);
+		AUTO_FREE char *key = xasprintf("%s.%s", gpu, details[i][0]);
 
 		print_if_known(o, details[i][1], run_info(run, key));
-		free(key);
 	}
 	out_char(o, '\n');
 }
@@ -98,9 +95,8 @@ static void print_gpus(struct out *o, const struct log_run *run)
 		if (a->kind != ATTRIBUTE_INFO || !dot || strcmp(dot, ".model") != 0)
 			continue;
 
-		char *gpu = xstrndup(a->key, (size_t)(dot - a->key));
+		AUTO_FREE char *gpu = xstrndup(a->key, (size_t)(dot - a->key));
 		print_gpu(o, run, gpu);
-		free(gpu);
 	}
 }
 
@@ -111,11 +107,10 @@ void heading_of_run(struct out *o, const struct log_run *run, int64_t duration_n
 	print_tags(o, run);
 	print_gpus(o, run);
 	for (size_t i = 0; i < notes->count && i < MAX_NOTES_SHOWN; i++) {
-		char *note = note_describe(&notes->items[i]);
+		AUTO_FREE char *note = note_describe(&notes->items[i]);
 
 		out_styled(o, STYLE_DOUBTFUL, note);
 		out_char(o, '\n');
-		free(note);
 	}
 	if (notes->count > MAX_NOTES_SHOWN)
 		out_printf(o, "%zu more notes: see gpudump --info\n",
@@ -124,10 +119,10 @@ void heading_of_run(struct out *o, const struct log_run *run, int64_t duration_n
 
 void heading_of_group(struct out *o, const struct run_group *group)
 {
-	char *title = xasprintf("Mean of %zu run%s", group->runs, group->runs == 1 ? "" : "s");
+	AUTO_FREE char *title =
+		xasprintf("Mean of %zu run%s", group->runs, group->runs == 1 ? "" : "s");
 
 	out_styled(o, STYLE_BOLD, title);
-	free(title);
 	print_if_known(o, "  variant=", group->first.variant_tag);
 	print_if_known(o, "  workload=", group->workload);
 	out_char(o, '\n');

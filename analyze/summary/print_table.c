@@ -59,14 +59,13 @@ static void print_results(struct summary_table *s, const struct summary_row *fir
 		if (row->sort != ROW_OF_RESULT)
 			continue;
 
-		char *result =
+		AUTO_FREE char *result =
 			xasprintf("%s %s", row->stream,
 				  quantity_format(text, row->figures[ROW_MEAN], row->unit, DIGITS));
 		bool wraps = width + text_width(result) > SCREEN_WIDTH;
 		out_text(s->out, !width ? "" : wraps ? "\n" : "   ");
 		width = (wraps ? 0 : width) + text_width(result) + 3;
 		out_plain_text(s->out, result);
-		free(result);
 	}
 	out_text(s->out, width ? "\n" : "");
 }
@@ -146,7 +145,7 @@ static int compare_interest(const void *left, const void *right)
 	const struct summary_row *a = *(const struct summary_row *const *)left,
 				 *b = *(const struct summary_row *const *)right;
 
-	return interest(a) != interest(b) ? interest(a) - interest(b) : (a > b) - (a < b);
+	return interest(a) != interest(b) ? interest(a) - interest(b) : COMPARE(a, b);
 }
 
 static void add_phase_row(struct summary_table *s, struct table *t, const struct summary_row *first,

@@ -8,11 +8,9 @@
 /* A total gets a note if interpolating at its edges could have misplaced over 5% of it. */
 #define BLUR_DIVISOR 20
 
-const char *rows_text(struct rows *rows, const char *text)
+static const char *rows_text(struct rows *rows, const char *text)
 {
-	size_t index = names_add(&rows->texts, text ? text : "");
-
-	return rows->texts.items[index].text;
+	return names_intern(&rows->texts, text ? text : "");
 }
 
 struct summary_row *rows_add(struct rows *rows, struct summary_row row)
@@ -30,15 +28,9 @@ struct summary_row *rows_add(struct rows *rows, struct summary_row row)
 
 void rows_note(struct rows *rows, struct summary_row *row, const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	char *text = xvasprintf(fmt, args),
-	     *all = xasprintf("%s%s%s", row->note, *row->note ? "; " : "", text);
-	va_end(args);
+	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt),
+		       *all = xasprintf("%s%s%s", row->note, *row->note ? "; " : "", text);
 	row->note = rows_text(rows, all);
-	free(all);
-	free(text);
 }
 
 void rows_clear(struct rows *rows)
@@ -123,7 +115,7 @@ static void add_number_row(const struct row_builder *b, uint32_t id)
 {
 	const struct stream *s = b->f->run->streams.items[id];
 	const struct tally *t = b->scope->tallies.items[id];
-	char *unit = stream_mean_unit(s), *total_unit = stream_total_unit(s);
+	AUTO_FREE char *unit = stream_mean_unit(s), *total_unit = stream_total_unit(s);
 	struct summary_row *row =
 		add_row(b, stream_is_cumulative(s) ? ROW_OF_COUNTER : ROW_OF_GAUGE, s->name, unit);
 
@@ -137,8 +129,6 @@ static void add_number_row(const struct row_builder *b, uint32_t id)
 	row->figures[ROW_P95] = tally_percentile(t, 95);
 	row->figures[ROW_TOTAL] = scope_figure(b->f, b->scope, id, FIGURE_TOTAL);
 	note_doubts(b, row, id);
-	free(unit);
-	free(total_unit);
 }
 
 static void add_state_rows(const struct row_builder *b, uint32_t id)
@@ -153,9 +143,9 @@ static void add_state_rows(const struct row_builder *b, uint32_t id)
 		if (!time_ns && (double)state != lone_state)
 			continue;
 
-		char *name = xasprintf("%s=%s", s->name, run_state_name(b->f->run, id, state));
+		AUTO_FREE char *name =
+			xasprintf("%s=%s", s->name, run_state_name(b->f->run, id, state));
 		struct summary_row *row = add_row(b, ROW_OF_STATE, name, "%");
-		free(name);
 		row->state_of = rows_text(b->rows, s->name);
 		row->total_unit = rows_text(b->rows, "s");
 		row->figures[ROW_READINGS] = (double)t->readings;

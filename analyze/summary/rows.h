@@ -46,7 +46,6 @@ struct rows {
 void rows_from_figures(struct rows *rows, const struct figures *f, struct selection *phases);
 /* Adds a row with copies of its strings. */
 struct summary_row *rows_add(struct rows *rows, struct summary_row row);
-const char *rows_text(struct rows *rows, const char *text);
 /* Appends to a row's note. */
 void rows_note(struct rows *rows, struct summary_row *row, const char *fmt, ...) PRINTF_LIKE(3);
 void rows_clear(struct rows *rows);

@@ -107,10 +107,9 @@ static void print_averages(struct summarizer *s)
 static void warn_of_notes(const struct summarizer *s)
 {
 	for (size_t i = 0; i < s->all_notes.count; i++) {
-		char *note = note_describe(&s->all_notes.items[i]);
+		AUTO_FREE char *note = note_describe(&s->all_notes.items[i]);
 
 		cli_warn("%s", note);
-		free(note);
 	}
 }
 

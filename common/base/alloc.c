@@ -1,7 +1,6 @@
 #include "common/base/alloc.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -51,12 +50,7 @@ char *xvasprintf(const char *fmt, va_list args)
 
 char *xasprintf(const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	char *text = xvasprintf(fmt, args);
-	va_end(args);
-	return text;
+	return FORMAT_ARGUMENTS(fmt);
 }
 
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
@@ -69,4 +63,20 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 	memset(memory + *capacity * size, 0, (grown - *capacity) * size);
 	*capacity = grown;
 	return memory;
+}
+
+void xappendf(char **text, const char *fmt, ...)
+{
+	AUTO_FREE char *more = FORMAT_ARGUMENTS(fmt);
+	size_t size = *text ? strlen(*text) : 0;
+
+	*text = xrealloc(*text, size + strlen(more) + 1, 1);
+	stpcpy(*text + size, more);
+}
+
+void array_free_all(void **items, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		free(items[i]);
+	free(items);
 }

@@ -8,10 +8,8 @@
 /* Ten years. Sums of a few such durations cannot overflow. */
 #define DURATION_MAX_NS (NS_PER_S * 86400 * 3653)
 
-/*
- * Reads "500us", "1.5s", "2m" or "1h" as a duration of zero or more. A bare number counts in
- * bare_unit_ns, and is wrong usage if that is 0. `what` names the option in the error.
- */
+/* Reads "500us", "1.5s", "2m" or "1h" as a duration of zero or more. A bare number counts in
+ * bare_unit_ns, and is wrong usage if that is 0. `what` names the option in the error. */
 int duration_parse(const char *what, const char *text, int64_t bare_unit_ns, int64_t *ns,
 		   struct error *err);
 /* The same, where zero makes no sense. */

@@ -65,6 +65,13 @@ size_t names_add_bytes(struct names *set, const void *key, size_t size)
 	return *slot - 1;
 }
 
+size_t names_addf(struct names *set, const char *fmt, ...)
+{
+	AUTO_FREE char *key = FORMAT_ARGUMENTS(fmt);
+
+	return names_add(set, key);
+}
+
 size_t names_find_bytes(const struct names *set, const void *key, size_t size)
 {
 	uint32_t slot = set->count ? *slot_of(set, key, size, hash_bytes(key, size)) : 0;

@@ -28,6 +28,8 @@ uint64_t hash_bytes(const void *data, size_t size);
 size_t names_add_bytes(struct names *set, const void *key, size_t size);
 /* The key's number, or NAMES_NONE. */
 size_t names_find_bytes(const struct names *set, const void *key, size_t size);
+/* The same as names_add(), for a key that is made of several parts. */
+size_t names_addf(struct names *set, const char *fmt, ...) PRINTF_LIKE(2);
 /* Frees everything and leaves an empty set. */
 void names_clear(struct names *set);
 

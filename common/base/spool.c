@@ -84,11 +84,10 @@ int spool_push(struct spool *s, const void *data, size_t size, struct error *err
 
 static void drop_first(struct spool *s)
 {
-	struct spool_entry *entry = s->first;
+	AUTO_FREE struct spool_entry *entry = s->first;
 
 	s->first = entry->next;
 	shared.memory_used -= sizeof(*entry) + entry->size;
-	free(entry);
 }
 
 int spool_pop(struct spool *s, struct bytes *out, struct error *err)

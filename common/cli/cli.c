@@ -24,11 +24,9 @@ static void say(const char *prefix, const char *fmt, va_list args)
 
 static void say(const char *prefix, const char *fmt, va_list args)
 {
-	char *text = xvasprintf(fmt, args), *plain = plain_text(text, true);
+	AUTO_FREE char *text = xvasprintf(fmt, args), *plain = plain_text(text, true);
 
 	fprintf(stderr, "%s: %s%s\n", tool_name, prefix, plain);
-	free(plain);
-	free(text);
 }
 
 void cli_say(const char *fmt, ...)
@@ -77,13 +75,13 @@ static void print_options(struct out *out, const struct cli_option *options)
 {
 	for (const struct cli_option *o = options; o->key; o++) {
 		char letter[] = { '-', (char)o->key, o->name ? ',' : '\0', ' ', '\0' };
-		char *spelling = xasprintf("%s%s%s%s%s", has_letter(o) ? letter : "    ",
-					   o->name ? "--" : "", o->name ? o->name : "",
-					   o->argument ? " " : "", o->argument ? o->argument : "");
+		AUTO_FREE char *spelling =
+			xasprintf("%s%s%s%s%s", has_letter(o) ? letter : "    ",
+				  o->name ? "--" : "", o->name ? o->name : "",
+				  o->argument ? " " : "", o->argument ? o->argument : "");
 
 		if (o->help)
 			out_printf(out, "  %-24s %s\n", spelling, o->help);
-		free(spelling);
 	}
 }
 
@@ -201,11 +199,9 @@ int cli_parse_double(const char *what, const char *text, double least, double mo
 int cli_parse_percent(const char *what, const char *text, double *percent, struct error *err)
 {
 	size_t size = strlen(text);
-	char *number = xstrndup(text, size - (size > 1 && text[size - 1] == '%'));
-	int rc = cli_parse_double(what, number, 0, 1e9, percent, err);
+	AUTO_FREE char *number = xstrndup(text, size - (size > 1 && text[size - 1] == '%'));
 
-	free(number);
-	return rc;
+	return cli_parse_double(what, number, 0, 1e9, percent, err);
 }
 
 int cli_parse_choice(const char *what, const char *text, const char *const *choices,

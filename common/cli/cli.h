@@ -34,10 +34,8 @@ struct cli {
 
 #define CLI_OPERAND 1
 
-/*
- * Returns the index of the first operand in argv, or -1. For --help and --version it prints and
- * exits.
- */
+/* Returns the index of the first operand in argv, or -1. For --help and --version it prints and
+ * exits. */
 int cli_parse(const struct cli *cli, void *options, int argc, char **argv, struct error *err);
 /* Prints the error, if there is one, and gives the exit status. */
 int cli_finish(const struct error *err);

@@ -51,10 +51,7 @@ char *event_choice_warning(const struct event_choice *c)
 		    (others && strlen(others) > MAX_LISTED_BYTES))
 			continue;
 
-		char *longer =
-			xasprintf("%s%s%s", others ? others : "", others ? ", " : "", shown(event));
-		free(others);
-		others = longer;
+		xappendf(&others, "%s%s", others ? ", " : "", shown(event));
 	}
 
 	char *warning = others ? xasprintf("using the samples of %s, and leaving out those of %s; "

@@ -238,10 +238,8 @@ static int peek(struct input *in, struct error *err)
 			continue;
 		if (!in->peeked.size || frame_is_recognized(in->peeked.data, in->peeked.size))
 			return 1;
-		/*
-		 * Only binary input can be a log with a damaged start, so text is not searched
-		 * further.
-		 */
+		/* Only binary input can be a log with a damaged start, so text is not searched
+		 * further. */
 		if (!got || in->peeked.size >= PEEK_SIZE ||
 		    !(in->is_file || memchr(in->peeked.data, 0, in->peeked.size)) ||
 		    (!in->is_file && memchr("\xff\xfe", in->peeked.data[0], 2)))
@@ -261,10 +259,8 @@ static int feed_from_pipe(struct input *in, struct error *err)
 	if (!in->feeder) {
 		ssize_t size = (ssize_t)in->peeked.size;
 
-		/*
-		 * If this child outlived us, it would keep gpuimport waiting for as long as the
-		 * pipe is open.
-		 */
+		/* If this child outlived us, it would keep gpuimport waiting for as long as the
+		 * pipe is open. */
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		if (getppid() != parent)
 			_exit(0);

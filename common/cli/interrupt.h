@@ -12,8 +12,6 @@ void interrupt_outlive(int fd);
 /* For a tool that would otherwise go on waiting: it asks interrupt_was_seen(), and finishes. */
 void interrupt_catch(void);
 bool interrupt_was_seen(void);
-/*
- * As read_some(). A SIGINT from kill(1) may not have reached the writer, so three seconds after one
- * the input counts as ended.
- */
+/* As read_some(). A SIGINT from kill(1) may not have reached the writer, so three seconds after one
+ * the input counts as ended. */
 ssize_t interrupt_read(int fd, void *data, size_t size);

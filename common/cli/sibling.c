@@ -13,10 +13,9 @@
 /* The caller frees it. */
 static char *find_program(const char *name)
 {
-	char *self = realpath("/proc/self/exe", NULL);
+	AUTO_FREE char *self = realpath("/proc/self/exe", NULL);
 	char *beside = self ? xasprintf("%s/%s", dirname(self), name) : NULL;
 
-	free(self);
 	if (beside && access(beside, X_OK) == 0)
 		return beside;
 	free(beside);

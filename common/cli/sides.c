@@ -63,9 +63,7 @@ size_t sides_of(const struct sides *s, size_t operand)
 
 void sides_free(struct sides *s)
 {
-	for (size_t i = 0; i < s->names.count; i++)
-		free(s->names.items[i]);
-	free(s->names.items);
+	ARRAY_FREE_ALL(s->names);
 	free(s->paths.items);
 	*s = (struct sides){ 0 };
 }

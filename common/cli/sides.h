@@ -15,10 +15,8 @@
 struct sides {
 	ARRAY(char *) paths;
 	size_t before_vs; /* how many paths; 0 without --vs */
-	/*
-	 * One for each side, all different: its first path, with "..." if it has more. There are
-	 * none for a single log, whose runs name their own variants.
-	 */
+	/* One for each side, all different: its first path, with "..." if it has more. There are
+	 * none for a single log, whose runs name their own variants. */
 	ARRAY(char *) names;
 };
 

@@ -101,10 +101,8 @@ static void ask_for_read(struct label_page *page, enum message_kind kind, int64_
 	wake_recorder();
 }
 
-/*
- * Waits briefly for a busy recorder, which beats losing the label. A stalled recorder is waited for
- * only once.
- */
+/* Waits briefly for a busy recorder, which beats losing the label. A stalled recorder is waited for
+ * only once. */
 static bool write_message(const struct label_link *link, struct message *message)
 {
 	int fd = link->fds[WELCOME_PIPE];

@@ -31,18 +31,15 @@ static int compare_rows(const void *left, const void *right, void *times)
 	const int64_t *times_ns = times;
 	size_t a = *(const size_t *)left, b = *(const size_t *)right;
 
-	if (times_ns[a] != times_ns[b])
-		return times_ns[a] < times_ns[b] ? -1 : 1;
-	return a < b ? -1 : a > b;
+	return COMPARE(times_ns[a], times_ns[b]) ?: COMPARE(a, b);
 }
 
 static void permute(void *items, size_t size, const size_t *order, size_t count)
 {
-	char *old = xmemdup(items, count * size);
+	AUTO_FREE char *old = xmemdup(items, count * size);
 
 	for (size_t i = 0; i < count; i++)
 		memcpy((char *)items + i * size, old + order[i] * size, size);
-	free(old);
 }
 
 void series_sort(struct series *s)
@@ -50,7 +47,7 @@ void series_sort(struct series *s)
 	if (!s->unsorted)
 		return;
 
-	size_t *order = xcalloc(s->count, sizeof(*order));
+	AUTO_FREE size_t *order = xcalloc(s->count, sizeof(*order));
 	for (size_t i = 0; i < s->count; i++)
 		order[i] = i;
 	qsort_r(order, s->count, sizeof(*order), compare_rows, s->times_ns);
@@ -58,7 +55,6 @@ void series_sort(struct series *s)
 	permute(s->marks, sizeof(*s->marks), order, s->count);
 	for (unsigned i = 0; i < s->width; i++)
 		permute(s->numbers[i], sizeof(struct number), order, s->count);
-	free(order);
 	s->unsorted = false;
 }
 

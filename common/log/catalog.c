@@ -121,10 +121,8 @@ static enum decode_result add_definition(struct catalog *c, uint64_t type, struc
 
 enum decode_result catalog_add_frame(struct catalog *c, struct cursor payload)
 {
-	/*
-	 * If definitions before this frame were lost, skip it, and wait for the writer to repeat
-	 * them.
-	 */
+	/* If definitions before this frame were lost, skip it, and wait for the writer to repeat
+	 * them. */
 	for (uint64_t index = cursor_uint(&payload);
 	     cursor_left(&payload) && index <= c->definitions; index++) {
 		uint64_t type = cursor_uint(&payload);
@@ -182,18 +180,13 @@ void catalog_clear(struct catalog *c)
 	for (size_t i = 0; i < c->run.attributes.count; i++)
 		free((char *)c->run.attributes.items[i].text);
 	for (size_t i = 0; i < c->run.streams.count; i++) {
-		struct run_stream *s = stream_of(&c->run, i);
+		AUTO_FREE struct run_stream *s = stream_of(&c->run, i);
 
-		for (size_t k = 0; k < s->states.count; k++)
-			free(s->states.items[k]);
-		free(s->states.items);
-		free(s);
+		ARRAY_FREE_ALL(s->states);
 	}
-	for (size_t i = 0; i < c->run.mappings.count; i++)
-		free((struct mapping *)c->run.mappings.items[i]);
+	ARRAY_FREE_ALL(c->run.mappings);
 	free(c->run.attributes.items);
 	free(c->run.streams.items);
-	free(c->run.mappings.items);
 	free(c->pending.items);
 	names_clear(&c->run.attribute_keys);
 	*c = (struct catalog){ 0 };

@@ -26,10 +26,8 @@ enum decode_result { DECODE_OK, DECODE_MALFORMED, DECODE_TOO_NEW };
 enum decode_result catalog_add_frame(struct catalog *c, struct cursor payload);
 /* Fills in an event for the next definition that is pending, if there is one. */
 bool catalog_next_definition(struct catalog *c, struct log_event *event);
-/*
- * Names a reading's state, and marks it if `losses` has risen since the stream's last. False if its
- * definitions were lost, or do not fit it.
- */
+/* Names a reading's state, and marks it if `losses` has risen since the stream's last. False if its
+ * definitions were lost, or do not fit it. */
 bool catalog_complete_reading(struct catalog *c, struct reading *r, unsigned width,
 			      uint32_t losses);
 /* Leaves an empty catalog. */

@@ -18,10 +18,8 @@ enum log_event_type {
 	LOG_NOTE,
 	LOG_CLOCKS,
 	LOG_SAMPLE,
-	/*
-	 * Everything earlier than time_ns has been given. It comes with each watermark and every
-	 * few thousand events, so it is the moment to finish rows.
-	 */
+	/* Everything earlier than time_ns has been given. It comes with each watermark and every
+	 * few thousand events, so it is the moment to finish rows. */
 	LOG_PROGRESS,
 	LOG_RUN_END, /* time_ns is the run's duration; it comes even if the run was cut short */
 	LOG_DAMAGE,  /* something was lost; reading goes on */

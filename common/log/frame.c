@@ -176,10 +176,8 @@ static int check_frame(struct frame_scanner *s, const char **cause, struct error
 	if (checksum(s->buffer.data + s->position + FRAME_HEADER_SIZE, size) == crc)
 		return 1;
 
-	/*
-	 * Another log may start inside a torn frame, so search it, but bound the checksum work to
-	 * stay linear.
-	 */
+	/* Another log may start inside a torn frame, so search it, but bound the checksum work to
+	 * stay linear. */
 	*cause = "checksum mismatch";
 	s->checked_in_vain += size;
 	if (s->checked_in_vain > 8 * (input_offset(s) + FRAME_MAX_PAYLOAD))

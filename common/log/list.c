@@ -18,9 +18,7 @@ static int compare_items(const void *left, const void *right)
 {
 	const struct list_item *a = left, *b = right;
 
-	if (a->time_ns != b->time_ns)
-		return a->time_ns < b->time_ns ? -1 : 1;
-	return a->offset < b->offset ? -1 : a->offset > b->offset;
+	return COMPARE(a->time_ns, b->time_ns) ?: COMPARE(a->offset, b->offset);
 }
 
 void list_encode(struct list *l, struct bytes *out)

@@ -59,10 +59,8 @@ enum stream_flag {
 struct stream {
 	const char *name;
 	const char *alias; /* the name as typed or imported, if that differs */
-	/*
-	 * The unit of reading x scale. For a counter it is the total's: "s", "J", or "" for a
-	 * count.
-	 */
+	/* The unit of reading x scale. For a counter it is the total's: "s", "J", or "" for a
+	 * count. */
 	const char *unit;
 	const char *caveat; /* what a reader of its figures should know, if anything */
 	enum stream_kind kind;

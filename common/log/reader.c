@@ -1,7 +1,9 @@
 #include "common/log/reader.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
+#include "common/base/io.h"
 #include "common/base/spool.h"
 #include "common/log/frame_decode.h"
 
@@ -42,6 +44,19 @@ struct log_reader *log_reader_new(const char *name, log_read_fn *read, void *con
 	r->scanner = (struct frame_scanner){ .name = name, .read = read, .context = context };
 	r->runs = runs_before;
 	return r;
+}
+
+static ssize_t read_temporary(void *fd, void *data, size_t size, struct error *err)
+{
+	ssize_t got = read_some((int)(intptr_t)fd, data, size);
+
+	return got < 0 ? error_errno(err, "cannot read back a temporary file") : got;
+}
+
+struct log_reader *log_reader_of_temporary(int fd)
+{
+	lseek(fd, 0, SEEK_SET);
+	return log_reader_new("a temporary file", read_temporary, (void *)(intptr_t)fd, 0);
 }
 
 void log_reader_skip_data(struct log_reader *r)

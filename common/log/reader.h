@@ -9,17 +9,15 @@ struct log_reader;
 /* `name` is for messages, and must outlive the reader. Runs count on from runs_before. */
 struct log_reader *log_reader_new(const char *name, log_read_fn *read, void *context,
 				  int runs_before);
+/* Reads a temporary file from its start. The descriptor stays the caller's. */
+struct log_reader *log_reader_of_temporary(int fd);
 /* For a quick first pass: gives only the runs' beginnings and ends, and what has no time. */
 void log_reader_skip_data(struct log_reader *r);
-/*
- * Several times faster, for what needs each stream in order but not the streams among one another:
- * a LOG_READING may bring the stream's `following` readings. Other events keep their place.
- */
+/* Several times faster, for what needs each stream in order but not the streams among one another:
+ * a LOG_READING may bring the stream's `following` readings. Other events keep their place. */
 void log_reader_read_in_bulk(struct log_reader *r);
-/*
- * Returns 1 with an event, 0 at the end, or -1. Empty input is a failure. If `read` failed between
- * two frames, it may be called again.
- */
+/* Returns 1 with an event, 0 at the end, or -1. Empty input is a failure. If `read` failed between
+ * two frames, it may be called again. */
 int log_next(struct log_reader *r, struct log_event *event, struct error *err);
 /* Has it skipped a record or frame of a later release? A copy of the log would lack that. */
 bool log_reader_met_unknown(const struct log_reader *r);

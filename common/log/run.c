@@ -9,10 +9,9 @@ static char *attribute_key(enum attribute_kind kind, const char *key)
 
 size_t run_set_attribute(struct log_run *run, struct attribute a)
 {
-	char *key = attribute_key(a.kind, a.key);
+	AUTO_FREE char *key = attribute_key(a.kind, a.key);
 	size_t index = names_add(&run->attribute_keys, key);
 
-	free(key);
 	if (index == run->attributes.count)
 		ARRAY_ADD(run->attributes)->text = NULL;
 	free((char *)run->attributes.items[index].text);
@@ -26,10 +25,9 @@ size_t run_set_attribute(struct log_run *run, struct attribute a)
 const struct attribute *run_attribute(const struct log_run *run, enum attribute_kind kind,
 				      const char *key)
 {
-	char *both = attribute_key(kind, key);
+	AUTO_FREE char *both = attribute_key(kind, key);
 	size_t index = names_find(&run->attribute_keys, both);
 
-	free(both);
 	return index == NAMES_NONE ? NULL : &run->attributes.items[index];
 }
 

@@ -24,8 +24,6 @@ static inline bool frame_has_name(const struct stack_frame *frame)
 const char *mapping_name(const struct mapping *mapping);
 /* False for the kernel, the vDSO and generated code, whose names cannot be had from a file. */
 bool mapping_is_file(const struct mapping *mapping);
-/*
- * The address to look up for frames[index]. A caller's is a return address, which may belong to
- * the next line or function, so it steps back into the call.
- */
+/* The address to look up for frames[index]. A caller's is a return address, which may belong to the
+ * next line or function, so it steps back into the call. */
 uint64_t frame_code_address(const struct log_run *run, const struct sample *sample, size_t index);

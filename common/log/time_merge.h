@@ -11,10 +11,8 @@
 
 #define BATCH_ROWS 256
 
-/*
- * Consecutive rows of the earliest block, with no other event between them. They are given one
- * stream at a time.
- */
+/* Consecutive rows of the earliest block, with no other event between them. They are given one
+ * stream at a time. */
 struct row_batch {
 	int rows, row;
 	int64_t times_ns[BATCH_ROWS], digits[BATCH_ROWS];

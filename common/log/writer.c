@@ -168,14 +168,9 @@ void log_set_tag(struct log_writer *w, const char *key, const char *value)
 
 void log_set_info(struct log_writer *w, const char *key, const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	char *text = xvasprintf(fmt, args);
-	va_end(args);
+	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt);
 	log_set_attribute(w,
 			  &(struct attribute){ .kind = ATTRIBUTE_INFO, .key = key, .text = text });
-	free(text);
 }
 
 void log_set_result(struct log_writer *w, const char *name, const char *unit, struct number value)
@@ -222,7 +217,7 @@ static int compare_series(const void *left, const void *right)
 	if (a->count != b->count)
 		return a->count < b->count ? -1 : 1;
 	int order = memcmp(a->times_ns, b->times_ns, a->count * sizeof(*a->times_ns));
-	return order ? order : a->stream < b->stream ? -1 : a->stream > b->stream;
+	return order ? order : COMPARE(a->stream, b->stream);
 }
 
 static void emit_blocks(struct log_writer *w)
@@ -235,16 +230,13 @@ static void emit_blocks(struct log_writer *w)
 		if (s->count) {
 			*ARRAY_ADD(w->waiting) = s;
 		} else if (s->capacity) {
-			/*
-			 * Free idle buffers, since a merge writes thousands of streams, each for a
-			 * short while.
-			 */
+			/* Free idle buffers, since a merge writes thousands of streams, each for a
+			 * short while. */
 			series_free(s);
 			*s = (struct series){ .stream = s->stream, .width = s->width };
 		}
 	}
-	if (w->waiting.count)
-		qsort(w->waiting.items, w->waiting.count, sizeof(struct series *), compare_series);
+	ARRAY_SORT(w->waiting, compare_series);
 
 	for (size_t first = 0, count; first < w->waiting.count; first += count) {
 		struct series **members = &w->waiting.items[first];

@@ -61,10 +61,9 @@ char *plain_text(const char *text, bool keep_newlines)
 
 void out_plain_text(struct out *o, const char *text)
 {
-	char *plain = plain_text(text, false);
+	AUTO_FREE char *plain = plain_text(text, false);
 
 	out_text(o, plain);
-	free(plain);
 }
 
 static size_t character_width(uint32_t code)
@@ -105,7 +104,7 @@ const char *csv_unguard(const char *text)
 
 void out_csv_text(struct out *o, const char *text)
 {
-	char *plain = o->is_terminal ? plain_text(text, false) : NULL;
+	AUTO_FREE char *plain = o->is_terminal ? plain_text(text, false) : NULL;
 	char *guarded = NULL;
 
 	if (plain)
@@ -116,14 +115,12 @@ void out_csv_text(struct out *o, const char *text)
 	/* Some spreadsheets split at semicolons and tabs too, which would expose a formula. */
 	size_t size = strlen(text);
 	if (strpbrk(text, ",;\"\t\r\n") || (size && (text[0] == ' ' || text[size - 1] == ' '))) {
-		char *quoted = xcalloc(size + 1, 2);
+		AUTO_FREE char *quoted = xcalloc(size + 1, 2);
 
 		out_bytes(o, quoted, csv_write(quoted, 2 * size + 2, text, size));
-		free(quoted);
 	} else {
 		out_bytes(o, text, size);
 	}
-	free(plain);
 	free(guarded);
 }
 
@@ -174,12 +171,11 @@ void out_xml_text(struct out *o, const char *text)
 
 void out_markdown_text(struct out *o, const char *text)
 {
-	char *plain = plain_text(text, false);
+	AUTO_FREE char *plain = plain_text(text, false);
 
 	for (const char *at = plain; *at; at++) {
 		if (strchr("\\`*_[]<>|&~$@#", *at))
 			out_char(o, '\\');
 		out_char(o, *at);
 	}
-	free(plain);
 }

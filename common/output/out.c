@@ -151,11 +151,6 @@ void out_bytes(struct out *o, const void *data, size_t size)
 
 void out_printf(struct out *o, const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	char *text = xvasprintf(fmt, args);
-	va_end(args);
+	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt);
 	out_text(o, text);
-	free(text);
 }

@@ -41,10 +41,8 @@ struct out {
  * until there is something to write.
  */
 struct out *out_open(const char *path, char *const *inputs, size_t input_count, struct error *err);
-/*
- * The same for a log, which is never written to a terminal. Give out_write_frame to
- * log_writer_new().
- */
+/* The same for a log, which is never written to a terminal. Give out_write_frame to
+ * log_writer_new(). */
 struct out *out_open_log(const char *path, char *const *inputs, size_t input_count,
 			 struct error *err);
 int out_write_frame(void *out, const void *data, size_t size, struct error *err);
@@ -52,10 +50,8 @@ int out_write_frame(void *out, const void *data, size_t size, struct error *err)
 /* Writes what is buffered; a failure shows later. */
 void out_drain(struct out *o);
 int out_flush(struct out *o, struct error *err);
-/*
- * Flushes and frees; accepts NULL. rc is the result of the work so far, and is returned unless the
- * output failed. After failed work, a file that has not been written yet is left alone.
- */
+/* Flushes and frees; accepts NULL. rc is the result of the work so far, and is returned unless the
+ * output failed. After failed work, a file that has not been written yet is left alone. */
 int out_close(struct out *o, int rc, struct error *err);
 
 void out_bytes(struct out *o, const void *data, size_t size);

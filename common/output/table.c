@@ -7,13 +7,8 @@
 
 void table_cell(struct table *t, enum style style, const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	char *text = xvasprintf(fmt, args);
-	va_end(args);
+	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt);
 	*ARRAY_ADD(t->cells) = (struct table_cell){ plain_text(text, false), style };
-	free(text);
 }
 
 void table_clear(struct table *t)
@@ -109,11 +104,10 @@ static void print_markdown_row(const struct table *t, struct out *o, const size_
 static void print_rows(struct table *t, struct out *o,
 		       void (*print)(const struct table *, struct out *, const size_t *, size_t))
 {
-	size_t *widths = measure(t);
+	AUTO_FREE size_t *widths = measure(t);
 
 	for (size_t row = 0; t->cells.count && row * t->column_count <= t->cells.count; row++)
 		print(t, o, widths, row);
-	free(widths);
 	table_clear(t);
 }
 

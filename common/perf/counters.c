@@ -9,10 +9,8 @@
 struct group_member {
 	int fd;
 	size_t event;
-	/*
-	 * On a hybrid CPU a thread's events are enabled on all core types at once, so only the
-	 * first adds its time enabled.
-	 */
+	/* On a hybrid CPU a thread's events are enabled on all core types at once, so only the
+	 * first adds its time enabled. */
 	bool adds_enabled;
 	bool starts_on_exec;
 };
@@ -257,10 +255,8 @@ void perf_counters_close(struct perf_counters *c)
 	free(c);
 }
 
-/*
- * Groups start last to first, and stop and are read first to last. So the part of a hybrid event
- * that gives the time enabled has the shortest one, and a full count never looks partial.
- */
+/* Groups start last to first, and stop and are read first to last. So the part of a hybrid event
+ * that gives the time enabled has the shortest one, and a full count never looks partial. */
 int perf_counters_enable(struct perf_counters *c)
 {
 	size_t leader = c->member_count;

@@ -34,10 +34,8 @@ struct perf_count {
 	enum perf_count_state state;
 };
 
-/*
- * Opens the events, disabled. It may change their names and on_some_cores, and keeps no pointer to
- * them. Threads that have ended are passed over. Returns NULL, with errno, on failure.
- */
+/* Opens the events, disabled. It may change their names and on_some_cores, and keeps no pointer to
+ * them. Threads that have ended are passed over. Returns NULL, with errno, on failure. */
 struct perf_counters *perf_counters_open(struct perf_events *events,
 					 const struct perf_target *target, struct error *err);
 /* Accepts NULL. */

@@ -85,10 +85,8 @@ static char *next_term(char **list, char **value)
 	return strsep(value, "=");
 }
 
-/*
- * Applies a named event's terms. Terms that the user typed win, and one whose value is "?" must be
- * typed.
- */
+/* Applies a named event's terms. Terms that the user typed win, and one whose value is "?" must be
+ * typed. */
 static int apply_named(const struct terms *t, const char *name, char *list, struct error *err)
 {
 	const struct perf_pmu *pmu = &t->encoding->pmu;

@@ -132,30 +132,24 @@ const char *run_set_workload_name(struct run_set *set, const struct run_identity
 	const char *workload = run->workload_tag ? run->workload_tag : "";
 	const char *variant = set->sides_hold_variants && run->variant_tag ? run->variant_tag : "";
 	const char *rank = set->ranks.count > 1 && run->rank ? run->rank : "";
-	char *text = xasprintf("%s%s%s%s%s%s", variant, *variant && *workload ? "," : "", workload,
-			       *rank && (*variant || *workload) ? "," : "",
-			       *rank ? TAG_RANK "=" : "", rank);
-	const char *name = names_intern(&set->texts, text);
+	AUTO_FREE char *text = xasprintf("%s%s%s%s%s%s", variant, *variant && *workload ? "," : "",
+					 workload, *rank && (*variant || *workload) ? "," : "",
+					 *rank ? TAG_RANK "=" : "", rank);
 
-	free(text);
-	return name;
+	return names_intern(&set->texts, text);
 }
 
 static int by_display_order(const void *a, const void *b)
 {
 	const struct named_run *x = a, *y = b;
 
-	if (x->order.run != y->order.run)
-		return x->order.run < y->order.run ? -1 : 1;
-	if (x->order.index != y->order.index)
-		return x->order.index < y->order.index ? -1 : 1;
-	return (x->run > y->run) - (x->run < y->run);
+	return COMPARE(x->order.run, y->order.run) ?: COMPARE(x->order.index, y->order.index) ?: COMPARE(x->run, y->run);
 }
 
 static void number_runs(struct naming *n, bool by_variant)
 {
 	struct run_set *set = n->set;
-	struct named_run *named = xcalloc(set->runs.count, sizeof(*named));
+	AUTO_FREE struct named_run *named = xcalloc(set->runs.count, sizeof(*named));
 
 	for (size_t i = 0; i < set->runs.count; i++) {
 		const struct run_identity *run = &set->runs.items[i];
@@ -176,7 +170,6 @@ static void number_runs(struct naming *n, bool by_variant)
 		else
 			run->workload = names_add(&set->workloads, named[i].name);
 	}
-	free(named);
 }
 
 void run_set_arrange(struct run_set *set, const struct sides *sides)

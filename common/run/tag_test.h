@@ -25,10 +25,8 @@ int tag_tests_add(struct tag_tests *tests, const char *what, const char *text, s
 void tag_tests_add_key(struct tag_tests *tests, const char *key);
 void tag_tests_free(struct tag_tests *tests);
 
-/*
- * Two numbers compare as numbers, and a glob equals what it matches. A missing value (NULL) passes
- * only != .
- */
+/* Two numbers compare as numbers, and a glob equals what it matches. A missing value (NULL) passes
+ * only != . */
 bool tag_test_passes(const struct tag_test *test, const char *value);
 bool tag_test_passes_run(const struct tag_test *test, const struct log_run *run);
 /* NULL if the sample has no such tag. */

@@ -184,9 +184,7 @@ void visits_clear(struct visits *v)
 	v->ended = NULL;
 	visits_end_ranges(v, 0);
 	visits_end_phase(v, 0);
-	for (size_t i = 0; i < v->main_tracks.count; i++)
-		free(v->main_tracks.items[i]);
-	free(v->main_tracks.items);
+	ARRAY_FREE_ALL(v->main_tracks);
 	free(v->newest.items);
 	names_clear(&v->processes);
 	names_clear(&v->list_keys);

@@ -18,7 +18,7 @@ static int by_target(const void *a, const void *b)
 {
 	double x = **(const double *const *)a, y = **(const double *const *)b;
 
-	return (x > y) - (x < y);
+	return COMPARE(x, y);
 }
 
 static struct side side_of(const double *values, size_t count)
@@ -106,7 +106,7 @@ static double p_of_no_change(const double *changes)
 static void draw_changes(const struct two_samples *s, bool relative, uint64_t seed, double *changes)
 {
 	struct side x = side_of(s->x, s->x_count), y = side_of(s->y, s->y_count);
-	uint32_t *times_drawn = xcalloc(x.count + y.count, sizeof(*times_drawn));
+	AUTO_FREE uint32_t *times_drawn = xcalloc(x.count + y.count, sizeof(*times_drawn));
 	struct random r = { seed };
 
 	for (size_t i = 0; i < BOOTSTRAP_DRAWS; i++) {
@@ -118,7 +118,6 @@ static void draw_changes(const struct two_samples *s, bool relative, uint64_t se
 			draw(&r, times_drawn, y.count);
 		changes[i] = change_between(from, median_of_draw(&y, times_drawn), relative);
 	}
-	free(times_drawn);
 	free(x.sorted);
 	free(y.sorted);
 }
@@ -132,12 +131,11 @@ struct change bootstrap_medians(const struct two_samples *s, bool relative, uint
 	if (s->x_count < least || s->y_count < least)
 		return c;
 
-	double *changes = xcalloc(BOOTSTRAP_DRAWS, sizeof(*changes));
+	AUTO_FREE double *changes = xcalloc(BOOTSTRAP_DRAWS, sizeof(*changes));
 
 	draw_changes(s, relative, seed, changes);
 	c.p_value = p_of_no_change(changes);
 	c.low = quantile_of_draws(changes, SIGNIFICANCE / 2);
 	c.high = quantile_of_draws(changes, 1 - SIGNIFICANCE / 2);
-	free(changes);
 	return c;
 }

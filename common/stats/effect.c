@@ -34,7 +34,7 @@ static double log_ratio(double to, double from)
 static struct change rank_log_ratios(const struct two_samples *s, double x_median)
 {
 	size_t count = s->y_count + (s->paired ? 0 : s->x_count);
-	double *logs = xcalloc(count, sizeof(*logs));
+	AUTO_FREE double *logs = xcalloc(count, sizeof(*logs));
 
 	for (size_t i = 0; i < s->y_count; i++)
 		logs[i] = log_ratio(s->y[i], s->paired ? s->x[i] : x_median);
@@ -46,7 +46,6 @@ static struct change rank_log_ratios(const struct two_samples *s, double x_media
 				    : hodges_lehmann_unpaired(logs + s->y_count, s->x_count, logs,
 							      s->y_count, resolution);
 
-	free(logs);
 	return (struct change){ expm1(c.estimate), expm1(c.low), expm1(c.high), c.p_value };
 }
 
@@ -58,14 +57,13 @@ static struct change rank_differences(const struct two_samples *s)
 	if (!s->paired)
 		return hodges_lehmann_unpaired(s->x, s->x_count, s->y, s->y_count, resolution);
 
-	double *differences = xcalloc(s->y_count, sizeof(*differences));
+	AUTO_FREE double *differences = xcalloc(s->y_count, sizeof(*differences));
 
 	for (size_t i = 0; i < s->y_count; i++)
 		differences[i] = s->y[i] - s->x[i];
 
 	struct change c = hodges_lehmann_paired(differences, s->y_count, resolution);
 
-	free(differences);
 	return c;
 }
 

@@ -27,10 +27,8 @@ static uint64_t guess_lower_place(const struct pairwise *p)
 	return (uint64_t)fmax(1, count / 2 - NORMAL_975 * sqrt(variance) + 0.5);
 }
 
-/*
- * The test changes only at a pairwise value, so this is the first such value just above which it
- * stops rejecting. Tests are dear: the search gallops out from a guess, and skips equal values.
- */
+/* The test changes only at a pairwise value, so this is the first such value just above which it
+ * stops rejecting. Tests are dear: the search gallops out from a guess, and skips equal values. */
 static double lower_end(const struct pairwise *p, double resolution)
 {
 	uint64_t rejected = 0, accepted = pairwise_count(p), k = guess_lower_place(p);

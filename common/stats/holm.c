@@ -8,12 +8,12 @@ static int by_target(const void *a, const void *b)
 {
 	double x = **(double *const *)a, y = **(double *const *)b;
 
-	return (x > y) - (x < y);
+	return COMPARE(x, y);
 }
 
 void holm_adjust(double *p_values, size_t count)
 {
-	double **order = xcalloc(count, sizeof(*order));
+	AUTO_FREE double **order = xcalloc(count, sizeof(*order));
 	size_t tests = 0;
 	double highest = 0;
 
@@ -25,5 +25,4 @@ void holm_adjust(double *p_values, size_t count)
 		highest = fmax(highest, fmin(1, *order[i] * (double)(tests - i)));
 		*order[i] = highest;
 	}
-	free(order);
 }

@@ -4,10 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/*
- * Every y[j] - x[i]; or, if x is NULL, the Walsh averages: every (y[i] + y[j]) / 2 with i <= j.
- * The lists are in rising order.
- */
+/* Every y[j] - x[i]; or, if x is NULL, the Walsh averages: every (y[i] + y[j]) / 2 with i <= j. The
+ * lists are in rising order. */
 struct pairwise {
 	const double *x, *y;
 	size_t x_count, y_count;

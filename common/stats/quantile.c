@@ -8,7 +8,7 @@ static int by_value(const void *a, const void *b)
 {
 	double x = *(const double *)a, y = *(const double *)b;
 
-	return (x > y) - (x < y);
+	return COMPARE(x, y);
 }
 
 void doubles_sort(double *values, size_t count)
@@ -41,16 +41,15 @@ double quantile_of_sorted(const double *sorted, size_t count, double share)
 
 double median_of(const double *values, size_t count)
 {
-	double *sorted = doubles_sorted_copy(values, count);
+	AUTO_FREE double *sorted = doubles_sorted_copy(values, count);
 	double median = quantile_of_sorted(sorted, count, 0.5);
 
-	free(sorted);
 	return median;
 }
 
 struct description describe_values(const double *values, size_t count)
 {
-	double *sorted = doubles_sorted_copy(values, count);
+	AUTO_FREE double *sorted = doubles_sorted_copy(values, count);
 	struct description d = {
 		.median = quantile_of_sorted(sorted, count, 0.5),
 		.min = quantile_of_sorted(sorted, count, 0),
@@ -65,6 +64,5 @@ struct description describe_values(const double *values, size_t count)
 	}
 	d.mean = d.median + offset;
 	d.mad_pct = d.median != 0 ? 100 * median_of(sorted, count) / fabs(d.median) : NAN;
-	free(sorted);
 	return d;
 }

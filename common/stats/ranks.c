@@ -15,7 +15,7 @@ static int by_value(const void *a, const void *b)
 {
 	double x = ((const struct ranked *)a)->value, y = ((const struct ranked *)b)->value;
 
-	return (x > y) - (x < y);
+	return COMPARE(x, y);
 }
 
 static void assign_scores(struct ranked *items, size_t count, double resolution)
@@ -81,10 +81,8 @@ static double share_of_subsets(const struct ranked *items, size_t count, size_t 
 	return ldexp(sum_and_free(ways, 0, most + 1), -(int)count);
 }
 
-/*
- * The same among the subsets of `size` items. Row j of the table counts the ways to pick j items by
- * how far their sum exceeds that of the j lowest, which keeps the rows short.
- */
+/* The same among the subsets of `size` items. Row j of the table counts the ways to pick j items by
+ * how far their sum exceeds that of the j lowest, which keeps the rows short. */
 static double share_of_subsets_sized(const struct ranked *items, size_t count, size_t size,
 				     size_t most)
 {
@@ -156,10 +154,9 @@ static double rank_sum_chance(const struct pairwise *p, struct ranked *items, do
 
 double ranks_chance_above(const struct pairwise *p, double shift, double resolution)
 {
-	struct ranked *items = xcalloc(p->x_count + p->y_count, sizeof(*items));
+	AUTO_FREE struct ranked *items = xcalloc(p->x_count + p->y_count, sizeof(*items));
 	double chance = p->x ? rank_sum_chance(p, items, shift, resolution)
 			     : signed_rank_chance(p, items, shift, resolution);
 
-	free(items);
 	return chance;
 }

@@ -12,10 +12,8 @@ struct change {
 	double p_value;
 };
 
-/*
- * The same if the interval lies within the tolerance, which is in the change's unit; else higher or
- * lower if the change is significant; else inconclusive.
- */
+/* The same if the interval lies within the tolerance, which is in the change's unit; else higher or
+ * lower if the change is significant; else inconclusive. */
 enum verdict verdict_of(const struct change *c, double tolerance);
 /* As the CSV has it. */
 const char *verdict_name(enum verdict verdict);

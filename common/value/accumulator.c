@@ -223,10 +223,8 @@ static void add_mass(struct tally *t, const struct piece *p)
 	}
 	t->covered_ns += length_ns;
 	if (s->flags & SPAN_REPEAT) {
-		/*
-		 * Several readings share one stamp, so their increase is added to the rate that
-		 * follows.
-		 */
+		/* Several readings share one stamp, so their increase is added to the rate that
+		 * follows. */
 		t->group.mass += p->mass;
 		t->hold = p->is_first && p->mass != 0 ? INFINITY : t->hold;
 	}

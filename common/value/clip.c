@@ -266,10 +266,8 @@ static void read_counter(struct cutter *c, const struct reading *r)
 			enter(c, w);
 		put(c, w, *r);
 	} else if (w && c->meter.stream->form == FORM_MULTIPLEXED) {
-		/*
-		 * This reading has no span yet, and would look like a reset after the window's
-		 * first reading.
-		 */
+		/* This reading has no span yet, and would look like a reset after the window's
+		 * first reading. */
 		put(c, w, missing_at(r, r->time_ns, MISSING_NOT_COUNTED));
 	}
 }

@@ -3,10 +3,8 @@
 
 #include "common/value/reading_spans.h"
 
-/*
- * Segments come in time order. A state's segment holds the state's number, and a lone reading's has
- * no length.
- */
+/* Segments come in time order. A state's segment holds the state's number, and a lone reading's has
+ * no length. */
 struct segment {
 	int64_t from_ns, to_ns;
 	double first, last;

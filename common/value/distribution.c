@@ -95,13 +95,13 @@ static int compare_values(const void *left, const void *right)
 {
 	const struct weighted *a = left, *b = right;
 
-	return (a->value > b->value) - (a->value < b->value);
+	return COMPARE(a->value, b->value);
 }
 
 double distribution_quantile(const struct distribution *d, double share)
 {
 	size_t count = d->bucketed ? d->capacity : d->count;
-	struct weighted *sorted = xmemdup(d->items, count * sizeof(*sorted));
+	AUTO_FREE struct weighted *sorted = xmemdup(d->items, count * sizeof(*sorted));
 	double all = 0, below = 0, value = NAN;
 
 	qsort(sorted, count, sizeof(*sorted), compare_values);
@@ -111,6 +111,5 @@ double distribution_quantile(const struct distribution *d, double share)
 		below += sorted[i].weight;
 		value = sorted[i].value;
 	}
-	free(sorted);
 	return value;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/alloc.h"
+
 void period_add(struct period *p, int64_t stamp_ns)
 {
 	size_t at = p->count;
@@ -20,7 +22,7 @@ static int compare_ns(const void *left, const void *right)
 {
 	int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
 
-	return (a > b) - (a < b);
+	return COMPARE(a, b);
 }
 
 int64_t period_ns(const struct period *p)

@@ -96,10 +96,8 @@ static int64_t longest_reach_ns(const struct meter *m)
 	return m->stream->period_ns + m->stream->period_ns / 2;
 }
 
-/*
- * Where the time covered by such a reading starts: at the run's start, if that is about one period
- * ago.
- */
+/* Where the time covered by such a reading starts: at the run's start, if that is about one period
+ * ago. */
 static int64_t reach_back(const struct meter *m, int64_t time_ns)
 {
 	if (!m->has_last && time_ns <= longest_reach_ns(m))

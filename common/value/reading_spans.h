@@ -9,10 +9,8 @@
 
 struct meter_rules {
 	int64_t max_gap_ns; /* 0 for each stream's default: ten periods, at least 100 ms */
-	/*
-	 * Spread a counter's or amount's increase over a gap, as totals need. Time is then not
-	 * settled until the gap ends, so leave it off for a live view of means.
-	 */
+	/* Spread a counter's or amount's increase over a gap, as totals need. Time is then not
+	 * settled until the gap ends, so leave it off for a live view of means. */
 	bool count_gaps;
 };
 

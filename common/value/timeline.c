@@ -88,10 +88,8 @@ int timeline_end(struct timeline *tl, int64_t end_ns, struct error *err)
 	return timeline_check(tl, err);
 }
 
-/*
- * The part of its span's increase that falls in this piece. The last piece gets the remainder, so
- * rounding loses nothing.
- */
+/* The part of its span's increase that falls in this piece. The last piece gets the remainder, so
+ * rounding loses nothing. */
 static double take_mass(struct track *track, const struct piece *p)
 {
 	const struct span *s = p->span;

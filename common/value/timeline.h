@@ -37,10 +37,8 @@ int timeline_check(const struct timeline *tl, struct error *err);
  */
 void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
 		   struct tally *const *tallies, size_t count);
-/*
- * A quick way to FIGURE_LINEAR at from_ns, for a level that is between two readings then: it takes
- * the stretch, and gives the value. Otherwise it takes nothing, and returns false.
- */
+/* A quick way to FIGURE_LINEAR at from_ns, for a level that is between two readings then: it takes
+ * the stretch, and gives the value. Otherwise it takes nothing, and returns false. */
 bool timeline_take_linear(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
 			  double *value);
 /*

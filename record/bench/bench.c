@@ -16,14 +16,8 @@ int bench_interrupted(struct bench *b, struct error *err)
 
 int bench_fail(const struct matrix_cell *cell, struct error *err, const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	char *cause = xvasprintf(fmt, args), *title = cell_title(cell);
-	va_end(args);
+	AUTO_FREE char *cause = FORMAT_ARGUMENTS(fmt), *title = cell_title(cell);
 	error_set(err, STATUS_FAILED, "%s: %s", title, cause);
-	free(title);
-	free(cause);
 	return -1;
 }
 

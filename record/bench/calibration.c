@@ -8,10 +8,8 @@
 #define MAX_GROWTH 10
 /* Noise may keep the time from ever settling. */
 #define MAX_NEAR_TRIALS 5
-/*
- * If the wall time exceeds the target by this factor, the reported time cannot be that of the
- * iterations.
- */
+/* If the wall time exceeds the target by this factor, the reported time cannot be that of the
+ * iterations. */
 #define MAX_WALL_TARGETS 50
 
 /* What the count should be multiplied by. Start-up does not grow with it, and so is left out. */

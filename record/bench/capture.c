@@ -66,15 +66,13 @@ char *capture_text(const struct capture *c, off_t start, size_t most)
 char *capture_tail(const struct capture *c)
 {
 	bool is_cut = c->size > TAIL_BYTES;
-	char *text = capture_text(c, is_cut ? c->size - TAIL_BYTES : 0, TAIL_BYTES);
+	AUTO_FREE char *text = capture_text(c, is_cut ? c->size - TAIL_BYTES : 0, TAIL_BYTES);
 	size_t size = strlen(text);
 
 	while (size && text[size - 1] == '\n')
 		size--;
 
-	char *tail = xasprintf("%s%.*s", is_cut ? "..." : "", (int)size, text);
-	free(text);
-	return tail;
+	return xasprintf("%s%.*s", is_cut ? "..." : "", (int)size, text);
 }
 
 void capture_copy(const struct capture *c, int to_fd)
@@ -90,15 +88,11 @@ void capture_copy(const struct capture *c, int to_fd)
 static char *excerpt(const struct capture *c, off_t line_start, off_t place)
 {
 	off_t start = place - line_start > CONTEXT_BYTES ? place - CONTEXT_BYTES : line_start;
-	char *text = capture_text(c, start, (size_t)2 * CONTEXT_BYTES);
+	AUTO_FREE char *text = capture_text(c, start, (size_t)2 * CONTEXT_BYTES);
 	size_t size = strcspn(text, "\n");
-	char *shown = start >= c->size
-			      ? xstrdup("(nothing)")
-			      : xasprintf("%s%.*s%s", start > line_start ? "..." : "", (int)size,
-					  text, place == c->size ? " (the end)" : "");
-
-	free(text);
-	return shown;
+	return start >= c->size ? xstrdup("(nothing)")
+				: xasprintf("%s%.*s%s", start > line_start ? "..." : "", (int)size,
+					    text, place == c->size ? " (the end)" : "");
 }
 
 struct difference capture_compare(const struct capture *a, const struct capture *b)

@@ -39,13 +39,12 @@ static int run_shell(struct bench *b, const struct matrix_cell *cell, enum hook 
 		rc = await_hook(b, err);
 	}
 	if (rc == 0) {
-		char *what = xasprintf("%s %.300s", hook_option(hook), command);
+		AUTO_FREE char *what = xasprintf("%s %.300s", hook_option(hook), command);
 
 		/* A check such as cmp or a test runner explains itself on its standard output. */
 		capture_measure(&errors);
 		rc = bench_check_outcome(b, cell, what, launcher_wait(b->hook_launcher),
 					 output && !errors.size ? output : &errors, err);
-		free(what);
 	}
 	capture_close(&errors);
 	return rc;
@@ -53,11 +52,9 @@ static int run_shell(struct bench *b, const struct matrix_cell *cell, enum hook 
 
 int hook_run(struct bench *b, const struct matrix_cell *cell, enum hook hook, struct error *err)
 {
-	char *command = matrix_hook(&b->matrix, cell, &b->options->hooks[hook]);
-	int rc = command ? run_shell(b, cell, hook, command, NULL, err) : 0;
+	AUTO_FREE char *command = matrix_hook(&b->matrix, cell, &b->options->hooks[hook]);
 
-	free(command);
-	return rc;
+	return command ? run_shell(b, cell, hook, command, NULL, err) : 0;
 }
 
 int hook_run_for_workload(struct bench *b, size_t workload_index, enum hook hook, struct error *err)
@@ -67,12 +64,12 @@ int hook_run_for_workload(struct bench *b, size_t workload_index, enum hook hook
 	int rc = 0;
 
 	for (size_t i = 0; i < b->matrix.variant_count && rc == 0; i++) {
-		char *command = matrix_hook(&b->matrix, &cells[i], &b->options->hooks[hook]);
+		AUTO_FREE char *command =
+			matrix_hook(&b->matrix, &cells[i], &b->options->hooks[hook]);
 		size_t known = done.count;
 
 		if (command && names_add(&done, command) == known)
 			rc = run_shell(b, &cells[i], hook, command, NULL, err);
-		free(command);
 	}
 	names_clear(&done);
 	return rc;
@@ -84,9 +81,8 @@ static int run_check(struct bench *b, struct matrix_cell *cell, struct capture *
 	if (capture_reset(output, err) < 0)
 		return -1;
 
-	char *command = matrix_hook(&b->matrix, cell, &b->options->hooks[HOOK_CHECK]);
+	AUTO_FREE char *command = matrix_hook(&b->matrix, cell, &b->options->hooks[HOOK_CHECK]);
 	int rc = run_shell(b, cell, HOOK_CHECK, command, output, err);
-	free(command);
 	capture_measure(output);
 	if (b->options->show_output)
 		capture_copy(output, bench_shown_fd(b));

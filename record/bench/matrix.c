@@ -45,10 +45,9 @@ static char *fill(const struct matrix *m, const struct matrix_cell *cell, const 
 
 	number_format(iterations, number_from_int(cell->workload->iterations));
 
-	struct template_binding *bindings = bind_names(m, cell, iterations, program);
-	char *filled = template_fill_command(text, bindings);
-	free(bindings);
-	return filled;
+	AUTO_FREE struct template_binding *bindings = bind_names(m, cell, iterations, program);
+
+	return template_fill_command(text, bindings);
 }
 
 char *matrix_command(const struct matrix *m, const struct matrix_cell *cell)
@@ -61,12 +60,11 @@ char *matrix_hook(const struct matrix *m, const struct matrix_cell *cell, const 
 	if (!hooks->list.count)
 		return NULL;
 
-	char *command = matrix_command(m, cell);
+	AUTO_FREE char *command = matrix_command(m, cell);
 	struct command_words words = command_split(command);
 	char *hook =
 		fill(m, cell, for_variant(hooks, cell->variant_index), command_program(&words));
 	command_words_free(&words);
-	free(command);
 	return hook;
 }
 
@@ -155,7 +153,7 @@ static int name_variants(struct matrix *m, struct error *err)
 
 	for (size_t i = 0; i < m->variant_count && rc == 0; i++) {
 		bool is_users;
-		char *name = name_variant(m, i, &is_users);
+		AUTO_FREE char *name = name_variant(m, i, &is_users);
 
 		m->variants[i] = xstrdup(name);
 		if (is_users && (!*name || names_find(&taken, name) != NAMES_NONE))
@@ -165,7 +163,6 @@ static int name_variants(struct matrix *m, struct error *err)
 			free(m->variants[i]);
 			m->variants[i] = xasprintf("%s #%d", name, copy);
 		}
-		free(name);
 	}
 	names_clear(&taken);
 	return rc;
@@ -216,7 +213,7 @@ static int read_commands(struct matrix *m, struct error *err)
 	int rc = 0;
 
 	for (size_t i = 0; i < m->variant_count * m->workload_count && rc == 0; i++) {
-		char *command = matrix_command(m, &m->cells[i]);
+		AUTO_FREE char *command = matrix_command(m, &m->cells[i]);
 		struct command_words c = command_split(command);
 		bool for_shell = c.needs_shell && !m->options->no_shell;
 
@@ -226,7 +223,6 @@ static int read_commands(struct matrix *m, struct error *err)
 		else if (c.has_open_quote && !for_shell)
 			rc = error_set(err, STATUS_USAGE, "a quote is not closed in: %s", command);
 		command_words_free(&c);
-		free(command);
 	}
 	return rc;
 }
@@ -239,36 +235,30 @@ static void say(void (*warn)(const char *text), char *text)
 
 static bool differs_between_variants(const struct matrix *m, const struct texts *texts)
 {
-	char *first = matrix_hook(m, m->cells, texts);
+	AUTO_FREE char *first = matrix_hook(m, m->cells, texts);
 	bool differs = false;
 
 	for (size_t i = 1; first && i < m->variant_count; i++) {
-		char *other = matrix_hook(m, &m->cells[i], texts);
+		AUTO_FREE char *other = matrix_hook(m, &m->cells[i], texts);
 
 		differs |= strcmp(first, other) != 0;
-		free(other);
 	}
-	free(first);
 	return differs;
 }
 
-/*
- * Warns of arguments that are allowed, but are probably a mistake that would give a plausible wrong
- * answer.
- */
+/* Warns of arguments that are allowed, but are probably a mistake that would give a plausible wrong
+ * answer. */
 static void warn_of_slips(const struct matrix *m, void (*warn)(const char *text))
 {
 	const struct bench_options *o = m->options;
-	struct template_binding *bindings = bind_names(m, m->cells, "", NULL);
+	AUTO_FREE struct template_binding *bindings = bind_names(m, m->cells, "", NULL);
 
 	for (size_t i = 0; i < o->commands.list.count; i++) {
-		char *name = template_unbound(o->commands.list.items[i], bindings);
+		AUTO_FREE char *name = template_unbound(o->commands.list.items[i], bindings);
 
 		if (name)
 			say(warn, xasprintf("no -L gives {%s}, so it stays as it is", name));
-		free(name);
 	}
-	free(bindings);
 	for (size_t i = 0; i < o->parameters.count; i++) {
 		const char *name = o->parameters.items[i].name;
 		bool is_used = any_uses(&o->commands, name);

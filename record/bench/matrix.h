@@ -43,10 +43,8 @@ static inline struct matrix_cell *matrix_cells(const struct matrix *m, size_t wo
 const char *matrix_value(const struct matrix *m, const struct matrix_cell *cell, size_t parameter);
 /* The caller frees these. */
 char *matrix_command(const struct matrix *m, const struct matrix_cell *cell);
-/*
- * Gives the hook's command with {variant} and {program} filled in too. There may be one command for
- * all variants, one for each, or none, which gives NULL.
- */
+/* Gives the hook's command with {variant} and {program} filled in too. There may be one command for
+ * all variants, one for each, or none, which gives NULL. */
 char *matrix_hook(const struct matrix *m, const struct matrix_cell *cell,
 		  const struct texts *hooks);
 /* As in "variant 'new' on workload size=1k". */

@@ -341,9 +341,7 @@ void bench_options_free(struct bench_options *o)
 	for (size_t i = 0; i < o->parameters.count; i++) {
 		struct parameter *p = &o->parameters.items[i];
 
-		for (size_t k = 0; k < p->values.count; k++)
-			free(p->values.items[k]);
-		free(p->values.items);
+		ARRAY_FREE_ALL(p->values);
 	}
 	for (int i = 0; i < HOOK_COUNT; i++)
 		free(o->hooks[i].list.items);

@@ -46,16 +46,13 @@ void progress_draw(struct progress *p, const char *doing, const char *workload)
 	if (!p->is_shown || (p->drawn_ns && clock_ns(CLOCK_MONOTONIC) - p->drawn_ns < REDRAW_NS))
 		return;
 
-	char *left = time_left(p), *name = plain_text(workload, false);
-	char *line = xasprintf(ERASE "[%-*.*s] %" PRIu64 "/%" PRIu64 "%s: %s %s", BAR_WIDTH,
-			       (int)(p->done_runs * BAR_WIDTH / p->total_runs), BAR, p->done_runs,
-			       p->total_runs, left, doing, name);
+	AUTO_FREE char *left = time_left(p), *name = plain_text(workload, false);
+	AUTO_FREE char *line = xasprintf(ERASE "[%-*.*s] %" PRIu64 "/%" PRIu64 "%s: %s %s",
+					 BAR_WIDTH, (int)(p->done_runs * BAR_WIDTH / p->total_runs),
+					 BAR, p->done_runs, p->total_runs, left, doing, name);
 	fit_to_terminal(line + strlen(ERASE));
 	write_all(STDERR_FILENO, line, strlen(line));
 	p->drawn_ns = clock_ns(CLOCK_MONOTONIC);
-	free(line);
-	free(name);
-	free(left);
 }
 
 void progress_count_run(struct progress *p, int64_t took_ns)

@@ -56,26 +56,24 @@ static void read_governor(struct bench_provenance *c, const char *root)
 	while (c->options->cpu_list && !CPU_ISSET(cpu, &c->options->cpus))
 		cpu++;
 
-	char *path =
+	AUTO_FREE char *path =
 		xasprintf("%s/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", root, cpu);
 	if (text_read_at(AT_FDCWD, path, c->governor, TEXT_SIZE) <= 0)
 		snprintf(c->governor, TEXT_SIZE, "none");
 	c->governor[strcspn(c->governor, "\n")] = '\0';
-	free(path);
 }
 
 struct bench_provenance *bench_provenance_open(const struct bench_options *o)
 {
 	struct bench_provenance *c = xcalloc(1, sizeof(*c));
 	const char *root = o->record.root ? o->record.root : "";
-	char *loadavg = xasprintf("%s/proc/loadavg", root);
+	AUTO_FREE char *loadavg = xasprintf("%s/proc/loadavg", root);
 
 	c->options = o;
 	c->arguments = words_join(o->argv + 1);
 	if (getrandom(&c->id, sizeof(c->id), GRND_NONBLOCK) != sizeof(c->id))
 		c->id = (uint64_t)clock_ns(CLOCK_REALTIME);
 	c->loadavg_fd = open(loadavg, O_RDONLY | O_CLOEXEC);
-	free(loadavg);
 	format_now(c->start);
 	read_load(c, c->load_before);
 	read_governor(c, root);
@@ -183,9 +181,8 @@ void bench_provenance_put(struct bench_provenance *c, const char *program_path,
 	put_known(log, "program", program_path);
 	put_known(log, "program.sha256", hash_of(c, program_path));
 	for (size_t i = 0; i < o->hashed_files.list.count; i++) {
-		char *key = xasprintf("sha256.%s", o->hashed_files.list.items[i]);
+		AUTO_FREE char *key = xasprintf("sha256.%s", o->hashed_files.list.items[i]);
 
 		put_known(log, key, hash_of(c, o->hashed_files.list.items[i]));
-		free(key);
 	}
 }

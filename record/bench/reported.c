@@ -51,10 +51,8 @@ static bool is_not_finite(const char *word, size_t size)
 	return false;
 }
 
-/*
- * Jansson would refuse a 64-bit checksum or round it, and then two that differ could agree. So the
- * numbers pass through it as strings.
- */
+/* Jansson would refuse a 64-bit checksum or round it, and then two that differ could agree. So the
+ * numbers pass through it as strings. */
 static char *quote_numerals(const char *line)
 {
 	struct bytes out = { 0 };
@@ -142,15 +140,13 @@ static int add_numbers(struct reported *r, const char *name, json_t *json, int d
 static int add_member(struct reported *r, const char *parent, const char *key, json_t *value,
 		      int depth, struct error *err)
 {
-	char *name = xasprintf("%s%s%s", parent, depth ? "." : "", key);
-	int rc = depth == MAX_DEPTH || strlen(name) > MAX_NAME_BYTES
-			 ? error_set(err, STATUS_FAILED,
-				     "it is over the limit of %d levels, or of %d bytes in a name",
-				     MAX_DEPTH, MAX_NAME_BYTES)
-			 : add_numbers(r, name, value, depth + 1, err);
+	AUTO_FREE char *name = xasprintf("%s%s%s", parent, depth ? "." : "", key);
 
-	free(name);
-	return rc;
+	return depth == MAX_DEPTH || strlen(name) > MAX_NAME_BYTES
+		       ? error_set(err, STATUS_FAILED,
+				   "it is over the limit of %d levels, or of %d bytes in a name",
+				   MAX_DEPTH, MAX_NAME_BYTES)
+		       : add_numbers(r, name, value, depth + 1, err);
 }
 
 int reported_parse(struct reported *r, const char *line, struct error *err)
@@ -159,10 +155,9 @@ int reported_parse(struct reported *r, const char *line, struct error *err)
 	if (line[strspn(line, BLANKS)] != '{')
 		return 0;
 
-	char *quoted = quote_numerals(line);
+	AUTO_FREE char *quoted = quote_numerals(line);
 	json_error_t problem;
 	json_t *object = json_loads(quoted, JSON_REJECT_DUPLICATES, &problem);
-	free(quoted);
 	if (!object) {
 		const char *near = strstr(problem.text, " near ");
 

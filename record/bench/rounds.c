@@ -126,11 +126,11 @@ static void warn_of_doubts(const struct bench *b)
 	if (b->runs_with_leftovers)
 		b->warn("commands left processes running, which were ended; their work is not in the times");
 	if (b->failed_runs) {
-		char *text = xasprintf("%" PRIu64 " of %" PRIu64 " runs had a non-zero exit status",
-				       b->failed_runs, b->saved_runs);
+		AUTO_FREE char *text =
+			xasprintf("%" PRIu64 " of %" PRIu64 " runs had a non-zero exit status",
+				  b->failed_runs, b->saved_runs);
 
 		b->warn(text);
-		free(text);
 	}
 }
 
@@ -145,10 +145,8 @@ int bench_run(struct bench *b, struct error *err)
 	window_warn_of_keys(b);
 	b->progress->total_runs = (uint64_t)(b->options->rounds + b->options->warmups) *
 				  m->variant_count * m->workload_count;
-	/*
-	 * Where no workload depends on a setup, a check that fails does so before any time is
-	 * spent.
-	 */
+	/* Where no workload depends on a setup, a check that fails does so before any time is
+	 * spent. */
 	for (size_t i = 0; i < m->workload_count && rc == 0 && !has_setup(b); i++)
 		rc = make_ready(b, i, err);
 	for (size_t i = 0; i < m->workload_count && rc == 0; i++)
@@ -183,19 +181,16 @@ static int open_destination(struct bench *b, struct error *err)
 	for (size_t i = 0; i < o->hashed_files.list.count; i++)
 		*ARRAY_ADD(inputs) = xstrdup(o->hashed_files.list.items[i]);
 	for (size_t i = 0; i < b->matrix.variant_count; i++) {
-		char *command = matrix_command(&b->matrix, &b->matrix.cells[i]);
+		AUTO_FREE char *command = matrix_command(&b->matrix, &b->matrix.cells[i]);
 		struct command_words words = command_split(command);
 
 		*ARRAY_ADD(inputs) = xstrdup(command_program(&words));
 		command_words_free(&words);
-		free(command);
 	}
 
 	int rc = destination_open(&b->destination, "gpubench", &o->record, inputs.items,
 				  inputs.count, err);
-	for (size_t i = 0; i < inputs.count; i++)
-		free(inputs.items[i]);
-	free(inputs.items);
+	ARRAY_FREE_ALL(inputs);
 	return rc;
 }
 

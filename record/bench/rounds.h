@@ -6,8 +6,6 @@
 /* Set the first three members, and zero the rest. */
 int bench_open(struct bench *b, struct error *err);
 int bench_run(struct bench *b, struct error *err);
-/*
- * As out_close(). The outcome stays readable, and the caller frees `evidence` and the destination's
- * path.
- */
+/* As out_close(). The outcome stays readable, and the caller frees `evidence` and the destination's
+ * path. */
 int bench_close(struct bench *b, int rc, struct error *err);

@@ -25,7 +25,7 @@ int same_output_check_outputs(const char *option, const struct matrix_cell *firs
 static int read_report(struct bench *b, const struct matrix_cell *cell, struct error *err)
 {
 	off_t start = b->output.size > REPORTED_MAX_BYTES ? b->output.size - REPORTED_MAX_BYTES : 0;
-	char *text = capture_text(&b->output, start, REPORTED_MAX_BYTES);
+	AUTO_FREE char *text = capture_text(&b->output, start, REPORTED_MAX_BYTES);
 	const char *line = reported_last_line(text);
 	int found = start && line == text
 			    ? error_set(err, STATUS_FAILED, "it is over the limit of 1 MiB")
@@ -33,7 +33,6 @@ static int read_report(struct bench *b, const struct matrix_cell *cell, struct e
 
 	if (found > 0)
 		b->output.size = start + (line - text);
-	free(text);
 	return found < 0 ? bench_fail(cell, err, "--report: its last line is no report: %s",
 				      err->text)
 			 : found;

@@ -196,7 +196,5 @@ const char *command_program(const struct command_words *c)
 
 void command_words_free(struct command_words *c)
 {
-	for (size_t i = 0; i < c->words.count; i++)
-		free(c->words.items[i]);
-	free(c->words.items);
+	ARRAY_FREE_ALL(c->words);
 }

@@ -15,10 +15,8 @@ size_t template_name_size(const char *text);
 bool template_uses(const char *text, const char *name);
 /* The first {name} outside quotes that has no binding, or NULL. The caller frees it. */
 char *template_unbound(const char *command, const struct template_binding *bindings);
-/*
- * The caller frees these. In a command, a value is quoted to suit its place, so that a shell takes
- * it as it is; {name:raw} is not. Other braces stay, and so does ${name}.
- */
+/* The caller frees these. In a command, a value is quoted to suit its place, so that a shell takes
+ * it as it is; {name:raw} is not. Other braces stay, and so does ${name}. */
 char *template_fill_command(const char *command, const struct template_binding *bindings);
 char *template_fill_text(const char *text, const struct template_binding *bindings);
 

@@ -77,10 +77,9 @@ static void describe_trial(struct bench *b, const struct trial *t)
 	tag_number(b->log, TAG_ROUND, t->round);
 	tag_number(b->log, TAG_POSITION, t->position);
 	for (size_t i = 0; i < o->parameters.count; i++) {
-		char *key = xasprintf("parameter.%s", o->parameters.items[i].name);
+		AUTO_FREE char *key = xasprintf("parameter.%s", o->parameters.items[i].name);
 
 		log_set_tag(b->log, key, matrix_value(&b->matrix, cell, i));
-		free(key);
 	}
 	log_set_info(b->log, INFO_VARIANT_INDEX, "%zu", cell->variant_index);
 	log_set_info(b->log, INFO_WORKLOAD_INDEX, "%zu", cell->workload_index);
@@ -125,10 +124,9 @@ static int record_command(struct bench *b, struct trial *t, const char *command,
 
 static void save_printed(struct bench *b, const char *key, const struct capture *printed)
 {
-	char *text = capture_text(printed, 0, LOG_MAX_TEXT);
+	AUTO_FREE char *text = capture_text(printed, 0, LOG_MAX_TEXT);
 
 	log_set_info(b->log, key, "%s", text);
-	free(text);
 	if (printed->size > LOG_MAX_TEXT)
 		log_put_note(
 			b->log,
@@ -213,7 +211,7 @@ int trial_run(struct bench *b, struct trial *t, struct error *err)
 	if (hook_run(b, t->cell, HOOK_PREPARE, err) < 0)
 		return -1;
 
-	char *command = matrix_command(&b->matrix, t->cell);
+	AUTO_FREE char *command = matrix_command(&b->matrix, t->cell);
 	int rc = hold_command(b, t->cell, command, err);
 	if (rc == 0) {
 		if (record_command(b, t, command, err) < 0 || judge(b, t, command, err) < 0 ||
@@ -222,6 +220,5 @@ int trial_run(struct bench *b, struct trial *t, struct error *err)
 		session_detach(b->session);
 		spool_clear(&b->frames);
 	}
-	free(command);
 	return rc < 0 ? -1 : hook_run(b, t->cell, HOOK_CONCLUDE, err);
 }

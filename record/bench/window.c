@@ -72,8 +72,10 @@ static int hold_hook(struct window *w, enum hook hook, const char *command, int 
 	free(w->what);
 	w->what = xasprintf("%s %.300s", hook_option(hook), command);
 
-	char *pid = xasprintf("GPUBENCH_PID=%d", (int)launcher_tree_root(b->launcher).pid);
-	char *script = xasprintf("%s%s", handshake_fd < 0 ? "" : HANDSHAKE_PROLOGUE, command);
+	AUTO_FREE char *pid =
+		xasprintf("GPUBENCH_PID=%d", (int)launcher_tree_root(b->launcher).pid);
+	AUTO_FREE char *script =
+		xasprintf("%s%s", handshake_fd < 0 ? "" : HANDSHAKE_PROLOGUE, command);
 
 	for (char *const *variable = session_environment(b->session); *variable; variable++)
 		*ARRAY_ADD(environment) = *variable;
@@ -88,8 +90,6 @@ static int hold_hook(struct window *w, enum hook hook, const char *command, int 
 	int rc = launcher_hold(b->driver_launcher, &launch, w->err) < 0 ? -1 : 0;
 
 	free(environment.items);
-	free(script);
-	free(pid);
 	return rc;
 }
 
@@ -181,13 +181,11 @@ static int await_gpudrive(struct window *w, const char *command)
 /* Leaves the driver, if there is one, so that only let_driver_go() is left to do. */
 static int set_up_driver(struct window *w)
 {
-	char *command = hook_command(w, HOOK_DRIVER);
-	int rc = !command		  ? 0
-		 : runs_gpudrive(command) ? await_gpudrive(w, command)
-					  : hold_hook(w, HOOK_DRIVER, command, -1);
+	AUTO_FREE char *command = hook_command(w, HOOK_DRIVER);
 
-	free(command);
-	return rc;
+	return !command			? 0
+	       : runs_gpudrive(command) ? await_gpudrive(w, command)
+					: hold_hook(w, HOOK_DRIVER, command, -1);
 }
 
 static void let_driver_go(const struct window *w)
@@ -198,15 +196,13 @@ static void let_driver_go(const struct window *w)
 		launcher_release(w->bench->driver_launcher);
 }
 
-/*
- * Passes on a driver's warning, such as that it fell behind its script, which changes this run's
- * load.
- */
+/* Passes on a driver's warning, such as that it fell behind its script, which changes this run's
+ * load. */
 static void pass_on_driver_warning(struct window *w)
 {
 	capture_measure(&w->errors);
 
-	char *printed = w->errors.size ? capture_tail(&w->errors) : xstrdup("");
+	AUTO_FREE char *printed = w->errors.size ? capture_tail(&w->errors) : xstrdup("");
 	char *warning = strstr(printed, DRIVER_TOOL ": warning: ");
 
 	if (warning) {
@@ -215,7 +211,6 @@ static void pass_on_driver_warning(struct window *w)
 			     &(struct note){ w->trial->outcome.wall_ns, NOTE_WARNING, 0, warning });
 		w->bench->warn(warning);
 	}
-	free(printed);
 }
 
 static int measure(struct window *w, const char *command)
@@ -306,7 +301,7 @@ void window_put_results(struct bench *b, const struct trial *t)
 {
 	struct primary p = { 0 };
 	char lead_in_s[NUMBER_TEXT_SIZE];
-	char *driver = matrix_hook(&b->matrix, t->cell, &b->options->hooks[HOOK_DRIVER]);
+	AUTO_FREE char *driver = matrix_hook(&b->matrix, t->cell, &b->options->hooks[HOOK_DRIVER]);
 
 	/*
 	 * There is no `cpu` or `max_rss`, because the kernel's figures would include the lead-in.
@@ -321,7 +316,6 @@ void window_put_results(struct bench *b, const struct trial *t)
 	if (p.gpus || p.other)
 		log_set_info(b->log, INFO_PRIMARY_METRIC, "%s", p.gpus ? p.gpus : p.other);
 	free(p.gpus);
-	free(driver);
 }
 
 void window_warn_of_keys(const struct bench *b)

@@ -27,10 +27,8 @@ int backlog_add_text(struct backlog *b, int64_t stamp_ns, bool is_label, const c
 		     struct error *err);
 
 typedef void backlog_reading_fn(void *context, const struct held_reading *r);
-/*
- * Empties it: the texts go to the log, and then the readings to `put`. The watermark follows them
- * as closely as their order allows, but stays at or before until_ns.
- */
+/* Empties it: the texts go to the log, and then the readings to `put`. The watermark follows them
+ * as closely as their order allows, but stays at or before until_ns. */
 int backlog_write(struct backlog *b, struct log_writer *log, int64_t origin_ns, int64_t until_ns,
 		  backlog_reading_fn *put, void *context, struct error *err);
 void backlog_free(struct backlog *b);

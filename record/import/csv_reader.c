@@ -52,10 +52,8 @@ bool csv_reader_detect(const struct head *head, csv_header_fn *is_header)
 	return csv_reader_find(head, &(struct csv_layout){ .is_header = is_header });
 }
 
-/*
- * A spreadsheet in a decimal-comma locale saves a stamp that has a point as text, so stamps prove
- * nothing about the decimal mark.
- */
+/* A spreadsheet in a decimal-comma locale saves a stamp that has a point as text, so stamps prove
+ * nothing about the decimal mark. */
 static char proven_mark(const struct csv_reader *s, const struct parsed_cell *cell)
 {
 	bool is_stamp =

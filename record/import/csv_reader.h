@@ -13,10 +13,8 @@ typedef bool csv_header_fn(const struct text_row *row);
 
 #define CSV_READER_SEPARATORS ",;\t|"
 
-/*
- * Where a table lies in its text. A format sets the first three members, and csv_reader_find() the
- * next two.
- */
+/* Where a table lies in its text. A format sets the first three members, and csv_reader_find() the
+ * next two. */
 struct csv_layout {
 	csv_header_fn *is_header;
 	const char *separators; /* those to try; NULL for CSV_READER_SEPARATORS */

@@ -257,10 +257,8 @@ int64_t calendar_local_stamp(struct calendar *c, int64_t civil_ns)
 	if (c->quarter != civil_s / QUARTER_S + 1) {
 		c->quarter = civil_s / QUARTER_S + 1;
 		tzset();
-		/*
-		 * Tries the UTC offsets of a day before and a day after, and keeps those that give
-		 * this local time.
-		 */
+		/* Tries the UTC offsets of a day before and a day after, and keeps those that give
+		 * this local time. */
 		int64_t before_s = local_offset_s(civil_s - DAY_S);
 		int64_t after_s = local_offset_s(civil_s + DAY_S);
 		c->offsets_s[0] =
@@ -271,10 +269,8 @@ int64_t calendar_local_stamp(struct calendar *c, int64_t civil_ns)
 
 	int64_t first_ns = civil_ns - c->offsets_s[0] * NS_PER_S;
 	int64_t second_ns = civil_ns - c->offsets_s[1] * NS_PER_S;
-	/*
-	 * In the hour that repeats when summer time ends, choose the reading that does not step far
-	 * back in time.
-	 */
+	/* In the hour that repeats when summer time ends, choose the reading that does not step far
+	 * back in time. */
 	c->last_ns = c->has_last && first_ns < c->last_ns - 60 * NS_PER_S ? second_ns : first_ns;
 	c->has_last = true;
 	return c->last_ns;

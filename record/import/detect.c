@@ -8,15 +8,11 @@
 /* The caller frees it. */
 static char *format_names(void)
 {
-	struct bytes names = { 0 };
+	char *names = NULL;
 
-	for (const struct import_format *const *f = import_formats; *f; f++) {
-		if (names.size)
-			bytes_add(&names, ", ", 2);
-		bytes_add(&names, (*f)->name, strlen((*f)->name));
-	}
-	bytes_add(&names, "", 1);
-	return (char *)names.data;
+	for (const struct import_format *const *f = import_formats; *f; f++)
+		xappendf(&names, "%s%s", names ? ", " : "", (*f)->name);
+	return names;
 }
 
 const struct import_format *import_format_named(const char *name, struct error *err)
@@ -25,9 +21,8 @@ const struct import_format *import_format_named(const char *name, struct error *
 		if (!strcmp(name, (*f)->name))
 			return *f;
 
-	char *names = format_names();
+	AUTO_FREE char *names = format_names();
 	error_set(err, STATUS_USAGE, "there is no format '%s'; the formats are %s", name, names);
-	free(names);
 	return NULL;
 }
 
@@ -91,10 +86,9 @@ static int search_to_end(struct import *im, struct error *err)
 			"no samples in it: it is not a log, perf script's text or folded "
 			"stacks, and has no line such as [TAG] pc=0x4011d0");
 
-	char *names = format_names();
+	AUTO_FREE char *names = format_names();
 	import_fail(im, 0, err, "unknown format; its first line is '%.120s%s'. The formats are %s",
 		    first, strlen(first) > 120 ? "..." : "", names);
-	free(names);
 	return -1;
 }
 

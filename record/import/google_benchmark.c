@@ -20,11 +20,9 @@ static const char *text_member(const json_t *object, const char *key)
 
 static bool has_name(const struct benchmark_file *f, const char *stem, const char *ending)
 {
-	char *name = xasprintf("%s%s", stem, ending);
-	bool found = names_find(&f->names, name) != NAMES_NONE;
+	AUTO_FREE char *name = xasprintf("%s%s", stem, ending);
 
-	free(name);
-	return found;
+	return names_find(&f->names, name) != NAMES_NONE;
 }
 
 /*
@@ -45,12 +43,10 @@ static bool is_aggregate(const struct benchmark_file *f, const json_t *row, cons
 	if (!is_one_of(ending, endings) || has_name(f, name, "_mean"))
 		return false;
 
-	char *stem = xstrndup(name, (size_t)(ending - name));
-	bool found = has_name(f, stem, "_mean") &&
-		     (has_name(f, stem, "") || has_name(f, stem, "_stddev"));
+	AUTO_FREE char *stem = xstrndup(name, (size_t)(ending - name));
 
-	free(stem);
-	return found;
+	return has_name(f, stem, "_mean") &&
+	       (has_name(f, stem, "") || has_name(f, stem, "_stddev"));
 }
 
 static int put_time(struct benchmark_file *f, const json_t *row, const char *key,
@@ -92,14 +88,13 @@ static void put_counters(struct benchmark_file *f, json_t *row)
 			continue;
 
 		bool is_taken = !strcmp(key, RESULT_WALL) || !strcmp(key, RESULT_CPU);
-		char *name = xasprintf("%s%s", is_taken ? "counter." : "", key);
+		AUTO_FREE char *name = xasprintf("%s%s", is_taken ? "counter." : "", key);
 
 		log_set_result(f->im->log, name,
 			       !strcmp(key, "bytes_per_second")	  ? "B/s"
 			       : !strcmp(key, "items_per_second") ? "/s"
 								  : "",
 			       value);
-		free(name);
 	}
 }
 

@@ -36,11 +36,11 @@ static size_t add_workload(struct hyperfine_file *f, json_t *parameters)
 
 	json_object_foreach(parameters, key, value)
 	{
-		char *pair = xasprintf("%s%s=%s", text.size ? "," : "", key,
-				       parameter_text(value) ? parameter_text(value) : "");
+		AUTO_FREE char *pair =
+			xasprintf("%s%s=%s", text.size ? "," : "", key,
+				  parameter_text(value) ? parameter_text(value) : "");
 
 		bytes_add(&text, pair, strlen(pair));
-		free(pair);
 	}
 	bytes_add(&text, "", 1);
 
@@ -50,10 +50,8 @@ static size_t add_workload(struct hyperfine_file *f, json_t *parameters)
 	return workload;
 }
 
-/*
- * Several commands with -L or -P make a matrix. This puts its entries in the order command by
- * command, and gives how many commands there are; or 0 if it is no matrix.
- */
+/* Several commands with -L or -P make a matrix. This puts its entries in the order command by
+ * command, and gives how many commands there are; or 0 if it is no matrix. */
 static size_t arrange_matrix(struct hyperfine_file *f)
 {
 	size_t workloads = f->workloads.count, commands = workloads ? f->count / workloads : 0;
@@ -61,7 +59,7 @@ static size_t arrange_matrix(struct hyperfine_file *f)
 	if (workloads < 2 || commands < 2 || commands * workloads != f->count)
 		return 0;
 
-	struct hyperfine_entry *arranged = xcalloc(f->count, sizeof(*arranged));
+	AUTO_FREE struct hyperfine_entry *arranged = xcalloc(f->count, sizeof(*arranged));
 	size_t *filled = xcalloc(workloads, sizeof(*filled)), i = 0;
 
 	for (; i < f->count && filled[f->entries[i].workload] < commands; i++) {
@@ -71,7 +69,6 @@ static size_t arrange_matrix(struct hyperfine_file *f)
 	}
 	if (i == f->count)
 		memcpy(f->entries, arranged, f->count * sizeof(*arranged));
-	free(arranged);
 	free(filled);
 	return i == f->count ? commands : 0;
 }
@@ -143,10 +140,7 @@ static const char *add_variant(struct hyperfine_file *f, const char *name)
 	size_t known = f->variants.count;
 
 	if (names_add(&f->variants, name) < known) {
-		char *numbered = xasprintf("%s#%zu", name, known + 1);
-
-		names_add(&f->variants, numbered);
-		free(numbered);
+		names_addf(&f->variants, "%s#%zu", name, known + 1);
 	}
 	return f->variants.items[f->variants.count - 1].text;
 }
@@ -181,10 +175,8 @@ static bool put_measurement(struct log_writer *log, json_t *run)
 	return true;
 }
 
-/*
- * Version 1 has CPU times only as means, and its memory_usage_byte is the peak of all commands so
- * far, so neither is a result of the run.
- */
+/* Version 1 has CPU times only as means, and its memory_usage_byte is the peak of all commands so
+ * far, so neither is a result of the run. */
 static bool put_results(struct log_writer *log, const struct hyperfine_entry *e, json_t *run,
 			size_t index)
 {
@@ -232,10 +224,9 @@ static int put_entries(struct hyperfine_file *f, struct error *err)
 
 	for (size_t first = 0; first < f->count && !rc; first += per_command) {
 		struct hyperfine_entry *entries = f->entries + first;
-		char *template = find_template(entries, per_command);
+		AUTO_FREE char *template = find_template(entries, per_command);
 		const char *variant = add_variant(f, template ? template : entries->name);
 
-		free(template);
 		for (size_t i = 0; i < per_command && !rc; i++)
 			rc = put_runs(f, &entries[i], variant,
 				      per_command > 1 ? f->workloads.items[i].text : NULL, err);

@@ -9,12 +9,10 @@ static char *placed_text(const struct import *im, uint64_t line, const char *fmt
 
 static char *placed_text(const struct import *im, uint64_t line, const char *fmt, va_list args)
 {
-	char *cause = xvasprintf(fmt, args);
-	char *text = line ? xasprintf("%s: line %" PRIu64 ": %s", im->name, line, cause)
-			  : xasprintf("%s: %s", im->name, cause);
+	AUTO_FREE char *cause = xvasprintf(fmt, args);
 
-	free(cause);
-	return text;
+	return line ? xasprintf("%s: line %" PRIu64 ": %s", im->name, line, cause)
+		    : xasprintf("%s: %s", im->name, cause);
 }
 
 void import_warn(struct import *im, uint64_t line, const char *fmt, ...)
@@ -22,11 +20,10 @@ void import_warn(struct import *im, uint64_t line, const char *fmt, ...)
 	va_list args;
 
 	va_start(args, fmt);
-	char *text = placed_text(im, line, fmt, args);
+	AUTO_FREE char *text = placed_text(im, line, fmt, args);
 	va_end(args);
 	if (im->options->warn)
 		im->options->warn(text);
-	free(text);
 }
 
 int import_fail(struct import *im, uint64_t line, struct error *err, const char *fmt, ...)
@@ -34,23 +31,18 @@ int import_fail(struct import *im, uint64_t line, struct error *err, const char 
 	va_list args;
 
 	va_start(args, fmt);
-	char *text = placed_text(im, line, fmt, args);
+	AUTO_FREE char *text = placed_text(im, line, fmt, args);
 	va_end(args);
 	error_set(err, STATUS_FAILED, "%s", text);
-	free(text);
 	return -1;
 }
 
 void import_skip(struct import *im, uint64_t line, const char *fmt, ...)
 {
-	va_list args;
-
 	if (im->skipped.count++ && line >= im->skipped.first_line)
 		return;
 	free(im->skipped.first_cause);
-	va_start(args, fmt);
-	im->skipped.first_cause = xvasprintf(fmt, args);
-	va_end(args);
+	im->skipped.first_cause = FORMAT_ARGUMENTS(fmt);
 	im->skipped.first_line = line;
 }
 

@@ -14,15 +14,11 @@ struct import_format {
 	const char *name;  /* for --from and the info import.format */
 	const char *about; /* a few words */
 	bool holds_samples;
-	/*
-	 * Is this its start? On a pipe it is asked again whenever the head has grown, so weak
-	 * evidence should wait for head->complete. There may be titles and blank lines first.
-	 */
+	/* Is this its start? On a pipe it is asked again whenever the head has grown, so weak
+	 * evidence should wait for head->complete. There may be titles and blank lines first. */
 	bool (*detect)(const struct head *head);
-	/*
-	 * For lines that may be anywhere among other output. Text that no format claims is searched
-	 * to its end with these, and `read` then starts at the line that was found.
-	 */
+	/* For lines that may be anywhere among other output. Text that no format claims is searched
+	 * to its end with these, and `read` then starts at the line that was found. */
 	bool (*owns_line)(const char *line);
 	/* Reads im->text into whole runs. With --from it may be given any text at all. */
 	int (*read)(struct import *im, struct error *err);
@@ -58,10 +54,8 @@ struct import {
 	struct head head;
 	struct text *text;
 	struct log_writer *log;
-	/*
-	 * If set, it is called when the input has paused, just before the log is flushed. It
-	 * returns 0, -1, or IMPORT_PAUSE_AGAIN to be called again if the pause goes on.
-	 */
+	/* If set, it is called when the input has paused, just before the log is flushed. It
+	 * returns 0, -1, or IMPORT_PAUSE_AGAIN to be called again if the pause goes on. */
 	int (*on_pause)(void *context, struct error *err);
 	void *pause_context;
 	int64_t read_ns; /* when input last came, by the monotonic clock */

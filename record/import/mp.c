@@ -18,12 +18,11 @@ static int take_record(struct mp_import *m, const struct mp_record *r, const str
 		return 0;
 	}
 	if (r->kind == MP_WARNING) {
-		char *warning = xasprintf("the program reported: %s", r->text);
+		AUTO_FREE char *warning = xasprintf("the program reported: %s", r->text);
 
 		if (m->warnings++ < MAX_WARNINGS_SHOWN)
 			import_warn(m->im, line->number, "%.220s", warning);
 		row_writer_warning(m->writer, warning);
-		free(warning);
 		return 0;
 	}
 	if (r->kind == MP_LABEL) {

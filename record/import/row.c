@@ -139,11 +139,9 @@ static bool split_utf8(struct text_row *row, const char *text, char separator)
 
 bool row_split(struct text_row *row, const char *text, char separator)
 {
-	char *converted = is_ascii(text) ? NULL : clean_text(text);
-	bool is_closed = split_utf8(row, converted ? converted : text, separator);
+	AUTO_FREE char *converted = is_ascii(text) ? NULL : clean_text(text);
 
-	free(converted);
-	return is_closed;
+	return split_utf8(row, converted ? converted : text, separator);
 }
 
 void row_copy(struct text_row *to, const struct text_row *from)

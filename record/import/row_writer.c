@@ -9,10 +9,8 @@
 #define HELD_ROWS 1024 /* enough to measure a column that is mostly empty */
 #define ROWS_PER_WATERMARK 256
 #define MAX_RESTART_WARNINGS 3
-/*
- * How long live rows are held back: to see two intervals, to see one, or to learn that the input is
- * really live.
- */
+/* How long live rows are held back: to see two intervals, to see one, or to learn that the input is
+ * really live. */
 #define SHORT_HOLD_NS (200 * NS_PER_MS)
 #define LONG_HOLD_NS NS_PER_S
 #define LONGEST_HOLD_NS (3 * NS_PER_S)

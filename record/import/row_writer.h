@@ -32,10 +32,8 @@ void row_writer_forget_wall(struct row_writer *t);
 /* Provenance for this run and those after it. */
 void row_writer_set_info(struct row_writer *t, const char *key, const char *value);
 
-/*
- * Gives the number of the stream with this name, which is copied if it is new. Its period is
- * measured if it has none. Over the log's limit, the next row_writer_row() fails.
- */
+/* Gives the number of the stream with this name, which is copied if it is new. Its period is
+ * measured if it has none. Over the log's limit, the next row_writer_row() fails. */
 uint32_t row_writer_stream(struct row_writer *t, const struct stream *stream);
 /* Is this the name or the alias of a stream so far? */
 bool row_writer_knows(const struct row_writer *t, const char *name);

@@ -33,10 +33,10 @@ static size_t find_name(struct row_writer_streams *set, const struct stream *s)
 	for (size_t copy = 2;
 	     index < set->all.count && !mean_the_same(&set->all.items[index].definition, s);
 	     copy++) {
-		char *name = xasprintf("%s#%zu", s->name, copy < 10 ? copy : set->all.count + copy);
+		AUTO_FREE char *name =
+			xasprintf("%s#%zu", s->name, copy < 10 ? copy : set->all.count + copy);
 
 		index = names_add(&set->names, name);
-		free(name);
 	}
 	return index;
 }

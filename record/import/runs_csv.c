@@ -153,7 +153,7 @@ static int read_runs(struct import *im, struct error *err)
 {
 	struct runs_table t = { 0 };
 	int rc = csv_reader_open(&t.reader, im, is_header, err) < 0 ? -1 : read_columns(&t, err);
-	struct parsed_cell *cells = xcalloc(t.count, sizeof(*cells));
+	AUTO_FREE struct parsed_cell *cells = xcalloc(t.count, sizeof(*cells));
 
 	while (!rc && (rc = csv_reader_next(&t.reader, err)) > 0)
 		rc = put_row(&t, cells, err);
@@ -162,7 +162,6 @@ static int read_runs(struct import *im, struct error *err)
 		free(t.columns[i].unit);
 	}
 	free(t.columns);
-	free(cells);
 	csv_reader_close(&t.reader);
 	return rc;
 }

@@ -196,9 +196,7 @@ int text_extend_head(struct text *t, struct head *head, struct error *err)
 
 void head_free(struct head *head)
 {
-	for (size_t i = 0; i < head->lines.count; i++)
-		free(head->lines.items[i]);
-	free(head->lines.items);
+	ARRAY_FREE_ALL(head->lines);
 	*head = (struct head){ 0 };
 }
 

@@ -40,10 +40,8 @@ void head_free(struct head *head);
 int text_next(struct text *t, struct text_line *line, struct error *err);
 /* Puts back the line that was just read, which must not have been changed. */
 void text_unread(struct text *t, const struct text_line *line);
-/*
- * For formats that are not lines: shows what is unread, reading only if that is nothing. Returns
- * its size, 0 at the end, or -1. text_take() then takes the first `size` bytes of it.
- */
+/* For formats that are not lines: shows what is unread, reading only if that is nothing. Returns
+ * its size, 0 at the end, or -1. text_take() then takes the first `size` bytes of it. */
 ssize_t text_peek(struct text *t, const char **data, struct error *err);
 void text_take(struct text *t, size_t size);
 /* The number of the line that the next unread byte is in. */

@@ -12,10 +12,8 @@
 extern "C" {
 #endif
 
-/*
- * Labels. Any thread of the recorded program or of its descendants may call these. With no recorder
- * they do nothing. They never fail and leave errno alone. Names are copied.
- */
+/* Labels. Any thread of the recorded program or of its descendants may call these. With no recorder
+ * they do nothing. They never fail and leave errno alone. Names are copied. */
 
 /* Starts a phase, which lasts until the next one. */
 void gpurec_phase(const char *name);
@@ -27,10 +25,8 @@ void gpurec_count(const char *name, double amount);
 /* Sets a number for the whole run; the last call wins. A unit may follow the name. */
 void gpurec_result(const char *name, double value);
 
-/*
- * Counting in process, with no recorder. A set of counters is for one thread at a time. Functions
- * that return int give one of these, and gpurec_error() then words the cause.
- */
+/* Counting in process, with no recorder. A set of counters is for one thread at a time. Functions
+ * that return int give one of these, and gpurec_error() then words the cause. */
 enum {
 	GPUREC_OK = 0,
 	GPUREC_FAILED = -1,
@@ -43,20 +39,16 @@ enum {
 
 struct gpurec_counters;
 
-/*
- * Since the opening or the last reset. The count is never scaled; it is full if the times are
- * equal.
- */
+/* Since the opening or the last reset. The count is never scaled; it is full if the times are
+ * equal. */
 struct gpurec_reading {
 	uint64_t count;
 	uint64_t enabled_ns;
 	uint64_t running_ns;
 };
 
-/*
- * Opens events such as "instructions,LLC-load-misses,r10c7" on the calling thread, disabled.
- * `flags` is 0 or GPUREC_INHERIT. Returns NULL on failure.
- */
+/* Opens events such as "instructions,LLC-load-misses,r10c7" on the calling thread, disabled.
+ * `flags` is 0 or GPUREC_INHERIT. Returns NULL on failure. */
 struct gpurec_counters *gpurec_counters_open(const char *events, unsigned flags);
 /* Accepts NULL. */
 void gpurec_counters_close(struct gpurec_counters *counters);

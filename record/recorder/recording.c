@@ -84,14 +84,13 @@ static int record(struct take *t, struct log_writer *log, struct error *err)
 {
 	const struct recording *r = t->recording;
 	const struct record_options *o = r->setup.options;
-	char *command = r->command ? words_join(r->command) : NULL;
+	AUTO_FREE char *command = r->command ? words_join(r->command) : NULL;
 
 	session_begin(t->session,
 		      &(struct backpressure_output){
 			      log, r->destination->is_pipe ? PIPE_BATCH_NS : FILE_BATCH_NS,
 			      t->writer_thread, r->buffer_bytes },
 		      command);
-	free(command);
 	t->until_ns = o->duration_ns ? session_zero_ns(t->session) + o->duration_ns : NO_DEADLINE;
 
 	enum session_event event = wait_for_end(t);

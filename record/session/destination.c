@@ -55,7 +55,7 @@ static void find_kind(struct destination *d)
 static struct out *open_guarded(const char *path, const struct record_options *o,
 				char *const *inputs, size_t count, struct error *err)
 {
-	char **all = xcalloc(count + o->requests.count + 1, sizeof(*all));
+	AUTO_FREE char **all = xcalloc(count + o->requests.count + 1, sizeof(*all));
 
 	for (size_t i = 0; i < count; i++)
 		all[i] = inputs[i];
@@ -64,7 +64,6 @@ static struct out *open_guarded(const char *path, const struct record_options *o
 			all[count++] = o->requests.items[i] + strlen(FILE_PREFIX);
 
 	struct out *out = out_open_log(path, count ? all : NULL, count, err);
-	free(all);
 	return out;
 }
 

@@ -43,8 +43,6 @@ int launcher_fd(const struct launcher *l);
 const struct outcome *launcher_wait(struct launcher *l);
 /* To the command and all its descendants. */
 void launcher_signal(struct launcher *l, int signal);
-/*
- * Ends whatever is held or still runs, descendants too: SIGTERM, then SIGKILL after grace_ns.
- * Returns whether anything ran.
- */
+/* Ends whatever is held or still runs, descendants too: SIGTERM, then SIGKILL after grace_ns.
+ * Returns whether anything ran. */
 bool launcher_end_all(struct launcher *l, int64_t grace_ns);

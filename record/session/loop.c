@@ -181,10 +181,8 @@ static void put_clocks(struct session *s)
 	s->clocks_ns = now.time_ns + CLOCKS_PERIOD_NS;
 }
 
-/*
- * When to flush again if the loop itself gets no readings: in time for those of the threads, and
- * for what sources keep until they are drained.
- */
+/* When to flush again if the loop itself gets no readings: in time for those of the threads, and
+ * for what sources keep until they are drained. */
 static int64_t idle_flush_ns(struct session *s, int64_t now_ns, int64_t next_tick_ns)
 {
 	int64_t batch_ns = s->set.backpressure.output.batch_ns;
@@ -275,10 +273,8 @@ static void sleep_until(struct session *s, int64_t wake_ns, int other_fd)
 	if (!woken)
 		return;
 
-	/*
-	 * Drain the earlier sources too: a sample's phase needs the labels, and labels do not wake
-	 * the loop.
-	 */
+	/* Drain the earlier sources too: a sample's phase needs the labels, and labels do not wake
+	 * the loop. */
 	int64_t now_ns = run_now_ns(s);
 	for (size_t i = 0; i < woken; i++) {
 		struct source_slot *f = s->set.slots.items[i];

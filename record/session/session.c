@@ -16,10 +16,8 @@
 #define DEFAULT_INTERVAL_NS (100 * NS_PER_MS)
 #define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 
-/*
- * The commands keep the limits that they would have had, since their supervisor has started
- * already.
- */
+/* The commands keep the limits that they would have had, since their supervisor has started
+ * already. */
 static void adjust_own_limits(void)
 {
 	struct rlimit files;
@@ -163,11 +161,9 @@ static void free_texts(struct session *s)
 		free(s->set.infos.items[i].key);
 		free((char *)s->set.infos.items[i].value);
 	}
-	for (size_t i = 0; i < s->set.environment.count; i++)
-		free(s->set.environment.items[i]);
+	ARRAY_FREE_ALL(s->set.environment);
 	free(s->set.listing.items);
 	free(s->set.infos.items);
-	free(s->set.environment.items);
 	names_clear(&s->set.setup_warnings);
 	names_clear(&s->set.shown_warnings);
 	names_clear(&s->set.run_warnings);
@@ -178,10 +174,8 @@ void session_close(struct session *s)
 {
 	if (!s)
 		return;
-	/*
-	 * A thread that is stuck in a driver may return and use any of this, so nothing can be
-	 * freed.
-	 */
+	/* A thread that is stuck in a driver may return and use any of this, so nothing can be
+	 * freed. */
 	for (size_t i = 0; i < s->set.slots.count; i++)
 		if (!worker_quit(s->set.slots.items[i]))
 			return;

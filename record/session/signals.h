@@ -10,10 +10,8 @@ struct caught_signal {
 	bool from_terminal; /* so the whole foreground process group has had it */
 };
 
-/*
- * Call it before there are threads. Returns a descriptor that is readable while a signal waits, or
- * -1. Writes to a closed pipe or past the limit on file size then fail, and end nothing.
- */
+/* Call it before there are threads. Returns a descriptor that is readable while a signal waits, or
+ * -1. Writes to a closed pipe or past the limit on file size then fail, and end nothing. */
 int signals_catch(struct error *err);
 struct caught_signal signals_take(int fd);
 /* Ends the process as that signal would have, unless it is ignored. */

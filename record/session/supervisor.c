@@ -142,10 +142,8 @@ static int become_command(const struct supervisor *k, const struct command *c)
 	return errno;
 }
 
-/*
- * ThreadSanitizer and qemu-user make a fork() of vfork(), which then returns early. The socket is
- * the child's until it runs its program or ends, and either closes the pipe.
- */
+/* ThreadSanitizer and qemu-user make a fork() of vfork(), which then returns early. The socket is
+ * the child's until it runs its program or ends, and either closes the pipe. */
 static void await_exec(const int ends[2], bool has_waited)
 {
 	char nothing;

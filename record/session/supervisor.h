@@ -24,10 +24,8 @@ struct outcome {
 
 enum request_kind { REQUEST_HOLD, REQUEST_SIGNAL, REQUEST_END_ALL };
 
-/*
- * REQUEST_HOLD comes with descriptors, and is followed by strings: the program, the arguments, the
- * environment. The held process then reads one byte itself, which is 0 if it is not to go on.
- */
+/* REQUEST_HOLD comes with descriptors, and is followed by strings: the program, the arguments, the
+ * environment. The held process then reads one byte itself, which is 0 if it is not to go on. */
 struct supervisor_request {
 	enum request_kind kind;
 	int signal;

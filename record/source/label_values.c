@@ -3,10 +3,8 @@
 #include <math.h>
 
 #define MAX_NAMES 1024 /* of counts, of results, and of tags */
-/*
- * Every value that is written stays among the run's definitions. So after its first few, a key's
- * writes grow further apart, to about a hundred in a day. The last value is written at the end.
- */
+/* Every value that is written stays among the run's definitions. So after its first few, a key's
+ * writes grow further apart, to about a hundred in a day. The last value is written at the end. */
 #define PROMPT_WRITES 16
 #define PROMPT_PAUSE_NS (250 * NS_PER_MS)
 #define PAUSE_SHARE_OF_RUN 8

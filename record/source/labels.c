@@ -219,8 +219,7 @@ int labels_open(struct setup *setup, struct error *err)
 	l->values.src = &l->source;
 	l->events = perf_source_of_processes(setup);
 
-	char *address = label_inbox_address(l->inbox);
+	AUTO_FREE char *address = label_inbox_address(l->inbox);
 	setup_set_environment(setup, LABEL_VARIABLE, address);
-	free(address);
 	return 0;
 }

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "record/source/core/source_api.h"
 #include "record/source/perf_list.h"
 #include "record/source/perf_streams.h"
 #include "record/source/threads.h"
@@ -137,15 +136,14 @@ static int compare_reads(const void *left, const void *right)
 	const struct held_read *a = *(struct held_read *const *)left;
 	const struct held_read *b = *(struct held_read *const *)right;
 
-	return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+	return COMPARE(a->time_ns, b->time_ns);
 }
 
 void perf_source_settle(struct perf_source *p, int64_t until_ns)
 {
 	size_t kept = 0;
 
-	if (p->held.count)
-		qsort(p->held.items, p->held.count, sizeof(*p->held.items), compare_reads);
+	ARRAY_SORT(p->held, compare_reads);
 	for (size_t i = 0; i < p->held.count; i++) {
 		struct held_read *read = p->held.items[i];
 
@@ -211,10 +209,8 @@ struct perf_source *perf_source_of_processes(const struct setup *setup)
 	return first && first->counts_processes ? first : NULL;
 }
 
-/*
- * Takes over the events. Opening them on ourselves first finds errors, and the names that gain
- * ":u".
- */
+/* Takes over the events. Opening them on ourselves first finds errors, and the names that gain
+ * ":u". */
 static int add_source(struct setup *setup, struct perf_events *events, bool counts_processes,
 		      struct error *err)
 {

@@ -55,7 +55,7 @@ static void list_generic(void *setup, const char *name)
 static void list_named(void *context, const char *name)
 {
 	const struct listing *listing = context;
-	char *text = xasprintf("%s/%s/", listing->pmu, name);
+	AUTO_FREE char *text = xasprintf("%s/%s/", listing->pmu, name);
 	struct perf_events events = { 0 };
 	struct error err;
 
@@ -65,7 +65,6 @@ static void list_named(void *context, const char *name)
 				   ? "PMU event, of the whole machine"
 				   : "PMU event");
 	perf_events_clear(&events);
-	free(text);
 }
 
 static void list_pmu(void *context, const char *pmu)

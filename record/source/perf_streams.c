@@ -77,7 +77,7 @@ static struct event_stream add_stream(struct setup *setup, struct source *src,
 	const struct perf_event *event = &events->items[index];
 	enum coverage coverage = coverage_of(events, event, of_processes);
 	bool fell_back = strcmp(event->name, event->typed) != 0;
-	char *name = distinct_name(events, index);
+	AUTO_FREE char *name = distinct_name(events, index);
 	struct stream stream = {
 		.name = name,
 		.alias = fell_back && !strcmp(name, event->name) ? event->typed : NULL,
@@ -98,7 +98,6 @@ static struct event_stream add_stream(struct setup *setup, struct source *src,
 				   : "leave out the modifier");
 	}
 	added.id = source_add_stream(src, &stream, OFFER_ALWAYS);
-	free(name);
 	return added;
 }
 

@@ -16,10 +16,8 @@ void perf_streams_free(struct perf_streams *streams);
 
 /* Starts a run, with every count at 0. */
 void perf_streams_begin(struct perf_streams *streams);
-/*
- * Takes reads in the order of their stamps. A stamp is taken after its read, so a count can be
- * stale but never ahead of its time. One below the count before it is therefore raised to that.
- */
+/* Takes reads in the order of their stamps. A stamp is taken after its read, so a count can be
+ * stale but never ahead of its time. One below the count before it is therefore raised to that. */
 void perf_streams_put(struct perf_streams *streams, int64_t time_ns,
 		      const struct perf_count *counts);
 

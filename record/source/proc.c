@@ -25,10 +25,8 @@ static void proc_read(struct source *src, int64_t now_ns)
 	 */
 	bool is_alive = usage.living && (p->has_read || !src->run->starts_at_exec);
 
-	/*
-	 * A command that we start is accounted for to its end. For another parent's child, the last
-	 * moments are lost.
-	 */
+	/* A command that we start is accounted for to its end. For another parent's child, the last
+	 * moments are lost. */
 	if (usage.processes || (src->setup->target == TARGET_COMMAND && p->has_read))
 		source_put_value(src, p->cpu, now_ns, number_from_int(usage.cpu_ns));
 	else
@@ -41,10 +39,8 @@ static void proc_read(struct source *src, int64_t now_ns)
 	p->last_read_ns = now_ns;
 }
 
-/*
- * Levels are not read at labels, since most readings would then catch short-lived processes such as
- * gpumark.
- */
+/* Levels are not read at labels, since most readings would then catch short-lived processes such as
+ * gpumark. */
 static void proc_read_at_label(struct source *src, int64_t now_ns)
 {
 	struct proc *p = (struct proc *)src;

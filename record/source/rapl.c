@@ -49,12 +49,11 @@ static void rapl_read(struct source *src, int64_t now_ns)
 
 static void rapl_close(struct source *src)
 {
-	struct rapl *r = (struct rapl *)src;
+	AUTO_FREE struct rapl *r = (struct rapl *)src;
 
 	for (size_t i = 0; i < r->zones.count; i++)
 		close(r->zones.items[i].fd);
 	free(r->zones.items);
-	free(r);
 }
 
 static bool read_name(int root_fd, const char *zone, size_t zone_size, char name[NAME_SIZE])
@@ -137,13 +136,12 @@ int rapl_open(struct setup *setup, struct error *err)
 	setup_add_source(setup, &r->source, &ops);
 	r->source.period_ns = min_ns(r->source.period_ns, LONGEST_PERIOD_NS);
 	for (size_t i = 0; i < zones.count; i++) {
-		char *name = name_zone(setup->root_fd, zones.items[i].text);
+		AUTO_FREE char *name = name_zone(setup->root_fd, zones.items[i].text);
 		size_t known = names.count;
 
 		/* Some machines show their one psys zone once for each package. */
 		if (name && names_add(&names, name) == known)
 			add_zone(r, setup, zones.items[i].text, name);
-		free(name);
 	}
 	names_clear(&zones);
 	names_clear(&names);

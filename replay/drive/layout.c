@@ -203,18 +203,15 @@ struct layout *layout_of_system(struct error *err)
 							 .variant = getenv("XKB_DEFAULT_VARIANT") },
 			       "XKB_DEFAULT_LAYOUT", err);
 	for (size_t i = 0; i < COUNT_OF(files); i++) {
-		char *name = read_setting(files[i], "XKBLAYOUT");
-		char *variant = read_setting(files[i], "XKBVARIANT");
-		char *options = read_setting(files[i], "XKBOPTIONS");
+		AUTO_FREE char *name = read_setting(files[i], "XKBLAYOUT");
+		AUTO_FREE char *variant = read_setting(files[i], "XKBVARIANT");
+		AUTO_FREE char *options = read_setting(files[i], "XKBOPTIONS");
 		struct xkb_rule_names names = { .layout = name,
 						.variant = variant,
 						.options = options };
 		bool is_set = *name;
 		struct layout *l = is_set ? compile(&names, files[i], err) : NULL;
 
-		free(name);
-		free(variant);
-		free(options);
 		if (is_set)
 			return l;
 	}
@@ -323,14 +320,13 @@ static xkb_keysym_t symbol_by_name(const char *name)
 /* "pageup" or "KEY_PAGEUP", as in linux/input-event-codes.h. */
 static bool find_position(const char *name, struct chord *chord)
 {
-	char *full = xasprintf("%s%s", strncasecmp(name, "KEY_", 4) ? "KEY_" : "", name);
+	AUTO_FREE char *full = xasprintf("%s%s", strncasecmp(name, "KEY_", 4) ? "KEY_" : "", name);
 
 	for (char *c = full; *c; c++)
 		*c = (char)toupper((unsigned char)*c);
 
 	int code = libevdev_event_code_from_name(EV_KEY, full);
 
-	free(full);
 	*chord = (struct chord){ { (uint8_t)code }, 1 };
 	return code > 0 && code <= LAST_KEY;
 }

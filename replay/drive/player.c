@@ -14,10 +14,8 @@ struct performance {
 
 void player_init(struct player *p)
 {
-	/*
-	 * The signals that are not caught: harmless ones, and those raised by a fault or a write to
-	 * the terminal.
-	 */
+	/* The signals that are not caught: harmless ones, and those raised by a fault or a write to
+	 * the terminal. */
 	static const int left_alone[] = { SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGSEGV,
 					  SIGBUS,  SIGFPE,  SIGILL, SIGTTIN,  SIGTTOU };
 

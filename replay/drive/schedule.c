@@ -60,10 +60,8 @@ static bool goes_on(const struct walk *w)
 
 static void walk_steps(struct walk *w, const struct step *steps, size_t count);
 
-/*
- * Steps that only sleep are multiplied out, since looping over them would spin with no key to wait
- * for.
- */
+/* Steps that only sleep are multiplied out, since looping over them would spin with no key to wait
+ * for. */
 static void walk_repeat(struct walk *w, const struct step *repeat)
 {
 	int64_t start_ns = w->time_ns;

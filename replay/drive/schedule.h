@@ -16,8 +16,6 @@ struct cue {
 /* Returns 0, or -1 to stop early. A key whose CUE_DOWN is refused counts as up. */
 typedef int cue_fn(void *context, const struct cue *cue);
 
-/*
- * Goes through the script once; or, unless duration_ns is 0, again and again for that long, for
- * which the script must take some time. However it ends, each key that is down gets its CUE_UP.
- */
+/* Goes through the script once; or, unless duration_ns is 0, again and again for that long, for
+ * which the script must take some time. However it ends, each key that is down gets its CUE_UP. */
 int schedule_walk(const struct script *s, int64_t duration_ns, cue_fn *take, void *context);

@@ -95,10 +95,9 @@ static int parse_chord(struct script_parser *p, const char *text, struct chord *
 	*chord = (struct chord){ 0 };
 	for (const char *at = text; *at; at++) {
 		size_t size = 1 + strcspn(at + 1, "+");
-		char *name = xstrndup(at, size);
+		AUTO_FREE char *name = xstrndup(at, size);
 		int rc = add_to_chord(p, chord, name);
 
-		free(name);
 		at += size;
 		if (rc < 0 || !*at)
 			return rc;
@@ -314,11 +313,10 @@ static void parse_lines(struct script_parser *p, const char *text, const char *e
 			return;
 		}
 
-		char *line = xstrndup(text, (size_t)(stop - text));
+		AUTO_FREE char *line = xstrndup(text, (size_t)(stop - text));
 
 		if (parse_line(p, line) < 0)
 			add_problem(p->script, p->line, p->err.text);
-		free(line);
 		text = stop + (end - stop >= 2 && !memcmp(stop, "\r\n", 2) ? 2 : stop < end);
 	}
 }
@@ -342,9 +340,7 @@ void script_clear(struct script *s)
 {
 	for (size_t i = 0; i < s->steps.count; i++)
 		free(s->steps.items[i].phase);
-	for (size_t i = 0; i < s->problems.count; i++)
-		free(s->problems.items[i]);
+	ARRAY_FREE_ALL(s->problems);
 	free(s->steps.items);
-	free(s->problems.items);
 	*s = (struct script){ 0 };
 }

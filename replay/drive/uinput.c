@@ -45,12 +45,11 @@ static int send_key(struct keyboard *k, unsigned code, bool down, struct error *
 
 static void close_device(struct keyboard *k)
 {
-	struct uinput_keyboard *u = (struct uinput_keyboard *)k;
+	AUTO_FREE struct uinput_keyboard *u = (struct uinput_keyboard *)k;
 
 	wait_since_last(u, LINGER_NS);
 	libevdev_uinput_destroy(u->device);
 	close(u->fd);
-	free(u);
 }
 
 static void explain_no_access(struct error *err)
@@ -76,10 +75,8 @@ static struct libevdev *describe(const struct script *s)
 
 	libevdev_set_name(d, "gpudrive");
 	libevdev_set_id_bustype(d, BUS_VIRTUAL);
-	/*
-	 * udev calls a device a keyboard only if it has the usual keys, and a power button if it
-	 * has all keys.
-	 */
+	/* udev calls a device a keyboard only if it has the usual keys, and a power button if it
+	 * has all keys. */
 	for (unsigned code = KEY_ESC; code <= KEY_CAPSLOCK; code++)
 		libevdev_enable_event_code(d, EV_KEY, code, NULL);
 	for (size_t i = 0; i < s->steps.count; i++) {

@@ -14,10 +14,8 @@
 
 #define KEY_TABLE_SIZE ((LAST_KEY + 1) * sizeof(bool))
 
-/*
- * The server keeps a client's keys down after it has gone, and repeats them for ever. So a guard
- * process waits for our end, be it SIGKILL or a crash, and releases them.
- */
+/* The server keeps a client's keys down after it has gone, and repeats them for ever. So a guard
+ * process waits for our end, be it SIGKILL or a crash, and releases them. */
 struct x11_keyboard {
 	struct keyboard keyboard;
 	Display *display;
@@ -152,7 +150,7 @@ static int send_key(struct keyboard *k, unsigned code, bool down, struct error *
 
 static void close_keyboard(struct keyboard *k)
 {
-	struct x11_keyboard *x = (struct x11_keyboard *)k;
+	AUTO_FREE struct x11_keyboard *x = (struct x11_keyboard *)k;
 
 	if (x->display)
 		XCloseDisplay(x->display);
@@ -162,7 +160,6 @@ static void close_keyboard(struct keyboard *k)
 		waitpid(x->guard, NULL, 0);
 	if (x->is_down)
 		munmap(x->is_down, KEY_TABLE_SIZE);
-	free(x);
 }
 
 /* Xlib's own handlers would print and exit. */

@@ -86,8 +86,7 @@ static int compare_stacks(const void *left, const void *right)
 
 static void print_stacks(struct stack_folder *f, struct out *out)
 {
-	if (f->stacks.count)
-		qsort(f->stacks.items, f->stacks.count, sizeof(*f->stacks.items), compare_stacks);
+	ARRAY_SORT(f->stacks, compare_stacks);
 	for (size_t i = 0; i < f->stacks.count; i++) {
 		const char *text = f->stacks.items[i].text;
 
@@ -108,11 +107,10 @@ int dump_folded(struct dump *d, struct error *err)
 		if (event.type == LOG_SAMPLE && event_choice_offer(&f.event, event.sample.event))
 			fold_sample(&f, event.run, &event.sample);
 	if (!rc && (rc = event_choice_check(&f.event, err)) == 0) {
-		char *warning = event_choice_warning(&f.event);
+		AUTO_FREE char *warning = event_choice_warning(&f.event);
 
 		if (warning)
 			cli_warn("%s", warning);
-		free(warning);
 		dump_warn_of_samples(d, f.count, f.unnamed);
 		print_stacks(&f, d->out);
 	}

@@ -134,12 +134,11 @@ static void print_text(const struct dump *d, const struct run_counts *c,
 		out_char(o, '\n');
 	}
 	for (size_t i = 0; i < c->notes.count; i++) {
-		char *note = note_describe(&c->notes.items[i]);
+		AUTO_FREE char *note = note_describe(&c->notes.items[i]);
 
 		out_text(o, "  note: ");
 		out_styled(o, STYLE_DOUBTFUL, note);
 		out_char(o, '\n');
-		free(note);
 	}
 	for (size_t i = 0; i < c->streams.count; i++)
 		if (d->selected.items[i])

@@ -60,13 +60,6 @@ static int name_copy(struct dump *d, struct error *err)
 	return 0;
 }
 
-static ssize_t read_copy(void *dump, void *data, size_t size, struct error *err)
-{
-	ssize_t got = read_some(((struct dump *)dump)->copy_fd, data, size);
-
-	return got < 0 ? error_errno(err, "cannot read " TEMPORARY) : got;
-}
-
 int dump_name_samples(struct dump *d, struct error *err)
 {
 	if ((d->copy_fd = temp_file_open(err)) < 0)
@@ -80,8 +73,7 @@ int dump_name_samples(struct dump *d, struct error *err)
 		close(d->copy_fd);
 		return rc;
 	}
-	lseek(d->copy_fd, 0, SEEK_SET);
-	d->copy = log_reader_new(TEMPORARY, read_copy, d, 0);
+	d->copy = log_reader_of_temporary(d->copy_fd);
 	return 0;
 }
 

@@ -77,7 +77,7 @@ static void end_with_argument(struct json *j, const char *key, const char *numer
 
 static size_t thread_id(struct tracer *t, const char *prefix, const char *name)
 {
-	char *full = xasprintf("%s%s%s", prefix, *prefix && *name ? " " : "", name);
+	AUTO_FREE char *full = xasprintf("%s%s%s", prefix, *prefix && *name ? " " : "", name);
 	size_t known = t->threads.count, index = names_add(&t->threads, full);
 
 	if (index == known) {
@@ -85,7 +85,6 @@ static size_t thread_id(struct tracer *t, const char *prefix, const char *name)
 			       t->first_thread + index);
 		end_with_text(&t->json, "args", "name", full);
 	}
-	free(full);
 	return t->first_thread + index;
 }
 
@@ -124,10 +123,9 @@ static void print_value(const struct traced_stream *s, int64_t time_ns, double v
 /* A counter's track cannot show a gap, so a slice marks where its value is not valid. */
 static void print_gap(const struct traced_stream *s, int64_t to_ns)
 {
-	char *name = xasprintf("no data: %s", s->curve.meter.stream->name);
+	AUTO_FREE char *name = xasprintf("no data: %s", s->curve.meter.stream->name);
 
 	print_async_slice(s->tracer, "gap", name, s->last.to_ns, to_ns);
-	free(name);
 }
 
 static void draw_values(void *traced_stream, const struct segment *segment)
@@ -231,9 +229,9 @@ static void name_process(struct tracer *t)
 	const char *what = run_tag(t->run, TAG_VARIANT);
 
 	what = what ? what : run_info(t->run, INFO_COMMAND);
-	char *name = xasprintf("run %d%s%s", t->run->number, what ? ": " : "", what ? what : "");
+	AUTO_FREE char *name =
+		xasprintf("run %d%s%s", t->run->number, what ? ": " : "", what ? what : "");
 	end_with_text(begin_event(t, "M", "process_name", 0), "args", "name", name);
-	free(name);
 }
 
 static void forget_run(struct tracer *t)

@@ -1,12 +1,12 @@
 #include "replay/rewrite/damage_report.h"
 
 #include "common/base/clock.h"
+#include "common/cli/cli.h"
 
 #define MAX_REPORTS 20
 
 struct damage_report {
 	struct sink sink;
-	damage_report_fn *report;
 	int reports;
 	bool is_unexplained; /* damage has come, and no reading after it */
 	int64_t told_until_ns;
@@ -15,15 +15,10 @@ struct damage_report {
 
 static PRINTF_LIKE(2) void tell(struct damage_report *l, const char *fmt, ...)
 {
-	va_list args;
-
 	if (l->reports++ >= MAX_REPORTS)
 		return;
-	va_start(args, fmt);
-	char *text = xvasprintf(fmt, args);
-	va_end(args);
-	l->report(text);
-	free(text);
+	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt);
+	cli_warn("%s", text);
 }
 
 static void take_reading(struct damage_report *l, const struct log_event *event)
@@ -71,11 +66,10 @@ static void free_losses(struct sink *sink)
 	free(sink);
 }
 
-struct sink *damage_report_new(damage_report_fn *report, struct sink *next)
+struct sink *damage_report_new(struct sink *next)
 {
 	struct damage_report *l = xcalloc(1, sizeof(*l));
 
 	l->sink = (struct sink){ put, sink_flush_next, NULL, free_losses, next };
-	l->report = report;
 	return &l->sink;
 }

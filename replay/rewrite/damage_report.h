@@ -3,6 +3,4 @@
 
 #include "replay/rewrite/sink.h"
 
-typedef void damage_report_fn(const char *text);
-
-struct sink *damage_report_new(damage_report_fn *report, struct sink *next);
+struct sink *damage_report_new(struct sink *next);

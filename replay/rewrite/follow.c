@@ -8,6 +8,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/io.h"
+#include "common/cli/cli.h"
 #include "common/cli/input.h"
 #include "common/cli/interrupt.h"
 
@@ -116,8 +117,7 @@ static int open_when_there(const char *path, struct error *err)
 	}
 }
 
-int follow_log(const char *path, struct sink *sink, void (*warn)(const char *text),
-	       struct error *err)
+int follow_log(const char *path, struct sink *sink, struct error *err)
 {
 	struct follower f = { .path = path, .fd = open_when_there(path, err), .sink = sink };
 	struct log_event event;
@@ -133,7 +133,7 @@ int follow_log(const char *path, struct sink *sink, void (*warn)(const char *tex
 		if (event.type == LOG_DAMAGE && f.was_stopped)
 			continue;
 		if (event.type == LOG_DAMAGE)
-			warn(event.damage);
+			cli_warn_partial("%s", event.damage);
 		else
 			f.between_runs = event.type == LOG_RUN_END;
 		if (event.type == LOG_RUN_END)

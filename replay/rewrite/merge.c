@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/base/io.h"
+#include "common/cli/cli.h"
 #include "common/log/copy.h"
 #include "replay/rewrite/merge_write.h"
 #include "replay/rewrite/reorder_buffer.h"
@@ -23,13 +24,6 @@ struct merge {
 	struct log_writer *pipe_copy;
 	struct log_reader *kept;
 };
-
-static ssize_t read_kept(void *merge, void *data, size_t size, struct error *err)
-{
-	ssize_t got = read_some(((struct merge *)merge)->kept_fd, data, size);
-
-	return got < 0 ? error_errno(err, "cannot read back a temporary file") : got;
-}
 
 static int survey(struct merge *m, struct run_filter *choice, struct error *err)
 {
@@ -55,8 +49,7 @@ static int survey(struct merge *m, struct run_filter *choice, struct error *err)
 		return -1;
 
 	if (m->pipe_copy) {
-		lseek(m->kept_fd, 0, SEEK_SET);
-		m->kept = log_reader_new("a temporary file", read_kept, m, 0);
+		m->kept = log_reader_of_temporary(m->kept_fd);
 	} else {
 		input_rewind(m->input, PASS_LAST);
 	}
@@ -98,8 +91,8 @@ static int write_in_time_order(struct merge *m, const struct merge_options *opti
 					     .max_gap_ns = options->max_gap_ns };
 	int rc = write_members(m, &merge_writer, &buffer, sink, err);
 	if (!rc && merge_writer.shared.repeats)
-		options->say("some logs shared a machine; its own streams are kept once, under the "
-			     "name of the first");
+		cli_say("some logs shared a machine; its own streams are kept once, under the "
+			"name of the first");
 	merge_writer_free(&merge_writer);
 	reorder_buffer_free(&buffer);
 	return rc;
@@ -108,9 +101,7 @@ static int write_in_time_order(struct merge *m, const struct merge_options *opti
 int merge_input(struct input *input, const struct merge_options *options, struct sink *sink,
 		struct error *err)
 {
-	struct merge m = { .input = input,
-			   .members = { .sync = options->sync, .warn = options->warn },
-			   .kept_fd = -1 };
+	struct merge m = { .input = input, .members = { .sync = options->sync }, .kept_fd = -1 };
 	int rc = survey(&m, options->choice, err) < 0 ? -1
 						      : write_in_time_order(&m, options, sink, err);
 

@@ -9,8 +9,6 @@ struct merge_options {
 	const char *sync; /* a label's name, or NULL */
 	int64_t max_gap_ns;
 	struct run_filter *choice;
-	void (*warn)(const char *text);
-	void (*say)(const char *text);
 };
 
 int merge_input(struct input *input, const struct merge_options *options, struct sink *sink,

@@ -1,23 +1,13 @@
 #include "replay/rewrite/merge_inputs.h"
 
 #include "common/base/duration.h"
+#include "common/cli/cli.h"
 #include "common/cli/selection.h"
 
 #define MAX_LABELS_LISTED 200
 #define CLOCK_TOLERANCE_NS NS_PER_MS
 #define MIN_STEP_NS (10 * NS_PER_MS)
 #define FURTHEST_NS (LOG_MAX_TIME_NS / 2)
-
-static PRINTF_LIKE(2) void warn(const struct members *m, const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	char *text = xvasprintf(fmt, args);
-	va_end(args);
-	m->warn(text);
-	free(text);
-}
 
 const char *member_text(const struct member *member, enum attribute_kind kind, const char *key)
 {
@@ -130,24 +120,19 @@ static void name_members(struct members *m)
 		struct names all = { 0 }, repeated = { 0 };
 
 		for (size_t i = 0; i < m->list.count; i++) {
-			char *name = name_of_kind(&m->list.items[i], kind);
+			AUTO_FREE char *name = name_of_kind(&m->list.items[i], kind);
 			size_t known = all.count;
 
 			if (name && names_add(&all, name) < known)
 				names_add(&repeated, name);
-			free(name);
 		}
 		for (size_t i = 0; i < m->list.count; i++) {
 			struct member *member = &m->list.items[i];
 			char *name = member->name ? NULL : name_of_kind(member, kind);
 
 			while (name && kind == NAME_OF_RUN &&
-			       names_find(&given, name) != NAMES_NONE) {
-				char *taken = name;
-
-				name = xasprintf("%s_", taken);
-				free(taken);
-			}
+			       names_find(&given, name) != NAMES_NONE)
+				xappendf(&name, "_");
 			if (name && *name && names_find(&repeated, name) == NAMES_NONE &&
 			    names_find(&given, name) == NAMES_NONE)
 				names_add(&given, member->name = name);
@@ -173,13 +158,13 @@ static int compare_machine_and_start(const void *left, const void *right)
 	const struct member *a = *(struct member *const *)left, *b = *(struct member *const *)right;
 	int order = strcmp(machine_of(a), machine_of(b));
 
-	return order ? order : (a->wall_ns > b->wall_ns) - (a->wall_ns < b->wall_ns);
+	return order ? order : COMPARE(a->wall_ns, b->wall_ns);
 }
 
 /* By the machine's own clock, since --sync may lay runs side by side that followed each other. */
 static void find_concurrent(struct members *m)
 {
-	struct member **sorted = xcalloc(m->list.count, sizeof(struct member *));
+	AUTO_FREE struct member **sorted = xcalloc(m->list.count, sizeof(struct member *));
 	const struct member *first = NULL;
 	int64_t lasts_ns = 0;
 
@@ -200,7 +185,6 @@ static void find_concurrent(struct members *m)
 		lasts_ns = max_ns(lasts_ns, clock_difference(member->wall_ns, first->wall_ns) +
 						    member->duration_ns);
 	}
-	free(sorted);
 }
 
 /*
@@ -237,12 +221,12 @@ static int place_member(const struct members *m, struct member *member,
 				 m->sync ? ", and not every log has the label" : "");
 	member->offset_ns = clock_difference(member->wall_ns, reference->wall_ns);
 	if (m->sync)
-		warn(m, "%s has no label '%s', so it is placed by the wall clock", member->file,
-		     m->sync);
+		cli_warn("%s has no label '%s', so it is placed by the wall clock", member->file,
+			 m->sync);
 	if (llabs(member->wall_step_ns) >= MIN_STEP_NS)
-		warn(m,
-		     "%s: the wall clock jumped by %s during the run, which is placed by its start",
-		     member->file, duration_format(step, llabs(member->wall_step_ns)));
+		cli_warn(
+			"%s: the wall clock jumped by %s during the run, which is placed by its start",
+			member->file, duration_format(step, llabs(member->wall_step_ns)));
 	return 0;
 }
 
@@ -259,10 +243,10 @@ static void warn_of_strays(const struct members *m, const struct member *referen
 
 		if (gap_ns <= 0)
 			continue;
-		warn(m,
-		     "%s and %s are %s apart, with no time in common; if a clock or a time zone "
-		     "(TZ) is wrong, see --sync",
-		     reference->file, member->file, duration_format(apart, gap_ns));
+		cli_warn(
+			"%s and %s are %s apart, with no time in common; if a clock or a time zone "
+			"(TZ) is wrong, see --sync",
+			reference->file, member->file, duration_format(apart, gap_ns));
 		return;
 	}
 }

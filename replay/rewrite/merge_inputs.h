@@ -19,10 +19,9 @@ struct member {
 	size_t concurrent_group; /* the same for those that ran on one machine at one time */
 };
 
-/* Set the first two members and zero the rest. */
+/* Set `sync` and zero the rest. */
 struct members {
 	const char *sync; /* a label's name, or NULL */
-	void (*warn)(const char *text);
 
 	ARRAY(struct member) list;
 	struct member next;

@@ -18,11 +18,9 @@ struct shared_stream {
 static const char *gpu_info(const struct member *member, const char *name, size_t prefix_size,
 			    const char *what)
 {
-	char *key = xasprintf("%.*s%s", (int)prefix_size, name, what);
-	const char *text = member_text(member, ATTRIBUTE_INFO, key);
+	AUTO_FREE char *key = xasprintf("%.*s%s", (int)prefix_size, name, what);
 
-	free(key);
-	return text;
+	return member_text(member, ATTRIBUTE_INFO, key);
 }
 
 /* The size of a name's "gpuN.", or 0. */
@@ -33,10 +31,8 @@ static size_t gpu_prefix_size(const char *name)
 	return digits && name[3 + digits] == '.' ? 4 + digits : 0;
 }
 
-/*
- * Equal for streams that measure the same thing in the same way. A scheduler may show each rank
- * only its own GPU, as gpu0, and each container has its own host name.
- */
+/* Equal for streams that measure the same thing in the same way. A scheduler may show each rank
+ * only its own GPU, as gpu0, and each container has its own host name. */
 static char *identity_of(const struct member *member, const struct stream *s)
 {
 	size_t prefix = gpu_prefix_size(s->name);
@@ -57,15 +53,12 @@ static char *identity_of(const struct member *member, const struct stream *s)
 
 static uint32_t add_named(struct log_writer *writer, const struct member *member, struct stream s)
 {
-	char *name = xasprintf("%s.%s", member->name, s.name);
-	char *alias = *s.alias ? xasprintf("%s.%s", member->name, s.alias) : NULL;
+	AUTO_FREE char *name = xasprintf("%s.%s", member->name, s.name);
+	AUTO_FREE char *alias = *s.alias ? xasprintf("%s.%s", member->name, s.alias) : NULL;
 
 	s.name = name;
 	s.alias = alias;
-	uint32_t id = log_add_stream(writer, &s);
-	free(name);
-	free(alias);
-	return id;
+	return log_add_stream(writer, &s);
 }
 
 static void add_window(struct cut_plan *plan, const struct member *member, struct covered part)
@@ -122,9 +115,8 @@ uint32_t shared_add_stream(struct shared_streams *s, struct log_writer *writer,
 		return add_named(writer, member, *stream);
 	}
 
-	char *identity = identity_of(member, stream);
+	AUTO_FREE char *identity = identity_of(member, stream);
 	size_t key = names_add(&s->keys, identity);
-	free(identity);
 	if (key == s->streams.count)
 		*ARRAY_ADD(s->streams) = (struct shared_stream){ 0 };
 

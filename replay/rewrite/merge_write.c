@@ -34,10 +34,8 @@ static void put_common_attributes(struct merge_writer *p)
 	for (size_t i = 0; i < m->list.count; i++) {
 		for (size_t k = 0; k < m->list.items[i].attributes.count; k++) {
 			const struct attribute *a = &m->list.items[i].attributes.items[k];
-			char *key = xasprintf("%d%s", (int)a->kind, a->key);
-			size_t index = names_add(&keys, key);
+			size_t index = names_addf(&keys, "%d%s", (int)a->kind, a->key);
 
-			free(key);
 			if (index >= agreements.count) {
 				*ARRAY_ADD(agreements) = (struct agreement){ a, 1, false };
 				continue;
@@ -63,13 +61,12 @@ static void put_own_attributes(struct merge_writer *p, const struct member *memb
 {
 	for (size_t i = 0; i < member->attributes.count; i++) {
 		struct attribute a = member->attributes.items[i];
-		char *key = xasprintf("%s.%s", member->name, a.key);
+		AUTO_FREE char *key = xasprintf("%s.%s", member->name, a.key);
 
 		a.key = key;
 		if (a.kind == ATTRIBUTE_TAG)
 			a.kind = ATTRIBUTE_INFO;
 		log_set_attribute(p->writer, &a);
-		free(key);
 	}
 }
 
@@ -98,10 +95,8 @@ static void put_reading(void *merged_stream, const struct reading *r)
 	log_put_reading(s->writer, &renumbered);
 }
 
-/*
- * Readings pass through a cutter, so that a first amount does not reach back before the member's
- * start.
- */
+/* Readings pass through a cutter, so that a first amount does not reach back before the member's
+ * start. */
 static void add_stream(struct merge_writer *p, const struct stream *stream)
 {
 	struct merged_stream *s = xcalloc(1, sizeof(*s));
@@ -117,20 +112,18 @@ static void add_stream(struct merge_writer *p, const struct stream *stream)
 static void put_label(struct merge_writer *p, struct label label, enum label_kind kind,
 		      const char *thread)
 {
-	char *track = *thread ? xasprintf("%s%c%s", p->member->name, MERGED_TRACK_SEPARATOR, thread)
-			      : xstrdup(p->member->name);
+	AUTO_FREE char *track =
+		*thread ? xasprintf("%s%c%s", p->member->name, MERGED_TRACK_SEPARATOR, thread)
+			: xstrdup(p->member->name);
 
 	label.time_ns += p->member->offset_ns;
 	label.kind = kind;
 	label.track = track;
 	log_put_label(p->writer, &label);
-	free(track);
 }
 
-/*
- * The lead's phases are the merged run's, and the other members' become ranges. Only ends that
- * have a beginning are written, so one member's lost or stray labels cannot end another's ranges.
- */
+/* The lead's phases are the merged run's, and the other members' become ranges. Only ends that have
+ * a beginning are written, so one member's lost or stray labels cannot end another's ranges. */
 static void visit_began(void *merge_writer, struct visit *visit)
 {
 	struct merge_writer *p = merge_writer;
@@ -155,12 +148,12 @@ static void visit_ended(void *merge_writer, struct visit *visit, int64_t end_ns,
 
 static void put_note(struct merge_writer *p, struct note note)
 {
-	char *text = xasprintf("%s%s%s", p->member->name, *note.text ? ": " : "", note.text);
+	AUTO_FREE char *text =
+		xasprintf("%s%s%s", p->member->name, *note.text ? ": " : "", note.text);
 
 	note.time_ns += p->member->offset_ns;
 	note.text = text;
 	log_put_note(p->writer, &note);
-	free(text);
 }
 
 static void put_sample(struct merge_writer *p, struct sample sample)

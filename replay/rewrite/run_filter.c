@@ -55,9 +55,7 @@ static void note_tags(struct run_filter *c, const struct log_run *run)
 
 		if (a->kind != ATTRIBUTE_TAG)
 			continue;
-		char *pair = xasprintf("%s=%s", a->key, a->text);
-		names_add(&c->tags_seen, pair);
-		free(pair);
+		names_addf(&c->tags_seen, "%s=%s", a->key, a->text);
 	}
 }
 
@@ -82,14 +80,8 @@ int run_filter_check(const struct run_filter *c, struct error *err)
 	if (!c->tests.count || c->tags_matched)
 		return 0;
 
-	char *wanted = NULL;
-	for (size_t i = 0; i < c->tests.count; i++) {
-		char *before = wanted;
-
-		wanted = xasprintf("%s%s%s", i ? before : "", i ? " " : "", c->tests.items[i].text);
-		free(before);
-	}
-	error_no_match(err, "run", wanted, &c->tags_seen);
-	free(wanted);
-	return -1;
+	AUTO_FREE char *wanted = NULL;
+	for (size_t i = 0; i < c->tests.count; i++)
+		xappendf(&wanted, "%s%s", i ? " " : "", c->tests.items[i].text);
+	return error_no_match(err, "run", wanted, &c->tags_seen);
 }

@@ -10,10 +10,8 @@
 #define MAX_NAMES_LISTED 200
 #define RANGE_SUFFIX " (range)" /* as gpusummary tells a range from a phase of its name */
 
-/*
- * A slice's end needs the readings that follow it, and by then later slices may be under way. So
- * all go through a buffer, which keeps them in order until their edges are known.
- */
+/* A slice's end needs the readings that follow it, and by then later slices may be under way. So
+ * all go through a buffer, which keeps them in order until their edges are known. */
 struct slicer {
 	struct sink sink;
 	struct slice_options options;
@@ -48,11 +46,10 @@ static bool name_matches(struct slicer *s, const char *name, const char *suffix)
 	if (!s->options.phase)
 		return false;
 
-	char *full = xasprintf("%s%s", name, suffix);
+	AUTO_FREE char *full = xasprintf("%s%s", name, suffix);
 	bool matches = pattern_matches(s->options.phase, full) && (!*suffix || s->names_ranges);
 	if (s->names_seen.count < MAX_NAMES_LISTED)
 		names_add(&s->names_seen, full);
-	free(full);
 	s->name_matched |= matches;
 	return matches;
 }
@@ -97,10 +94,8 @@ static void update_window(struct slicer *s, int64_t time_ns)
 		open_window(s, time_ns);
 }
 
-/*
- * If a label falls exactly at --start, the slice starts after it, so that the phase which it ends
- * gets no slice.
- */
+/* If a label falls exactly at --start, the slice starts after it, so that the phase which it ends
+ * gets no slice. */
 static void pass_time(struct slicer *s, int64_t time_ns, bool starts_here)
 {
 	if (!s->run.started && s->options.start_ns < time_ns + starts_here) {

@@ -70,13 +70,13 @@ static int compare_calls(const void *left, const void *right)
 		return a->rank < b->rank ? -1 : 1;
 
 	int by_name = strcmp(a->name, b->name);
-	return by_name ? by_name : a < b ? -1 : a > b;
+	return by_name ? by_name : COMPARE(a, b);
 }
 
 static void lay_out(struct call_tree *tree)
 {
 	size_t count = tree->count - 1;
-	struct call **sorted = xcalloc(count, sizeof(struct call *));
+	AUTO_FREE struct call **sorted = xcalloc(count, sizeof(struct call *));
 
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &tree->items[i + 1];
@@ -88,7 +88,6 @@ static void lay_out(struct call_tree *tree)
 		sorted[i]->start = before ? before->start + before->width
 					  : tree->items[sorted[i]->parent].start;
 	}
-	free(sorted);
 }
 
 struct call_tree call_tree_build(const struct diff *d)

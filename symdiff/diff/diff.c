@@ -74,7 +74,7 @@ static void add_run(struct builder *b, const struct weight_run *run)
 
 static void count_replicates(struct diff *d, const struct weight_run *run)
 {
-	bool *takes_part = xcalloc(d->table->groups.count, sizeof(*takes_part));
+	AUTO_FREE bool *takes_part = xcalloc(d->table->groups.count, sizeof(*takes_part));
 
 	for (size_t i = 0; i < run->cells.count; i++)
 		takes_part[run->cells.items[i].group] = true;
@@ -82,13 +82,12 @@ static void count_replicates(struct diff *d, const struct weight_run *run)
 		d->groups[i].runs[run->side] +=
 			takes_part[i] || (run->workload == d->groups[i].workload &&
 					  (!run->value || run->value == d->groups[i].value));
-	free(takes_part);
 }
 
 static void judge_rows(struct builder *b)
 {
 	struct diff *d = b->diff;
-	struct change *changes = xcalloc(d->rows.count, sizeof(*changes));
+	AUTO_FREE struct change *changes = xcalloc(d->rows.count, sizeof(*changes));
 
 	for (size_t i = 0; i < b->pairs.count; i++) {
 		struct diff_row *row = &d->rows.items[i];
@@ -115,7 +114,6 @@ static void judge_rows(struct builder *b)
 				   row->group->runs[SIDE_HEAD] >= MODERATED_MIN_RUNS;
 		row->verdict = verdict_of(&row->change, d->settings->tolerance_pct);
 	}
-	free(changes);
 }
 
 /* Numbers by size, then text. */
@@ -128,7 +126,7 @@ static int compare_values(const char *a, const char *b)
 		return a_is_number ? -1 : 1;
 
 	double excess = a_is_number ? number_difference(a_number, b_number) : 0;
-	return excess < 0 ? -1 : excess > 0 ? 1 : strverscmp(a, b);
+	return COMPARE(excess, 0) ? 1 : strverscmp(a, b);
 }
 
 static int compare_groups(const void *left, const void *right)
@@ -143,14 +141,13 @@ static int compare_groups(const void *left, const void *right)
 static void rank_groups(struct diff *d)
 {
 	size_t count = d->table->groups.count;
-	struct diff_group **sorted = xcalloc(count, sizeof(struct diff_group *));
+	AUTO_FREE struct diff_group **sorted = xcalloc(count, sizeof(struct diff_group *));
 
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &d->groups[i];
 	qsort(sorted, count, sizeof(struct diff_group *), compare_groups);
 	for (size_t i = 0; i < count; i++)
 		sorted[i]->rank = i;
-	free(sorted);
 }
 
 /* A side with no figure counts as zero. */

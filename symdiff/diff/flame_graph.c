@@ -52,9 +52,8 @@ static void print_fitted(struct out *out, const char *text, double width)
 		return;
 	}
 
-	char *shorter = xasprintf("%.*s..", (int)kept, text);
+	AUTO_FREE char *shorter = xasprintf("%.*s..", (int)kept, text);
 	out_xml_text(out, shorter);
-	free(shorter);
 }
 
 static void print_text(struct out *out, double x, int y, const char *text, double width,
@@ -110,7 +109,7 @@ static void print_call(const struct diff *d, struct out *out, const struct call 
 	double x = MARGIN + call->start * pixels_per_weight,
 	       width = call->width * pixels_per_weight;
 	enum shade shade = shade_of(d, call);
-	char *label = label_of(d, call, shade);
+	AUTO_FREE char *label = label_of(d, call, shade);
 
 	out_printf(out, "<g class=\"%s\">", shades[shade].name);
 	print_tooltip(d, out, call, label);
@@ -118,7 +117,6 @@ static void print_call(const struct diff *d, struct out *out, const struct call 
 		   y, width > 2 ? width - 1 : width, ROW_HEIGHT - 1, shades[shade].fill);
 	print_text(out, x + TEXT_INSET, y + ROW_HEIGHT - 5, label, width - 2 * TEXT_INSET, "");
 	out_text(out, "</g>\n");
-	free(label);
 }
 
 /* Only the colours that are in use, so that a graph of no change has none. */
@@ -142,7 +140,7 @@ static void print_legend(struct out *out, const bool *is_used)
 
 static void print_top(const struct diff *d, struct out *out, int height)
 {
-	char *heading = diff_heading(d), *conclusion = diff_conclusion(d);
+	AUTO_FREE char *heading = diff_heading(d), *conclusion = diff_conclusion(d);
 
 	out_printf(out,
 		   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
@@ -151,8 +149,6 @@ static void print_top(const struct diff *d, struct out *out, int height)
 		   WIDTH, height, WIDTH, height);
 	print_text(out, MARGIN, 22, heading, WIDTH - 2 * MARGIN, " font-weight=\"bold\"");
 	print_text(out, MARGIN, 41, conclusion, WIDTH - 2 * MARGIN, "");
-	free(heading);
-	free(conclusion);
 }
 
 void diff_print_flame_graph(const struct diff *d, struct out *out)

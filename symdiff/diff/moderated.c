@@ -92,10 +92,8 @@ static double variance_of(const struct count_pair *c)
 	return fmax((c->base.root_squares + c->head.root_squares) / df_of(c), rounding);
 }
 
-/*
- * Steady work of 2.5 periods gets 2 or 3 whole samples at random, a variance of 1/4, and often the
- * same number in each of a few runs. No prior may take the variance below that.
- */
+/* Steady work of 2.5 periods gets 2 or 3 whole samples at random, a variance of 1/4, and often the
+ * same number in each of a few runs. No prior may take the variance below that. */
 static double least_variance(const struct count_pair *c)
 {
 	bool is_whole = fabs(remainder(c->base.total, 1)) < 1e-6 &&
@@ -192,7 +190,7 @@ void moderated_test(const struct count_pair *pairs, size_t count, struct change 
 {
 	struct prior prior = fit_prior(pairs, count);
 	struct quantile_cache quantile = { 0 };
-	double *p_values = xcalloc(count, sizeof(*p_values));
+	AUTO_FREE double *p_values = xcalloc(count, sizeof(*p_values));
 
 	for (size_t i = 0; i < count; i++) {
 		const struct count_pair *c = &pairs[i];
@@ -208,5 +206,4 @@ void moderated_test(const struct count_pair *pairs, size_t count, struct change 
 	holm_adjust(p_values, count);
 	for (size_t i = 0; i < count; i++)
 		changes[i].p_value = p_values[i];
-	free(p_values);
 }

@@ -23,8 +23,6 @@ struct count_pair {
 	struct count_series base, head;
 };
 
-/*
- * Gives each pair's change in percent, its 95% interval, and its p-value after Holm's correction.
- * With too few runs or samples, there is only the estimate. A rise from zero is INFINITY.
- */
+/* Gives each pair's change in percent, its 95% interval, and its p-value after Holm's correction.
+ * With too few runs or samples, there is only the estimate. A rise from zero is INFINITY. */
 void moderated_test(const struct count_pair *pairs, size_t count, struct change *changes);

@@ -102,10 +102,8 @@ static char *by_column(const struct diff *d)
 void diff_print_report(const struct diff *d, struct out *out)
 {
 	char *by = by_column(d);
-	/*
-	 * The column of --by leads. Nobody asked for that of the workloads, so it must not move the
-	 * others.
-	 */
+	/* The column of --by leads. Nobody asked for that of the workloads, so it must not move the
+	 * others. */
 	const char *titles[COUNT_OF(columns) + 2] = { by, [COUNT_OF(columns) + 1] = TAG_WORKLOAD };
 	struct report r = { .out = out,
 			    .format = d->settings->format,

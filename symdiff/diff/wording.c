@@ -26,15 +26,6 @@ const char *diff_percent_text(double percent, char out[DIFF_TEXT_SIZE])
 	return out;
 }
 
-/* Frees the start. */
-static char *extended(char *start, const char *joint, const char *more)
-{
-	char *whole = xasprintf("%s%s%s", start, joint, more);
-
-	free(start);
-	return whole;
-}
-
 static char *describe_side(const struct diff *d, enum side which)
 {
 	const struct side_totals *side = &d->table->sides[which];
@@ -47,16 +38,17 @@ static char *describe_side(const struct diff *d, enum side which)
 
 char *diff_heading(const struct diff *d)
 {
-	char *head = describe_side(d, SIDE_HEAD);
-	char *text = extended(describe_side(d, SIDE_BASE), " to ", head);
+	AUTO_FREE char *head = describe_side(d, SIDE_HEAD);
+	char *text = describe_side(d, SIDE_BASE);
 
-	free(head);
+	xappendf(&text, " to %s", head);
+
 	if (d->table->event)
-		text = extended(text, ", in ", d->table->event);
+		xappendf(&text, ", in %s", d->table->event);
 	for (size_t i = 0; i < d->settings->where.count; i++)
-		text = extended(text, i ? " and " : ", where ", d->settings->where.items[i].text);
+		xappendf(&text, "%s%s", i ? " and " : ", where ", d->settings->where.items[i].text);
 	if (d->settings->attribution != TO_INNERMOST)
-		text = extended(text, ", ", attribution_names[d->settings->attribution]);
+		xappendf(&text, ", %s", attribution_names[d->settings->attribution]);
 	return text;
 }
 

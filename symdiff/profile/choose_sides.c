@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "common/base/strings.h"
 #include "common/cli/cli.h"
@@ -45,10 +44,9 @@ static int check_input(struct profile *p, const struct diff_settings *s, struct 
 	if (event_choice_check(&p->event, err) < 0)
 		return -1;
 
-	char *warning = event_choice_warning(&p->event);
+	AUTO_FREE char *warning = event_choice_warning(&p->event);
 	if (warning)
 		cli_warn("%s", warning);
-	free(warning);
 	for (struct replicate *run = p->runs.items; run < runs_end(p); run++)
 		weight += run->unfiltered_weight;
 	if (!isfinite(weight))
@@ -205,7 +203,7 @@ static void add_repeat(struct replicate *first, const struct replicate *repeat)
 /* Runs of one round are not independent, so they count once, as their mean. */
 static void average_repeats(struct profile *p)
 {
-	size_t *firsts = xcalloc(p->runs.count, sizeof(*firsts));
+	AUTO_FREE size_t *firsts = xcalloc(p->runs.count, sizeof(*firsts));
 	struct names trials = { 0 };
 
 	for (size_t i = 0; i < p->runs.count; i++) {
@@ -231,7 +229,6 @@ static void average_repeats(struct profile *p)
 		run->unfiltered_weight /= 1 + run->repeats;
 	}
 	names_clear(&trials);
-	free(firsts);
 }
 
 /* Where --by names a tag of runs, one that lacks it is no replicate of those that have it. */

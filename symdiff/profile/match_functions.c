@@ -65,10 +65,8 @@ static char *library_name(const char *name)
 	return xasprintf("%.*s.so", (int)(end - name), name);
 }
 
-/*
- * A program that both sides run, such as a shell, keeps its name. Any other main program has the
- * role "the program".
- */
+/* A program that both sides run, such as a shell, keeps its name. Any other main program has the
+ * role "the program". */
 static char *role_key(const struct profile *p, enum side side, size_t module)
 {
 	const char *name = module_name(&p->sides[side], module);
@@ -89,9 +87,8 @@ static void find_roles(struct matcher *m, enum side which)
 			continue;
 
 		/* An address in no mapping is not the program's, unless there are no mappings. */
-		char *key = !i && p->modules.count ? xstrdup("/") : role_key(p, which, i);
+		AUTO_FREE char *key = !i && p->modules.count ? xstrdup("/") : role_key(p, which, i);
 		size_t index = names_add(&m->role_keys, key);
-		free(key);
 		if (index == m->roles.count)
 			*ARRAY_ADD(m->roles) =
 				(struct module_role){ .module = "", .is_file = true };
@@ -139,10 +136,8 @@ static enum detail detail_on(const struct module_role *role, enum side side)
 	return role->named_weights[side] * 2 > role->weights[side] ? DETAIL_SYMBOLS : DETAIL_NONE;
 }
 
-/*
- * Both sides are reduced to the detail of the poorer one. Otherwise every function that only one
- * side can name would seem to have come or gone.
- */
+/* Both sides are reduced to the detail of the poorer one. Otherwise every function that only one
+ * side can name would seem to have come or gone. */
 static void choose_detail(const struct profile *p, struct module_role *role)
 {
 	enum detail details[] = { detail_on(role, SIDE_BASE), detail_on(role, SIDE_HEAD) };
@@ -188,10 +183,9 @@ static const char *stem_of(struct profile *p, const char *name)
 	if (at == name || at[-1] == ' ')
 		return name;
 
-	char *text = xstrndup(name, (size_t)(at - name));
-	const char *stem = names_intern(&p->strings, text);
-	free(text);
-	return stem;
+	AUTO_FREE char *text = xstrndup(name, (size_t)(at - name));
+
+	return names_intern(&p->strings, text);
 }
 
 /* Leaves the number of its definition in frame->function, for the steps that follow. */

@@ -3,10 +3,8 @@
 #define MAX_MOVES 16
 #define MAX_NAMESAKES 16 /* of one function; more say nothing about their files */
 
-/*
- * One matching function is enough to show a moved folder, but a renamed file needs two, since every
- * program has a main().
- */
+/* One matching function is enough to show a moved folder, but a renamed file needs two, since every
+ * program has a main(). */
 #define VOTES_NEEDED 2
 #define VOTES_OF_MAIN (1u << 30)
 
@@ -37,11 +35,9 @@ static bool lies_under(const char *file, const char *prefix)
 
 static const char *prefix_of(struct profile *p, const char *file, size_t suffix_size)
 {
-	char *text = xstrndup(file, strlen(file) - suffix_size);
-	const char *kept = names_intern(&p->strings, text);
+	AUTO_FREE char *text = xstrndup(file, strlen(file) - suffix_size);
 
-	free(text);
-	return kept;
+	return names_intern(&p->strings, text);
 }
 
 /* The size of the longest run of whole names that two paths end in. */
@@ -105,7 +101,7 @@ static void vote_among(struct ballot *b, const struct definition *namesakes, siz
 
 static void collect_votes(struct ballot *b)
 {
-	struct definition *sorted = xmemdup(b->all, b->count * sizeof(*b->all));
+	AUTO_FREE struct definition *sorted = xmemdup(b->all, b->count * sizeof(*b->all));
 
 	qsort(sorted, b->count, sizeof(*sorted), compare_definitions);
 	for (size_t first = 0, end = 0; first < b->count; first = end) {
@@ -115,7 +111,6 @@ static void collect_votes(struct ballot *b)
 		if (end - first <= MAX_NAMESAKES)
 			vote_among(b, sorted + first, end - first);
 	}
-	free(sorted);
 }
 
 /* If one build has both a/ and b/, then neither is the other under a new name. */

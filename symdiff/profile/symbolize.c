@@ -91,13 +91,6 @@ static int run_symbolizer(const struct diff_settings *s, enum side side, int req
 	return pid < 0 ? -1 : sibling_wait(pid, SYMBOLIZER, err);
 }
 
-static ssize_t read_reply_bytes(void *fd, void *data, size_t size, struct error *err)
-{
-	ssize_t got = read_some(*(int *)fd, data, size);
-
-	return got < 0 ? error_errno(err, "cannot read " TEMPORARY) : got;
-}
-
 static void take_names(struct symbolizer_request *r, const struct sample *sample)
 {
 	struct side_profile *side = r->side;
@@ -121,13 +114,11 @@ static void take_names(struct symbolizer_request *r, const struct sample *sample
 
 static int read_reply(struct symbolizer_request *r, int fd, struct error *err)
 {
-	struct log_reader *reader =
-		log_reader_new(SYMBOLIZER "'s output", read_reply_bytes, &fd, 0);
+	struct log_reader *reader = log_reader_of_temporary(fd);
 	struct log_event event;
 	size_t mappings = 0;
 	int got;
 
-	lseek(fd, 0, SEEK_SET);
 	while ((got = log_next(reader, &event, err)) > 0 && event.type != LOG_DAMAGE) {
 		if (event.type == LOG_MAPPING && mappings < r->module_of.count)
 			r->side->module_paths[r->module_of.items[mappings++]] =

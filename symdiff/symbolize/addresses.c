@@ -12,10 +12,8 @@
 #include "common/output/table.h"
 
 #define MAX_LINE_SIZE 4096
-/*
- * Addresses are looked up in batches of this size and in sorted order, which keeps DWARF's tables
- * in the cache.
- */
+/* Addresses are looked up in batches of this size and in sorted order, which keeps DWARF's tables
+ * in the cache. */
 #define BATCH_SIZE 131072
 #define BUCKETS 65536
 #define BUCKET_BYTES 256 /* of code */
@@ -89,7 +87,7 @@ static void answer_batch(struct lister *l)
 		return;
 
 	uint32_t *heads = xcalloc(BUCKETS, sizeof(*heads)); /* these two count from 1 */
-	uint32_t *nexts = xcalloc(l->batch.count, sizeof(*nexts));
+	AUTO_FREE uint32_t *nexts = xcalloc(l->batch.count, sizeof(*nexts));
 
 	for (uint32_t i = 0; i < l->batch.count; i++) {
 		uint32_t *head = &heads[batch[i].address / BUCKET_BYTES % BUCKETS];
@@ -104,7 +102,6 @@ static void answer_batch(struct lister *l)
 		put_row(l, &batch[i]);
 	l->batch.count = 0;
 	free(heads);
-	free(nexts);
 }
 
 /* False if the line is anything but an address, a comment or nothing. */
@@ -153,11 +150,11 @@ static void warn_of_unnamed(const struct lister *l)
 	if (l->unnamed * 2 <= l->count)
 		return;
 
-	char *cause = l->strays * 2 > l->unnamed ? binary_explain_stray(b, l->stray_address)
-						 : binary_explain_unnamed(b);
+	AUTO_FREE char *cause = l->strays * 2 > l->unnamed
+					? binary_explain_stray(b, l->stray_address)
+					: binary_explain_unnamed(b);
 	cli_warn("%" PRIu64 " of %" PRIu64 " addresses are unresolved: %s", l->unnamed, l->count,
 		 cause);
-	free(cause);
 }
 
 int addresses_report(const char *path, struct binary *binary, enum format format, struct out *out,

@@ -135,9 +135,7 @@ int annotate_log(struct input *in, struct modules *modules, struct log_writer *w
 		continue;
 	if (!rc && !a.samples)
 		cli_warn("%s holds no samples; record them with -F", input_name(in));
-	for (size_t i = 0; i < a.demangled.count; i++)
-		free(a.demangled.items[i]);
-	free(a.demangled.items);
+	ARRAY_FREE_ALL(a.demangled);
 	names_clear(&a.symbols);
 	free(a.by_mapping.items);
 	free(a.frames.items);

@@ -40,9 +40,7 @@ static char **cache_slot(struct string_cache *cache, const void *key)
 
 static void cache_free(struct string_cache *cache)
 {
-	for (size_t i = 0; i < cache->strings.count; i++)
-		free(cache->strings.items[i]);
-	free(cache->strings.items);
+	ARRAY_FREE_ALL(cache->strings);
 	names_clear(&cache->keys);
 }
 
@@ -113,10 +111,8 @@ static const char *short_path(struct debug_info *d, Dwarf_Die *unit, const char 
 	return *slot;
 }
 
-/*
- * The file that an attribute numbers, in the attribute's own unit, which LTO makes another than
- * the entry's. dwarf_decl_file() takes 0 for none, but in DWARF 5 that is the main file.
- */
+/* The file that an attribute numbers, in the attribute's own unit, which LTO makes another than the
+ * entry's. dwarf_decl_file() takes 0 for none, but in DWARF 5 that is the main file. */
 static const char *numbered_file(struct debug_info *d, Dwarf_Attribute *attribute)
 {
 	Dwarf_Word number;

@@ -64,7 +64,7 @@ static int compare_with_nested(const void *key, const void *item)
 {
 	const char *a = key, *b = ((const struct nested *)item)->die.addr;
 
-	return a < b ? -1 : a > b;
+	return COMPARE(a, b);
 }
 
 /* The entry's place, and in *parent that of the one around it. Either may be NULL. */

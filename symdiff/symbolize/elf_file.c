@@ -228,12 +228,10 @@ struct elf_file *elf_file_find_debug(const struct elf_file *f, const char *const
 		return found;
 
 	const char *link = dwelf_elf_gnu_debuglink(f->elf, &crc);
-	char *name = link ? xstrdup(link) : xasprintf("%s.debug", strrchr(real, '/') + 1);
-	char *id = is_content_hash(f->build_id) ? xasprintf(CONTENT_HASH "%08x", crc)
-						: xstrdup(f->build_id);
+	AUTO_FREE char *name = link ? xstrdup(link) : xasprintf("%s.debug", strrchr(real, '/') + 1);
+	AUTO_FREE char *id = is_content_hash(f->build_id) ? xasprintf(CONTENT_HASH "%08x", crc)
+							  : xstrdup(f->build_id);
 	found = find_by_name(dirname(real), name, id, debug_folders);
-	free(id);
-	free(name);
 	free(real);
 	return found;
 }

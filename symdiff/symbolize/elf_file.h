@@ -29,9 +29,7 @@ bool elf_file_address(const struct elf_file *f, const struct mapping *mapping, u
 /* "" if there is no such section. */
 const char *elf_file_section_name(const struct elf_file *f, size_t index);
 
-/*
- * The folders are NULL-terminated. These only look on this machine, and give NULL if they find
- * nothing.
- */
+/* The folders are NULL-terminated. These only look on this machine, and give NULL if they find
+ * nothing. */
 struct elf_file *elf_file_find_by_id(const char *build_id, const char *const *debug_folders);
 struct elf_file *elf_file_find_debug(const struct elf_file *f, const char *const *debug_folders);

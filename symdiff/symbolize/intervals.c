@@ -22,8 +22,7 @@ void intervals_sort(struct intervals *set)
 {
 	uint64_t reach = 0;
 
-	if (set->count)
-		qsort(set->items, set->count, sizeof(*set->items), compare_intervals);
+	ARRAY_SORT(*set, compare_intervals);
 	for (size_t i = 0; i < set->count; i++) {
 		if (set->items[i].high > reach)
 			reach = set->items[i].high;

@@ -18,10 +18,8 @@ int modules_give(struct modules *m, const char *path, struct error *err)
 	return 0;
 }
 
-/*
- * With no build id, go by the files that the user gave: one of the same name, or the first one for
- * the main program.
- */
+/* With no build id, go by the files that the user gave: one of the same name, or the first one for
+ * the main program. */
 static struct given_binary *find_given(struct modules *m, const struct mapping *mapping)
 {
 	for (size_t i = 0; i < m->given.count; i++) {
@@ -40,9 +38,7 @@ struct module *modules_add(struct modules *m, const struct mapping *mapping)
 	if (!mapping_is_file(mapping))
 		return NULL;
 
-	char *key = xasprintf("%s %s", mapping->build_id, mapping->path);
-	size_t index = names_add(&m->keys, key);
-	free(key);
+	size_t index = names_addf(&m->keys, "%s %s", mapping->build_id, mapping->path);
 	if (index < m->all.count)
 		return m->all.items[index];
 
@@ -107,7 +103,7 @@ int modules_open(struct modules *m, struct module *module, struct error *err)
 
 static int report_strays(const struct module *module, double total_weight, struct error *err)
 {
-	char *cause = binary_explain_stray(module->binary, module->stray_address);
+	AUTO_FREE char *cause = binary_explain_stray(module->binary, module->stray_address);
 	int rc = 0;
 
 	if (module->stray_weight >= total_weight)
@@ -115,7 +111,6 @@ static int report_strays(const struct module *module, double total_weight, struc
 	else
 		cli_warn("%.3g%% of the weight is unresolved: %s",
 			 100 * module->stray_weight / total_weight, cause);
-	free(cause);
 	return rc;
 }
 
@@ -135,10 +130,9 @@ static int report_module(const struct module *module, double total_weight, struc
 	if (binary->trouble.status)
 		cli_warn("%s; inlined functions there go unnamed", binary->trouble.text);
 	if (share >= NOTABLE_SHARE) {
-		char *cause = binary_explain_unnamed(binary);
+		AUTO_FREE char *cause = binary_explain_unnamed(binary);
 
 		cli_warn("%.3g%% of the weight is unresolved: %s", 100 * share, cause);
-		free(cause);
 	}
 	return module->stray_weight > 0 ? report_strays(module, total_weight, err) : 0;
 }
@@ -170,7 +164,7 @@ int modules_report(const struct modules *m, struct error *err)
 void modules_free(struct modules *m)
 {
 	for (size_t i = 0; i < m->all.count; i++) {
-		struct module *module = m->all.items[i];
+		AUTO_FREE struct module *module = m->all.items[i];
 
 		if (module->binary && module->is_sought) {
 			binary_close(module->binary);
@@ -178,7 +172,6 @@ void modules_free(struct modules *m)
 		}
 		free((char *)module->identity.path);
 		free((char *)module->identity.build_id);
-		free(module);
 	}
 	for (size_t i = 0; i < m->given.count; i++)
 		binary_close(&m->given.items[i].binary);

@@ -128,7 +128,5 @@ char *source_path_shorten(const struct source_roots *roots, const char *folder, 
 
 void source_roots_free(struct source_roots *roots)
 {
-	for (size_t i = 0; i < roots->folders.count; i++)
-		free(roots->folders.items[i]);
-	free(roots->folders.items);
+	ARRAY_FREE_ALL(roots->folders);
 }

@@ -9,8 +9,6 @@ struct symbols;
 struct symbols *symbols_read(const struct elf_file *f, const struct elf_file *debug);
 /* Accepts NULL. */
 void symbols_free(struct symbols *s);
-/*
- * The demangled name, or NULL. *file is "" unless it is needed to tell two static functions of one
- * name apart. Both last as long as the symbols.
- */
+/* The demangled name, or NULL. *file is "" unless it is needed to tell two static functions of one
+ * name apart. Both last as long as the symbols. */
 const char *symbols_find(struct symbols *s, uint64_t address, const char **file);

@@ -80,7 +80,7 @@ static void flatten(struct flattened *f, const char *path, json_t *group)
 
 	json_object_foreach(group, key, value)
 	{
-		char *name = xasprintf("%s%s%s", path, *path ? "." : "", key);
+		AUTO_FREE char *name = xasprintf("%s%s%s", path, *path ? "." : "", key);
 		char text[NUMBER_TEXT_SIZE] = "N/A";
 		struct number n;
 
@@ -97,7 +97,6 @@ static void flatten(struct flattened *f, const char *path, json_t *group)
 			add_text(&f->row, json_is_string(value) ? json_string_value(value) : text);
 			bytes_add(&f->row, "\t", 1);
 		}
-		free(name);
 	}
 }
 
@@ -214,12 +213,11 @@ static bool find_list(const struct head *head, struct csv_layout *groups,
 /* The words of a line, even if a spreadsheet has put them into cells. */
 static void split_headings(struct text_row *row, const char *line)
 {
-	char *words = xstrdup(line);
+	AUTO_FREE char *words = xstrdup(line);
 
 	for (char *at = words; (at = strpbrk(at, CSV_READER_SEPARATORS "\""));)
 		*at = ' ';
 	row_split(row, words, ' ');
-	free(words);
 }
 
 static int read_list(struct import *im, const struct csv_layout *top, struct csv_layout layout,
@@ -230,7 +228,7 @@ static int read_list(struct import *im, const struct csv_layout *top, struct csv
 	split_headings(&groups, im->head.lines.items[top->first]);
 	split_headings(&members, im->head.lines.items[layout.first]);
 
-	char *header = join_headings(&groups, &members);
+	AUTO_FREE char *header = join_headings(&groups, &members);
 	layout.is_header = NULL;
 	layout.tidy = drop_headings;
 	layout.made_header = header;
@@ -238,7 +236,6 @@ static int read_list(struct import *im, const struct csv_layout *top, struct csv
 	int rc = header ? table_import(im, layout, &dialect, err)
 			: import_fail(im, top->first + 1, err,
 				      "the two rows of headings do not match");
-	free(header);
 	row_free(&groups);
 	row_free(&members);
 	return rc;

@@ -111,10 +111,9 @@ static int end_run(struct perf_import *p, struct error *err)
 
 static int take_total(struct perf_import *p, const struct perf_stat_count *c, struct error *err)
 {
-	char *name = name_of(c);
+	AUTO_FREE char *name = name_of(c);
 	bool starts_again = names_find(&p->in_row, name) == 0;
 
-	free(name);
 	if (starts_again && end_run(p, err) < 0)
 		return -1;
 	if (!strcmp(c->event, "duration_time") && c->count.type == CELL_NUMBER &&
@@ -163,7 +162,7 @@ static int take_count(struct perf_import *p, const struct perf_stat_count *c, ui
 static void take_start(struct perf_import *p, const char *line)
 {
 	const char *text = strstr(line, STARTED) + strlen(STARTED);
-	char *when = xstrndup(text, strcspn(text, "\"" CSV_READER_SEPARATORS));
+	AUTO_FREE char *when = xstrndup(text, strcspn(text, "\"" CSV_READER_SEPARATORS));
 	struct calendar calendar = { 0 };
 	int64_t wall_ns;
 	struct date d;
@@ -171,7 +170,6 @@ static void take_start(struct perf_import *p, const char *line)
 	if (date_parse(when, &d) && d.has_day &&
 	    calendar_stamp(&calendar, d, &wall_ns) == DATE_GOOD)
 		row_writer_set_wall_offset(p->writer, wall_ns);
-	free(when);
 }
 
 /* Returns 1 for one of the lines that perf puts around its counts, 0 for any other, or -1. */
@@ -189,11 +187,10 @@ static int take_framing(struct perf_import *p, const char *line, struct error *e
 	if (strstr(line, " seconds time elapsed")) {
 		line += strspn(line, " \t");
 
-		char *word = xstrndup(line, strcspn(line, " \t"));
+		AUTO_FREE char *word = xstrndup(line, strcspn(line, " \t"));
 		struct parsed_cell cell = cell_read(word, strchr(word, ',') ? ',' : '.');
 		if (cell.type == CELL_NUMBER && !cell.value.negative)
 			stamp_from_number(cell.value, NS_PER_S, &p->elapsed_ns);
-		free(word);
 	}
 	p->in_summary |= strstr(line, TOTALS) != NULL;
 	return seconds || strstr(line, TOTALS);

@@ -133,11 +133,10 @@ static void write_sum(struct condenser *c, size_t index, struct stack_frame *fra
 
 void condenser_flush(struct condenser *c)
 {
-	struct stack_frame *frames = xcalloc(LOG_MAX_STACK, sizeof(*frames));
+	AUTO_FREE struct stack_frame *frames = xcalloc(LOG_MAX_STACK, sizeof(*frames));
 
 	for (size_t i = 0; i < c->sums.count; i++)
 		write_sum(c, i, frames);
-	free(frames);
 	names_clear(&c->keys);
 	free(c->sums.items);
 	free(c->key.data);

@@ -59,10 +59,9 @@ static int end_run(struct sample_writer *s, struct error *err)
 	if (event_choice_check(&s->event, err) < 0)
 		return import_fail(s->im, 0, err, "%s", err->text);
 
-	char *warning = event_choice_warning(&s->event);
+	AUTO_FREE char *warning = event_choice_warning(&s->event);
 	if (warning)
 		import_warn(s->im, 0, "%s", warning);
-	free(warning);
 	return import_end_run(s->im, 0, err);
 }
 

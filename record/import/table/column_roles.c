@@ -218,10 +218,9 @@ static int find_time(struct plan *p, struct csv_reader *reader, const struct sam
 {
 	size_t column = column_with_flag(p, RULE_TIME);
 	const struct heading *h = column == NAMES_NONE ? NULL : &p->columns.items[column].heading;
-	char *known = h ? xasprintf("%s [%s]", h->name, h->unit) : NULL;
+	AUTO_FREE char *known = h ? xasprintf("%s [%s]", h->name, h->unit) : NULL;
 	int rc = stamp_reader_init(&p->stamps, reader, samples, units, known, err);
 
-	free(known);
 	take(p, p->stamps.column);
 	take(p, p->stamps.day_column);
 	return rc;

@@ -17,10 +17,8 @@ struct column_plan {
 struct plan {
 	ARRAY(struct column_plan) columns;
 	struct stamp_reader stamps;
-	/*
-	 * Columns, or NAMES_NONE. A long table has a `value` in each row, and its `metric` and
-	 * `unit`.
-	 */
+	/* Columns, or NAMES_NONE. A long table has a `value` in each row, and its `metric` and
+	 * `unit`. */
 	size_t device, run, phase, interval, metric, value, unit;
 	bool device_is_gpu;
 	bool has_engines, has_text;

@@ -75,13 +75,11 @@ static struct stream stream_of_metric(const struct plan *p, const struct csv_rea
 
 static uint32_t add_stream(struct row_writer *writer, const char *prefix, struct stream stream)
 {
-	char *name = xasprintf("%s%s", prefix, stream.name);
+	AUTO_FREE char *name = xasprintf("%s%s", prefix, stream.name);
 
 	stream.name = name;
 
-	uint32_t id = row_writer_stream(writer, &stream);
-	free(name);
-	return id;
+	return row_writer_stream(writer, &stream);
 }
 
 static void fill_slots(struct table_series *series, const struct plan *p,
@@ -113,11 +111,10 @@ static void fill_slots(struct table_series *series, const struct plan *p,
 		series->slots[i].stream =
 			add_stream(writer, i == p->value ? series->prefix : prefix, stream);
 		if (i != p->value && c->is_text && c->rule->kind != KIND_STATE) {
-			char *info =
+			AUTO_FREE char *info =
 				c->rule->info ? xasprintf("%s%s", prefix, c->rule->info) : NULL;
 
 			row_writer_tag_if_constant(writer, series->slots[i].stream, info);
-			free(info);
 		}
 	}
 	free(prefix);

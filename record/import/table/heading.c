@@ -79,13 +79,12 @@ static void bare_unit(const char *text, char bare[WORD_SIZE])
 
 int64_t unit_ns(const char *text)
 {
-	char *key = key_of(text);
+	AUTO_FREE char *key = key_of(text);
 	int64_t ns = 0;
 
 	for (size_t i = 0; !ns && i < COUNT_OF(time_units); i++)
 		if (key_matches(time_units[i].names, key))
 			ns = time_units[i].ns;
-	free(key);
 	return ns;
 }
 

@@ -47,14 +47,13 @@ char *headless_header(const struct import *im, const struct csv_layout *layout, 
 		const char *known = is_time	    ? "timestamp"
 				    : is_nvidia_smi ? nvidia_name(&samples, i)
 						    : NULL;
-		char *name = known && names_find(&taken, known) == NAMES_NONE
-				     ? xstrdup(known)
-				     : xasprintf("column%zu", i + 1);
+		AUTO_FREE char *name = known && names_find(&taken, known) == NAMES_NONE
+					       ? xstrdup(known)
+					       : xasprintf("column%zu", i + 1);
 
 		names_add(&taken, name);
 		bytes_add(&header, ",", i > 0);
 		bytes_add(&header, name, strlen(name));
-		free(name);
 	}
 	bytes_add(&header, "", 1);
 	names_clear(&taken);

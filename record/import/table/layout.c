@@ -199,7 +199,7 @@ bool layout_find_rows(const struct head *head, struct csv_layout *layout)
 int layout_import_headless(struct import *im, struct csv_layout layout,
 			   const struct dialect *dialect, struct error *err)
 {
-	char *invented =
+	AUTO_FREE char *invented =
 		im->options->columns ? NULL : headless_header(im, &layout, dialect->of_gpus);
 
 	layout.made_header = invented ? invented : im->options->columns;
@@ -210,9 +210,7 @@ int layout_import_headless(struct import *im, struct csv_layout layout,
 			"--columns names them",
 			invented);
 
-	int rc = table_import(im, layout, dialect, err);
-	free(invented);
-	return rc;
+	return table_import(im, layout, dialect, err);
 }
 
 static bool detect_table(const struct head *head)

@@ -234,10 +234,8 @@ static int guess_unit(struct stamp_reader *r, struct csv_reader *reader,
 			"unit, as in gpuimport --time '%s [ns]'",
 			value, heading);
 
-	/*
-	 * Read as days, a step of 0.001 is 86 s. Read as seconds, a smaller step is too fast for a
-	 * table.
-	 */
+	/* Read as days, a step of 0.001 is 86 s. Read as seconds, a smaller step is too fast for a
+	 * table. */
 	bool is_day =
 		may_be_day && (name == TIME_NAME_DATE ||
 			       first_step(r, samples, reader->decimal, first->value) < 0.0009);

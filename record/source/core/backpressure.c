@@ -56,10 +56,8 @@ void backpressure_put_label(struct backpressure *j, const struct label *label)
 	j->left_out.last_label_ns = max_ns(j->left_out.last_label_ns, label->time_ns);
 }
 
-/*
- * Restores the phase at the last lost label's time. At the present time it would hide labels that
- * are still on their way.
- */
+/* Restores the phase at the last lost label's time. At the present time it would hide labels that
+ * are still on their way. */
 static void restore_phase(struct backpressure *j)
 {
 	int64_t time_ns = j->left_out.last_label_ns;

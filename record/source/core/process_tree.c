@@ -138,10 +138,8 @@ static void admit_candidates(struct tree *t)
 	}
 }
 
-/*
- * Pids rise until they wrap, so only new ones need checking. Each is checked twice, since a pid is
- * allocated a moment before its process appears.
- */
+/* Pids rise until they wrap, so only new ones need checking. Each is checked twice, since a pid is
+ * allocated a moment before its process appears. */
 static void find_new_members(struct tree *t)
 {
 	uint64_t newest = newest_pid(t), above = t->newest_pids[0];
@@ -155,10 +153,8 @@ static void find_new_members(struct tree *t)
 	admit_candidates(t);
 }
 
-/*
- * A dead process's CPU time is known from its last reading, and from what its parent reaped; either
- * may fall short. Parents are read first, so that no process counts as both living and reaped.
- */
+/* A dead process's CPU time is known from its last reading, and from what its parent reaped; either
+ * may fall short. Parents are read first, so that no process counts as both living and reaped. */
 static void read_members(struct tree *t)
 {
 	int64_t reaped_ns = t->root.reaped_ns ? *t->root.reaped_ns : 0;

@@ -72,13 +72,12 @@ bool setup_reads_at_labels(const struct setup *setup)
 
 bool setup_may_want(const struct setup *setup, const char *prefix)
 {
-	char *glob = xasprintf("%s*", prefix);
+	AUTO_FREE char *glob = xasprintf("%s*", prefix);
 	bool wanted = setup->listing;
 
 	for (size_t i = 0; i < setup->requests.count; i++)
 		wanted |= is_default(&setup->requests.items[i]) ||
 			  globs_overlap(glob, setup->requests.items[i].text);
-	free(glob);
 	return wanted;
 }
 
@@ -101,35 +100,21 @@ void setup_list(struct setup *setup, const char *name, const char *unit, const c
 
 void setup_unavailable(struct setup *setup, const char *names, const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	char *reason = xvasprintf(fmt, args);
-	va_end(args);
+	AUTO_FREE char *reason = FORMAT_ARGUMENTS(fmt);
 	add_listed(set_of(setup), names, NULL, reason)->is_unavailable = true;
-	free(reason);
 }
 
 void setup_set_info(struct setup *setup, const char *key, const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	struct user_tag info = { xstrdup(key), xvasprintf(fmt, args) };
-	va_end(args);
+	struct user_tag info = { xstrdup(key), FORMAT_ARGUMENTS(fmt) };
 	*ARRAY_ADD(set_of(setup)->infos) = info;
 }
 
 void setup_warn(struct setup *setup, const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	char *text = xvasprintf(fmt, args);
-	va_end(args);
+	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt);
 	names_add(&set_of(setup)->setup_warnings, text);
 	source_set_show_warning(set_of(setup), text);
-	free(text);
 }
 
 void setup_set_environment(struct setup *setup, const char *name, const char *value)

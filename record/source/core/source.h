@@ -34,10 +34,8 @@ enum target {
 /* One item of -e. Commas inside {a,b} and pmu/a=1,b=2/ do not split. */
 struct request {
 	char *text;
-	/*
-	 * Whether a source has met it. A source that parses the text itself sets this. An unmet
-	 * request is an error.
-	 */
+	/* Whether a source has met it. A source that parses the text itself sets this. An unmet
+	 * request is an error. */
 	bool met;
 };
 
@@ -55,10 +53,8 @@ struct setup {
 	ARRAY(struct request) requests;
 };
 
-/*
- * A row of the table. It fails only if something that was asked for by name cannot be had, naming
- * cause and cure. For what the machine merely lacks it calls setup_unavailable().
- */
+/* A row of the table. It fails only if something that was asked for by name cannot be had, naming
+ * cause and cure. For what the machine merely lacks it calls setup_unavailable(). */
 typedef int source_open_fn(struct setup *setup, struct error *err);
 
 struct source_ops;
@@ -102,10 +98,8 @@ struct source_ops {
 	/* In place of drain while a command runs unrecorded, as in a lead-in: on wake_fd. */
 	void (*idle)(struct source *src);
 	void (*begin)(struct source *src);
-	/*
-	 * now_ns was taken just before the call. A value that cannot be had is put as missing. It
-	 * is not called for a source that has no wanted stream.
-	 */
+	/* now_ns was taken just before the call. A value that cannot be had is put as missing. It
+	 * is not called for a source that has no wanted stream. */
 	void (*read)(struct source *src, int64_t now_ns);
 	/* For cheap counters with no thread: a further read, soon after a label. */
 	void (*read_at_label)(struct source *src, int64_t now_ns);

@@ -4,11 +4,10 @@
 
 static void list_stream(struct source_set *s, const struct stream *stream, enum offer offer)
 {
-	char *unit = stream->kind == KIND_STATE ? NULL : stream_mean_unit(stream);
+	AUTO_FREE char *unit = stream->kind == KIND_STATE ? NULL : stream_mean_unit(stream);
 
 	setup_list(&s->setup, stream->name, unit, stream->caveat);
 	s->listing.items[s->listing.count - 1].is_default = offer == OFFER_DEFAULT;
-	free(unit);
 }
 
 static size_t keep_stream(struct source_slot *f, const struct stream *stream, enum offer offer)
@@ -88,11 +87,7 @@ void source_put(struct source *src, int stream, const struct reading *reading)
 
 void source_warn(struct source *src, const char *fmt, ...)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	char *text = xvasprintf(fmt, args);
-	va_end(args);
+	char *text = FORMAT_ARGUMENTS(fmt);
 	if (is_own_thread(src->slot)) {
 		post(src->slot, (struct thread_message){ .text = text, .is_warning = true });
 		return;

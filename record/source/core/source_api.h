@@ -46,8 +46,6 @@ void source_read_at_label(struct source *src);
 /* One from before time zero counts as at zero. */
 void source_put_label(struct source *src, const struct label *label);
 void source_put_sample(struct source *src, const struct sample *sample);
-/*
- * The phase in force at a time at or after the watermark, by the labels put so far: PHASE_START
- * before the first. Good until the next call of any source function.
- */
+/* The phase in force at a time at or after the watermark, by the labels put so far: PHASE_START
+ * before the first. Good until the next call of any source function. */
 const char *source_phase_at(const struct source *src, int64_t time_ns);

@@ -263,14 +263,10 @@ void gpu_unavailable(struct setup *setup, const struct gpu *gpu, const char *nam
 		     ...)
 {
 	char full[2 * GPU_NAME_SIZE];
-	va_list args;
 
-	va_start(args, fmt);
-	char *reason = xvasprintf(fmt, args);
-	va_end(args);
+	AUTO_FREE char *reason = FORMAT_ARGUMENTS(fmt);
 	snprintf(full, sizeof(full), "gpu%u.%s", gpu->number, name);
 	setup_unavailable(setup, full, "%s", reason);
-	free(reason);
 }
 
 void gpu_name_in_gt(char full[GPU_NAME_SIZE], unsigned gt, const char *name)

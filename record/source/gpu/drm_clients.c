@@ -126,10 +126,8 @@ void clients_sum(struct clients *set, struct client_poll *poll)
 		for (size_t e = 0; e < FDINFO_MAX_ENGINES; e++)
 			client->engines[e].risen_ns = 0;
 		client->work = 0;
-		/*
-		 * A read that the driver gave up on has no figures, so later reads cannot be
-		 * compared with it.
-		 */
+		/* A read that the driver gave up on has no figures, so later reads cannot be
+		 * compared with it. */
 		client->is_known |= client->has_memory || client->engines_named;
 		client->is_seen = client->in_tree = false;
 		client->clock_moved = client->clock_stood = false;

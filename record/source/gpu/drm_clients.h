@@ -10,10 +10,8 @@
 /* What some clients did since the poll before. */
 struct client_sum {
 	double busy_ns[FDINFO_MAX_ENGINES]; /* of the mean engine of each class */
-	/*
-	 * In the driver's unit: what counted, and what new clients had done before their first
-	 * read.
-	 */
+	/* In the driver's unit: what counted, and what new clients had done before their first
+	 * read. */
 	double work, past_work;
 	uint64_t device_bytes, host_bytes;
 	size_t clients, with_engines, with_memory;

@@ -103,7 +103,7 @@ static int compare_holders(const void *left, const void *right)
 {
 	const struct holder *a = left, *b = right;
 
-	return a->pid != b->pid ? (a->pid > b->pid) - (a->pid < b->pid) : b->in_tree - a->in_tree;
+	return a->pid != b->pid ? COMPARE(a->pid, b->pid) : b->in_tree - a->in_tree;
 }
 
 static void list_others(struct holders *next, const struct holders *set, int proc_fd,
@@ -163,8 +163,7 @@ static void renew_list(struct holders *set, int proc_fd, const struct pid_list *
 							 .first_seen_ns = now_ns };
 	if (everyone)
 		list_others(&next, set, proc_fd, is_census, now_ns);
-	if (next.list.count)
-		qsort(next.list.items, next.list.count, sizeof(struct holder), compare_holders);
+	ARRAY_SORT(next.list, compare_holders);
 	carry_over(&next, set);
 	holders_clear(set);
 	*set = next;
@@ -185,10 +184,8 @@ static void scan_due(struct holders *set, int proc_fd, enum standing standing, i
 								  : wait_ns < longest_ns ? YOUNG
 											 : OLD))
 			continue;
-		/*
-		 * Old processes would all be due at once, so their pids are used to spread them
-		 * out.
-		 */
+		/* Old processes would all be due at once, so their pids are used to spread them
+		 * out. */
 		if (standing == OLD && !holder->next_scan_ns)
 			wait_ns = wait_ns * (1 + holder->pid % 64) / 64;
 		scan(holder, proc_fd);

@@ -316,10 +316,8 @@ static void usage_close(struct source *src)
 	free(u);
 }
 
-/*
- * fdinfo has only the mean of a class of engines. Where an Intel class is known to have one engine,
- * the stream has the name that the PMU gives that. Returns false if it is known to have none.
- */
+/* fdinfo has only the mean of a class of engines. Where an Intel class is known to have one engine,
+ * the stream has the name that the PMU gives that. Returns false if it is known to have none. */
 static bool name_engine(const struct driver *driver, size_t slot, const struct names *listed,
 			char name[GPU_NAME_SIZE])
 {
@@ -382,10 +380,8 @@ static void add_streams(struct usage *u, struct setup *setup, struct card *card,
 	card->mem_used = card->mem_host = STREAM_UNWANTED;
 	if (lacks_util)
 		card->all.util = add_load(u, card, &card->all, "util", OFFER_DEFAULT);
-	/*
-	 * Watching every process is costly, so where a sensor gives the load, these streams are on
-	 * request only.
-	 */
+	/* Watching every process is costly, so where a sensor gives the load, these streams are on
+	 * request only. */
 	if (lacks_util || card->gpu.vendor != GPU_VENDOR_INTEL)
 		add_engines(u, card, &card->all, &others->engines,
 			    lacks_util ? OFFER_DEFAULT : OFFER_ON_REQUEST);

@@ -18,10 +18,11 @@ static void set_info(struct setup *setup, const struct gpu *gpu, const char *nam
 static void describe(struct setup *setup, const struct gpu *gpu)
 {
 	char name[GPU_NAME_SIZE], index[16];
-	char *driver = xasprintf("%s%s%s", gpu->driver, *gpu->driver_version ? " " : "",
-				 gpu->driver_version);
-	char *about = xasprintf("%s (%s%s%s)", gpu->model, gpu->address, *gpu->address ? ", " : "",
-				*driver ? driver : "no driver");
+	AUTO_FREE char *driver = xasprintf("%s%s%s", gpu->driver, *gpu->driver_version ? " " : "",
+					   gpu->driver_version);
+	AUTO_FREE char *about =
+		xasprintf("%s (%s%s%s)", gpu->model, gpu->address, *gpu->address ? ", " : "",
+			  *driver ? driver : "no driver");
 
 	snprintf(name, sizeof(name), "gpu%u", gpu->number);
 	snprintf(index, sizeof(index), "%u", gpu->vendor_index);
@@ -31,8 +32,6 @@ static void describe(struct setup *setup, const struct gpu *gpu)
 	set_info(setup, gpu, "driver", driver);
 	set_info(setup, gpu, "vendor_index", index);
 	setup_list(setup, name, "", about);
-	free(driver);
-	free(about);
 }
 
 static bool needs_nvml(const struct gpu *gpu)
@@ -69,13 +68,13 @@ static int open_drm_gpu(struct setup *setup, const struct gpu *gpu, struct error
 
 static void tell_none(struct setup *setup, const struct error *nvml_problem)
 {
-	char *reason = xasprintf("no GPU is in %s/" GPU_DRM_FOLDER "; for an NVIDIA GPU: %s",
-				 setup->root, nvml_problem->text);
+	AUTO_FREE char *reason =
+		xasprintf("no GPU is in %s/" GPU_DRM_FOLDER "; for an NVIDIA GPU: %s", setup->root,
+			  nvml_problem->text);
 
 	setup_unavailable(setup, "gpu*", "%s", reason);
 	if (!setup->listing)
 		setup_unavailable(setup, "proc.gpu*", "%s", reason);
-	free(reason);
 }
 
 source_open_fn gpu_open;

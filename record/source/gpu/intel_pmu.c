@@ -164,7 +164,7 @@ static void pmu_begin(struct source *src)
 
 static void pmu_close(struct source *src)
 {
-	struct intel_pmu *p = (struct intel_pmu *)src;
+	AUTO_FREE struct intel_pmu *p = (struct intel_pmu *)src;
 
 	for (size_t i = 0; i < p->fds.count; i++)
 		close(p->fds.items[i]);
@@ -172,7 +172,6 @@ static void pmu_close(struct source *src)
 	free(p->channels.items);
 	free(p->words);
 	free(p->last_words);
-	free(p);
 }
 
 /* Returns a descriptor; or -1, with errno. */

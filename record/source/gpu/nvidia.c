@@ -11,10 +11,8 @@
 #define STALL_NS (2 * NS_PER_MS)
 /* The last readings are stamped with the run's end, so they may not be much later than that. */
 #define LAST_READ_NS (50 * NS_PER_MS)
-/*
- * A call that returns this soon keeps its tick's stamp, which packs far better, and the sensors
- * step every 20 ms or more. A later one is stamped when it returns.
- */
+/* A call that returns this soon keeps its tick's stamp, which packs far better, and the sensors
+ * step every 20 ms or more. A later one is stamped when it returns. */
 #define PROMPT_NS (2 * NS_PER_MS)
 #define NOTABLY_SLOW_NS (100 * NS_PER_MS)
 

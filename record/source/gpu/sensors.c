@@ -159,14 +159,13 @@ static void sensors_begin(struct source *src)
 
 static void sensors_close(struct source *src)
 {
-	struct sensors *all = (struct sensors *)src;
+	AUTO_FREE struct sensors *all = (struct sensors *)src;
 
 	for (size_t i = 0; i < all->list.count; i++)
 		close(all->list.items[i].fd);
 	if (all->power_state_fd >= 0)
 		close(all->power_state_fd);
 	free(all->list.items);
-	free(all);
 }
 
 #define SCALED(name_, unit_, exp_) \
@@ -236,10 +235,8 @@ struct sensor_opening {
 	bool is_asleep, is_apu;
 };
 
-/*
- * A sleeping card cannot be tested, so its sensor is assumed to work, as is one whose failure may
- * pass.
- */
+/* A sleeping card cannot be tested, so its sensor is assumed to work, as is one whose failure may
+ * pass. */
 static bool works(const struct sensor_opening *o, const struct sensor *s)
 {
 	int64_t value;

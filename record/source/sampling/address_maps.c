@@ -308,10 +308,8 @@ static const char *identify(struct spaces *s, uint32_t pid, const struct code_ma
 	if (m->build_id || *m->path != '/')
 		return m->build_id;
 
-	/*
-	 * Paths to try: ours, the process's own in a container, and two that lead even to a deleted
-	 * file.
-	 */
+	/* Paths to try: ours, the process's own in a container, and two that lead even to a deleted
+	 * file. */
 	char *paths[] = { xstrdup(m->path), xasprintf("/proc/%" PRIu32 "/root%s", pid, m->path),
 			  xasprintf("/proc/%" PRIu32 "/exe", pid),
 			  xasprintf("/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, pid,

@@ -124,10 +124,8 @@ static bool is_as_mapped(const struct stat *st, uint64_t inode, int64_t mapped_w
 {
 	int64_t written_ns = ns_of(st->st_mtim);
 
-	/*
-	 * An overlay file system adds high bits to the inode number. A modification time in the
-	 * future comes from another machine's clock.
-	 */
+	/* An overlay file system adds high bits to the inode number. A modification time in the
+	 * future comes from another machine's clock. */
 	return S_ISREG(st->st_mode) && (uint32_t)st->st_ino == (uint32_t)inode &&
 	       (written_ns <= mapped_wall_ns || written_ns > clock_ns(CLOCK_REALTIME));
 }
@@ -158,9 +156,7 @@ const char *identity_of_file(struct identity_cache *cache, const char *path, uin
 
 void identity_cache_clear(struct identity_cache *cache)
 {
-	for (size_t i = 0; i < cache->ids.count; i++)
-		free(cache->ids.items[i]);
-	free(cache->ids.items);
+	ARRAY_FREE_ALL(cache->ids);
 	names_clear(&cache->files);
 	*cache = (struct identity_cache){ 0 };
 }

@@ -15,10 +15,8 @@ struct identity_cache {
 char *identity_hex(const uint8_t *bytes, size_t size);
 char *identity_read_build_id(int fd);
 
-/*
- * The build id, or else "crc32:HEX" of the whole, of the file that was mapped: the one with that
- * inode, last written before mapped_wall_ns. NULL if the path no longer leads to it.
- */
+/* The build id, or else "crc32:HEX" of the whole, of the file that was mapped: the one with that
+ * inode, last written before mapped_wall_ns. NULL if the path no longer leads to it. */
 const char *identity_of_file(struct identity_cache *cache, const char *path, uint64_t inode,
 			     int64_t mapped_wall_ns);
 void identity_cache_clear(struct identity_cache *cache);

@@ -273,9 +273,7 @@ static int by_time(const void *left, const void *right)
 {
 	const struct ring_entry *a = left, *b = right;
 
-	if (a->time_ns != b->time_ns)
-		return a->time_ns < b->time_ns ? -1 : 1;
-	return (a->position > b->position) - (a->position < b->position);
+	return COMPARE(a->time_ns, b->time_ns) ?: COMPARE(a->position, b->position);
 }
 
 static const struct perf_event_header *whole_record(struct rings *r, const struct ring_entry *e)

@@ -123,7 +123,8 @@ static void take_mapping(struct sampler *s, const struct perf_event_header *reco
 	const struct mmap_record *body = (const void *)(record + 1);
 	bool has_id = (record->misc & MISC_BUILD_ID) && body->build_id.size &&
 		      body->build_id.size <= sizeof(body->build_id.bytes);
-	char *id = has_id ? identity_hex(body->build_id.bytes, body->build_id.size) : NULL;
+	AUTO_FREE char *id =
+		has_id ? identity_hex(body->build_id.bytes, body->build_id.size) : NULL;
 
 	spaces_map(
 		s->spaces, body->pid,
@@ -134,7 +135,6 @@ static void take_mapping(struct sampler *s, const struct perf_event_header *reco
 					.build_id = id,
 					.inode = body->file.inode,
 					.mapped_wall_ns = s->source.run->zero_wall_ns + time_ns });
-	free(id);
 }
 
 static void take_throttle(struct sampler *s, bool begins, size_t ring, int64_t monotonic_ns)
@@ -255,10 +255,8 @@ static void begin(struct source *src)
 	if (src->run->starts_at_exec && !src->setup->whole_machine)
 		return;
 	rings_enable(s->rings);
-	/*
-	 * Read the mappings now, since the processes may be gone by the time that their samples are
-	 * read.
-	 */
+	/* Read the mappings now, since the processes may be gone by the time that their samples are
+	 * read. */
 	if (src->run->pid && !src->run->starts_at_exec)
 		source_pids(src, &processes);
 	for (size_t i = 0; i < processes.pids.count; i++)

@@ -110,10 +110,8 @@ static size_t pass_chunk(struct output_tee *r, struct tee_channel *c)
 	return (size_t)got;
 }
 
-/*
- * Does not wait for the end of the file, since a process left behind by the command may hold it
- * open.
- */
+/* Does not wait for the end of the file, since a process left behind by the command may hold it
+ * open. */
 static void pass_rest(struct output_tee *r, struct tee_channel *c)
 {
 	int waiting = 0;
