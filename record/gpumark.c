@@ -1,6 +1,5 @@
 /* gpumark: labels from a script. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

@@ -22,9 +22,7 @@ const char *stat_name(enum statistic stat);
 enum statistic stat_usual_for(const struct stream *s);
 /* Its name, in STAT() unless the bare name says that. The caller frees it. */
 char *metric_label(const struct metric *m);
-/*
- * Marks the patterns that match. Gives the first one's index, or -1, as it does if there are none.
- */
+/* Marks the patterns that match. Gives the first one's index, or -1 if none matches. */
 int metric_offer(struct selection *patterns, const struct metric *m);
 /* Fails, listing what there is, if a pattern has matched nothing. `what` is its option. */
 int metric_check_patterns(const struct selection *patterns, const char *what, struct error *err);

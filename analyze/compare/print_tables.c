@@ -252,8 +252,8 @@ static void print_pair(const struct printing *p, const struct pair *pair, struct
 	const char *candidate = variant_name(p, pair->candidate);
 	bool names_fit = *baseline && *candidate && strlen(baseline) <= WIDEST_NAME_AS_TITLE &&
 			 strlen(candidate) <= WIDEST_NAME_AS_TITLE;
-	char *from = plain_text(names_fit ? baseline : "baseline", false);
-	char *to = plain_text(names_fit ? candidate : "candidate", false);
+	AUTO_FREE char *from = plain_text(names_fit ? baseline : "baseline", false);
+	AUTO_FREE char *to = plain_text(names_fit ? candidate : "candidate", false);
 	const struct table_column columns[] = {
 		{ "workload", false }, { "phase", false },	 { "metric", false },
 		{ "runs", true },      { from, true },		 { to, true },
@@ -282,8 +282,6 @@ static void print_pair(const struct printing *p, const struct pair *pair, struct
 	add_geometric_means(&s, pair);
 	print_heading(&s, pair);
 	print_built_table(&s);
-	free(from);
-	free(to);
 }
 
 static void add_description(struct table_builder *s, const struct variant_series *series)

@@ -1,6 +1,4 @@
-/*
- * What a reader of the report should know. Each remark is made once, with a list of where it holds.
- */
+/* Remarks under the report. Each is made once, with a list of the places where it holds. */
 #pragma once
 
 #include "common/base/intern.h"

@@ -28,9 +28,7 @@ struct derivations {
 int derive_add(struct derivations *d, const char *text, struct error *err);
 void derive_free(struct derivations *d);
 
-/*
- * Give it every event but the readings. Returns whether this is a stream that an expression needs.
- */
+/* Give it every event but the readings. Returns true for a stream that an expression needs. */
 bool derive_follow(struct derivations *d, const struct log_event *event);
 /*
  * Fails if an expression makes no sense for the run so far, as when it divides a result by a rate.

@@ -1,7 +1,6 @@
 #include "analyze/figures/event_queue.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/log/record.h"
 

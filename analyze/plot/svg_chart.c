@@ -98,7 +98,7 @@ static void put_stripe(const struct picture *p, const struct strip *strip, struc
 /* Names what was nowhere wide enough to hold its whole name. */
 static void put_strip_legend(struct picture *p, const struct strip *strip)
 {
-	bool *is_named = xcalloc(p->chart->names.count + 1, sizeof(*is_named));
+	AUTO_FREE bool *is_named = xcalloc(p->chart->names.count + 1, sizeof(*is_named));
 	int listed = 0;
 
 	for (struct stripe s = { 0 }; chart_next_stripe(p->chart, strip, p->width, &s);)
@@ -120,7 +120,6 @@ static void put_strip_legend(struct picture *p, const struct strip *strip)
 		is_named[s.name] = true;
 	}
 	p->y += listed ? SVG_ROW : 0;
-	free(is_named);
 }
 
 static void put_strip(struct picture *p, const struct strip *strip)

@@ -126,9 +126,7 @@ static struct grid_cell cell_value(const struct grid *g, const struct grid_colum
 	};
 }
 
-/*
- * Would a cell of no length, at the very end of the run, say anything that the one before did not?
- */
+/* Would a cell of no length, at the run's very end, say anything that the one before did not? */
 static bool is_news(const struct grid *g, const struct grid_column *column,
 		    const struct grid_cell *cell)
 {

@@ -1,7 +1,6 @@
 #include "analyze/resample/resample.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <math.h>
 
 #include "analyze/resample/average.h"

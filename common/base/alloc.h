@@ -20,8 +20,7 @@ static inline void free_pointee(void *pointer)
 	free(*(void **)pointer);
 }
 
-/* In a function whose last parameters are `fmt, ...`: the formatted text, which the caller frees.
- */
+/* In a function that ends with `fmt, ...`: the formatted text, which the caller frees. */
 #define FORMAT_ARGUMENTS(fmt)                            \
 	__extension__({                                  \
 		va_list args;                            \

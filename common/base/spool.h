@@ -5,8 +5,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
-
 #include "common/base/bytes.h"
 #include "common/base/error.h"
 
@@ -15,11 +13,6 @@ struct spool {
 	struct spool_entry *first, *last;
 	uint64_t filed, first_offset, last_offset;
 };
-
-static inline bool spool_is_empty(const struct spool *s)
-{
-	return !s->first && !s->filed;
-}
 
 int spool_push(struct spool *s, const void *data, size_t size, struct error *err);
 /* Moves the oldest entry into out, in place of what that held. Returns 1, 0 if empty, or -1. */

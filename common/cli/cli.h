@@ -1,6 +1,4 @@
-/*
- * What every tool's main() shares: options from a table, --help, --version, messages, the status.
- */
+/* What every main() shares: options from a table, --help, --version, messages, the status. */
 #pragma once
 
 #include <stdbool.h>

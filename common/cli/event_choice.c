@@ -42,7 +42,7 @@ static const char *shown(const char *event)
 
 char *event_choice_warning(const struct event_choice *c)
 {
-	char *others = NULL;
+	AUTO_FREE char *others = NULL;
 
 	for (size_t i = 0; c->chosen && i < c->events.count; i++) {
 		const char *event = c->events.items[i].text;
@@ -58,7 +58,6 @@ char *event_choice_warning(const struct event_choice *c)
 					   "-e chooses",
 					   shown(c->chosen), others)
 			       : NULL;
-	free(others);
 	return warning;
 }
 

@@ -1,6 +1,5 @@
 #include "common/cli/input.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>

@@ -24,7 +24,7 @@ static char *find_program(const char *name)
 
 pid_t sibling_start(char *const *argv, int input_fd, int output_fd, struct error *err)
 {
-	char *program = find_program(argv[0]);
+	AUTO_FREE char *program = find_program(argv[0]);
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t none, pipe_only;
@@ -49,7 +49,6 @@ pid_t sibling_start(char *const *argv, int input_fd, int output_fd, struct error
 	int cause = posix_spawnp(&pid, program, &actions, &attributes, argv, environ);
 	posix_spawn_file_actions_destroy(&actions);
 	posix_spawnattr_destroy(&attributes);
-	free(program);
 	if (cause)
 		return error_set(err, STATUS_FAILED,
 				 "cannot run %s, which must be beside this program or on PATH: %s",

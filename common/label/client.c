@@ -9,9 +9,7 @@
 
 atomic_bool label_client_is_off;
 
-/*
- * A forked child shares the link. A replaced link is never freed, as other threads may be using it.
- */
+/* A forked child shares the link. A replaced link is never freed: other threads may hold it. */
 static struct label_link *_Atomic current_link;
 
 /* State for the time in which the recorder does not answer. */

@@ -37,9 +37,7 @@ struct attribute {
 
 enum stream_kind { KIND_LEVEL, KIND_WINDOW_MEAN, KIND_COUNTER, KIND_AMOUNT, KIND_STATE };
 
-/*
- * What a counter's readings hold. Each value also equals the count of extra numbers in a reading.
- */
+/* What a counter's readings hold. Each value is also the count of a reading's extra numbers. */
 enum counter_form {
 	FORM_PLAIN,
 	FORM_CLOCKED,	  /* busy ticks, and extra[0] all ticks: a share of the time, 0 to 100% */
@@ -95,9 +93,7 @@ struct reading {
 	const char *state; /* a state's name; the reader also gives its number as `value` */
 };
 
-/*
- * A stream's readings that are each one number and nothing else: digits[i] x 10^exp at times_ns[i].
- */
+/* A stream's readings that are each a single number: digits[i] x 10^exp at times_ns[i]. */
 struct plain_readings {
 	size_t count;
 	const int64_t *times_ns, *digits;

@@ -1,7 +1,6 @@
 #include "common/log/writer.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "common/base/clock.h"
 #include "common/base/io.h"

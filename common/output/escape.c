@@ -105,7 +105,7 @@ const char *csv_unguard(const char *text)
 void out_csv_text(struct out *o, const char *text)
 {
 	AUTO_FREE char *plain = o->is_terminal ? plain_text(text, false) : NULL;
-	char *guarded = NULL;
+	AUTO_FREE char *guarded = NULL;
 
 	if (plain)
 		text = plain;
@@ -121,7 +121,6 @@ void out_csv_text(struct out *o, const char *text)
 	} else {
 		out_bytes(o, text, size);
 	}
-	free(guarded);
 }
 
 void out_json_text(struct out *o, const char *text)

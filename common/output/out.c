@@ -44,10 +44,9 @@ static int check_writable(struct out *o, struct error *err)
 	if (access(o->path, W_OK) == 0)
 		return 0;
 
-	char *copy = xstrdup(o->path);
+	AUTO_FREE char *copy = xstrdup(o->path);
 	bool can_create = errno == ENOENT && access(dirname(copy), W_OK | X_OK) == 0;
 	int rc = can_create ? 0 : error_errno(err, "cannot write %s", o->path);
-	free(copy);
 	return rc;
 }
 

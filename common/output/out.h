@@ -1,6 +1,4 @@
-/*
- * Buffered output to a file or standard output. The first failure sticks, and flushing reports it.
- */
+/* Buffered output to a file or standard output. Flushing reports the first failure. */
 #pragma once
 
 #include <string.h>

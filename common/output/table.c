@@ -11,7 +11,7 @@ void table_cell(struct table *t, enum style style, const char *fmt, ...)
 	*ARRAY_ADD(t->cells) = (struct table_cell){ plain_text(text, false), style };
 }
 
-void table_clear(struct table *t)
+static void table_clear(struct table *t)
 {
 	for (size_t i = 0; i < t->cells.count; i++)
 		free(t->cells.items[i].text);

@@ -27,7 +27,6 @@ void table_cell(struct table *t, enum style style, const char *fmt, ...) PRINTF_
 /* These leave out columns with nothing in them, and empty the table. */
 void table_print(struct table *t, struct out *o);
 void table_print_markdown(struct table *t, struct out *o);
-void table_clear(struct table *t);
 
 /* Users' text for a heading or a footnote, in colour if the output has it. */
 void out_styled(struct out *o, enum style style, const char *text);

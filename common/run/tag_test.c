@@ -1,7 +1,5 @@
 #include "common/run/tag_test.h"
 
-#include <string.h>
-
 #include "common/base/strings.h"
 #include "common/cli/selection.h"
 

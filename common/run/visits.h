@@ -44,9 +44,7 @@ struct visits {
 	ARRAY(char *) main_tracks; /* by process */
 };
 
-/*
- * Takes labels in time order. Returns 1, 0 for an end that has no beginning, or -1 past max_open.
- */
+/* Takes labels in time order. Returns 1, 0 for an end with no beginning, or -1 past max_open. */
 int visits_take(struct visits *v, const struct label *label, struct error *err);
 /* At the run's end. The ranges end innermost first. */
 void visits_end_ranges(struct visits *v, int64_t end_ns);

@@ -4,9 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/*
- * Three times the promised count, since each visit to a phase also adds a reading at either edge.
- */
+/* Three times the promised count, since each visit to a phase adds a reading at either edge. */
 #define EXACT_ITEMS ((size_t)3 * 4096)
 /*
  * A bucket is the doubles that share sign, exponent and seven more bits: 1/128 of its value wide.

@@ -1,6 +1,5 @@
 #include "common/value/period.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/alloc.h"

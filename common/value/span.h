@@ -1,6 +1,4 @@
-/*
- * What a stream did between two of its readings, and a queue of those that can grow without bound.
- */
+/* What a stream did between two of its readings, and an unbounded queue of such spans. */
 #pragma once
 
 #include "common/base/alloc.h"

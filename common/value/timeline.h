@@ -41,9 +41,7 @@ void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t un
  * the stretch, and gives the value. Otherwise it takes nothing, and returns false. */
 bool timeline_take_linear(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
 			  double *value);
-/*
- * When the earliest thing that is still to be taken starts, or TIMELINE_END if nothing is queued.
- */
+/* The start of the earliest span that is still to be taken, or TIMELINE_END if there is none. */
 int64_t timeline_next_ns(struct timeline *tl);
 /* When the next span of any stream starts or ends, or TIMELINE_END. */
 int64_t timeline_next_edge_ns(struct timeline *tl);

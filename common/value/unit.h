@@ -11,9 +11,7 @@ static inline bool stream_is_cumulative(const struct stream *s)
 
 /* What its total per second is multiplied by to give its rate: 100 where seconds become a share. */
 double stream_rate_scale(const struct stream *s);
-/*
- * True for energy and event counts, where the cost of a run or phase is the total and not the mean.
- */
+/* True for energy and event counts, where a run's or phase's cost is the total, not the mean. */
 bool stream_costs_its_total(const struct stream *s);
 /*
  * The caller frees these. Means, extremes and percentiles have the first; a count's total has none.

@@ -1,7 +1,6 @@
 #include "record/bench/bench.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

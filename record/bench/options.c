@@ -81,7 +81,7 @@ const char *hook_option(enum hook hook)
 	return options[hook];
 }
 
-bool is_bench_tag(const char *key)
+static bool is_bench_tag(const char *key)
 {
 	return !strcmp(key, TAG_VARIANT) || !strcmp(key, TAG_WORKLOAD) || !strcmp(key, TAG_ROUND) ||
 	       !strcmp(key, TAG_POSITION);

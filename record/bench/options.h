@@ -49,5 +49,3 @@ int bench_options_parse(struct bench_options *o, int argc, char **argv, struct e
 void bench_options_free(struct bench_options *o);
 /* Its option, as in "--setup". */
 const char *hook_option(enum hook hook);
-/* One of those that gpubench gives every run. */
-bool is_bench_tag(const char *key);

@@ -1,7 +1,6 @@
 #include "record/bench/progress.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

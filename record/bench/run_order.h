@@ -1,6 +1,4 @@
-/*
- * The order of the variants: in each group of k rounds, each of k variants takes each place once.
- */
+/* Run order: in each group of k rounds, each of k variants takes each place once. */
 #pragma once
 
 #include "common/stats/random.h"

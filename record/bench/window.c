@@ -109,14 +109,13 @@ static char *hook_command(const struct window *w, enum hook hook)
 static int get_ready(struct window *w)
 {
 	struct launcher *launcher = w->bench->driver_launcher;
-	char *command = hook_command(w, HOOK_READY);
+	AUTO_FREE char *command = hook_command(w, HOOK_READY);
 
 	if (!command)
 		return 0;
 
 	int rc = hold_hook(w, HOOK_READY, command, -1);
 
-	free(command);
 	launcher_release(launcher);
 	if (rc < 0 || await(w, NO_DEADLINE, launcher_fd(launcher), "during --ready") < 0 ||
 	    check_hook(w) < 0)

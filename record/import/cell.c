@@ -1,6 +1,5 @@
 #include "record/import/cell.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 

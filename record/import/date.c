@@ -1,7 +1,6 @@
 #include "record/import/date.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <strings.h>
 
 #include "common/base/alloc.h"

@@ -1,5 +1,4 @@
 /* Google Benchmark's JSON: a run for each repetition, whose workload is the benchmark's name. */
-#include <string.h>
 
 #include "common/base/intern.h"
 #include "common/base/strings.h"
@@ -25,9 +24,7 @@ static bool has_name(const struct benchmark_file *f, const char *stem, const cha
 	return names_find(&f->names, name) != NAMES_NONE;
 }
 
-/*
- * Old files have no run_type, and only the rows around it tell BM_copy_mean from BM_running_mean.
- */
+/* Old files have no run_type, so only the nearby rows tell BM_copy_mean from BM_running_mean. */
 static bool is_aggregate(const struct benchmark_file *f, const json_t *row, const char *name)
 {
 	static const char *const endings[] = { "_mean", "_median", "_stddev", "_cv",

@@ -1,6 +1,5 @@
 /* hyperfine's --export-json: a run for each time that it took, whose variant is the command. */
 #include <math.h>
-#include <string.h>
 
 #include "common/base/bytes.h"
 #include "common/base/intern.h"

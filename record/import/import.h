@@ -75,9 +75,7 @@ struct import {
 	} foreign;
 };
 
-/*
- * Formats use these in place of the writer's: they add the provenance, and --tag wins over theirs.
- */
+/* Formats call these and not the writer: they add the provenance, and let --tag override. */
 void import_begin_run(struct import *im, int64_t wall_ns, int64_t monotonic_ns);
 int import_end_run(struct import *im, int64_t end_ns, struct error *err);
 void import_set_tag(struct import *im, const char *key, const char *value);

@@ -1,6 +1,4 @@
-/*
- * Imports one input from start to end: finds its format, reads it, and reports what was left out.
- */
+/* Imports one input: finds its format, reads it, and reports what was left out. */
 #pragma once
 
 #include "record/import/import.h"

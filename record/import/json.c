@@ -141,11 +141,6 @@ static int next_object(struct import *im, json_t **object, bool skips_bad, struc
 	return got;
 }
 
-int import_json_next(struct import *im, json_t **object, struct error *err)
-{
-	return next_object(im, object, false, err);
-}
-
 int import_json_next_record(struct import *im, json_t **object, struct error *err)
 {
 	return next_object(im, object, true, err);
@@ -157,7 +152,7 @@ int import_json_each(struct import *im, int (*take)(struct import *, json_t *, s
 	json_t *object;
 	int rc;
 
-	while ((rc = import_json_next(im, &object, err)) > 0) {
+	while ((rc = next_object(im, &object, false, err)) > 0) {
 		rc = take(im, object, err);
 		json_decref(object);
 		if (rc < 0)

@@ -11,10 +11,8 @@
 /*
  * Reads the next outermost object, passing over brackets, commas and other text around it. Every
  * number is a real, and NaN and Infinity are null. Returns 1 with a value to json_decref(), 0 at
- * the end, or -1. An object that the end cuts short is counted as skipped.
+ * the end, or -1. An object that the end cuts short is counted as skipped, and so is bad JSON.
  */
-int import_json_next(struct import *im, json_t **object, struct error *err);
-/* The same for one record among many, where bad JSON is only counted as skipped. */
 int import_json_next_record(struct import *im, json_t **object, struct error *err);
 /* Gives every outermost object to `take`, until that fails. */
 int import_json_each(struct import *im, int (*take)(struct import *, json_t *, struct error *),

@@ -1,6 +1,4 @@
-/*
- * A table with a row for each run: a variant, maybe a workload and a round, and then its results.
- */
+/* A table with a row for each run: a variant, maybe a workload and a round, and results. */
 #include <string.h>
 
 #include "common/base/clock.h"

@@ -108,9 +108,7 @@ static int record(struct take *t, struct log_writer *log, struct error *err)
 	return session_end(t->session, err);
 }
 
-/*
- * Opening a GPU can take seconds, and a Ctrl-C in that time must stop us before the command starts.
- */
+/* Opening a GPU can take seconds, and a Ctrl-C in that time must keep the command from starting. */
 static bool was_called_off(struct recording *r)
 {
 	int number = r->command ? signals_take(r->setup.signal_fd).number : 0;

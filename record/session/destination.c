@@ -19,7 +19,8 @@ static char *claim_dated_name(const char *tool, struct error *err)
 	if (localtime_r(&now, &local))
 		strftime(date, sizeof(date), "%Y%m%d-%H%M%S", &local);
 
-	char *stem = xasprintf("%s-%s%s%s", tool, date, rank ? "-rank" : "", rank ? rank : "");
+	AUTO_FREE char *stem =
+		xasprintf("%s-%s%s%s", tool, date, rank ? "-rank" : "", rank ? rank : "");
 	char *name = xasprintf("%s.gpr", stem);
 	int fd;
 	for (int copy = 2; (fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) < 0 &&
@@ -36,7 +37,6 @@ static char *claim_dated_name(const char *tool, struct error *err)
 		free(name);
 		name = NULL;
 	}
-	free(stem);
 	return name;
 }
 

@@ -107,10 +107,8 @@ int record_options_check(const struct record_options *o, struct error *err)
 
 void record_options_free(struct record_options *o)
 {
-	for (size_t i = 0; i < o->requests.count; i++)
-		free(o->requests.items[i]);
 	for (size_t i = 0; i < o->tags.count; i++)
 		free(o->tags.items[i].key);
-	free(o->requests.items);
+	ARRAY_FREE_ALL(o->requests);
 	free(o->tags.items);
 }

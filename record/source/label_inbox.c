@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -162,12 +161,11 @@ static void answer_hello(struct label_inbox *inbox, const struct msghdr *hello)
 	if ((inbox->page || open_pipe_and_page(inbox) == 0) && send_welcome(inbox, hello) == 0)
 		return;
 
-	char *text = xasprintf("a process could not be given its channel for labels (%s), so they "
-			       "may be incomplete, and only as sharp as the ticks",
-			       errno == ECONNREFUSED ? "the recorder answered too late"
-						     : strerror(errno));
+	AUTO_FREE char *text = xasprintf(
+		"a process could not be given its channel for labels (%s), so they "
+		"may be incomplete, and only as sharp as the ticks",
+		errno == ECONNREFUSED ? "the recorder answered too late" : strerror(errno));
 	warn(inbox, text);
-	free(text);
 	if (!inbox->page)
 		label_inbox_end_run(inbox);
 }

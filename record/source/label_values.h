@@ -23,9 +23,7 @@ void label_values_tag(struct label_values *v, const char *key, const char *text)
 /* Puts a missing reading in each of this run's counts. */
 void label_values_mark_loss(struct label_values *v, int64_t time_ns);
 
-/*
- * Writes the results and tags that have changed, if it is their turn. With INT64_MAX, all of them.
- */
+/* Writes the results and tags that have changed, if they are due. INT64_MAX writes all. */
 void label_values_flush(struct label_values *v, int64_t now_ns);
 void label_values_end_run(struct label_values *v);
 void label_values_free(struct label_values *v);

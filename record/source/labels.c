@@ -28,10 +28,10 @@ static int64_t run_time_ns(const struct labels *l, int64_t monotonic_ns)
 
 static void put_early(struct labels *l)
 {
-	if (l->early.phase)
-		source_put_label(&l->source, &l->early.phase->label);
 	for (struct visit *range = l->early.oldest; range; range = range->in[VISITS_ALL].newer)
 		source_put_label(&l->source, &range->label);
+	if (l->early.phase)
+		source_put_label(&l->source, &l->early.phase->label);
 	visits_clear(&l->early);
 }
 

@@ -2,7 +2,6 @@
 #include "record/source/perf.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "record/source/perf_list.h"

@@ -1,6 +1,4 @@
-/*
- * What the source of labels needs of the perf events, so that a program can read them at a label.
- */
+/* What the label source needs of the perf events, so that a program can read them at a label. */
 #pragma once
 
 #include "common/perf/group.h"

@@ -6,9 +6,7 @@
 
 struct perf_streams;
 
-/*
- * Adds a stream to src for each event. They must have been opened once, which settles their names.
- */
+/* Adds a stream to src for each event. Open the events once first, which settles their names. */
 struct perf_streams *perf_streams_new(struct setup *setup, struct source *src,
 				      const struct perf_events *events, bool of_processes);
 /* Accepts NULL. */

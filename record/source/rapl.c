@@ -1,7 +1,6 @@
 /* rapl.*: the energy of the CPU's power domains, from powercap. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "common/perf/pmu.h"

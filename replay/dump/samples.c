@@ -6,7 +6,6 @@
 #include "common/base/duration.h"
 #include "common/base/spool.h"
 #include "common/base/strings.h"
-#include "common/cli/cli.h"
 #include "common/cli/event_choice.h"
 #include "common/log/stack.h"
 
@@ -131,8 +130,8 @@ static int print_rows(struct dump *d, struct sample_list *l, struct error *err)
 	if (l->events.count > 1)
 		add_column(&columns, "event");
 
-	const char **titles = xcalloc(columns.count, sizeof(*titles));
-	const char **values = xcalloc(columns.count, sizeof(*values));
+	AUTO_FREE const char **titles = xcalloc(columns.count, sizeof(*titles));
+	AUTO_FREE const char **values = xcalloc(columns.count, sizeof(*values));
 	for (size_t i = 0; i < columns.count; i++)
 		titles[i] = columns.items[i].text;
 
@@ -141,8 +140,6 @@ static int print_rows(struct dump *d, struct sample_list *l, struct error *err)
 	while ((got = spool_pop(&l->rows, &l->batch, err)) > 0 && !d->out->failure)
 		for (struct cursor c = cursor_over(l->batch.data, l->batch.size); cursor_left(&c);)
 			print_row(l, cursor_sized(&c), &report, values);
-	free(titles);
-	free(values);
 	names_clear(&columns);
 	return got < 0 ? -1 : 0;
 }

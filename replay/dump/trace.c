@@ -186,9 +186,7 @@ static void end_stream(struct traced_stream *s, int64_t end_ns)
 		print_value(s, end_ns, s->curve.running_total);
 }
 
-/*
- * Slices are printed as they end, but of two that start together the outer must be printed first.
- */
+/* Slices are printed as they end, but of two that start together the outer must come first. */
 static void visit_began(void *tracer, struct visit *visit)
 {
 	struct visit *outer = visit->in[VISITS_OF_TRACK].older;

@@ -17,8 +17,6 @@ struct reorder_buffer {
 
 /* It must stay in place. */
 void reorder_buffer_init(struct reorder_buffer *r);
-/*
- * Gives the sink all that has come out so far. Call it often, as frames wait in memory till then.
- */
+/* Gives the sink all that has come out so far. Call it often: frames wait in memory. */
 int reorder_buffer_drain(struct reorder_buffer *r, struct sink *sink, struct error *err);
 void reorder_buffer_free(struct reorder_buffer *r);

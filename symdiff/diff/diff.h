@@ -39,9 +39,7 @@ static inline bool diff_row_is_change(const struct diff_row *row)
 /* Whether --top lets the row through. Real changes always pass. */
 bool diff_shows_row(const struct diff *d, size_t index);
 
-/*
- * What tells the groups apart: the tag of --by, else "workload", else NULL if there is one group.
- */
+/* What tells the groups apart: the tag of --by, else "workload", or NULL for one group. */
 static inline const char *diff_group_key(const struct diff *d)
 {
 	return d->settings->by		       ? d->settings->by

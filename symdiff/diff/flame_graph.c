@@ -1,7 +1,5 @@
 #include "symdiff/diff/flame_graph.h"
 
-#include <math.h>
-
 #include "common/output/escape.h"
 #include "symdiff/diff/call_tree.h"
 #include "symdiff/diff/wording.h"

@@ -1,8 +1,5 @@
 #include "symdiff/diff/print_rows.h"
 
-#include <inttypes.h>
-#include <math.h>
-
 #include "common/base/strings.h"
 #include "common/output/report.h"
 
@@ -101,7 +98,7 @@ static char *by_column(const struct diff *d)
 
 void diff_print_report(const struct diff *d, struct out *out)
 {
-	char *by = by_column(d);
+	AUTO_FREE char *by = by_column(d);
 	/* The column of --by leads. Nobody asked for that of the workloads, so it must not move the
 	 * others. */
 	const char *titles[COUNT_OF(columns) + 2] = { by, [COUNT_OF(columns) + 1] = TAG_WORKLOAD };
@@ -119,5 +116,4 @@ void diff_print_report(const struct diff *d, struct out *out)
 	if (r.format == FORMAT_JSON)
 		put_members(report_json_members(&r), d);
 	report_end(&r);
-	free(by);
 }

@@ -3,7 +3,6 @@
 #include "common/output/table.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "common/output/escape.h"
 #include "symdiff/diff/wording.h"

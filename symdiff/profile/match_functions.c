@@ -107,7 +107,7 @@ static struct module_role *role_of(const struct matcher *m, enum side side,
 static void weigh_roles(struct matcher *m, enum side which)
 {
 	struct side_profile *side = &m->profile->sides[which];
-	double *heaviest = xcalloc(m->roles.count, sizeof(*heaviest));
+	AUTO_FREE double *heaviest = xcalloc(m->roles.count, sizeof(*heaviest));
 
 	for (size_t site = 0; site < m->profile->sites.count; site++) {
 		if (!side->spans[site].count)
@@ -126,7 +126,6 @@ static void weigh_roles(struct matcher *m, enum side which)
 			role->module = module_name(side, frame->module);
 		}
 	}
-	free(heaviest);
 }
 
 static enum detail detail_on(const struct module_role *role, enum side side)

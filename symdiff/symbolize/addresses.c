@@ -86,7 +86,7 @@ static void answer_batch(struct lister *l)
 	if (!batch)
 		return;
 
-	uint32_t *heads = xcalloc(BUCKETS, sizeof(*heads)); /* these two count from 1 */
+	AUTO_FREE uint32_t *heads = xcalloc(BUCKETS, sizeof(*heads)); /* these two count from 1 */
 	AUTO_FREE uint32_t *nexts = xcalloc(l->batch.count, sizeof(*nexts));
 
 	for (uint32_t i = 0; i < l->batch.count; i++) {
@@ -101,7 +101,6 @@ static void answer_batch(struct lister *l)
 	for (size_t i = 0; i < l->batch.count; i++)
 		put_row(l, &batch[i]);
 	l->batch.count = 0;
-	free(heads);
 }
 
 /* False if the line is anything but an address, a comment or nothing. */

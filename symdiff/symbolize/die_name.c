@@ -5,7 +5,6 @@
 #include "symdiff/symbolize/die_name.h"
 
 #include <dwarf.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "common/base/bytes.h"

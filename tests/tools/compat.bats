@@ -41,7 +41,7 @@ check_kept() {
 
 @test "a copy of a kept log has all that gpudump does not show: flags, clocks, stacks and threads" {
 	for name in readings labels samples future gpurec gpubench; do
-		gpureplay "$KEPT/$name.gpr" >"$name.gpr"
+		gpureplay "$KEPT/$name.gpr" >"$name.gpr" || [ "$name $?" = 'future 3' ]
 		check_kept same "$KEPT/$name.gpr" "$name.gpr"
 	done
 }

@@ -1,5 +1,4 @@
 /* intel_gpu_top -J, -l and -c. Each row has the means since the one before. */
-#include <ctype.h>
 #include <stdio.h>
 
 #include "common/base/clock.h"

@@ -128,14 +128,13 @@ static int read_folded(struct import *im, struct error *err)
 			"profiles themselves, or --from folded if the first is part of a name");
 
 	struct sample_writer writer = { .im = im, .keeps_lines = true };
-	struct stack_frame *frames = xcalloc(LOG_MAX_STACK, sizeof(*frames));
+	AUTO_FREE struct stack_frame *frames = xcalloc(LOG_MAX_STACK, sizeof(*frames));
 	struct text_line line;
 	int rc;
 
 	while ((rc = text_next(im->text, &line, err)) > 0)
 		if (!is_ignored(line.text) && (rc = take_line(&writer, &line, frames, err)) < 0)
 			break;
-	free(frames);
 	return sample_writer_finish(&writer, rc, err);
 }
 

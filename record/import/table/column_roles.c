@@ -155,9 +155,7 @@ static void find_device(struct plan *p, const struct samples *samples,
 		find_device_by_turns(p, samples);
 }
 
-/*
- * A column that holds only N/A does not get the standard stream name if another column has values.
- */
+/* A column that holds only N/A leaves the standard stream name to a column that has values. */
 static bool has_first_claim(const struct plan *p, const struct column_plan *c)
 {
 	for (size_t i = 0; i < p->columns.count; i++) {

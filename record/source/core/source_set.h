@@ -83,9 +83,7 @@ bool source_slot_is_polled(const struct source_slot *f);
 void source_set_declare_streams(struct source_set *s);
 /* Moves next_ns past now_ns, counting the ticks that it skips. */
 void source_slot_schedule(struct source_slot *f, int64_t now_ns);
-/*
- * A first read that is only slightly late is stamped zero, so that a grid's first row has values.
- */
+/* A first read that is slightly late is stamped zero, so that a grid's first row has values. */
 static inline int64_t source_slot_stamp_ns(const struct source_slot *f, int64_t now_ns)
 {
 	return now_ns <= f->source->period_ns / 100 && now_ns <= NS_PER_MS ? 0 : now_ns;

@@ -8,9 +8,7 @@
 #define FDINFO_MAX_ENGINES 16
 #define FDINFO_NAME_SIZE 32
 
-/*
- * A class of `capacity` engines. Its load is busy_ns over time, or else cycles over total_cycles.
- */
+/* A class of `capacity` engines. Its load is busy_ns over time, or cycles over total_cycles. */
 struct fdinfo_engine {
 	char name[FDINFO_NAME_SIZE];
 	uint64_t busy_ns, cycles, total_cycles, capacity;

@@ -211,9 +211,7 @@ static void put_memory(struct usage *u, const struct card *card, const struct cl
 	source_put(&u->source, card->mem_host, &reading);
 }
 
-/*
- * Warns of work done before the first read. A short command would otherwise look like a light load.
- */
+/* Warns of work done before the first read. Else a short command would look like a light load. */
 static void tell_unseen_work(struct usage *u, struct card *card, const struct client_sum *tree)
 {
 	card->tree_work += tree->work;

@@ -12,9 +12,7 @@
 
 struct job_pool;
 
-/*
- * The first member of the caller's struct, which is the job pool's from queueing until collection.
- */
+/* The first member of the caller's struct. The pool owns it from queueing until collection. */
 struct job {
 	void (*run)(struct job *job);
 	int64_t started_ns, ended_ns; /* CLOCK_MONOTONIC */

@@ -242,9 +242,7 @@ static int call_reading(struct nvidia_poll *poll, struct nvml_device *device)
 	return p->query->get(poll->gpu->nv, p->mig ? p->mig : device, p->query->which, &p->value);
 }
 
-/*
- * Between its steps the counter is stale. Those readings would show as 0 W, then as far too much.
- */
+/* Between its steps the counter is stale, which would show as 0 W and then as far too much. */
 static bool is_stale(const struct reading_poll *p, int64_t time_ns)
 {
 	return p->step_ns && p->value == p->last_put && time_ns - p->last_put_ns < 2 * p->step_ns &&

@@ -155,9 +155,7 @@ static void add_gpu(struct nvml *nv, struct gpu_list *list, unsigned index,
 		 NVML_CALL(nv, driver_version, gpu->driver_version, GPU_TEXT_SIZE));
 }
 
-/*
- * sysfs shows a container or a batch job all of the host's GPUs, also those that are not its own.
- */
+/* In a container or batch job, sysfs lists all of the host's GPUs, not only the job's own. */
 static void drop_hidden(struct gpu_list *list)
 {
 	size_t kept = 0;

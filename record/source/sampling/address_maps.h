@@ -1,6 +1,4 @@
-/*
- * Which code each sampled process has at which address, kept up to date from the kernel's records.
- */
+/* Which code each sampled process has at which address, updated from the kernel's records. */
 #pragma once
 
 #include "common/log/writer.h"

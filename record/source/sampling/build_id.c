@@ -55,12 +55,11 @@ static char *find_in_notes(const uint8_t *notes, size_t size, uint64_t alignment
 static char *find_in_segment(int fd, const Elf64_Phdr *segment)
 {
 	size_t size = segment->p_filesz < MAX_NOTE_BYTES ? segment->p_filesz : MAX_NOTE_BYTES;
-	uint8_t *notes = xcalloc(size + 1, 1);
+	AUTO_FREE uint8_t *notes = xcalloc(size + 1, 1);
 	char *id = NULL;
 
 	if (read_at(fd, notes, size, segment->p_offset))
 		id = find_in_notes(notes, size, segment->p_align == 8 ? 8 : 4);
-	free(notes);
 	return id;
 }
 
@@ -88,7 +87,7 @@ static bool read_segment(int fd, const union elf_header *h, unsigned index, Elf6
 	return true;
 }
 
-char *identity_read_build_id(int fd)
+static char *read_build_id(int fd)
 {
 	union elf_header header;
 	Elf64_Phdr segment;
@@ -105,13 +104,12 @@ char *identity_read_build_id(int fd)
 
 static char *hash_content(int fd)
 {
-	uint8_t *chunk = xcalloc(CHUNK_SIZE, 1);
+	AUTO_FREE uint8_t *chunk = xcalloc(CHUNK_SIZE, 1);
 	uLong crc = 0;
 	ssize_t got;
 
 	while ((got = read_some(fd, chunk, CHUNK_SIZE)) > 0)
 		crc = crc32(crc, chunk, (uInt)got);
-	free(chunk);
 	return got < 0 ? NULL : xasprintf("crc32:%08lx", crc);
 }
 
@@ -145,7 +143,7 @@ const char *identity_of_file(struct identity_cache *cache, const char *path, uin
 
 	if (index == cache->ids.count) {
 		int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-		char *id = fd < 0 ? NULL : identity_read_build_id(fd);
+		char *id = fd < 0 ? NULL : read_build_id(fd);
 
 		*ARRAY_ADD(cache->ids) = id || fd < 0 ? id : hash_content(fd);
 		if (fd >= 0)

@@ -11,9 +11,8 @@ struct identity_cache {
 	ARRAY(char *) ids;
 };
 
-/* The caller frees these two. The second gives NULL if the ELF file has no GNU build id. */
+/* The caller frees it. */
 char *identity_hex(const uint8_t *bytes, size_t size);
-char *identity_read_build_id(int fd);
 
 /* The build id, or else "crc32:HEX" of the whole, of the file that was mapped: the one with that
  * inode, last written before mapped_wall_ns. NULL if the path no longer leads to it. */

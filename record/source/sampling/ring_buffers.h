@@ -1,6 +1,4 @@
-/*
- * A sampling event on some threads or on every CPU, with one ring of the kernel's records per CPU.
- */
+/* A sampling event on some threads or on every CPU, with one ring buffer per CPU. */
 #pragma once
 
 #include "common/perf/counters.h"

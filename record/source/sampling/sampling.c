@@ -1,6 +1,5 @@
 /* -F and -g: where the CPU was, as addresses, with the mappings that give them their meaning. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "record/source/core/source_api.h"
 #include "record/source/sampling/address_maps.h"

@@ -1,8 +1,6 @@
-#include "replay/dump/readings.h"
+#include "replay/dump/records.h"
 
-/* JSON Lines also has the ones after `value`, where they apply. */
-static const char *const columns[] = { "run", "time_s", "stream", "unit", "value" };
-
+/* JSON Lines has these after `value`, where they apply. */
 static void print_extras(struct json *j, const struct stream *s, const struct reading *r)
 {
 	char numeral[NUMBER_TEXT_SIZE];
@@ -29,7 +27,6 @@ static void print_reading(const struct dump *d, struct report *report,
 	const struct stream *s = event->run->streams.items[r->stream];
 	char numeral[NUMBER_TEXT_SIZE] = "";
 
-	dump_run_and_time(d, report, event);
 	report_text(report, s->name);
 	report_text(report, s->unit);
 	report_hold_row(report);
@@ -45,17 +42,45 @@ static void print_reading(const struct dump *d, struct report *report,
 	report_end_row(report);
 }
 
-int dump_readings(struct dump *d, struct error *err)
+static void print_label(const struct dump *d, struct report *report, const struct log_event *event)
 {
-	struct report report = dump_report(d, columns, COUNT_OF(columns));
+	(void)d;
+	report_text(report, label_kind_name(event->label.kind));
+	report_text(report, event->label.name);
+	report_text(report, event->label.track);
+}
+
+/* A row for each event of the type. `print` gives the cells after the run and the time. */
+static int dump_rows(struct dump *d, struct report report, enum log_event_type type,
+		     void (*print)(const struct dump *, struct report *, const struct log_event *),
+		     struct error *err)
+{
 	struct log_event event;
 	int got;
 
 	while ((got = dump_next(d, &event, err)) > 0) {
 		if (event.type == LOG_RUN_BEGIN && event.run->number == 1)
 			report_begin(&report);
-		if (event.type == LOG_READING)
-			print_reading(d, &report, &event);
+		if (event.type != type)
+			continue;
+		dump_run_and_time(d, &report, &event);
+		print(d, &report, &event);
 	}
 	return got;
+}
+
+int dump_readings(struct dump *d, struct error *err)
+{
+	static const char *const columns[] = { "run", "time_s", "stream", "unit", "value" };
+
+	return dump_rows(d, dump_report(d, columns, COUNT_OF(columns)), LOG_READING, print_reading,
+			 err);
+}
+
+int dump_labels(struct dump *d, struct error *err)
+{
+	static const char *const columns[] = { "run", "time_s", "kind", "name", "track" };
+
+	return dump_rows(d, dump_report(d, columns, COUNT_OF(columns)), LOG_LABEL, print_label,
+			 err);
 }
