@@ -42,8 +42,8 @@ gpubench_LIBS := -ljansson -lmd
 gpubench_NEEDS := json hash
 
 gpuimport_DIRS := record/import record/mp
-gpuimport_LIBS := -ljansson
-gpuimport_NEEDS := json
+gpuimport_LIBS := -ljansson -lyajl -lsqlite3
+gpuimport_NEEDS := json traces
 
 gpudump_DIRS := replay/dump
 

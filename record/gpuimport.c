@@ -206,9 +206,16 @@ static void warn(const char *text)
 	cli_warn("%s", text);
 }
 
+static void warn_partial(const char *text)
+{
+	cli_warn_partial("%s", text);
+}
+
 int main(int argc, char **argv)
 {
-	struct options opt = { .import.warn = warn, .stdin_name = "standard input" };
+	struct options opt = { .import.warn = warn,
+			       .import.warn_partial = warn_partial,
+			       .stdin_name = "standard input" };
 	struct error err = { .status = STATUS_OK };
 	int first = cli_parse(&cli, &opt, argc, argv, &err);
 

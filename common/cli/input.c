@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/gunzip.h"
 #include "common/base/io.h"
 #include "common/cli/cli.h"
 #include "common/cli/interrupt.h"
@@ -37,6 +38,7 @@ struct input {
 
 	/* The operand being read. */
 	struct log_reader *reader;
+	struct gunzip gunzip;
 	int fd;
 	bool is_file;
 	off_t position, end; /* in the temporary file, if end is set */
@@ -120,6 +122,7 @@ static void close_operand(struct input *in)
 {
 	log_reader_free(in->reader);
 	in->reader = NULL;
+	gunzip_free(&in->gunzip);
 	end_child(&in->importer);
 	end_child(&in->feeder);
 	if (in->fd >= 0)
@@ -222,28 +225,44 @@ static ssize_t read_operand(void *input, void *data, size_t size, struct error *
 	return !got && in->importer ? finish_import(in, err) : got;
 }
 
+enum content { CONTENT_OTHER, CONTENT_LOG, CONTENT_UNCLEAR };
+
+static enum content content_of(const struct input *in, const struct bytes *start, bool is_all)
+{
+	if (!is_all && start->size < MIN_PEEK)
+		return CONTENT_UNCLEAR;
+	if (!start->size || frame_is_recognized(start->data, start->size))
+		return CONTENT_LOG;
+	/* Only binary input can be a log with a damaged start, so text is not searched further. */
+	if (is_all || start->size >= PEEK_SIZE ||
+	    !(in->is_file || memchr(start->data, 0, start->size)) ||
+	    (!in->is_file && memchr("\xff\xfe", start->data[0], 2)))
+		return CONTENT_OTHER;
+	return CONTENT_UNCLEAR;
+}
+
 /*
  * Reads enough to tell a log from text, without waiting long on a live pipe. Returns 1 for a log.
  */
 static int peek(struct input *in, struct error *err)
 {
-	for (size_t size = 4096;; size = PEEK_SIZE) {
+	enum content content = CONTENT_UNCLEAR;
+
+	for (size_t size = 4096; content == CONTENT_UNCLEAR; size = PEEK_SIZE) {
 		ssize_t got = interrupt_read(in->fd, bytes_room(&in->peeked, size), size);
 
 		if (got < 0)
 			return error_errno(err, "cannot read %s", input_name(in));
 		in->peeked.size += (size_t)got;
-		if (got && in->peeked.size < MIN_PEEK)
-			continue;
-		if (!in->peeked.size || frame_is_recognized(in->peeked.data, in->peeked.size))
-			return 1;
-		/* Only binary input can be a log with a damaged start, so text is not searched
-		 * further. */
-		if (!got || in->peeked.size >= PEEK_SIZE ||
-		    !(in->is_file || memchr(in->peeked.data, 0, in->peeked.size)) ||
-		    (!in->is_file && memchr("\xff\xfe", in->peeked.data[0], 2)))
-			return 0;
+
+		struct bytes inflated = { 0 };
+		if (is_gzip(in->peeked.data, in->peeked.size))
+			gunzip_start(in->peeked.data, in->peeked.size, &inflated, PEEK_SIZE);
+		content = content_of(in, inflated.data ? &inflated : &in->peeked,
+				     !got || in->peeked.size >= PEEK_SIZE);
+		free(inflated.data);
 	}
+	return content == CONTENT_LOG;
 }
 
 /* A pipe cannot be rewound, so a child passes on what was peeked and then the rest. */
@@ -350,7 +369,8 @@ static int open_operand(struct input *in, struct error *err)
 		return -1;
 	in->position = kept->start;
 	in->end = kept->end;
-	in->reader = log_reader_new(input_name(in), read_operand, in, in->runs);
+	in->gunzip = (struct gunzip){ .read = read_operand, .context = in };
+	in->reader = log_reader_new(input_name(in), gunzip_read, &in->gunzip, in->runs);
 	if (in->in_bulk)
 		log_reader_read_in_bulk(in->reader);
 	if (in->pass == PASS_DEFINITIONS)
@@ -382,6 +402,8 @@ int input_next(struct input *in, struct log_event *event, struct error *err)
 		if (got)
 			return got;
 		/* A preview is followed by another pass, which warns. */
+		if (in->gunzip.damage && in->pass == PASS_LAST)
+			cli_warn_partial("%s %s", input_name(in), in->gunzip.damage);
 		if (in->warns_of_unknown && in->pass == PASS_LAST)
 			warn_of_unknown_records(in->reader, input_name(in));
 		close_operand(in);

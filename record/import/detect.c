@@ -5,6 +5,8 @@
 #include "record/import/formats.h"
 #include "record/import/table/layout.h"
 
+#define START_SIZE (64u << 10)
+
 /* The caller frees it. */
 static char *format_names(void)
 {
@@ -38,7 +40,7 @@ static bool claims(const struct import_format *format, const struct head *head)
 
 static bool is_wanted(const struct import *im, const struct import_format *format)
 {
-	return format->holds_samples || !im->options->only_samples;
+	return format->holds_samples || format->holds_launches || !im->options->only_samples;
 }
 
 static const struct import_format *claimant(const struct import *im)
@@ -92,8 +94,33 @@ static int search_to_end(struct import *im, struct error *err)
 	return -1;
 }
 
+/* It waits for more input only while what has come could be the start of a signature. */
+static int detect_binary(struct import *im, struct error *err)
+{
+	struct bytes *start = &im->start;
+
+	for (const struct import_format *const *f = import_formats; *f && !im->format; f++) {
+		size_t size = (*f)->signature ? strlen((*f)->signature) : 0;
+
+		while (start->size < size &&
+		       (!start->size || !memcmp(start->data, (*f)->signature, start->size))) {
+			ssize_t got = gunzip_read(&im->gunzip, bytes_room(start, START_SIZE),
+						  START_SIZE, err);
+
+			if (got <= 0)
+				return (int)got;
+			start->size += (size_t)got;
+		}
+		if (size && start->size >= size && !memcmp(start->data, (*f)->signature, size))
+			im->format = *f;
+	}
+	return 0;
+}
+
 int detect_format(struct import *im, struct error *err)
 {
+	if (detect_binary(im, err) < 0)
+		return -1;
 	while (!im->format && !im->head.complete) {
 		size_t known = im->head.lines.count;
 

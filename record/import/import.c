@@ -26,6 +26,17 @@ void import_warn(struct import *im, uint64_t line, const char *fmt, ...)
 		im->options->warn(text);
 }
 
+void import_warn_partial(struct import *im, uint64_t line, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	AUTO_FREE char *text = placed_text(im, line, fmt, args);
+	va_end(args);
+	if (im->options->warn_partial)
+		im->options->warn_partial(text);
+}
+
 int import_fail(struct import *im, uint64_t line, struct error *err, const char *fmt, ...)
 {
 	va_list args;
@@ -77,6 +88,19 @@ int import_end_run(struct import *im, int64_t end_ns, struct error *err)
 	put_user_tags(im);
 	im->in_run = false;
 	return log_end_run(im->log, end_ns, err);
+}
+
+ssize_t import_read_bytes(void *import, void *data, size_t size, struct error *err)
+{
+	struct import *im = import;
+
+	if (!im->start.size)
+		return gunzip_read(&im->gunzip, data, size, err);
+	size = size < im->start.size ? size : im->start.size;
+	memcpy(data, im->start.data, size);
+	im->start.size -= size;
+	memmove(im->start.data, im->start.data + size, im->start.size);
+	return (ssize_t)size;
 }
 
 const struct import_format *import_line_owner(const struct import *im, const char *line)

@@ -1,6 +1,7 @@
 /* One input on its way into a log: what a format is given, and what it may ask for. */
 #pragma once
 
+#include "common/base/gunzip.h"
 #include "common/log/writer.h"
 #include "common/run/tag_test.h"
 #include "record/import/text.h"
@@ -9,11 +10,13 @@
 
 struct import;
 
-/* A format is one of these, and a row in formats.c. It needs `detect`, `owns_line` or both. */
+/* A format is one of these, and a row in formats.c. It needs a way to be detected. */
 struct import_format {
 	const char *name;  /* for --from and the info import.format */
 	const char *about; /* a few words */
-	bool holds_samples;
+	bool holds_samples, holds_launches;
+	/* What a binary format starts with. Its `read` uses import_read_bytes(), not im->text. */
+	const char *signature;
 	/* Is this its start? On a pipe it is asked again whenever the head has grown, so weak
 	 * evidence should wait for head->complete. There may be titles and blank lines first. */
 	bool (*detect)(const struct head *head);
@@ -44,6 +47,8 @@ struct import_options {
 	bool condenses;		/* see samples/condense.h */
 	struct tag_tests condense_tests;
 	void (*warn)(const char *text); /* may be NULL */
+	/* For a warning that part of the input could not be read. It may be NULL. */
+	void (*warn_partial)(const char *text);
 };
 
 struct import {
@@ -62,6 +67,8 @@ struct import {
 
 	/* The rest is private to import.c and import_file.c. */
 	int fd;
+	struct gunzip gunzip;
+	struct bytes start; /* read to look for a signature, and not yet passed on */
 	bool is_file, in_run;
 	int64_t flushed_ns;
 	unsigned runs;
@@ -80,6 +87,9 @@ void import_begin_run(struct import *im, int64_t wall_ns, int64_t monotonic_ns);
 int import_end_run(struct import *im, int64_t end_ns, struct error *err);
 void import_set_tag(struct import *im, const char *key, const char *value);
 
+/* The input's bytes, inflated if they were gzip data. It is a log_read_fn. */
+ssize_t import_read_bytes(void *import, void *data, size_t size, struct error *err);
+
 /* The first format whose `owns_line` takes this line, or NULL. */
 const struct import_format *import_line_owner(const struct import *im, const char *line);
 /* As text_next(), but passes over the lines that are not the format's `owns_line`. */
@@ -90,5 +100,7 @@ void import_note_foreign(struct import *im, uint64_t line, const char *text);
 void import_skip(struct import *im, uint64_t line, const char *fmt, ...) PRINTF_LIKE(3);
 /* These put the input's name in front, and the line's number unless it is 0. */
 void import_warn(struct import *im, uint64_t line, const char *fmt, ...) PRINTF_LIKE(3);
+/* The same, and the exit status becomes 3. */
+void import_warn_partial(struct import *im, uint64_t line, const char *fmt, ...) PRINTF_LIKE(3);
 int import_fail(struct import *im, uint64_t line, struct error *err, const char *fmt, ...)
 	PRINTF_LIKE(4);

@@ -42,6 +42,8 @@ static ssize_t read_input(void *import, void *data, size_t size, struct error *e
 
 static void warn_of_what_was_left_out(struct import *im)
 {
+	if (im->gunzip.damage)
+		import_warn_partial(im, 0, "it %s", im->gunzip.damage);
 	if (im->skipped.count == 1)
 		import_warn(im, 0, "skipped 1 line, line %" PRIu64 ": %s", im->skipped.first_line,
 			    im->skipped.first_cause);
@@ -65,7 +67,8 @@ int import_fd(int fd, const char *name, const struct import_options *options,
 
 	im.is_file = fstat(fd, &st) == 0 && S_ISREG(st.st_mode);
 	im.flushed_ns = clock_ns(CLOCK_MONOTONIC);
-	im.text = text_new(name, read_input, &im);
+	im.gunzip = (struct gunzip){ .read = read_input, .context = &im };
+	im.text = text_new(name, import_read_bytes, &im);
 
 	int rc = detect_format(&im, err) < 0 ? -1 : im.format->read(&im, err);
 	warn_of_what_was_left_out(&im);
@@ -77,5 +80,7 @@ int import_fd(int fd, const char *name, const struct import_options *options,
 	free(im.skipped.first_cause);
 	head_free(&im.head);
 	text_free(im.text);
+	gunzip_free(&im.gunzip);
+	free(im.start.data);
 	return rc;
 }

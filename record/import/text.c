@@ -50,7 +50,6 @@ static bool starts_with(const struct bytes *b, const char *signature)
 static int choose_encoding(struct text *t, struct error *err)
 {
 	static const char *const packed[][2] = {
-		{ "\x1f\x8b", "is compressed; pipe it through zcat" },
 		{ "\3757zXZ", "is compressed; pipe it through xzcat" },
 		{ "\x28\xb5\x2f\xfd", "is compressed; pipe it through zstdcat" },
 		{ "PK\3\4", "is a ZIP archive or a workbook; unpack it, or save it as CSV" },

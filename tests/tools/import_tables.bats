@@ -93,7 +93,7 @@ SMI_READINGS='1,0,gpu0.clock,MHz,1410 1,1,gpu0.clock,MHz,1410 1,0,gpu0.power,W,5
 	refused "first line is 'Dear diary'. The formats are" '\nDear diary\nnothing today\n'
 	refused 'is empty' ''
 	refused 'no data' 'time,v\n'
-	refused 'zcat' '\037\213\010\0\0\0\0\0'
+	refused 'cut short in its gzip data' '\037\213\010\0\0\0\0\0'
 	[[ ! -e refused.gpr ]]
 	run -1 gpuimport -o refused.gpr log.gpr
 	contains "$output" 'is a log already'
