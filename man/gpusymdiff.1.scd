@@ -88,6 +88,7 @@ A folded stack's weight is taken as a count, unless weights are typically over
 . Each v is moved toward that trend by a prior that is fitted as in limma, and is
   worth at most 10 degrees of freedom.
 . The means of y are compared by a t test, with Holm's correction over all rows.
+. No p-value is lower than that of an exact binomial test of the two sides' counts.
 
 With one build on both sides, that flags something in at most about 1 diff of 20.
 It assumes that the runs are interleaved, as *gpubench*(1) does it: a machine

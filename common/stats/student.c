@@ -32,17 +32,27 @@ static double incomplete_beta(double x, double rest, double a, double b)
 	       (a * fraction);
 }
 
+/* The chance that a beta variable is at most x, by whichever tail converges quickly. */
+static double beta_below(double x, double rest, double a, double b)
+{
+	return x < (a + 1) / (a + b + 2) ? incomplete_beta(x, rest, a, b)
+					 : 1 - incomplete_beta(rest, x, b, a);
+}
+
 double student_two_sided_p(double t, double df)
 {
 	if (isnan(t) || !(df > 0))
 		return NAN;
 	if (df > AS_GOOD_AS_NORMAL_DF || isinf(t * t))
 		return erfc(fabs(t) * M_SQRT1_2);
+	return beta_below(df / (df + t * t), t * t / (df + t * t), df / 2, 0.5);
+}
 
-	double x = df / (df + t * t), rest = t * t / (df + t * t), a = df / 2;
-
-	return x < (a + 1) / (a + 2.5) ? incomplete_beta(x, rest, a, 0.5)
-				       : 1 - incomplete_beta(rest, x, 0.5, a);
+double binomial_two_sided_p(double first, double second, double share)
+{
+	if (first * (1 - share) < second * share)
+		return binomial_two_sided_p(second, first, 1 - share);
+	return first > 0 ? fmin(1, 2 * beta_below(share, 1 - share, first, second + 1)) : 1;
 }
 
 double student_quantile(double share, double df)

@@ -165,6 +165,13 @@ static double shifted_change(const struct count_pair *c, double shift)
 	return percent_change(count_of(base), count_of(head));
 }
 
+/* Runs that agree closely cannot make a handful of samples say more than their counts do. */
+static double least_p(const struct count_pair *c)
+{
+	return binomial_two_sided_p(c->base.total, c->head.total,
+				    c->base.runs / (c->base.runs + c->head.runs));
+}
+
 struct quantile_cache {
 	double df, value;
 };
@@ -182,6 +189,10 @@ static void test_pair(const struct count_pair *c, const struct prior *prior,
 		*quantile =
 			(struct quantile_cache){ df, student_quantile(1 - SIGNIFICANCE / 2, df) };
 	change->p_value = student_two_sided_p((c->head.root_mean - c->base.root_mean) / error, df);
+	/* Where the counts overrule the runs, the interval allows for sampling noise, which is 1.
+	 */
+	if (change->p_value <= SIGNIFICANCE && least_p(c) > SIGNIFICANCE)
+		error = fmax(error, sqrt(1 / c->base.runs + 1 / c->head.runs));
 	change->low = shifted_change(c, -quantile->value * error);
 	change->high = shifted_change(c, quantile->value * error);
 }
@@ -205,5 +216,6 @@ void moderated_test(const struct count_pair *pairs, size_t count, struct change 
 	}
 	holm_adjust(p_values, count);
 	for (size_t i = 0; i < count; i++)
-		changes[i].p_value = p_values[i];
+		if (!isnan(p_values[i]))
+			changes[i].p_value = fmax(p_values[i], least_p(&pairs[i]));
 }

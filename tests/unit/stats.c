@@ -65,6 +65,15 @@ TEST(students_t_agrees_with_scipy)
 	assert_near(student_quantile(0.975, INFINITY), 1.959963984540054, 1e-12);
 }
 
+TEST(the_binomial_test_agrees_with_counting)
+{
+	assert_near(binomial_two_sided_p(8, 2, 0.5), 2 * (1 + 10 + 45) / 1024.0, 1e-12);
+	assert_near(binomial_two_sided_p(2, 8, 0.5), 2 * (1 + 10 + 45) / 1024.0, 1e-12);
+	assert_near(binomial_two_sided_p(0, 4, 0.75), 2 / 256.0, 1e-12);
+	assert_near(binomial_two_sided_p(5, 5, 0.5), 1, 0);
+	assert_near(binomial_two_sided_p(0, 0, 0.5), 1, 0);
+}
+
 TEST(the_tolerance_comes_before_significance)
 {
 	assert_int_equal(verdict_of(&(struct change){ 0.5, 0.2, 0.9, 0.001 }, 1), VERDICT_SAME);
@@ -81,6 +90,7 @@ int main(void)
 		cmocka_unit_test(holm_steps_down_and_skips_what_was_not_tested),
 		cmocka_unit_test(a_list_is_described),
 		cmocka_unit_test(students_t_agrees_with_scipy),
+		cmocka_unit_test(the_binomial_test_agrees_with_counting),
 		cmocka_unit_test(the_tolerance_comes_before_significance),
 	};
 

@@ -66,7 +66,8 @@ TEST(paths_lose_the_root_of_the_build)
 	source_roots_free(&roots);
 }
 
-/* The p-values are from NumPy and SciPy, by the steps in gpusymdiff(1). */
+/* The p-values are from NumPy and SciPy, by the steps in gpusymdiff(1). The third is the
+ * exact binomial test of 300 against 359. */
 TEST(the_test_agrees_with_another_implementation)
 {
 	static const double counts[][6] = {
@@ -74,7 +75,7 @@ TEST(the_test_agrees_with_another_implementation)
 		{ 100, 101, 99, 120, 118, 121 },  { 20, 0, 45, 3, 30, 9 },
 		{ 0, 0, 0, 14, 9, 12 },		  { 1, 2, 0, 3, 1, 2 },
 	};
-	static const double expected[] = { 0.000913673894, 1, 0.000543652359, 1, 0.000226685551 };
+	static const double expected[] = { 0.000913673894, 1, 0.0237880740, 1, 0.000226685551 };
 	struct count_pair pairs[COUNT_OF(counts)] = { 0 };
 	struct change changes[COUNT_OF(counts)];
 
