@@ -208,8 +208,8 @@ The first kind that is found is read, and a warning names the other.
 
 # BENCHMARK RESULTS
 
-*hyperfine*, *google-benchmark* and *runs* (a CSV with a *variant* column) give a
-run for each measurement. *gpucompare*(1) describes them.
+*hyperfine*, *google-benchmark*, *pytest-benchmark* and *runs* (a CSV with a
+*variant* column) give a run for each measurement. *gpucompare*(1) describes them.
 
 # LIMITS
 

@@ -19,6 +19,8 @@
 #define INFO_PRIMARY_METRIC "primary_metric"
 #define INFO_IMPORT_FILE "import.file"
 #define INFO_IMPORT_FORMAT "import.format"
+#define INFO_IMPORT_CUT_SHORT "import.cut_short"
+#define INFO_IMPORT_SUMMARY "import.summary"
 #define INFO_MERGED_RUNS "merge.runs"
 #define INFO_SAMPLES_INCOMPLETE "samples.incomplete"
 

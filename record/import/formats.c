@@ -5,6 +5,7 @@
 #define FORMATS(ROW) \
 	/* Formats that start in a way of their own. */ \
 	ROW(hyperfine_format) \
+	ROW(pytest_benchmark_format) \
 	ROW(google_benchmark_format) \
 	ROW(mangohud_format) \
 	ROW(nvidia_smi_format) \

@@ -9,6 +9,8 @@
 struct object_text {
 	struct bytes text;
 	size_t word_start;
+	size_t items_end; /* of the last whole item of a list in the outermost object, or 0 */
+	bool keeps_items; /* if the object is cut short */
 	uint64_t first_line;
 	int depth;
 	uint64_t in_array; /* a bit for each level, the innermost lowest */
@@ -64,6 +66,8 @@ static void add_byte(struct object_text *o, char c)
 		} else if (c == '}' || c == ']') {
 			o->depth--;
 			o->in_array >>= 1;
+			if (o->depth == 2 && o->in_array & 1)
+				o->items_end = o->text.size;
 		}
 	}
 }
@@ -78,6 +82,17 @@ static bool starts_afresh(const struct object_text *o, char c)
 	while (isspace(o->text.data[size - 1]))
 		size--;
 	return o->in_string || (!(o->in_array & 1) && o->text.data[size - 1] != ':');
+}
+
+/* Benchmarks write each result as it comes, so one that crashed leaves those before the crash. */
+static int close_after_items(struct import *im, struct object_text *o)
+{
+	static const char ending[] = "],\"" INFO_IMPORT_CUT_SHORT "\":true}";
+
+	import_warn(im, 0, "it is cut short; the results before the cut are kept");
+	o->text.size = o->items_end;
+	bytes_add(&o->text, ending, strlen(ending));
+	return 1;
 }
 
 static int gather(struct import *im, struct object_text *o, struct error *err)
@@ -96,7 +111,8 @@ static int gather(struct import *im, struct object_text *o, struct error *err)
 		}
 		if (starts_afresh(o, *data)) {
 			import_skip(im, o->first_line, CUT_SHORT);
-			*o = (struct object_text){ .text = { o->text.data, 0, o->text.capacity } };
+			*o = (struct object_text){ .text = { o->text.data, 0, o->text.capacity },
+						   .keeps_items = o->keeps_items };
 		}
 		if (!o->depth)
 			o->first_line = text_line_number(im->text);
@@ -112,6 +128,8 @@ static int gather(struct import *im, struct object_text *o, struct error *err)
 		if (!o->depth)
 			return 1;
 	}
+	if (!size && o->depth && o->keeps_items && o->items_end)
+		return close_after_items(im, o);
 	if (!size && o->depth)
 		import_skip(im, o->first_line, CUT_SHORT);
 	return (int)size;
@@ -122,7 +140,7 @@ static int next_object(struct import *im, json_t **object, bool skips_bad, struc
 	int got = 1;
 
 	for (*object = NULL; got > 0 && !*object;) {
-		struct object_text o = { 0 };
+		struct object_text o = { .keeps_items = !skips_bad };
 		json_error_t cause;
 
 		got = gather(im, &o, err);
@@ -159,6 +177,17 @@ int import_json_each(struct import *im, int (*take)(struct import *, json_t *, s
 			break;
 	}
 	return rc;
+}
+
+void import_json_mark_if_cut(struct import *im, const json_t *root)
+{
+	if (json_object_get(root, INFO_IMPORT_CUT_SHORT))
+		log_set_info(im->log, INFO_IMPORT_CUT_SHORT, "true");
+}
+
+const char *import_json_text(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
 }
 
 bool import_json_number(const json_t *value, struct number *out)

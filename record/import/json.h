@@ -14,9 +14,16 @@
  * the end, or -1. An object that the end cuts short is counted as skipped, and so is bad JSON.
  */
 int import_json_next_record(struct import *im, json_t **object, struct error *err);
-/* Gives every outermost object to `take`, until that fails. */
+/*
+ * Gives every outermost object to `take`, until that fails. One that the end cuts short within a
+ * list of its own is given with that list's whole items, after a warning.
+ */
 int import_json_each(struct import *im, int (*take)(struct import *, json_t *, struct error *),
 		     struct error *err);
+/* Says in the current run's info if `root`, from import_json_each(), was cut short. */
+void import_json_mark_if_cut(struct import *im, const json_t *root);
+/* NULL if the object is NULL, or has no such text. */
+const char *import_json_text(const json_t *object, const char *key);
 /* False if the value is NULL or no number. */
 bool import_json_number(const json_t *value, struct number *out);
 /* For a format's `detect`: does a line start with { or [, and the text from there hold "key":? */

@@ -217,6 +217,13 @@ void row_writer_forget_wall(struct row_writer *t)
 
 void row_writer_set_info(struct row_writer *t, const char *key, const char *value)
 {
+	for (size_t i = 0; i < t->infos.count; i++) {
+		if (!strcmp(key, t->infos.items[i].key)) {
+			free((char *)t->infos.items[i].value);
+			t->infos.items[i].value = xstrdup(value);
+			return;
+		}
+	}
 	*ARRAY_ADD(t->infos) = (struct import_tag){ xstrdup(key), xstrdup(value) };
 }
 

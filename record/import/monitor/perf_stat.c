@@ -8,6 +8,9 @@
 #define SEPARATORS ",;\t|: "
 #define STARTED "# started on "
 #define TOTALS "Performance counter stats for"
+#define ONLY_MEANS                                                                                 \
+	"perf stat -r keeps only the means of its runs; for a verdict, repeat perf stat --append " \
+	"-o FILE, or use gpubench"
 
 /* A count without a time waits for the end of its set, which may say how long that took. */
 struct total {
@@ -22,7 +25,7 @@ struct perf_import {
 	struct perf_parser parser;
 	struct names in_row; /* the streams that have had a count at this stamp */
 	int64_t stamp_ns, elapsed_ns;
-	bool has_intervals, in_summary;
+	bool has_intervals, in_summary, holds_means;
 	ARRAY(struct total) totals;
 };
 
@@ -99,6 +102,8 @@ static int end_run(struct perf_import *p, struct error *err)
 		if (row_writer_row(p->writer, 0, length_ns, 0, err) < 0)
 			return -1;
 		row_writer_row_starts(p->writer, 0);
+		if (p->holds_means)
+			row_writer_set_info(p->writer, INFO_IMPORT_SUMMARY, ONLY_MEANS);
 	}
 	for (size_t i = 0; i < p->totals.count; i++)
 		put(p, &p->totals.items[i]);
@@ -172,6 +177,20 @@ static void take_start(struct perf_import *p, const char *line)
 		row_writer_set_wall_offset(p->writer, wall_ns);
 }
 
+/* A quoted process id or CPU list follows other words, and "system wide" is no command either. */
+static void take_command(struct perf_import *p, const char *line)
+{
+	const char *start = strstr(line, TOTALS " '"), *end = strrchr(line, '\'');
+
+	if (!start || end < (start += strlen(TOTALS " '")))
+		return;
+
+	AUTO_FREE char *command = xstrndup(start, (size_t)(end - start));
+
+	if (!key_matches("system wide|CPU(s) *", command))
+		row_writer_set_info(p->writer, INFO_COMMAND, command);
+}
+
 /* Returns 1 for one of the lines that perf puts around its counts, 0 for any other, or -1. */
 static int take_framing(struct perf_import *p, const char *line, struct error *err)
 {
@@ -182,6 +201,7 @@ static int take_framing(struct perf_import *p, const char *line, struct error *e
 			return -1;
 		if (strstr(line, STARTED))
 			take_start(p, line);
+		take_command(p, line);
 		return 1;
 	}
 	if (strstr(line, " seconds time elapsed")) {
@@ -233,6 +253,13 @@ static int read_lines(struct perf_import *p, char separator, struct error *err)
 
 	while ((got = text_next(p->im->text, &line, err)) > 0) {
 		int framing = take_framing(p, line.text, err);
+
+		/* With -r, a count has its spread: in brackets, or as a field of its own. */
+		p->holds_means |=
+			!p->has_intervals &&
+			(separator == ' ' ? strstr(line.text, "( +-")
+					  : strstr(line.text, (char[]){ '%', separator, 0 }));
+
 		int kind = framing ? PERF_REMARK : parse_record(p, &line, separator, &c, err);
 
 		if (framing < 0 || kind < 0)
@@ -261,6 +288,7 @@ static int read_objects(struct perf_import *p, struct error *err)
 		uint64_t line = text_line_number(p->im->text);
 
 		p->in_summary = p->has_intervals;
+		p->holds_means |= json_object_get(object, "variance") != NULL;
 		if (kind == PERF_OTHER)
 			import_skip(p->im, line, "it is not a count");
 		rc = kind == PERF_COUNT ? take_count(p, &c, line, err) : 0;
