@@ -1,6 +1,5 @@
 /* gpuplot: a log as a picture, in SVG or in a terminal. */
 #include <strings.h>
-#include <sys/ioctl.h>
 
 #include "analyze/plot/chart_builder.h"
 #include "analyze/plot/svg_box_plot.h"
@@ -88,11 +87,8 @@ static bool has_extension(const char *path, const char *extension)
 
 static int terminal_columns(const struct out *out)
 {
-	struct winsize size;
-
-	if (ioctl(out->fd, TIOCGWINSZ, &size) < 0 || !size.ws_col)
-		return DEFAULT_COLUMNS;
-	return (int)min_ns(max_ns(size.ws_col, MIN_COLUMNS), MAX_WIDTH);
+	return out->width ? (int)min_ns(max_ns((int64_t)out->width, MIN_COLUMNS), MAX_WIDTH)
+			  : DEFAULT_COLUMNS;
 }
 
 static bool locale_lacks_unicode(void)

@@ -4,27 +4,16 @@
 #include "common/output/table.h"
 #include "common/stats/quantile.h"
 
-#define MAX_BYTES_A_COLUMN 16
-
 char *draw_fitted(const char *text, int columns, bool is_ascii)
 {
-	char *plain = plain_text(text, false);
-	size_t most = (size_t)(columns > 0 ? columns : 0), size = strlen(plain);
+	AUTO_FREE char *plain = plain_text(text, false);
+	size_t most = (size_t)(columns > 0 ? columns : 0);
 
 	if (text_width(plain) <= most)
-		return plain;
-	size = size < most * MAX_BYTES_A_COLUMN ? size : most * MAX_BYTES_A_COLUMN;
-	for (;; size--) {
-		while (size && (plain[size] & 0xc0) == 0x80)
-			size--;
-		plain[size] = 0;
-		if (!size || text_width(plain) < most)
-			break;
-	}
+		return xstrdup(plain);
 
-	char *cut = xasprintf("%s%s", plain, !size ? "" : is_ascii ? "~" : "…");
-	free(plain);
-	return cut;
+	int size = most ? (int)text_fitting(plain, most - 1) : 0;
+	return xasprintf("%.*s%s", size, plain, !size ? "" : is_ascii ? "~" : "…");
 }
 
 static bool is_in_seconds(const struct box_plot_panel *panel)

@@ -59,7 +59,7 @@ char *xvasprintf(const char *fmt, va_list args)
 #define ARRAY_ADD(a) (ARRAY_RESERVE(a, (a).count + 1), &(a).items[(a).count++])
 
 #define ARRAY_SORT(a, compare) \
-	((a).count ? qsort((a).items, (a).count, sizeof(*(a).items), compare) : (void)0)
+	((a).items ? qsort((a).items, (a).count, sizeof(*(a).items), compare) : (void)0)
 /* For an array of pointers: frees what they point to, and the array. */
 #define ARRAY_FREE_ALL(a) array_free_all((void **)(a).items, (a).count)
 void array_free_all(void **items, size_t count);

@@ -32,6 +32,8 @@ int report_options_take(struct report_options *o, int key, const char *argument,
 		return duration_parse_positive("--max-gap", argument, 0, &o->max_gap_ns, err);
 	if (key == KEY_VERBATIM)
 		o->verbatim = true;
+	else if (key == KEY_FOLD_NUMBERS)
+		o->fold_numbers = true;
 	else
 		o->output = argument;
 	return 0;

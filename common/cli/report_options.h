@@ -5,7 +5,13 @@
 #include "common/output/out.h"
 
 /* A tool's own long options take their keys from REPORT_FIRST_FREE_KEY up. */
-enum { KEY_FORMAT = CLI_LONG_ONLY, KEY_VERBATIM, KEY_MAX_GAP, REPORT_FIRST_FREE_KEY };
+enum {
+	KEY_FORMAT = CLI_LONG_ONLY,
+	KEY_VERBATIM,
+	KEY_MAX_GAP,
+	KEY_FOLD_NUMBERS,
+	REPORT_FIRST_FREE_KEY
+};
 
 /* Rows for a tool's table of options. */
 #define OPTION_FORMAT(help)                          \
@@ -21,6 +27,11 @@ enum { KEY_FORMAT = CLI_LONG_ONLY, KEY_VERBATIM, KEY_MAX_GAP, REPORT_FIRST_FREE_
 		KEY_MAX_GAP, "max-gap", "DURATION",                        \
 			"the longest gap to bridge (default: ten periods)" \
 	}
+#define OPTION_FOLD_NUMBERS                                                    \
+	{                                                                      \
+		KEY_FOLD_NUMBERS, "fold-numbers", NULL,                        \
+			"phases and ranges that differ only in digits are one" \
+	}
 #define OPTION_OUTPUT                                  \
 	{                                              \
 		'o', "output", "FILE", "write to FILE" \
@@ -33,11 +44,11 @@ struct report_options {
 	enum format formats[REPORT_MAX_FORMATS]; /* those that the tool can write */
 	enum format format;
 	const char *output;
-	bool verbatim;
+	bool verbatim, fold_numbers;
 	int64_t max_gap_ns; /* 0 for each stream's default */
 };
 
-/* Takes any of the four options above. */
+/* Takes any of the options above. */
 int report_options_take(struct report_options *o, int key, const char *argument, struct error *err);
 /* As out_open(). */
 struct out *report_options_open(const struct report_options *o, char *const *inputs,

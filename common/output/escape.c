@@ -105,12 +105,13 @@ const char *csv_unguard(const char *text)
 void out_csv_text(struct out *o, const char *text)
 {
 	AUTO_FREE char *plain = o->is_terminal ? plain_text(text, false) : NULL;
-	AUTO_FREE char *guarded = NULL;
 
 	if (plain)
 		text = plain;
-	if (!o->verbatim && needs_guard(text))
-		text = guarded = xasprintf("'%s", text);
+
+	AUTO_FREE char *guarded = !o->verbatim && needs_guard(text) ? xasprintf("'%s", text) : NULL;
+	if (guarded)
+		text = guarded;
 
 	/* Some spreadsheets split at semicolons and tabs too, which would expose a formula. */
 	size_t size = strlen(text);
@@ -177,4 +178,33 @@ void out_markdown_text(struct out *o, const char *text)
 			out_char(o, '\\');
 		out_char(o, *at);
 	}
+}
+
+size_t text_fitting(const char *text, size_t columns)
+{
+	const char *end = text;
+
+	for (const char *next = text; *next; end = next) {
+		size_t width = character_width(next_character(&next).code);
+
+		if (width > columns)
+			break;
+		columns -= width;
+	}
+	return (size_t)(end - text);
+}
+
+char *text_shortened(const char *text, size_t columns)
+{
+	static const char dots[] = "...";
+	size_t width = text_width(text), kept = columns > strlen(dots) ? columns - strlen(dots) : 0;
+
+	if (width <= columns)
+		return xstrdup(text);
+
+	/* Both ends stay, since names often differ only in a last number. */
+	const char *tail = text + text_fitting(text, width - kept / 3);
+	if (text_width(tail) > kept / 3)
+		next_character(&tail);
+	return xasprintf("%.*s%s%s", (int)text_fitting(text, kept - kept / 3), text, dots, tail);
 }

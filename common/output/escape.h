@@ -24,3 +24,8 @@ void out_plain_text(struct out *o, const char *text);
 char *plain_text(const char *text, bool keep_newlines);
 /* How many terminal columns such a string takes. */
 size_t text_width(const char *text);
+/* How many of its first bytes fit in `columns`. It never cuts a character. */
+size_t text_fitting(const char *text, size_t columns);
+/* A copy that fits in `columns`, with "..." in place of its middle if need be. The caller frees it.
+ */
+char *text_shortened(const char *text, size_t columns);

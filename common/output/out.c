@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -50,6 +51,13 @@ static int check_writable(struct out *o, struct error *err)
 	return rc;
 }
 
+size_t out_measure_width(const struct out *o)
+{
+	struct winsize size;
+
+	return ioctl(o->fd, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
 struct out *out_open(const char *path, char *const *inputs, size_t input_count, struct error *err)
 {
 	struct out *o = xcalloc(1, sizeof(*o));
@@ -64,6 +72,7 @@ struct out *out_open(const char *path, char *const *inputs, size_t input_count, 
 		return NULL;
 	}
 	o->is_terminal = isatty(o->fd);
+	o->width = out_measure_width(o);
 	o->colour =
 		o->is_terminal && !(no_colour && *no_colour) && !(term && !strcmp(term, "dumb"));
 	return o;

@@ -27,6 +27,7 @@ struct out {
 	int fd;		  /* -1 until a file is first written */
 	int failure;	  /* an errno */
 	bool is_terminal;
+	size_t width;  /* of the terminal, in columns; 0 if it is unknown, or not a terminal */
 	bool colour;   /* a terminal, without NO_COLOR */
 	bool verbatim; /* no ' before CSV text that a spreadsheet would run */
 	size_t used;
@@ -44,6 +45,9 @@ struct out *out_open(const char *path, char *const *inputs, size_t input_count, 
 struct out *out_open_log(const char *path, char *const *inputs, size_t input_count,
 			 struct error *err);
 int out_write_frame(void *out, const void *data, size_t size, struct error *err);
+
+/* What `width` would be now, after a resize. */
+size_t out_measure_width(const struct out *o);
 
 /* Writes what is buffered; a failure shows later. */
 void out_drain(struct out *o);

@@ -5,6 +5,11 @@
 
 #include "common/output/escape.h"
 
+#define COLUMN_GAP 2
+/* Names are cut to the first width before any column is dropped, and never below the second. */
+#define COMFORTABLE_WIDTH 32
+#define MIN_WIDTH 10
+
 void table_cell(struct table *t, enum style style, const char *fmt, ...)
 {
 	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt);
@@ -31,6 +36,27 @@ void out_styled(struct out *o, enum style style, const char *text)
 		out_text(o, "\033[0m");
 }
 
+void out_paragraph(struct out *o, enum style style, const char *fmt, ...)
+{
+	AUTO_FREE char *raw = FORMAT_ARGUMENTS(fmt);
+	AUTO_FREE char *text = plain_text(raw, false);
+	size_t indent = strspn(text, " ");
+	char *rest = text + indent;
+
+	do {
+		size_t size = o->width > indent + MIN_WIDTH ? text_fitting(rest, o->width - indent)
+							    : strlen(rest);
+		char *space = rest[size] ? memrchr(rest, ' ', size + 1) : NULL;
+		AUTO_FREE char *line = xstrndup(rest, space ? (size_t)(space - rest) : size);
+
+		out_printf(o, "%*s", (int)indent, "");
+		out_styled(o, style, line);
+		out_char(o, '\n');
+		rest += strlen(line);
+		rest += strspn(rest, " ");
+	} while (*rest);
+}
+
 /* Each column's width, or 0 if it has nothing in it. The caller frees them. */
 static size_t *measure(const struct table *t)
 {
@@ -51,6 +77,46 @@ static size_t *measure(const struct table *t)
 	return widths;
 }
 
+static size_t total_width(const struct table *t, const size_t *widths)
+{
+	size_t total = 0;
+
+	for (size_t i = 0; i < t->column_count; i++)
+		total += widths[i] ? widths[i] + (total ? COLUMN_GAP : 0) : 0;
+	return total;
+}
+
+/* Narrows the widest columns of text until the table fits, or they are down to `least`. */
+static void narrow(const struct table *t, size_t *widths, size_t limit, size_t least)
+{
+	for (size_t total = total_width(t, widths); total > limit; total--) {
+		size_t *widest = &least;
+
+		for (size_t i = 0; i < t->column_count; i++)
+			if (!t->columns[i].right_aligned && widths[i] > *widest)
+				widest = &widths[i];
+		if (widest == &least)
+			return;
+		--*widest;
+	}
+}
+
+static void fit(const struct table *t, size_t *widths, size_t limit)
+{
+	AUTO_FREE size_t *trial = xcalloc(t->column_count, sizeof(*trial));
+
+	for (const char *const *title = t->optional; title && *title; title++) {
+		memcpy(trial, widths, t->column_count * sizeof(*trial));
+		narrow(t, trial, limit, COMFORTABLE_WIDTH);
+		if (total_width(t, trial) <= limit)
+			break;
+		for (size_t i = 0; i < t->column_count; i++)
+			if (!strcmp(t->columns[i].title, *title))
+				widths[i] = 0;
+	}
+	narrow(t, widths, limit, MIN_WIDTH);
+}
+
 /* Row 0 is the titles. */
 static struct table_cell cell_at(const struct table *t, size_t row, size_t column)
 {
@@ -68,12 +134,14 @@ static void print_row(const struct table *t, struct out *o, const size_t *widths
 
 		if (!widths[i])
 			continue;
-		size_t padding = widths[i] - text_width(cell.text);
+
+		AUTO_FREE char *text = text_shortened(cell.text, widths[i]);
+		size_t padding = widths[i] - text_width(text);
 		spaces += t->columns[i].right_aligned ? padding : 0;
 		for (; spaces && *cell.text; spaces--)
 			out_char(o, ' ');
-		out_styled(o, cell.style, cell.text);
-		spaces += (t->columns[i].right_aligned ? 0 : padding) + 2;
+		out_styled(o, cell.style, text);
+		spaces += (t->columns[i].right_aligned ? 0 : padding) + COLUMN_GAP;
 	}
 	out_char(o, '\n');
 }
@@ -106,6 +174,8 @@ static void print_rows(struct table *t, struct out *o,
 {
 	AUTO_FREE size_t *widths = measure(t);
 
+	if (o->width && print == print_row)
+		fit(t, widths, o->width);
 	for (size_t row = 0; t->cells.count && row * t->column_count <= t->cells.count; row++)
 		print(t, o, widths, row);
 	table_clear(t);

@@ -16,10 +16,15 @@ struct table_cell {
 	enum style style;
 };
 
-/* Set the first two members and zero the rest. A row ends with its last cell. */
+/*
+ * Set the members before `cells`, and zero the rest. A row ends with its last cell. A table that is
+ * wider than the terminal loses its `optional` columns, and the middles of its longest texts in
+ * columns that are aligned left.
+ */
 struct table {
 	const struct table_column *columns;
 	size_t column_count;
+	const char *const *optional; /* titles, the least useful first, then NULL; may be NULL */
 	ARRAY(struct table_cell) cells;
 };
 
@@ -30,6 +35,8 @@ void table_print_markdown(struct table *t, struct out *o);
 
 /* Users' text for a heading or a footnote, in colour if the output has it. */
 void out_styled(struct out *o, enum style style, const char *text);
+/* The same, and a newline. On a terminal it is wrapped at spaces, and keeps its indent. */
+void out_paragraph(struct out *o, enum style style, const char *fmt, ...) PRINTF_LIKE(3);
 
 #define QUANTITY_TEXT_SIZE 128
 /* About `digits` digits with the unit scaled to suit, as in "41.2 ms" or "1.5 GiB"; "" for NAN. */

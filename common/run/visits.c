@@ -1,6 +1,6 @@
 #include "common/run/visits.h"
 
-#include <stdlib.h>
+#include "common/base/strings.h"
 
 /* Lists that have become empty are kept for reuse, until there are this many more than needed. */
 #define SPARE_LISTS 4096
@@ -31,7 +31,7 @@ static struct visit *newest_in(const struct visits *v, enum visit_list list, con
 	struct visit *range = index == NAMES_NONE ? NULL : v->newest.items[index];
 
 	/* Only a clash of hashes makes this loop go round. */
-	while (range && ((key.name && strcmp(range->label.name, name) != 0) ||
+	while (range && ((key.name && strcmp(range->strings, name) != 0) ||
 			 (key.track && strcmp(range->label.track, track) != 0)))
 		range = range->in[list].older;
 	return range;
@@ -39,7 +39,7 @@ static struct visit *newest_in(const struct visits *v, enum visit_list list, con
 
 static void link_range(struct visits *v, struct visit *range)
 {
-	uint64_t name = hash_text(range->label.name), track = hash_text(range->label.track);
+	uint64_t name = hash_text(range->strings), track = hash_text(range->label.track);
 
 	for (enum visit_list list = 0; list < VISIT_LISTS; list++) {
 		struct list_key key = key_of(list, name, track);
@@ -67,22 +67,40 @@ static void drop_empty_lists(struct visits *v)
 	}
 }
 
-static struct visit *new_visit(const struct label *label)
+char *fold_numbers(char *name)
+{
+	char *to = name;
+
+	for (const char *from = name; *from; from++)
+		if (!is_digit(*from))
+			*to++ = *from;
+		else if (!is_digit(from[1]))
+			*to++ = '#';
+	*to = 0;
+	return name;
+}
+
+static struct visit *new_visit(const struct visits *v, const struct label *label)
 {
 	const char *track = label->track ? label->track : "";
-	struct visit *visit = xcalloc(1, sizeof(*visit) + strlen(label->name) + strlen(track) + 2);
+	size_t names_size = (strlen(label->name) + 1) * (v->fold_numbers ? 2 : 1);
+	struct visit *visit = xcalloc(1, sizeof(*visit) + names_size + strlen(track) + 1);
 	char *track_copy = stpcpy(visit->strings, label->name) + 1;
+	char *folded = stpcpy(track_copy, track) + 1;
 
-	stpcpy(track_copy, track);
 	visit->label = *label;
 	visit->label.name = visit->strings;
 	visit->label.track = track_copy;
+	if (v->fold_numbers) {
+		stpcpy(folded, label->name);
+		visit->label.name = fold_numbers(folded);
+	}
 	return visit;
 }
 
 static void begin_range(struct visits *v, const struct label *label)
 {
-	struct visit *range = new_visit(label);
+	struct visit *range = new_visit(v, label);
 
 	if (v->newest.count > SPARE_LISTS + 2 * VISIT_LISTS * v->open_count)
 		drop_empty_lists(v);
@@ -132,9 +150,10 @@ static void begin_phase(struct visits *v, const struct label *label)
 	if (label->kind == LABEL_LOST)
 		visits_end_ranges(v, label->time_ns);
 	if (!v->phase && label->time_ns)
-		v->phase = new_visit(&(struct label){ .kind = LABEL_PHASE, .name = PHASE_START });
+		v->phase =
+			new_visit(v, &(struct label){ .kind = LABEL_PHASE, .name = PHASE_START });
 	visits_end_phase(v, label->time_ns);
-	v->phase = new_visit(label);
+	v->phase = new_visit(v, label);
 	if (v->began)
 		v->began(v->context, v->phase);
 }
@@ -177,9 +196,11 @@ struct visit *visits_at_call(const struct visits *v, uint32_t process, const cha
 
 void visits_clear(struct visits *v)
 {
-	struct visits fresh = {
-		.began = v->began, .ended = v->ended, .context = v->context, .max_open = v->max_open
-	};
+	struct visits fresh = { .began = v->began,
+				.ended = v->ended,
+				.context = v->context,
+				.max_open = v->max_open,
+				.fold_numbers = v->fold_numbers };
 
 	v->ended = NULL;
 	visits_end_ranges(v, 0);

@@ -14,13 +14,13 @@
 enum visit_list { VISITS_ALL, VISITS_OF_NAME, VISITS_OF_TRACK, VISITS_OF_BOTH, VISIT_LISTS };
 
 struct visit {
-	struct label label; /* the one that began it */
+	struct label label; /* the one that began it; see fold_numbers */
 	void *data;	    /* the caller's; NULL at first */
 	struct {
 		struct visit *older, *newer;
 		size_t list;
 	} in[VISIT_LISTS];
-	char strings[];
+	char strings[]; /* the name as it was given comes first */
 };
 
 /* Set the members up to the blank line, all of which may be zero, and zero the rest. */
@@ -34,6 +34,8 @@ struct visits {
 	void (*ended)(void *context, struct visit *visit, int64_t end_ns, bool is_cut);
 	void *context;
 	size_t max_open; /* 0 for no limit */
+	/* A visit's name has # for each run of digits. An end still finds its own beginning. */
+	bool fold_numbers;
 
 	struct visit *phase;  /* NULL before the first phase label */
 	struct visit *oldest; /* of the open ranges */
@@ -59,3 +61,6 @@ void visits_clear(struct visits *v);
  */
 struct visit *visits_at_call(const struct visits *v, uint32_t process, const char *track,
 			     const struct visit *previous);
+
+/* In place, turns each run of digits into one #, and gives the name. */
+char *fold_numbers(char *name);

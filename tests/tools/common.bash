@@ -17,6 +17,18 @@ needs_data() {
 	[[ -d $DATA ]] || skip "no real files of other tools (GPUREC_DATA names their folder)"
 }
 
+# needs_permit WHAT: skips the test unless the kernel allows that; see tests/programs/perf_permit.c.
+needs_permit() {
+	local status=0
+	perf_permit "$1" || status=$?
+	((status != 1)) || skip "perf events are forbidden: $1"
+	return $status
+}
+
+has_pmu() {
+	compgen -G '/sys/bus/event_source/devices/cpu*' >/dev/null || compgen -G '/sys/bus/event_source/devices/*/cpus' >/dev/null
+}
+
 # same ACTUAL EXPECTED
 same() {
 	[[ $1 == "$2" ]] || { diff -u <(echo "$2") <(echo "$1") | tail -n +3 | head -n 40 && false; }
@@ -42,6 +54,14 @@ near() {
 # cells COLUMN [COLUMN=VALUE]... <CSV: that column of the matching rows. A unit may be left off its name.
 cells() {
 	"${PYTHON:-python3}" -IS "$ROOT/tests/tools/cells.py" "$@"
+}
+
+# on_terminal COLUMNS COMMAND...: what it prints on a terminal of that width. It fails if a line wraps.
+on_terminal() {
+	local screen
+	screen=$("${PYTHON:-python3}" -IS "$ROOT/tests/tools/terminal.py" --columns "$@") || { echo "$screen" && return 1; }
+	echo "$screen"
+	(($(LC_ALL=C.UTF-8 wc -L <<<"$screen") <= $1))
 }
 
 # sum <NUMBERS

@@ -34,7 +34,8 @@ as_user() {
 }
 
 @test "-a counts every CPU" {
-	gpurec -a -e cpu-clock -d 200ms >log || skip 'counting the whole machine is forbidden'
+	needs_permit machine
+	gpurec -a -e cpu-clock -d 200ms >log
 	near "$(gpusummary log | cells mean stream=cpu-clock)" $((100 * $(getconf _NPROCESSORS_ONLN))) 0.2
 }
 
@@ -45,15 +46,15 @@ as_user() {
 	as_user /proc/self/fd/9 -e page-faults,context-switches -- sleep 0.01 9<"$BUILD/bin/gpurec" >log 2>errors
 	contains "$(<errors)" 'perf_event_paranoid=1'
 	between "$(total log '(all)' page-faults:u)" 20 2000
-	same "$(gpudump log | cells value stream=context-switches:u | sort -u)" ''
+	same "$(gpudump log | cells value stream=context-switches:u | sed 's/^$/missing/' | sort -u)" missing
 	run -125 as_user /proc/self/fd/9 -o /dev/null -a -e cpu-clock -- true 9<"$BUILD/bin/gpurec"
 	contains "$output" 'perf_event_paranoid=0'
 }
 
 @test "a device's event has the scale and unit that sysfs gives it" {
+	needs_permit machine
 	# The stand-in is cpu-clock on one CPU, so a second is 1e9 / 2^32 J.
-	gpurec --root "$FIXTURES/perf/hybrid" -e power/energy-pkg/ -- sleep 0.2 >log ||
-		skip 'counting the whole machine is forbidden'
+	gpurec --root "$FIXTURES/perf/hybrid" -e power/energy-pkg/ -- sleep 0.2 >log
 	near "$(gpusummary log | cells mean stream=power/energy-pkg/ unit=W)" 0.2328 0.2
 }
 
@@ -76,8 +77,7 @@ as_user() {
 }
 
 @test "with no PMU, instructions is an error that suggests task-clock" {
-	! compgen -G '/sys/bus/event_source/devices/cpu*' && ! compgen -G '/sys/bus/event_source/devices/*/cpus' ||
-		skip 'this machine has a PMU'
+	! has_pmu || skip 'this machine has a PMU'
 	run -125 gpurec -o log -e instructions -- true
 	contains "$output" 'no PMU'
 	contains "$output" task-clock

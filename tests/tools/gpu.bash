@@ -40,10 +40,7 @@ add_i915() {
 
 # Skips the test unless perf events may count a whole device.
 needs_device_events() {
-	local GPU_ROOT=$BATS_TEST_TMPDIR/probe
-	(add_i915 && gpurec --root "$GPU_ROOT" --list 2>&1) | grep -q 'gpu0\.\*cs.*\(forbid\|no perf\)' &&
-		skip "perf events may not count a whole device"
-	return 0
+	needs_permit machine
 }
 
 # use_nvml MODELS [new|old]: the stand-in NVML, with the GPUs that tests/gpu/nvml_standin.c knows.

@@ -48,7 +48,7 @@ all_gone() {
 }
 
 @test "events and samples cover only the window" {
-	gpurec -e task-clock -F 99 -o probe -- true 2>refusal || skip "$(<refusal)"
+	needs_permit user
 	gpubench -r 1 -e task-clock -F 999 -g -o log --ready 'until [ -e settled ]; do sleep 0.01; done' \
 		--driver ': >go; until [ -e finished ]; do sleep 0.01; done' \
 		'burner library=300; : >settled; until [ -e go ]; do sleep 0.01; done; burner thread=100; : >finished; sleep 100'

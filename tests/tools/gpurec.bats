@@ -67,7 +67,7 @@ load recording
 	gpurec -I 10ms -e file:a,file:b,file:c -o a.gpr sh -c 'sleep 0.2; echo 18446744073709551615 >new; mv new a; rm b'
 	same "$(gpudump -e file:a a.gpr | cells value | uniq | xargs)" '-41.5 18446744073709551615'
 	same "$(gpudump -e file:b a.gpr | cells value | uniq | tr '\n' '|')" '31||'
-	same "$(gpudump -e file:c a.gpr | cells value | uniq)" ''
+	same "$(gpudump -e file:c a.gpr | cells value | uniq | tr '\n' '|')" '|'
 	echo 41,5 >a
 	contains "$(gpurec -e file:a -o a.gpr true 2>&1)" 'only up to its comma'
 	printf '4\0001\000' >a
@@ -111,7 +111,7 @@ load recording
 	is_gone "$(cat pid)"
 	same "$(facts a.gpr 'duration_s >= 0.5, results')" 'True {}'
 	# A tick may be late or missed, but none is early: no two share a period, the last reading aside.
-	same "$(gpudump a.gpr | cells time_s | sed '$d' | awk '{ print int($1 / 0.05) }' | uniq -d)" ''
+	same "$(gpudump a.gpr | cells time_s | sed '$d' | awk '{ print int($1 / 0.05) }' | uniq -c | awk '{ print $1 }' | sort -u)" 1
 	between "$(gpudump a.gpr | cells time_s | wc -l)" 4 12
 }
 
@@ -209,7 +209,9 @@ load recording
 	}
 	stalled
 	same "$(cat errors)" ''
-	between "$(gpudump -e mem.used a.gpr | awk -F, '$2 > 0.1 && $2 < 0.6' | wc -l)" 20 501
+	# A busy machine makes it miss single ticks, but a blocked recorder would leave a hole.
+	between "$(gpudump -e mem.used a.gpr | awk -F, '$2 > 0.1 && $2 < 0.6' | wc -l)" 150 501
+	between "$(gpudump -e mem.used a.gpr | awk -F, 'NR > 2 && $2 - last > hole { hole = $2 - last } { last = $2 } END { print hole }')" 0.001 0.25
 	stalled --buffer 1
 	contains "$(cat errors)" 'reader stalled'
 	contains "$(gpudump --info a.gpr)" 'left out'

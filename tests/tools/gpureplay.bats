@@ -112,7 +112,7 @@ has_lines() {
 	ticks >in.gpr
 	start=$EPOCHREALTIME
 	gpureplay --speed 25 in.gpr >out.gpr
-	between "$(awk "BEGIN { print $EPOCHREALTIME - $start }")" 0.4 9
+	between "$(awk "BEGIN { print $EPOCHREALTIME - $start }")" 0.4 2
 	same "$(gpudump out.gpr)" "$(gpudump in.gpr)"
 }
 

@@ -5,6 +5,9 @@ load perf
 # Of a phase that touches 1,000 pages. ThreadSanitizer faults in pages of its own.
 MOST_FAULTS=1020
 [[ ${SANITIZE:-} != thread ]] || MOST_FAULTS=1200
+# Of starting a small program. A sanitizer maps much more.
+START_FAULTS=400
+[[ -z ${SANITIZE:-} ]] || START_FAULTS=5000
 
 teardown() {
 	[[ -z ${recorder:-} ]] || kill -CONT "$recorder" 2>/dev/null || true
@@ -72,7 +75,7 @@ teardown() {
 	needs_perf
 	gpurec -I 10ms -e page-faults -- labeler stale-reads 1000 | cat >log
 	gpudump log | cells value | never_falls
-	between "$(total log '(all)' "page-faults$U")" 1000 9000
+	between "$(total log '(all)' "page-faults$U")" 1000 $((MOST_FAULTS + START_FAULTS))
 }
 
 @test "a stopped recorder does not hang the program, and the loss is in the log" {
@@ -132,8 +135,8 @@ teardown() {
 	done
 	same "$(gpudump --labels log | cells name | xargs)" "(unnamed) $(printf 'é%.0s' {1..511})"
 	same "$(total log '(all)' size) $(total log '(all)' 'size#2')" '1 2'
-	between "$(total log '(all)' "page-faults$U")" 20 1e5
-	between "$(total log '(all)' wall)" 0 100
+	between "$(total log '(all)' "page-faults$U")" 20 "$START_FAULTS"
+	between "$(total log '(all)' wall)" 0 10
 }
 
 @test "each of gpubench's runs has its own labels and counts" {

@@ -2,10 +2,9 @@
 
 # Sets U to the ":u" that names gain where only user mode may be counted.
 needs_perf() {
-	local header
-	header=$(gpurec -e page-faults -- true 2>/dev/null | gpudump 2>/dev/null) || skip 'perf events are forbidden'
+	needs_permit user
 	export U=
-	[[ $header != *page-faults:u* ]] || U=:u
+	perf_permit kernel || U=:u
 }
 
 # total LOG PHASE STREAM

@@ -3,7 +3,7 @@ load common
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	gpurec -e mem.used -F 99 -o probe.gpr -- true 2>refusal || skip "$(<refusal)"
+	needs_permit user
 }
 
 teardown() {
@@ -42,7 +42,12 @@ ratio() {
 	gpurec -I 1m -F 4999 -g -o fast.gpr -- burner callers=200 thread=200
 	between "$(ratio "$(weight fast.gpr phase=callers)" "$(weight slow.gpr phase=callers)")" 0.7 1.4
 	between "$(ratio "$(weight fast.gpr phase=callers)" "$(weight fast.gpr phase=thread)")" 0.7 1.4
-	[[ $(gpudump --info slow.gpr) != *"sample.event: cpu-clock"* ]] || near "$(weight slow.gpr)" 200e6 0.3
+	if has_pmu; then
+		# The weights are cycles: 200 ms at 0.5 to 6 GHz.
+		between "$(weight slow.gpr)" 0.1e9 1.2e9
+	else
+		near "$(weight slow.gpr)" 200e6 0.3
+	fi
 }
 
 @test "-p samples threads that run already, in code that was mapped before" {
@@ -93,13 +98,17 @@ ratio() {
 }
 
 @test "-a finds the code of any process" {
-	gpurec -a -F 999 -o a.gpr -- burner callers=100 2>refusal || skip "$(<refusal)"
-	between "$(ratio "$(weight a.gpr module=burner)" "$(weight a.gpr)")" 0.001 1
+	needs_permit machine
+	cp "$BUILD/tests/programs/burner" only_here
+	gpurec -a -F 999 -o a.gpr -- ./only_here callers=100
+	# Its 100 ms of CPU time are 100 samples, whatever else runs.
+	between "$(gpudump --samples a.gpr 2>/dev/null | cells weight module=only_here | wc -l)" 60 140
 }
 
 @test "processes too short to be sampled get a warning" {
+	! has_pmu || skip 'this machine has a PMU'
 	run -0 gpurec -F 9 -o a.gpr -- bash -c 'for i in {1..40}; do (:); done'
-	[[ $(gpudump --info a.gpr) != *"sample.event: cpu-clock"* ]] || contains "$output" "too briefly"
+	contains "$output" "too briefly"
 }
 
 @test "a rate that the kernel would refuse is refused by name" {

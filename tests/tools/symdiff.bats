@@ -212,18 +212,19 @@ lower gone -100% 200.0'
 }
 
 @test "the base is gpubench's first command, whichever ran first" {
+	needs_permit user
 	cc -O2 -g -o app "$SOURCES/workload.c"
 	local seed
 	for seed in 1 2 3; do
-		gpubench -F 999 -r 1 -w 0 --seed $seed -n z -n a -o ab.gpr './app 500' './app 500' ||
-			skip "sampling is not allowed here"
+		gpubench -F 999 -r 1 -w 0 --seed $seed -n z -n a -o ab.gpr './app 500' './app 500'
 		contains "$(gpusymdiff --format json ab.gpr)" '"base":{"name":"z","runs":1'
 	done
 }
 
 @test "a real recording names inlined functions, in a program and after it is gone" {
+	needs_permit user
 	cc -O2 -g -fno-omit-frame-pointer -o app "$SOURCES/workload.c"
-	gpurec -F 999 -g -o app.gpr -- ./app 3000 >/dev/null || skip "sampling is not allowed here"
+	gpurec -F 999 -g -o app.gpr -- ./app 3000 >/dev/null
 	gpusymbolize -o named.gpr app.gpr
 	gpusymdiff app.gpr app.gpr >before.csv
 	rm app

@@ -1,19 +1,25 @@
-"""terminal.py [--interrupt-at FILE] COMMAND...: runs it on a terminal, and prints the screen.
+"""terminal.py [--columns N] [--interrupt-at FILE] COMMAND...: runs it on a terminal, and prints the screen.
 
-With the option, it types Ctrl-C once that file exists. It exits as a shell would say.
+With --interrupt-at, it types Ctrl-C once that file exists. It exits as a shell would say.
 """
+import fcntl
 import os
 import pty
 import select
+import struct
 import sys
+import termios
 
 command = sys.argv[1:]
-cue = None
+cue, columns = None, 0
+if command[0] == "--columns":
+    columns, command = int(command[1]), command[2:]
 if command[0] == "--interrupt-at":
     cue, command = command[1], command[2:]
 
 pid, terminal = pty.fork()
 if pid == 0:
+    fcntl.ioctl(0, termios.TIOCSWINSZ, struct.pack("4H", 40 if columns else 0, columns, 0, 0))
     os.execvpe(command[0], command, {**os.environ, "TERM": "xterm", "NO_COLOR": "1"})
 while True:
     if cue and os.path.exists(cue):

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/base/alloc.h"
@@ -161,9 +162,13 @@ static struct perf_counters *open_on_self(struct perf_events *events)
 	struct perf_counters *counters = perf_counters_open(events, &self, &err);
 
 	if (!counters) {
-		print_message("%s\n", err.text);
-		assert_true(errno == EACCES || errno == EPERM || errno == ENOSYS);
+		struct perf_event_attr probe = { .size = sizeof(probe),
+						 .type = PERF_TYPE_SOFTWARE,
+						 .exclude_kernel = 1 };
+
 		perf_events_clear(events);
+		if (syscall(SYS_perf_event_open, &probe, 0, -1, -1, 0) >= 0)
+			fail_msg("%s", err.text);
 		skip();
 	}
 	return counters;
