@@ -305,6 +305,8 @@ int figures_take(struct figures *f, const struct log_event *event, struct error 
 	case LOG_ATTRIBUTE:
 	case LOG_MAPPING:
 	case LOG_NOTE:
+	case LOG_LAUNCH_DEVICE:
+	case LOG_LAUNCH:
 	case LOG_CLOCKS:
 	case LOG_SAMPLE:
 	case LOG_DAMAGE:

@@ -200,6 +200,8 @@ int chart_builder_event(struct chart_builder *g, const struct log_event *event, 
 	case LOG_ATTRIBUTE:
 	case LOG_MAPPING:
 	case LOG_NOTE:
+	case LOG_LAUNCH_DEVICE:
+	case LOG_LAUNCH:
 	case LOG_CLOCKS:
 	case LOG_SAMPLE:
 	case LOG_PROGRESS:

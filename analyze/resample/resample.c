@@ -258,6 +258,8 @@ static int take_event(struct resampler *r, const struct log_event *event, struct
 	case LOG_MAPPING:
 	case LOG_NOTE:
 	case LOG_SAMPLE:
+	case LOG_LAUNCH_DEVICE:
+	case LOG_LAUNCH:
 	case LOG_DAMAGE:
 		break;
 	}

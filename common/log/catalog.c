@@ -87,6 +87,43 @@ static bool add_mapping(struct catalog *c, struct cursor body)
 	return true;
 }
 
+/* Text 0 is the empty one, and has no definition. */
+static void start_launch_texts(struct catalog *c)
+{
+	if (!c->run.launch_texts.count)
+		*ARRAY_ADD(c->run.launch_texts) = xstrdup("");
+}
+
+static bool add_launch_text(struct catalog *c, struct cursor body)
+{
+	const char *text = cursor_text(&body);
+
+	start_launch_texts(c);
+	if (!body.bad)
+		*ARRAY_ADD(c->run.launch_texts) = xstrdup(text);
+	return !body.bad;
+}
+
+static bool add_launch_device(struct catalog *c, struct cursor body)
+{
+	start_launch_texts(c);
+
+	uint32_t id = (uint32_t)cursor_bounded(&body, c->run.launch_texts.count - 1);
+	unsigned flags = cursor_uint(&body) & (DEVICE_HAS_STARTS | DEVICE_HAS_CALLS);
+	size_t index = 0;
+
+	while (index < c->run.launch_devices.count && c->run.launch_devices.items[index].id != id)
+		index++;
+	if (body.bad || index == LOG_MAX_LAUNCH_DEVICES)
+		return false;
+	if (index == c->run.launch_devices.count)
+		*ARRAY_ADD(c->run.launch_devices) =
+			(struct launch_device){ c->run.launch_texts.items[id], 0, id };
+	c->run.launch_devices.items[index].flags |= flags;
+	add_pending(c, LOG_LAUNCH_DEVICE, index);
+	return true;
+}
+
 static enum decode_result count_definition(struct catalog *c, bool good)
 {
 	c->definitions += good;
@@ -109,6 +146,10 @@ static enum decode_result add_definition(struct catalog *c, uint64_t type, struc
 		return count_definition(c, add_state(c, body));
 	case RECORD_MAPPING:
 		return count_definition(c, add_mapping(c, body));
+	case RECORD_LAUNCH_TEXT:
+		return count_definition(c, add_launch_text(c, body));
+	case RECORD_LAUNCH_DEVICE:
+		return count_definition(c, add_launch_device(c, body));
 	case RECORD_HAS_PHASES:
 		c->run.has_phases = true;
 		return count_definition(c, true);
@@ -150,6 +191,8 @@ bool catalog_next_definition(struct catalog *c, struct log_event *event)
 		event->attribute = &c->run.attributes.items[pending.index];
 	} else if (pending.type == LOG_MAPPING) {
 		event->mapping = c->run.mappings.items[pending.index];
+	} else if (pending.type == LOG_LAUNCH_DEVICE) {
+		event->launch_device = c->run.launch_devices.items[pending.index];
 	} else {
 		event->stream.id = (uint32_t)pending.index;
 		event->stream.definition = c->run.streams.items[pending.index];
@@ -175,6 +218,21 @@ bool catalog_complete_reading(struct catalog *c, struct reading *r, unsigned wid
 	return true;
 }
 
+bool catalog_complete_launch(const struct catalog *c, struct launch *l)
+{
+	char *const *texts = c->run.launch_texts.items;
+	size_t count = c->run.launch_texts.count;
+
+	if (l->name_id >= count || l->device_id >= count || l->op_id >= count ||
+	    l->track_id >= count)
+		return false;
+	l->name = texts[l->name_id];
+	l->device = texts[l->device_id];
+	l->op = texts[l->op_id];
+	l->track = texts[l->track_id];
+	return true;
+}
+
 void catalog_clear(struct catalog *c)
 {
 	for (size_t i = 0; i < c->run.attributes.count; i++)
@@ -185,6 +243,8 @@ void catalog_clear(struct catalog *c)
 		ARRAY_FREE_ALL(s->states);
 	}
 	ARRAY_FREE_ALL(c->run.mappings);
+	ARRAY_FREE_ALL(c->run.launch_texts);
+	free(c->run.launch_devices.items);
 	free(c->run.attributes.items);
 	free(c->run.streams.items);
 	free(c->pending.items);

@@ -30,5 +30,7 @@ bool catalog_next_definition(struct catalog *c, struct log_event *event);
  * definitions were lost, or do not fit it. */
 bool catalog_complete_reading(struct catalog *c, struct reading *r, unsigned width,
 			      uint32_t losses);
+/* Fills in a launch's strings. False if their definitions were lost. */
+bool catalog_complete_launch(const struct catalog *c, struct launch *l);
 /* Leaves an empty catalog. */
 void catalog_clear(struct catalog *c);

@@ -21,6 +21,12 @@ int log_copy_event(struct log_writer *w, const struct log_event *event, struct e
 	case LOG_MAPPING:
 		log_add_mapping(w, event->mapping);
 		break;
+	case LOG_LAUNCH_DEVICE:
+		log_expect_launches(w, &event->launch_device);
+		break;
+	case LOG_LAUNCH:
+		log_put_launch(w, &event->launch);
+		break;
 	case LOG_READING:
 		log_put_reading(w, &event->reading);
 		break;

@@ -12,12 +12,14 @@ enum log_event_type {
 	LOG_ATTRIBUTE,
 	LOG_STREAM,
 	LOG_MAPPING,
+	LOG_LAUNCH_DEVICE,
 	/* These come in time order. */
 	LOG_READING,
 	LOG_LABEL,
 	LOG_NOTE,
 	LOG_CLOCKS,
 	LOG_SAMPLE,
+	LOG_LAUNCH,
 	/* Everything earlier than time_ns has been given. It comes with each watermark and every
 	 * few thousand events, so it is the moment to finish rows. */
 	LOG_PROGRESS,
@@ -37,6 +39,7 @@ struct log_event {
 			const struct stream *definition;
 		} stream;
 		const struct mapping *mapping;
+		struct launch_device launch_device;
 		struct {
 			struct reading reading;
 			struct plain_readings following; /* see log_reader_read_in_bulk() */
@@ -45,6 +48,7 @@ struct log_event {
 		struct note note;
 		struct clock_pair clocks;
 		struct sample sample;
+		struct launch launch;
 		const char *damage; /* names the file, the offset and the cause */
 	};
 };
@@ -57,6 +61,7 @@ static inline bool log_event_is_timed(const struct log_event *event)
 	case LOG_ATTRIBUTE:
 	case LOG_STREAM:
 	case LOG_MAPPING:
+	case LOG_LAUNCH_DEVICE:
 	case LOG_DAMAGE:
 		return false;
 	case LOG_READING:
@@ -64,6 +69,7 @@ static inline bool log_event_is_timed(const struct log_event *event)
 	case LOG_NOTE:
 	case LOG_CLOCKS:
 	case LOG_SAMPLE:
+	case LOG_LAUNCH:
 	case LOG_PROGRESS:
 	case LOG_RUN_END:
 		break;
@@ -91,10 +97,16 @@ static inline struct log_event log_event_shifted(struct log_event event, int64_t
 	case LOG_SAMPLE:
 		event.sample.time_ns = event.time_ns;
 		break;
+	case LOG_LAUNCH:
+		event.launch.time_ns = event.time_ns;
+		event.launch.call_ns += shift_ns;
+		event.launch.start_ns += shift_ns;
+		break;
 	case LOG_RUN_BEGIN:
 	case LOG_ATTRIBUTE:
 	case LOG_STREAM:
 	case LOG_MAPPING:
+	case LOG_LAUNCH_DEVICE:
 	case LOG_PROGRESS:
 	case LOG_RUN_END:
 	case LOG_DAMAGE:

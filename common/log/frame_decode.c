@@ -83,6 +83,7 @@ static int take_record(struct frame_decoder *in, uint64_t type, struct cursor bo
 	case RECORD_NOTES:
 	case RECORD_CLOCKS:
 	case RECORD_SAMPLES:
+	case RECORD_LAUNCHES:
 		return add_timed(in, (enum record_type)type, body, err);
 	case RECORD_LATEST_PHASE:
 		return restore_phase(in, body, err);

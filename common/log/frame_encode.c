@@ -67,7 +67,7 @@ void frame_encoder_add_definition(struct frame_encoder *e, enum record_type type
 	if (!e->failure.status && e->definitions.size + body->size > MAX_DEFINITION_BYTES)
 		error_set(
 			&e->failure, STATUS_FAILED,
-			"a run's tags, results, streams and mappings are over the limit of 64 MiB");
+			"a run's tags, results, streams, mappings and kernel names are over the limit of 64 MiB");
 	if (e->failure.status)
 		return;
 	record_add(&e->definitions, type, body);
@@ -86,7 +86,7 @@ void frame_encoder_add_data(struct frame_encoder *e, enum record_type type,
 	record_add(&e->payload, type, body);
 	if (type == RECORD_LABELS)
 		e->run.labels += count;
-	if (type == RECORD_BLOCK) {
+	if (type == RECORD_BLOCK || type == RECORD_LAUNCHES) {
 		e->block_bytes += body->size;
 		e->block_numbers += count;
 	}

@@ -24,7 +24,7 @@ struct frame_encoder {
 void frame_encoder_begin_run(struct frame_encoder *e);
 void frame_encoder_add_definition(struct frame_encoder *e, enum record_type type,
 				  const struct bytes *body);
-/* `count` is how many labels or numbers the record holds, if it is a list of labels or a block. */
+/* `count` is how many labels, numbers or launches the record holds, if it holds those. */
 void frame_encoder_add_data(struct frame_encoder *e, enum record_type type,
 			    const struct bytes *body, size_t count);
 bool frame_encoder_repeat_is_due(const struct frame_encoder *e);

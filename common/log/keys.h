@@ -22,6 +22,7 @@
 #define INFO_IMPORT_CUT_SHORT "import.cut_short"
 #define INFO_IMPORT_SUMMARY "import.summary"
 #define INFO_MERGED_RUNS "merge.runs"
+#define INFO_LAUNCHES "launches"
 #define INFO_SAMPLES_INCOMPLETE "samples.incomplete"
 
 #define RESULT_WALL "wall"

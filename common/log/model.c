@@ -24,7 +24,15 @@ const char *label_kind_name(enum label_kind kind)
 
 const char *note_kind_name(enum note_kind kind)
 {
-	static const char *const names[] = { "warning", "missed_ticks", "lost_samples", "dropped" };
+	static const char *const names[] = { "warning", "missed_ticks", "lost_samples", "dropped",
+					     "lost_launches" };
+
+	return names[kind];
+}
+
+const char *launch_kind_name(enum launch_kind kind)
+{
+	static const char *const names[] = { "kernel", "copy", "fill" };
 
 	return names[kind];
 }

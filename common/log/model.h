@@ -7,10 +7,12 @@
 
 #include "common/base/number.h"
 #include "common/log/keys.h"
+#include "common/log/launch.h"
 
 #define LOG_MAX_TIME_NS (INT64_C(1) << 61) /* 73 years */
 #define LOG_MAX_STREAMS 65536
 #define LOG_MAX_STATES 4096 /* of one stream */
+#define LOG_MAX_LAUNCH_DEVICES 4096
 #define LOG_MAX_TEXT (1u << 20)
 #define LOG_MAX_STACK 8192
 #define LOG_MAX_SAMPLE_TAGS 256
@@ -133,7 +135,8 @@ enum note_kind {
 	NOTE_WARNING,
 	NOTE_MISSED_TICKS,
 	NOTE_LOST_SAMPLES,
-	NOTE_DROPPED, /* `count` readings, because the log's reader stalled */
+	NOTE_DROPPED,	    /* `count` readings, because the log's reader stalled */
+	NOTE_LOST_LAUNCHES, /* `count` of them, lost or left out; the text says so, and why */
 };
 
 struct note {

@@ -27,6 +27,7 @@ char *note_describe(const struct note *note)
 		[NOTE_MISSED_TICKS] = "missed ticks",
 		[NOTE_LOST_SAMPLES] = "lost samples",
 		[NOTE_DROPPED] = "dropped readings",
+		[NOTE_LOST_LAUNCHES] = "lost launches",
 	};
 
 	if (note->kind != NOTE_WARNING)

@@ -235,6 +235,8 @@ static bool complete(struct run_state *run, struct log_event *event)
 	if (event->type == LOG_READING)
 		return catalog_complete_reading(&run->catalog, &event->reading, merge->width,
 						merge->losses);
+	if (event->type == LOG_LAUNCH)
+		return catalog_complete_launch(&run->catalog, &event->launch);
 	if (event->type == LOG_LABEL)
 		event->label.is_member_phase = run->catalog.run.is_merged &&
 					       !strchr(event->label.track, MERGED_TRACK_SEPARATOR);

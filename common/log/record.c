@@ -168,7 +168,7 @@ void decode_note(struct item_decoder *d, struct note *note)
 {
 	uint64_t kind = cursor_uint(&d->item);
 
-	note->kind = kind > NOTE_DROPPED ? NOTE_WARNING : (enum note_kind)kind;
+	note->kind = kind > NOTE_LOST_LAUNCHES ? NOTE_WARNING : (enum note_kind)kind;
 	note->count = cursor_uint(&d->item);
 	note->text = decode_string(d);
 }

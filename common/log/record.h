@@ -14,24 +14,29 @@ enum record_type {
 	RECORD_STATE = 5,
 	RECORD_MAPPING = 4,
 	RECORD_HAS_PHASES = 6,
-	/* In data frames. The first five start with the span of their times. */
+	RECORD_LAUNCH_TEXT = 10,
+	RECORD_LAUNCH_DEVICE = 12,
+	/* In data frames. The first six start with the span of their times. */
 	RECORD_BLOCK = 33,
 	RECORD_LABELS = 32,
 	RECORD_NOTES = 34,
 	RECORD_CLOCKS = 36,
 	RECORD_SAMPLES = 38,
+	RECORD_LAUNCHES = 48,
 	RECORD_LATEST_PHASE = 40,
 	RECORD_WATERMARK = 42,
 	RECORD_END = 44,
 };
 
 /* Switches on a record's type have no default case, so a new type is a compiler error in each. */
-#define CASE_DEFINITION_RECORDS \
-	case RECORD_RUN:        \
-	case RECORD_ATTRIBUTE:  \
-	case RECORD_STREAM:     \
-	case RECORD_STATE:      \
-	case RECORD_MAPPING:    \
+#define CASE_DEFINITION_RECORDS    \
+	case RECORD_RUN:           \
+	case RECORD_ATTRIBUTE:     \
+	case RECORD_STREAM:        \
+	case RECORD_STATE:         \
+	case RECORD_MAPPING:       \
+	case RECORD_LAUNCH_TEXT:   \
+	case RECORD_LAUNCH_DEVICE: \
 	case RECORD_HAS_PHASES
 #define CASE_DATA_RECORDS         \
 	case RECORD_BLOCK:        \
@@ -39,6 +44,7 @@ enum record_type {
 	case RECORD_NOTES:        \
 	case RECORD_CLOCKS:       \
 	case RECORD_SAMPLES:      \
+	case RECORD_LAUNCHES:     \
 	case RECORD_LATEST_PHASE: \
 	case RECORD_WATERMARK:    \
 	case RECORD_END

@@ -11,10 +11,12 @@ struct log_run {
 	bool is_merged;
 	bool damaged;
 	/* The arrays move as they grow, but streams, mappings and state names stay in place. */
-	ARRAY(struct attribute) attributes;	/* the latest of each */
-	struct names attribute_keys;		/* kind and key, numbered as `attributes` is */
-	ARRAY(const struct stream *) streams;	/* each is the start of a struct run_stream */
-	ARRAY(const struct mapping *) mappings; /* mapping n is items[n - 1] */
+	ARRAY(struct attribute) attributes;	    /* the latest of each */
+	struct names attribute_keys;		    /* kind and key, numbered as `attributes` is */
+	ARRAY(const struct stream *) streams;	    /* each is the start of a struct run_stream */
+	ARRAY(const struct mapping *) mappings;	    /* mapping n is items[n - 1] */
+	ARRAY(char *) launch_texts;		    /* by number; empty if there are no launches */
+	ARRAY(struct launch_device) launch_devices; /* empty unless launches were looked for */
 };
 
 struct run_stream {

@@ -2,9 +2,11 @@
 
 #include "common/base/clock.h"
 #include "common/base/spool.h"
+#include "common/log/launch_record.h"
 #include "common/log/list.h"
 
 #define FIRST_STREAM_KEY 64 /* above every record type */
+#define AFTER_ALL_OTHERS (UINT64_C(1) << 63)
 #define QUEUES_TRIED 8
 #define MAX_QUEUES (1u << 18)
 #define MAX_RECORD_BYTES (1u << 30)
@@ -27,6 +29,7 @@ struct merge_queue {
 	size_t member;
 	struct list_reader list;
 	struct item_decoder item;
+	struct launch_reader launches;
 
 	struct spool later; /* the records after the current one */
 	int64_t last_ns;    /* of all that it holds */
@@ -69,6 +72,7 @@ static void queue_free(struct merge_queue *queue)
 	spool_clear(&queue->later);
 	free(queue->record.data);
 	free(queue->block.members.items);
+	free(queue->launches.sites.items);
 	free(queue->list.strings.items);
 	free(queue);
 }
@@ -112,6 +116,9 @@ int time_merge_add(struct time_merge *o, const struct timed_record *record, stru
 					record->first_ns, record->last_ns };
 	size_t key = key_of(record);
 
+	/* A launch belongs to a range that begins at the very time of its call. */
+	if (record->type == RECORD_LAUNCHES)
+		header.arrival |= AFTER_ALL_OTHERS;
 	o->scratch.size = 0;
 	bytes_add(&o->scratch, &header, sizeof(header));
 	bytes_add(&o->scratch, record->body.at, cursor_left(&record->body));
@@ -155,6 +162,9 @@ static bool step(struct merge_queue *queue)
 		time_ns = (uint64_t)queue->header.first_ns +
 			  (uint64_t)column_next_integer(&queue->block.times);
 		bad = queue->block.times.data.bad;
+	} else if (queue->header.type == RECORD_LAUNCHES) {
+		time_ns = (uint64_t)queue->time_ns + launch_reader_step(&queue->launches);
+		bad = false;
 	} else {
 		time_ns = (uint64_t)(queue->time_ns + list_read(&queue->list, &queue->item));
 		bad = queue->list.items.bad;
@@ -171,8 +181,9 @@ static bool open_record(struct merge_queue *queue)
 					 queue->record.size - sizeof(queue->header));
 
 	queue->opened = true;
-	if (queue->header.type == RECORD_BLOCK ? !block_open(&queue->block, body)
-					       : !list_open(&queue->list, body))
+	if (queue->header.type == RECORD_BLOCK	    ? !block_open(&queue->block, body)
+	    : queue->header.type == RECORD_LAUNCHES ? !launch_reader_open(&queue->launches, body)
+						    : !list_open(&queue->list, body))
 		return false;
 	return step(queue) && queue->time_ns == queue->header.first_ns;
 }
@@ -195,6 +206,27 @@ static enum time_merge_result drop_record(struct merge_queue *queue)
 {
 	queue->finished = true;
 	return MERGE_MALFORMED;
+}
+
+static enum time_merge_result give_launch(struct time_merge *o, struct merge_queue *queue,
+					  struct log_event *event)
+{
+	enum launch_result result =
+		launch_reader_read(&queue->launches, queue->time_ns, &event->launch);
+
+	event->type = LOG_LAUNCH;
+	if (result == LAUNCH_UNKNOWN)
+		o->met_unknown = true;
+	return result == LAUNCH_READ	  ? MERGE_EVENT
+	       : result == LAUNCH_UNKNOWN ? MERGE_NONE
+					  : drop_record(queue);
+}
+
+static uint64_t entries_left(const struct merge_queue *queue)
+{
+	return queue->header.type == RECORD_BLOCK      ? queue->block.rows_left
+	       : queue->header.type == RECORD_LAUNCHES ? queue->launches.rows_left
+						       : queue->list.items_left;
 }
 
 /* MERGE_NONE here means an item to skip. */
@@ -227,6 +259,8 @@ static enum time_merge_result give_item(struct time_merge *o, struct merge_queue
 		event->sample.time_ns = queue->time_ns;
 		decode_sample(d, &event->sample, &o->sample);
 		break;
+	case RECORD_LAUNCHES:
+		return give_launch(o, queue, event);
 	case RECORD_BLOCK:
 	case RECORD_LATEST_PHASE:
 	case RECORD_WATERMARK:
@@ -328,8 +362,7 @@ enum time_merge_result time_merge_next(struct time_merge *o, int64_t until_ns,
 		/* Advance only now, because the last event's strings pointed into the record. */
 		if (o->must_advance || queue->finished) {
 			o->must_advance = false;
-			if (queue->finished ||
-			    !(is_block ? queue->block.rows_left : queue->list.items_left)) {
+			if (queue->finished || !entries_left(queue)) {
 				if (next_record(o, queue, err) < 0)
 					return MERGE_FAILED;
 			} else if (!step(queue)) {
@@ -339,7 +372,8 @@ enum time_merge_result time_merge_next(struct time_merge *o, int64_t until_ns,
 			}
 			continue;
 		}
-		if (queue->time_ns > until_ns)
+		/* A label of the watermark's own time may still come, and launches follow it. */
+		if (queue->time_ns + (queue->header.type == RECORD_LAUNCHES) > until_ns)
 			break;
 		if (!queue->opened && !open_record(queue))
 			return drop_record(queue);

@@ -6,6 +6,7 @@
 #include "common/base/io.h"
 #include "common/log/block.h"
 #include "common/log/frame_encode.h"
+#include "common/log/launch_encode.h"
 #include "common/log/list.h"
 
 /* The writer flushes by itself once this much waits. Longer columns compress better. */
@@ -31,6 +32,7 @@ struct log_writer {
 	const char *name;
 	struct bytes body;
 	struct list lists[LIST_COUNT];
+	struct launch_encoder launches;
 	ARRAY(struct writer_stream) streams;
 	ARRAY(struct series *) waiting;
 	struct {
@@ -89,6 +91,7 @@ static void forget_run(struct log_writer *w)
 	for (int i = 0; i < LIST_COUNT; i++)
 		list_free(&w->lists[i]);
 	memset(w->lists, 0, sizeof(w->lists));
+	launch_encoder_clear(&w->launches);
 	free(w->run.phase);
 	memset(&w->run, 0, sizeof(w->run));
 }
@@ -277,6 +280,7 @@ static void flush(struct log_writer *w, bool ends_run)
 		frame_encoder_add_data(&w->encoder, RECORD_LATEST_PHASE, &w->body, 0);
 	}
 	emit_blocks(w);
+	launch_encoder_flush(&w->launches, &w->encoder);
 	if (ends_run)
 		emit_time(w, RECORD_END, w->run.last_ns);
 	else if (w->run.watermark_ns > w->run.sent_watermark_ns)
@@ -460,4 +464,23 @@ void log_put_sample(struct log_writer *w, const struct sample *sample)
 	struct item_encoder e = list_start_item(&w->lists[SAMPLES], admit(w, sample->time_ns));
 	encode_sample(&e, sample);
 	finish_item(w, SAMPLES, &e);
+}
+
+void log_expect_launches(struct log_writer *w, const struct launch_device *device)
+{
+	launch_encoder_expect(&w->launches, &w->encoder, device);
+}
+
+void log_put_launch(struct log_writer *w, const struct launch *launch)
+{
+	int64_t first_ns = launch->is_total ? 0 : min_ns(launch_call_ns(launch), launch->start_ns);
+
+	if (!within(w, (uint64_t)launch->duration_ns, LOG_MAX_TIME_NS, "ns in a launch") ||
+	    !within(w, (uint64_t)max_ns(0, max_ns(launch->start_ns, launch_call_ns(launch))),
+		    LOG_MAX_TIME_NS, "ns in a run"))
+		return;
+	first_ns = max_ns(first_ns, launch->is_total ? w->run.watermark_ns : launch->time_ns);
+	launch_encoder_add(&w->launches, &w->encoder, launch, admit(w, first_ns));
+	if (w->launches.rows.count == LAUNCH_RECORD_MAX_ROWS)
+		flush(w, false);
 }

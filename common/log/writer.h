@@ -44,6 +44,15 @@ void log_put_label(struct log_writer *w, const struct label *label);
 void log_put_note(struct log_writer *w, const struct note *note);
 void log_put_clocks(struct log_writer *w, const struct clock_pair *pair);
 void log_put_sample(struct log_writer *w, const struct sample *sample);
+/*
+ * Neither its call nor its start may be earlier than the watermark. One that is keeps its times,
+ * but is counted as late, and its phase may be unknown. A launch does not make the run last until
+ * it ends: tell log_end_run() that. Count those that are lost or left out in a NOTE_LOST_LAUNCHES.
+ */
+void log_put_launch(struct log_writer *w, const struct launch *launch);
+/* A launch does this for its own device. Said early, it lets a live reader make the device's
+ * streams in time. With no name, it tells a run that had no launches from one that kept none. */
+void log_expect_launches(struct log_writer *w, const struct launch_device *device);
 /* Readings were left out here: marks the next one of every stream as after_loss. */
 void log_mark_loss(struct log_writer *w);
 

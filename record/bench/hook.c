@@ -32,7 +32,7 @@ static int run_shell(struct bench *b, const struct matrix_cell *cell, enum hook 
 		return -1;
 
 	int output_fd = output ? output->fd : is_shown ? bench_shown_fd(b) : b->null_fd;
-	struct launch launch = { .argv = argv, .fds = { b->null_fd, output_fd, errors.fd } };
+	struct command_plan launch = { .argv = argv, .fds = { b->null_fd, output_fd, errors.fd } };
 	int rc = launcher_hold(b->hook_launcher, &launch, err) < 0 ? -1 : 0;
 	if (rc == 0) {
 		launcher_release(b->hook_launcher);

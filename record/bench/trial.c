@@ -40,8 +40,9 @@ static int hold_command(struct bench *b, struct matrix_cell *cell, const char *c
 {
 	char *const shell_argv[] = { SHELL, "-c", (char *)command, NULL };
 	struct command_words words = command_split(command);
-	struct launch launch = { .argv = b->matrix.uses_shell ? shell_argv : words.words.items,
-				 .cpus = b->options->cpu_list ? &b->options->cpus : NULL };
+	struct command_plan launch = { .argv = b->matrix.uses_shell ? shell_argv
+								    : words.words.items,
+				       .cpus = b->options->cpu_list ? &b->options->cpus : NULL };
 
 	/* Once, so that no run pays for a search of PATH. */
 	if (!cell->program_path)

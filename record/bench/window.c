@@ -82,11 +82,11 @@ static int hold_hook(struct window *w, enum hook hook, const char *command, int 
 	*ARRAY_ADD(environment) = pid;
 	*ARRAY_ADD(environment) = NULL;
 
-	struct launch launch = { .argv = (char *const[]){ SHELL, "-c", script, NULL },
-				 .environment = environment.items,
-				 .fds = { handshake_fd < 0 ? b->null_fd : handshake_fd,
-					  is_shown ? bench_shown_fd(b) : b->null_fd,
-					  w->errors.fd } };
+	struct command_plan launch = { .argv = (char *const[]){ SHELL, "-c", script, NULL },
+				       .environment = environment.items,
+				       .fds = { handshake_fd < 0 ? b->null_fd : handshake_fd,
+						is_shown ? bench_shown_fd(b) : b->null_fd,
+						w->errors.fd } };
 	int rc = launcher_hold(b->driver_launcher, &launch, w->err) < 0 ? -1 : 0;
 
 	free(environment.items);

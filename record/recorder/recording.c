@@ -141,7 +141,7 @@ int recording_run(struct recording *r, struct session *session, struct error *er
 			  .session = session,
 			  .launcher = r->setup.launcher,
 			  .program = r->command ? r->command[0] : "" };
-	struct launch launch = {
+	struct command_plan launch = {
 		.argv = r->command,
 		.fds = { -1, r->destination->is_standard_output ? STDERR_FILENO : -1, -1 },
 	};

@@ -122,7 +122,7 @@ static bool send_with_fds(int socket, const struct bytes *b, const int *fds, siz
 	return sent > 0 && supervisor_send(socket, b->data + sent, b->size - (size_t)sent);
 }
 
-static void write_order(struct launcher *l, const struct launch *launch, bool goes_at_once)
+static void write_order(struct launcher *l, const struct command_plan *launch, bool goes_at_once)
 {
 	const char *program = launch->program ? launch->program : launch->argv[0];
 	struct supervisor_request request = { .kind = REQUEST_HOLD,
@@ -151,7 +151,7 @@ static bool send_order(const struct launcher *l)
 	return send_with_fds(l->socket, &l->request, l->fds, l->fd_count);
 }
 
-pid_t launcher_hold(struct launcher *l, const struct launch *launch, struct error *err)
+pid_t launcher_hold(struct launcher *l, const struct command_plan *launch, struct error *err)
 {
 	write_order(l, launch, false);
 	if (send_order(l)) {
@@ -162,7 +162,7 @@ pid_t launcher_hold(struct launcher *l, const struct launch *launch, struct erro
 	return error_errno(err, "cannot start a process for %s", launch->argv[0]);
 }
 
-void launcher_plan(struct launcher *l, const struct launch *launch)
+void launcher_plan(struct launcher *l, const struct command_plan *launch)
 {
 	write_order(l, launch, true);
 	for (size_t i = 0; i < l->fd_count; i++)

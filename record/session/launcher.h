@@ -9,7 +9,7 @@
 #include "record/session/supervisor.h"
 #include "record/source/core/process_tree.h"
 
-struct launch {
+struct command_plan {
 	char *const *argv;
 	const char *program;	  /* NULL to look for argv[0] on PATH */
 	char *const *environment; /* NAME=VALUE beside ours, NULL-terminated; may be NULL */
@@ -25,9 +25,9 @@ struct launcher *launcher_open(enum launcher_kind kind, struct error *err);
 void launcher_close(struct launcher *l);
 
 /* Makes the command's process and holds it before its exec. Returns its pid, or -1. */
-pid_t launcher_hold(struct launcher *l, const struct launch *launch, struct error *err);
+pid_t launcher_hold(struct launcher *l, const struct command_plan *launch, struct error *err);
 /* Cheaper, where nothing needs the pid: the process is made only at the release. */
-void launcher_plan(struct launcher *l, const struct launch *launch);
+void launcher_plan(struct launcher *l, const struct command_plan *launch);
 /* These do nothing unless a command is held or planned. */
 void launcher_release(struct launcher *l);
 void launcher_cancel(struct launcher *l);

@@ -200,7 +200,7 @@ void session_close(struct session *s)
 	free(s);
 }
 
-static int hold_command(struct session *s, struct launch launch, bool starts_at_exec,
+static int hold_command(struct session *s, struct command_plan launch, bool starts_at_exec,
 			struct error *err)
 {
 	launch.environment = s->set.environment.items;
@@ -244,7 +244,7 @@ static int attach_sources(struct session *s, struct error *err)
 	return 0;
 }
 
-int session_attach(struct session *s, const struct launch *launch, bool starts_at_exec,
+int session_attach(struct session *s, const struct command_plan *launch, bool starts_at_exec,
 		   struct error *err)
 {
 	if (!launch || hold_command(s, *launch, starts_at_exec, err) == 0) {

@@ -28,7 +28,7 @@ void session_each_stream(struct session *s, void (*take)(void *context, const ch
 char *const *session_environment(const struct session *s);
 
 /* launch is NULL for no command. It gets the session's environment in place of its own. */
-int session_attach(struct session *s, const struct launch *launch, bool starts_at_exec,
+int session_attach(struct session *s, const struct command_plan *launch, bool starts_at_exec,
 		   struct error *err);
 
 /* It ends a command that is still held, but not one that runs. */

@@ -53,6 +53,8 @@ static void count_event(struct run_counts *c, const struct log_event *event)
 	case LOG_RUN_BEGIN:
 	case LOG_ATTRIBUTE:
 	case LOG_MAPPING:
+	case LOG_LAUNCH_DEVICE:
+	case LOG_LAUNCH:
 	case LOG_CLOCKS:
 	case LOG_PROGRESS:
 	case LOG_RUN_END:

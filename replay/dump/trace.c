@@ -281,6 +281,8 @@ static int take_event(struct tracer *t, const struct log_event *event, struct er
 	case LOG_RUN_BEGIN:
 	case LOG_ATTRIBUTE:
 	case LOG_MAPPING:
+	case LOG_LAUNCH_DEVICE:
+	case LOG_LAUNCH:
 	case LOG_CLOCKS:
 	case LOG_SAMPLE:
 	case LOG_PROGRESS:

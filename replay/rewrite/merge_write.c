@@ -235,6 +235,8 @@ int merge_writer_event(struct merge_writer *p, const struct member *member,
 		end_member(p, event->time_ns);
 		break;
 	case LOG_ATTRIBUTE: /* merge_writer_begin() has written them */
+	case LOG_LAUNCH_DEVICE:
+	case LOG_LAUNCH:
 	case LOG_CLOCKS:
 	case LOG_PROGRESS:
 		break;

@@ -230,6 +230,7 @@ static int take_event(struct slicer *s, const struct log_event *event, struct er
 	case LOG_ATTRIBUTE:
 	case LOG_STREAM:
 	case LOG_MAPPING:
+	case LOG_LAUNCH_DEVICE:
 		return log_copy_event(s->buffer.writer, event, err);
 	case LOG_LABEL:
 		return take_label(s, &event->label, err);
@@ -246,6 +247,7 @@ static int take_event(struct slicer *s, const struct log_event *event, struct er
 	case LOG_NOTE:
 	case LOG_CLOCKS:
 	case LOG_SAMPLE:
+	case LOG_LAUNCH:
 	case LOG_DAMAGE:
 		break;
 	}

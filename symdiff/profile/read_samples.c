@@ -249,6 +249,8 @@ static void take_event(struct sample_reader *g, const struct log_event *event, s
 	case LOG_STREAM:
 	case LOG_READING:
 	case LOG_LABEL:
+	case LOG_LAUNCH_DEVICE:
+	case LOG_LAUNCH:
 	case LOG_CLOCKS:
 	case LOG_PROGRESS:
 	case LOG_DAMAGE:

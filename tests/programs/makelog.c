@@ -8,7 +8,11 @@
  *	mapping PATH [id=BUILD_ID start=N size=N offset=N main]
  *	TIME STREAM VALUE[,EXTRA...] [estimated after_loss]
  *		(in place of a value, a state's name or the reason that it is missing)
- *	TIME phase|begin|end|lost NAME [TRACK]
+ *	TIME phase|begin|end|lost NAME [TRACK [PROCESS]]
+ *	START kernel|copy|fill NAME DURATION [call=TIME device=gpu0 queue=N process=N track=T op=OP
+ *		grid=X,Y,Z block=X,Y,Z registers=N bytes=N carried]
+ *	total KIND NAME COUNT DURATION [device=gpu0 min=S p50=S max=S]
+ *	launches [DEVICE FLAGS]		(they are expected)
  *	TIME note TEXT [KIND COUNT]	TIME clocks WALL MONOTONIC
  *	TIME sample WEIGHT EVENT PID TID [KEY=VALUE]... [FRAME]...
  *		(a frame is MAPPING,ADDRESS[,FUNCTION,FILE,LINE[,inlined]])
@@ -116,7 +120,7 @@ static void put_reading(int64_t time_ns, size_t stream, char **words)
 
 static void put_note(int64_t time_ns, char **words)
 {
-	enum note_kind kind = NOTE_DROPPED;
+	enum note_kind kind = NOTE_LOST_LAUNCHES;
 
 	while (kind > NOTE_WARNING && strcmp(note_kind_name(kind), words[3]) != 0)
 		kind--;
@@ -158,6 +162,44 @@ static void put_sample(int64_t time_ns, char **words)
 	log_put_sample(w, &sample);
 }
 
+static void read_triple(const char *text, uint32_t *values)
+{
+	for (int i = 0; i < 3 && text; i++, text = strchr(text, ','))
+		values[i] = (uint32_t)integer(text += i > 0);
+}
+
+/* words are the kind, the name, and for a total its count; then the duration and the settings. */
+static void put_launch(int64_t start_ns, char **words, bool is_total)
+{
+	char **settings = words + 3;
+	struct launch l = {
+		.start_ns = start_ns,
+		.duration_ns = nanoseconds(words[2 + is_total]),
+		.call_ns = nanoseconds(setting(settings, "call=")),
+		.has_call = *setting(settings, "call="),
+		.is_carried = has_word(settings, "carried"),
+		.is_total = is_total,
+		.count = is_total ? integer(words[2]) : 1,
+		.min_ns = nanoseconds(setting(settings, "min=")),
+		.p50_ns = nanoseconds(setting(settings, "p50=")),
+		.max_ns = nanoseconds(setting(settings, "max=")),
+		.name = words[1],
+		.device = *setting(settings, "device=") ? setting(settings, "device=") : "gpu0",
+		.op = setting(settings, "op="),
+		.track = setting(settings, "track="),
+		.process = (uint32_t)integer(setting(settings, "process=")),
+		.registers = (uint32_t)integer(setting(settings, "registers=")),
+		.queue = integer(setting(settings, "queue=")),
+		.bytes = integer(setting(settings, "bytes=")),
+	};
+
+	while (l.kind < LAUNCH_FILL && strcmp(launch_kind_name(l.kind), words[0]) != 0)
+		l.kind++;
+	read_triple(setting(settings, "grid="), l.grid);
+	read_triple(setting(settings, "block="), l.block);
+	log_put_launch(w, &l);
+}
+
 static void put_timed(char **words)
 {
 	int64_t time_ns = nanoseconds(words[0]);
@@ -171,6 +213,9 @@ static void put_timed(char **words)
 		put_note(time_ns, words);
 	else if (!strcmp(words[1], "sample"))
 		put_sample(time_ns, words);
+	else if (!strcmp(words[1], "kernel") || !strcmp(words[1], "copy") ||
+		 !strcmp(words[1], "fill"))
+		put_launch(time_ns, words + 1, false);
 	else if (!strcmp(words[1], "clocks"))
 		log_put_clocks(w, &(struct clock_pair){ time_ns, nanoseconds(words[2]),
 							nanoseconds(words[3]) });
@@ -178,7 +223,8 @@ static void put_timed(char **words)
 		log_put_label(w, &(struct label){ .time_ns = time_ns,
 						  .kind = kind,
 						  .name = words[2],
-						  .track = words[3] });
+						  .track = words[3],
+						  .process = (uint32_t)integer(words[4]) });
 }
 
 static void act(char **words)
@@ -201,6 +247,12 @@ static void act(char **words)
 		add_stream(words);
 	} else if (!strcmp(words[0], "mapping")) {
 		add_mapping(words);
+	} else if (!strcmp(words[0], "total")) {
+		put_launch(0, words + 1, true);
+	} else if (!strcmp(words[0], "launches")) {
+		log_expect_launches(
+			w, &(struct launch_device){ .name = words[1],
+						    .flags = (unsigned)integer(words[2]) });
 	} else if (*words[0] && *words[0] != '#') {
 		put_timed(words);
 	}

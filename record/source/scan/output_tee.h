@@ -9,8 +9,8 @@
 
 struct output_tee;
 
-/* fds are the command's standard descriptors, as in struct launch. It puts pipes in place of the
- * last two. wake_fd is an eventfd, which it signals when many lines wait. */
+/* fds are the command's standard descriptors, as in struct command_plan. It puts pipes in place of
+ * the last two. wake_fd is an eventfd, which it signals when many lines wait. */
 struct output_tee *output_tee_start(int fds[3], const char *mark, int wake_fd, struct error *err);
 /* Once the command has its own copies. */
 void output_tee_close_command_ends(struct output_tee *r);

@@ -1,0 +1,32 @@
+/*
+ * Says which phase and ranges a launch belongs to: those that were open at its host call.
+ *
+ * Give every event to calls_take() before you give its label to your `struct visits`. Then `called`
+ * gets each launch that counts, at a moment when launch_phase() and launch_range() are right for
+ * it. That is mostly at once, but where clocks disagree a launch seems to start before its call.
+ */
+#pragma once
+
+#include "common/base/time_heap.h"
+#include "common/log/event.h"
+#include "common/run/visits.h"
+
+/* Set the first two members and zero the rest. */
+struct calls {
+	void (*called)(void *context, const struct launch *launch);
+	void *context;
+
+	struct time_heap early; /* copies of the launches whose calls are still to come */
+};
+
+void calls_take(struct calls *c, const struct log_event *event);
+/* Needed only where a run was not read to its end. */
+void calls_clear(struct calls *c);
+
+/* NULL in a run without phases, and for a total. PHASE_UNKNOWN if it reached the log too late. */
+const char *launch_phase(const struct visits *v, const struct log_run *run,
+			 const struct launch *launch);
+/* Its ranges, innermost first: the one after `previous`, or the first if that is NULL. A name may
+ * come more than once. */
+struct visit *launch_range(const struct visits *v, const struct launch *launch,
+			   const struct visit *previous);
