@@ -74,7 +74,14 @@ TOOLS := $(basename $(notdir $(MAINS)))
 sources_in = $(sort $(wildcard $(1:=/*.c) $(1:=/*/*.c)))
 objects_of = $(1:%.c=$(BUILD)/obj/%.o)
 needs_of = $(addprefix $(BUILD)/needs/,base $($(1)_NEEDS))
-COMMON := $(call sources_in,common)
+
+# The tools outside record/ read logs, with libdeflate. The others must build without it.
+SCANNER := common/log/frame_scan.c
+READERS := $(basename $(notdir $(filter-out record/%,$(MAINS))))
+$(foreach tool,$(READERS),$(eval $(tool)_LIBS += -ldeflate)$(eval $(tool)_NEEDS += deflate))
+modules_of = $(call sources_in,$($(1)_DIRS)) $(if $(filter $(1),$(READERS)),$(SCANNER))
+
+COMMON := $(filter-out $(SCANNER),$(call sources_in,common))
 MODULES := $(sort $(foreach tool,$(TOOLS),$(call sources_in,$($(tool)_DIRS))))
 TOOL_LIBS := $(foreach tool,$(TOOLS),$($(tool)_LIBS))
 TOOL_NEEDS := base $(sort $(foreach tool,$(TOOLS),$($(tool)_NEEDS)))
@@ -104,8 +111,7 @@ $(BUILD)/obj/%.a:
 	@$(AR) qcs $@ $^
 
 define tool_rules
-$(BUILD)/bin/$(1): $(call objects_of,$(filter %/$(1).c,$(MAINS)) $(call sources_in,$($(1)_DIRS))) \
-		$(BUILD)/obj/common.a
+$(BUILD)/bin/$(1): $(call objects_of,$(filter %/$(1).c,$(MAINS)) $(call modules_of,$(1))) $(BUILD)/obj/common.a
 	@mkdir -p $$(@D)
 	$$(LINK) $$^ $($(1)_LIBS) $(BASE_LIBS) $$(LDLIBS) -o $$@
 # Not for the modules that it shares with gpurec, which builds on a bare machine.
@@ -113,6 +119,7 @@ $(call objects_of,$(filter %/$(1).c,$(MAINS)) $(call sources_in,$(filter-out $(g
 		| $(call needs_of,$(1))
 endef
 $(foreach tool,$(TOOLS),$(eval $(call tool_rules,$(tool))))
+$(call objects_of,$(SCANNER)): | $(BUILD)/needs/deflate
 
 man: $(MAN_PAGES)
 
@@ -187,6 +194,6 @@ deb: all man | $(BUILD)/needs/deb
 clean:
 	rm -rf build
 
--include $(patsubst %.o,%.d,$(call objects_of,$(COMMON) $(MODULES) $(MAINS) $(wildcard tests/*/*.c)))
+-include $(patsubst %.o,%.d,$(call objects_of,$(COMMON) $(SCANNER) $(MODULES) $(MAINS) $(wildcard tests/*/*.c)))
 include record/lib/lib.mk
 -include tests/tests.mk

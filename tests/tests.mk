@@ -7,7 +7,8 @@ SUBMAKE := $(MAKE) --no-print-directory --silent $(JOBS)
 TEST_ENV := GPUREC_BUILD='$(abspath $(BUILD))' SANITIZE='$(SANITIZE)'
 C_FILES = $(shell find common $(wildcard $(FOLDERS)) tests -name '*.[ch]' -o -name '*.cc' -o -name '*.cu')
 
-$(UNIT_TESTS) $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/modules.a $(BUILD)/obj/common.a
+$(UNIT_TESTS) $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(call objects_of,$(SCANNER)) \
+		$(BUILD)/obj/modules.a $(BUILD)/obj/common.a
 	@mkdir -p $(@D)
 	$(LINK) $^ -lcmocka $(TOOL_LIBS) $(BASE_LIBS) $(LDLIBS) -o $@
 

@@ -1,4 +1,4 @@
-/* Frames: the checksummed, compressed envelopes that a log is made of, and finding them again. */
+/* Frames: the checksummed, compressed envelopes that a log is made of. */
 #pragma once
 
 #include <sys/types.h>
@@ -37,27 +37,6 @@ void frame_packer_free(struct frame_packer *p);
 typedef int log_write_fn(void *context, const void *data, size_t size, struct error *err);
 /* Returns as read(2) does, but fills err. */
 typedef ssize_t log_read_fn(void *context, void *data, size_t size, struct error *err);
-
-/* Set the first three members and zero the rest. */
-struct frame_scanner {
-	const char *name;
-	log_read_fn *read;
-	void *context;
-
-	struct bytes buffer, inflated;
-	size_t position;	/* in the buffer */
-	uint64_t buffer_offset; /* in the input */
-	uint64_t checked_in_vain;
-	bool at_end;
-};
-
-enum scan_result { SCAN_FAILED = -1, SCAN_END, SCAN_FRAME, SCAN_DAMAGE };
-
-/* The next intact frame, good until the next call; or in err, the damage that was stepped over. */
-enum scan_result frame_scan(struct frame_scanner *s, struct frame *f, struct error *err);
-/* Turns f->payload into what was packed. False if it is not valid deflate data. */
-bool frame_inflate(struct frame_scanner *s, struct frame *f);
-void frame_scanner_free(struct frame_scanner *s);
 
 /* Do these first bytes of some input belong to a log, even a damaged one? */
 bool frame_is_recognized(const void *data, size_t size);

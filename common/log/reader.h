@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/log/event.h"
-#include "common/log/frame.h"
+#include "common/log/frame_scan.h"
 
 struct log_reader;
 

@@ -21,5 +21,5 @@ $(BUILD)/obj/%.callable.o: $(BUILD)/obj/%.o
 	$(OBJCOPY) --redefine-sym main=$(notdir $*)_main $< $@
 
 $(BUILD)/fuzzer: $(call objects_of,$(wildcard tests/fuzz/*.c)) $(FUZZED_MAINS:.o=.callable.o) \
-		$(BUILD)/obj/modules.a $(BUILD)/obj/common.a
+		$(call objects_of,$(SCANNER)) $(BUILD)/obj/modules.a $(BUILD)/obj/common.a
 	$(LINK) -fsanitize=fuzzer -Wl,--wrap=sibling_start $^ $(TOOL_LIBS) $(BASE_LIBS) $(LDLIBS) -o $@
