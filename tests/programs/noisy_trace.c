@@ -1,9 +1,9 @@
-/* noisy_trace log|csv ROWS: eight wandering levels, read every millisecond with jitter. */
+/* noisy_trace log|csv ROWS: eight integer random walks, read every millisecond with jitter. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/base/duration.h"
+#include "common/base/clock.h"
 #include "common/log/writer.h"
 #include "common/output/out.h"
 
@@ -20,7 +20,7 @@ static int64_t random_below(int64_t limit)
 int main(int argc, char **argv)
 {
 	struct error err = { 0 };
-	int64_t hundredths[STREAMS];
+	int64_t levels[STREAMS];
 
 	if (argc != 3)
 		return STATUS_USAGE;
@@ -31,11 +31,11 @@ int main(int argc, char **argv)
 	for (int i = 0; i < STREAMS; i++) {
 		char name[] = { 's', (char)('0' + i), '\0' };
 
-		hundredths[i] = 30000;
+		levels[i] = 30000;
 		log_add_stream(
 			w, &(struct stream){ .name = name, .unit = "W", .period_ns = NS_PER_MS });
 		if (csv)
-			out_printf(csv, "%s,%s%s", i ? "" : "time_s", name,
+			out_printf(csv, "%s,%s%s", i ? "" : "t_us", name,
 				   i == STREAMS - 1 ? "\n" : "");
 	}
 	for (int64_t row = 0, rows = strtoll(argv[2], NULL, 10); row < rows; row++) {
@@ -43,11 +43,11 @@ int main(int argc, char **argv)
 
 		log_set_watermark(w, time_ns);
 		if (csv)
-			out_number(csv, number_from_ns(time_ns));
+			out_number(csv, number_from_int(time_ns / NS_PER_US));
 		for (uint32_t i = 0; i < STREAMS; i++) {
-			hundredths[i] += random_below(1001) - 500 + (30000 - hundredths[i]) / 100;
+			levels[i] += random_below(1001) - 500 + (30000 - levels[i]) / 100;
 
-			struct number value = number_decimal((uint64_t)llabs(hundredths[i]), -2);
+			struct number value = number_from_int(levels[i]);
 			if (!csv) {
 				log_put_value(w, i, time_ns, value);
 				continue;
