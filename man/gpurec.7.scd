@@ -218,10 +218,18 @@ window mean: NVML's utilisation
 
 counter: busy time, energy, events
 	The total is its increase, and the mean its rate: % for seconds, W for J,
-	and otherwise /s. It may wrap or dip, as its source says; any other fall
-	is a reset, across which nothing counts. With a second counter as its
-	clock it is a share, kept within 0 to 100%. A multiplexed event is scaled
-	by its time enabled over its time running, interval by interval.
+	and otherwise /s. With a second counter as its clock it is a share, kept
+	within 0 to 100%. A multiplexed event is scaled by its time enabled over
+	its time running, interval by interval.
+
+	It may dip or wrap, as its source says. A fall is a wrap only if the rise
+	that this implies is under a thousandth of the counter's range, or under
+	half of it and at most four times its fastest rate so far. Any other fall
+	is a reset. Nothing counts across a reset, across a jump back up to about
+	where the counter fell from, or where a GPU or a RAPL zone would have drawn
+	over 5 kW. So a false reading costs only the intervals on either side of
+	it. In other counters, a first reading that is too low cannot be told from
+	a busy first interval.
 
 amount: *perf stat -I* rows
 	Spread over the time since the stamp before. The total is the sum of the

@@ -262,8 +262,9 @@ static void read_counter(struct cutter *c, const struct reading *r)
 		c->last = *r;
 		cut_counter_span(c, &span, base);
 	} else if (w && (has_span || r->missing || c->window == number_of(c, w))) {
-		if (has_span)
-			enter(c, w);
+		/* A reader of the cut lacks the history that showed this step to be false. */
+		if (has_span && !enter(c, w) && !r->missing)
+			put(c, w, missing_at(r, r->time_ns, MISSING_LOST));
 		put(c, w, *r);
 	} else if (w && c->meter.stream->form == FORM_MULTIPLEXED) {
 		/* This reading has no span yet, and would look like a reset after the window's

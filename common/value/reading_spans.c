@@ -1,12 +1,21 @@
 #include "common/value/reading_spans.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "common/base/clock.h"
 
 #define GAP_PERIODS 10
 #define LINES_AT_ONCE 256
 #define MIN_GAP_NS (100 * NS_PER_MS)
+#define MAX_CHIP_WATTS 5000
+#define MAX_WRAP_SPEEDUP 4 /* over the counter's fastest rate so far */
+
+static bool is_energy_of_a_chip(const struct stream *s)
+{
+	return s->kind == KIND_COUNTER && !strcmp(s->unit, "J") &&
+	       (s->wrap.digits || !strncmp(s->name, "gpu", 3) || !strncmp(s->name, "rapl.", 5));
+}
 
 void meter_init(struct meter *m, const struct stream *stream, const struct meter_rules *rules,
 		struct error *failure)
@@ -21,6 +30,7 @@ void meter_init(struct meter *m, const struct stream *stream, const struct meter
 		/* Over less than one sensor update, a rate would be 0 or far too high. */
 		.shortest_rate_ns = max_ns((period_ns + 1) / 2, stream->update_ns),
 		.count_gaps = rules->count_gaps,
+		.max_rate = is_energy_of_a_chip(stream) ? MAX_CHIP_WATTS : INFINITY,
 		.spans.failure = failure,
 	};
 	if ((stream->flags & STREAM_UNBROKEN) && !rules->max_gap_ns)
@@ -182,28 +192,74 @@ static void read_amount(struct meter *m, const struct reading *r)
 	start_from(m, r->time_ns);
 }
 
-/* The counter's rise since its base, unscaled: negative if it was reset. */
-static double counter_rise(const struct meter *m, struct number *value)
+/* The time over which to judge a counter's rate. A sensor's steps make shorter ones look fast. */
+static double rate_seconds(const struct meter *m, int64_t time_ns)
 {
-	double rise = number_difference(*value, m->base[0]);
+	return seconds_from_ns(
+		max_ns(time_ns - m->last_ns, max_ns(m->stream->period_ns, m->stream->update_ns)) +
+		1);
+}
 
-	if (rise >= 0)
-		return rise;
-	if (m->stream->flags & STREAM_MAY_DIP) {
-		*value = m->base[0];
+/*
+ * A false wrap adds up to the counter's whole range, and a missed one loses one interval. So a fall
+ * is a wrap only if the rise that this implies is tiny, or is like those that came before it.
+ */
+static bool is_wrap(const struct meter *m, double rise, int64_t time_ns)
+{
+	double range = number_to_double(m->stream->wrap);
+
+	if (rise <= range / 1000)
+		return true;
+	if (!m->fastest)
+		return rise <= range / 4;
+	return rise < range / 2 && rise <= MAX_WRAP_SPEEDUP * m->fastest * rate_seconds(m, time_ns);
+}
+
+/* Has the counter jumped back to about where it fell from? Then it was the fall that was false. */
+static bool is_rebound(const struct meter *m, struct number value)
+{
+	if (!m->has_fallen)
+		return false;
+
+	double beyond = number_difference(value, m->fell_from);
+	return beyond >= 0 && beyond < number_difference(m->fell_from, m->base[0]);
+}
+
+/* The counter's rise since its base, unscaled: negative if it was reset or cannot be true. */
+static double counter_rise(struct meter *m, struct reading *r)
+{
+	double rise = number_difference(r->value, m->base[0]);
+
+	if (rise < 0 && (m->stream->flags & STREAM_MAY_DIP)) {
+		r->value = m->base[0];
 		return 0;
 	}
-	if (m->stream->wrap.digits)
-		return number_difference(m->stream->wrap, m->base[0]) + number_to_double(*value);
+	if (rise < 0) {
+		double wrapped =
+			number_difference(m->stream->wrap, m->base[0]) + number_to_double(r->value);
+
+		if (m->stream->wrap.digits && wrapped >= 0 && is_wrap(m, wrapped, r->time_ns))
+			rise = wrapped;
+		if (!m->has_fallen)
+			m->fell_from = m->base[0];
+		m->has_fallen = true;
+	} else if (rise > 0) {
+		rise = is_rebound(m, r->value) ? -1 : rise;
+		m->has_fallen = false;
+	}
+	/* The added second allows for a sensor that updates less often than it is read. */
+	if (rise * m->scale > m->max_rate * (seconds_from_ns(r->time_ns - m->last_ns) + 1))
+		return -1;
+	if (m->stream->wrap.digits && r->time_ns - m->last_ns >= m->shortest_rate_ns)
+		m->fastest = fmax(m->fastest, rise / rate_seconds(m, r->time_ns));
 	return rise;
 }
 
 enum step_outcome { INCREASED, WAS_RESET, NOT_YET };
 
-static enum step_outcome counter_increase(const struct meter *m, struct reading *r,
-					  struct span *span)
+static enum step_outcome counter_increase(struct meter *m, struct reading *r, struct span *span)
 {
-	double rise = counter_rise(m, &r->value);
+	double rise = counter_rise(m, r);
 
 	if (m->stream->form == FORM_PLAIN) {
 		span->last = rise * m->scale;
@@ -247,6 +303,7 @@ static void read_counter(struct meter *m, struct reading r)
 	if (r.missing) {
 		m->broken |= r.missing == MISSING_ASLEEP;
 		m->has_last &= r.missing != MISSING_LOST;
+		m->has_fallen &= m->has_last;
 		/* Time will be settled past them from now on. */
 		if (!m->has_last)
 			flush_uncounted(m);

@@ -28,6 +28,12 @@ struct meter {
 	double last;
 	struct number base[3]; /* a counter's numbers */
 	struct span pending;   /* readings that do not make a span yet, if it has any */
+
+	/* What tells a counter's true steps from its false ones. */
+	double max_rate; /* in its unit per second */
+	double fastest;	 /* unscaled, per second; kept only for one that wraps */
+	bool has_fallen; /* and has not risen since */
+	struct number fell_from;
 };
 
 /* A failure to queue spans is left in *failure. */

@@ -106,10 +106,11 @@ class Stream:
         return (Piece(time, time, 0, v[0]) for time, v in self.readings if v not in MISSING)
 
     def increases(self):
-        start = base = slept = None
+        start = base = slept = fell_from = None
         for time, value in self.readings:
             if value in MISSING:
                 slept, base = slept or value == "asleep", None if value == "lost" else base
+                fell_from = base and fell_from
                 continue
             if base:
                 value = max(value, base) if self.name == "dips" else value
@@ -120,6 +121,11 @@ class Stream:
                         rise / 1000 if self.name == "counter" else
                         rise / clocks[0] * (time - start) / 1000 if self.name == "clocked" else
                         rise * clocks[0] / clocks[1] if clocks and clocks[1] else rise)
+                if rise < 0:
+                    fell_from = fell_from or base[0]
+                elif rise > 0 and fell_from:
+                    is_rebound = 0 <= value[0] - fell_from < fell_from - base[0]
+                    rise, fell_from = -1 if is_rebound else rise, None
                 if rise >= 0:
                     yield Piece(start, time, 0, rise, slept or time - start > self.max_gap)
             start, base, slept = time, value, False

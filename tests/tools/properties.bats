@@ -44,3 +44,12 @@ holds() {
 	log_of 'run; stream a level; 0 a 1; 1 a 1; 2 a 1; flush 2; 3 phase x; 4 a 1; end 4' >a.gpr
 	same "$(gpuresample a.gpr | cells phase | xargs)" '(start) (start) (start) x'
 }
+
+@test "a reset, a step back or a zero anywhere in a counter costs only the intervals that it touches" {
+	"${PYTHON:-python3}" -IS "$ROOT/tests/faults/false_readings.py"
+}
+
+@test "a slice does not count the jump back from a zero that came before it" {
+	log_of 'run; stream e counter; 0 e 1000; 1 e 1010; 2 e 0; 3 e 1030; 4 e 1040; end' >a.gpr
+	same "$(gpureplay --start 1.5s a.gpr | gpusummary | cells total stream=e)" 10
+}

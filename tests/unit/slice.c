@@ -50,8 +50,9 @@ static struct reading random_reading(uint32_t id, int64_t time_ns, uint64_t coun
 	counts[0] += s->form == FORM_MULTIPLEXED && !running ? 0 : below(1000);
 	counts[1] += clock;
 	counts[2] += running;
+	/* Only a steady counter's fall is sure to be taken as a wrap. */
 	if (s->wrap.digits)
-		counts[0] %= s->wrap.digits;
+		counts[0] = (4000 + 2 * (uint64_t)(time_ns / NS_PER_MS)) % s->wrap.digits;
 	else if (!below(20))
 		counts[0] -= below(counts[0] + 1);
 	r.value = number_from_uint(counts[0]);

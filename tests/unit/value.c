@@ -28,6 +28,7 @@ static void watch_with(struct stream s, struct meter_rules rules)
 {
 	clean_up(NULL);
 	stream = s;
+	stream.name = s.name ? s.name : "";
 	stream.unit = s.unit ? s.unit : "";
 	stream.scale = s.scale.digits ? s.scale : number_from_int(1);
 	stream.period_ns = s.period_ns ? s.period_ns : S;
