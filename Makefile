@@ -64,7 +64,7 @@ gpuplot_DIRS := analyze/plot analyze/figures
 
 gpusymbolize_DIRS := symdiff/symbolize
 gpusymbolize_LIBS := -ldw -lelf -liberty
-gpusymbolize_NEEDS := symbols
+gpusymbolize_NEEDS := symbols demangle
 
 gpusymdiff_DIRS := symdiff/profile symdiff/diff
 
@@ -81,7 +81,11 @@ READERS := $(basename $(notdir $(filter-out record/%,$(MAINS))))
 $(foreach tool,$(READERS),$(eval $(tool)_LIBS += -ldeflate)$(eval $(tool)_NEEDS += deflate))
 modules_of = $(call sources_in,$($(1)_DIRS)) $(if $(filter $(1),$(READERS)),$(SCANNER))
 
-COMMON := $(filter-out $(SCANNER),$(call sources_in,common))
+# These show kernels' names, which libiberty demangles.
+$(foreach tool,gpudump gpusummary gpusymdiff,$(eval $(tool)_DIRS += common/kernel) \
+	$(eval $(tool)_LIBS += -liberty)$(eval $(tool)_NEEDS += demangle))
+
+COMMON := $(filter-out $(SCANNER) common/kernel/%,$(call sources_in,common))
 MODULES := $(sort $(foreach tool,$(TOOLS),$(call sources_in,$($(tool)_DIRS))))
 TOOL_LIBS := $(foreach tool,$(TOOLS),$($(tool)_LIBS))
 TOOL_NEEDS := base $(sort $(foreach tool,$(TOOLS),$($(tool)_NEEDS)))

@@ -5,7 +5,7 @@
 
 GUEST_TOOLS := gpudump gpusummary gpurec gpudrive
 # Debian's arm64 packages: those with the tools' libraries, and any with data.
-GUEST_PACKAGES := zlib1g-dev libdeflate-dev libcsv-dev libevdev-dev libxkbcommon-x11-dev libxtst-dev libxi-dev libx11-xcb-dev xkb-data
+GUEST_PACKAGES := zlib1g-dev libdeflate-dev libiberty-dev libcsv-dev libevdev-dev libxkbcommon-x11-dev libxtst-dev libxi-dev libx11-xcb-dev xkb-data
 # Folders of those packages that the guest gets, and kernel modules that it loads.
 GUEST_DATA := usr/share/X11/xkb
 GUEST_MODULES := evdev uinput
