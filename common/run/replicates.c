@@ -1,7 +1,11 @@
 #include "common/run/replicates.h"
 
+#include <math.h>
+
 #include "common/base/strings.h"
 #include "common/cli/selection.h"
+
+#define MAX_FAILURE_SHARE_GAP 0.25
 
 bool run_has_primary(const struct log_run *run, const char *name, const char *alias)
 {
@@ -29,7 +33,25 @@ static bool has_failed(const struct log_run *run)
 	const char *status = run_info(run, INFO_EXIT_STATUS);
 
 	return status && strcmp(status, "0") != 0 && !run_measures_load(run) &&
-	       run_attribute(run, ATTRIBUTE_RESULT, RESULT_WALL);
+	       (run_attribute(run, ATTRIBUTE_RESULT, RESULT_WALL) ||
+		run_info(run, INFO_IMPORT_FORMAT));
+}
+
+void run_endings_add(struct run_endings *e, const struct run_identity *run)
+{
+	e->runs++;
+	e->failures += run->failed;
+	if (run->failed && (!e->status || strverscmp(run->exit_status, e->status) > 0))
+		e->status = run->exit_status;
+}
+
+bool run_endings_alike(const struct run_endings *a, const struct run_endings *b)
+{
+	if (!a->failures || !b->failures)
+		return a->failures == b->failures;
+	return !strcmp(a->status, b->status) &&
+	       fabs((double)a->failures / (double)a->runs -
+		    (double)b->failures / (double)b->runs) <= MAX_FAILURE_SHARE_GAP;
 }
 
 /* Runs that name no benchmark are of the same one only if they came in the same file. */
@@ -69,9 +91,11 @@ const struct run_identity *run_set_add(struct run_set *set, const struct log_run
 		.host = names_intern(&set->texts, run_info(run, INFO_HOST)),
 		.exit_status = names_intern(&set->texts, run_info(run, INFO_EXIT_STATUS)),
 		.origin = names_intern(&set->texts, file ? file : run_info(run, INFO_COMMAND)),
+		.command = names_intern(&set->texts, run_info(run, INFO_COMMAND)),
 		.variant_order = order_of(set, run_info(run, INFO_VARIANT_INDEX), benchmark),
 		.workload_order = order_of(set, run_info(run, INFO_WORKLOAD_INDEX), benchmark),
 		.failed = has_failed(run),
+		.is_from_cut_file = run_info(run, INFO_IMPORT_CUT_SHORT),
 	};
 	const char *condition[] = { unless_empty(id.variant_tag), unless_empty(id.workload_tag),
 				    id.rank };
@@ -95,6 +119,30 @@ struct named_run {
 	size_t run;
 	const char *name;
 };
+
+/*
+ * An imported file names its untagged runs, but runs of different commands are no replicates. So if
+ * any file holds several commands, the commands are the variants.
+ */
+static void tag_by_command(struct run_set *set)
+{
+	struct names files = { 0 }, commands = { 0 };
+
+	for (size_t i = 0; i < set->runs.count; i++) {
+		const struct run_identity *run = &set->runs.items[i];
+		const char *key[] = { run->origin, run->command };
+
+		if (!run->variant_tag && run->command) {
+			names_add(&files, run->origin);
+			names_add_bytes(&commands, key, sizeof(key));
+		}
+	}
+	for (size_t i = 0; commands.count > files.count && i < set->runs.count; i++)
+		if (!set->runs.items[i].variant_tag)
+			set->runs.items[i].variant_tag = set->runs.items[i].command;
+	names_clear(&files);
+	names_clear(&commands);
+}
 
 static void survey_sides(struct naming *n)
 {
@@ -178,6 +226,7 @@ void run_set_arrange(struct run_set *set, const struct sides *sides)
 			    .sides = sides,
 			    .side_tags = xcalloc(sides->names.count, sizeof(*n.side_tags)) };
 
+	tag_by_command(set);
 	survey_sides(&n);
 	for (size_t i = 0; i < sides->names.count; i++)
 		names_add(&set->variants, side_name(&n, i));

@@ -21,10 +21,12 @@ struct run_identity {
 	size_t operand;
 	const char *variant_tag, *workload_tag, *rank, *round, *host, *exit_status;
 	const char *origin; /* its imported file or command, which names it if no tag does */
+	const char *command;
 	struct display_order variant_order, workload_order;
 	size_t condition; /* the same for runs whose variant, workload and rank tags are */
 	size_t trial;	  /* the same only for runs of one round of one benchmark */
 	bool failed;
+	bool is_from_cut_file;	  /* so runs that were to follow are missing */
 	size_t variant, workload; /* set by run_set_arrange() */
 };
 
@@ -51,6 +53,19 @@ const char *run_set_workload_name(struct run_set *set, const struct run_identity
 /* Numbers the variants and workloads, in the order in which they are shown. */
 void run_set_arrange(struct run_set *set, const struct sides *sides);
 void run_set_free(struct run_set *set);
+
+/* How some runs' commands ended. All zeros has none. */
+struct run_endings {
+	size_t runs, failures;
+	const char *status; /* the highest among the failures */
+};
+
+void run_endings_add(struct run_endings *e, const struct run_identity *run);
+/*
+ * A run that fails stops early or takes another path, so two sides compare only if both never
+ * failed, or both failed in the same way and about as often.
+ */
+bool run_endings_alike(const struct run_endings *a, const struct run_endings *b);
 
 /* Does the run's own primary_metric name this result or stream? */
 bool run_has_primary(const struct log_run *run, const char *name, const char *alias);

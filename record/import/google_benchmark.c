@@ -4,18 +4,19 @@
 #include "common/base/strings.h"
 #include "record/import/json.h"
 
-struct benchmark_file {
-	struct import *im;
-	json_t *context;
-	struct names names;
-	size_t aggregates, failures;
-	const char *first_failure;
+/* Nothing stops two benchmarks from having one name. */
+struct namesakes {
+	ARRAY(double) serials; /* one for each of them */
 };
 
-static const char *text_member(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key));
-}
+struct benchmark_file {
+	struct import *im;
+	json_t *root, *context;
+	struct names names;
+	ARRAY(struct namesakes) namesakes; /* by name */
+	size_t aggregates, failures, timed;
+	const char *first_failure;
+};
 
 static bool has_name(const struct benchmark_file *f, const char *stem, const char *ending)
 {
@@ -29,7 +30,7 @@ static bool is_aggregate(const struct benchmark_file *f, const json_t *row, cons
 {
 	static const char *const endings[] = { "_mean", "_median", "_stddev", "_cv",
 					       "_min",	"_max",	   NULL };
-	const char *type = text_member(row, "run_type"), *ending = strrchr(name, '_');
+	const char *type = import_json_text(row, "run_type"), *ending = strrchr(name, '_');
 
 	if (type)
 		return !strcmp(type, "aggregate");
@@ -50,7 +51,7 @@ static int put_time(struct benchmark_file *f, const json_t *row, const char *key
 		    const char *result, struct error *err)
 {
 	static const char *const units[] = { "s", "ms", "us", "ns" };
-	const char *unit = text_member(row, "time_unit");
+	const char *unit = import_json_text(row, "time_unit");
 	struct number value;
 
 	if (!import_json_number(json_object_get(row, key), &value))
@@ -63,7 +64,7 @@ static int put_time(struct benchmark_file *f, const json_t *row, const char *key
 		}
 	}
 	return import_fail(f->im, 0, err, "%s: the time_unit '%s' is none of s, ms, us and ns",
-			   text_member(row, "name"), unit);
+			   import_json_text(row, "name"), unit);
 }
 
 static void put_counters(struct benchmark_file *f, json_t *row)
@@ -98,20 +99,37 @@ static void put_counters(struct benchmark_file *f, json_t *row)
 static void put_info(struct benchmark_file *f, const json_t *object, const char *member,
 		     const char *key)
 {
-	const char *text = text_member(object, member);
+	const char *text = import_json_text(object, member);
 
 	if (text)
 		log_set_info(f->im->log, key, "%s", text);
 }
 
-static int put_run(struct benchmark_file *f, json_t *row, const char *name, struct error *err)
+/* The first benchmark of a name keeps it, and the next ones are NAME#2 and so on. */
+static char *workload_of(const struct benchmark_file *f, const char *name, double serial)
+{
+	const struct namesakes *all = &f->namesakes.items[names_find(&f->names, name)];
+	size_t place = 1;
+
+	for (size_t i = 0; i < all->serials.count; i++)
+		place += all->serials.items[i] < serial;
+	return place > 1 ? xasprintf("%s#%zu", name, place) : xstrdup(name);
+}
+
+static int put_run(struct benchmark_file *f, json_t *row, const char *workload, struct error *err)
 {
 	import_begin_run(f->im, 0, 0);
-	import_set_tag(f->im, TAG_WORKLOAD, name);
+	import_set_tag(f->im, TAG_WORKLOAD, workload);
+	import_json_mark_if_cut(f->im, f->root);
 	put_info(f, f->context, "executable", INFO_COMMAND);
 	put_info(f, f->context, "host_name", INFO_HOST);
 	put_info(f, f->context, "date", "date");
 	put_info(f, row, "label", "label");
+	/* Such a row has times of 0, which would pass for a great gain. */
+	if (json_is_true(json_object_get(row, "error_occurred"))) {
+		log_set_info(f->im->log, INFO_EXIT_STATUS, "error");
+		return import_end_run(f->im, 0, err);
+	}
 	if (put_time(f, row, "real_time", RESULT_WALL, err) < 0 ||
 	    put_time(f, row, "cpu_time", RESULT_CPU, err) < 0)
 		return -1;
@@ -119,9 +137,9 @@ static int put_run(struct benchmark_file *f, json_t *row, const char *name, stru
 	return import_end_run(f->im, 0, err);
 }
 
-static int take_row(struct benchmark_file *f, json_t *row, struct error *err)
+static int take_row(struct benchmark_file *f, json_t *row, double serial, struct error *err)
 {
-	const char *name = text_member(row, "name");
+	const char *name = import_json_text(row, "name");
 
 	if (!name)
 		return import_fail(f->im, 0, err, "one of its benchmarks has no name");
@@ -129,38 +147,85 @@ static int take_row(struct benchmark_file *f, json_t *row, struct error *err)
 		f->aggregates++;
 		return 0;
 	}
-	/* Such a row has times of 0, which would pass for a great gain. */
-	if (json_is_true(json_object_get(row, "error_occurred")) ||
-	    json_is_true(json_object_get(row, "skipped")) ||
-	    !(json_is_number(json_object_get(row, "real_time")) ||
-	      json_is_number(json_object_get(row, "cpu_time")))) {
+
+	AUTO_FREE char *workload = workload_of(f, name, serial);
+	bool has_failed = json_is_true(json_object_get(row, "error_occurred"));
+	bool has_time = !json_is_true(json_object_get(row, "skipped")) &&
+			(json_is_number(json_object_get(row, "real_time")) ||
+			 json_is_number(json_object_get(row, "cpu_time")));
+
+	if (has_failed || !has_time)
 		f->first_failure = f->failures++ ? f->first_failure : name;
-		return 0;
-	}
-	return put_run(f, row, name, err);
+	else
+		f->timed++;
+	return has_failed || has_time ? put_run(f, row, workload, err) : 0;
+}
+
+static double number_member(const json_t *row, const char *key)
+{
+	return json_number_value(json_object_get(row, key));
+}
+
+/* What tells namesakes apart: their indexes, or in old files the repetitions' starting again. */
+static double serial_of(const json_t *row, const struct namesakes *so_far)
+{
+	if (json_object_get(row, "family_index"))
+		return number_member(row, "family_index") * UINT32_MAX +
+		       number_member(row, "per_family_instance_index");
+
+	bool starts = json_object_get(row, "repetition_index") &&
+		      !json_object_get(row, "aggregate_name") &&
+		      number_member(row, "repetition_index") == 0 &&
+		      number_member(row, "repetitions") > 1;
+
+	return (double)so_far->serials.count - (starts || !so_far->serials.count ? 0 : 1);
+}
+
+/* Gives the row's serial number. */
+static double add_name(struct benchmark_file *f, const json_t *row)
+{
+	const char *name = import_json_text(row, "name") ?: "";
+	size_t index = names_add(&f->names, name);
+
+	if (index == f->namesakes.count)
+		*ARRAY_ADD(f->namesakes) = (struct namesakes){ 0 };
+
+	struct namesakes *all = &f->namesakes.items[index];
+	double serial = serial_of(row, all);
+
+	for (size_t i = all->serials.count; i--;)
+		if (all->serials.items[i] == serial)
+			return serial;
+	*ARRAY_ADD(all->serials) = serial;
+	if (all->serials.count == 2 && !json_object_get(row, "aggregate_name"))
+		import_warn(f->im, 0, "several benchmarks are named %s, so the second is %s#2",
+			    name, name);
+	return serial;
 }
 
 static int take_file(struct import *im, json_t *root, struct error *err)
 {
-	struct benchmark_file f = { .im = im, .context = json_object_get(root, "context") };
+	struct benchmark_file f = { .im = im,
+				    .root = root,
+				    .context = json_object_get(root, "context") };
 	json_t *rows = json_object_get(root, "benchmarks");
-	unsigned runs_before = im->runs;
+	AUTO_FREE double *serials = xcalloc(json_array_size(rows), sizeof(*serials));
 	int rc = 0;
 
-	for (size_t i = 0; i < json_array_size(rows); i++) {
-		const char *name = text_member(json_array_get(rows, i), "name");
-
-		names_add(&f.names, name ? name : "");
-	}
+	for (size_t i = 0; i < json_array_size(rows); i++)
+		serials[i] = add_name(&f, json_array_get(rows, i));
 	for (size_t i = 0; i < json_array_size(rows) && !rc; i++)
-		rc = take_row(&f, json_array_get(rows, i), err);
+		rc = take_row(&f, json_array_get(rows, i), serials[i], err);
+	for (size_t i = 0; i < f.namesakes.count; i++)
+		free(f.namesakes.items[i].serials.items);
+	free(f.namesakes.items);
 	names_clear(&f.names);
 	if (f.failures)
 		import_warn(
 			im, 0,
-			"left out %zu of its runs, which failed or were skipped; the first is of %s",
+			"%zu of its runs have no figures, as they failed or were skipped; the first is of %s",
 			f.failures, f.first_failure);
-	if (!rc && f.aggregates && im->runs == runs_before)
+	if (!rc && f.aggregates && !f.timed)
 		return import_fail(im, 0, err,
 				   "it holds only aggregates, and no single runs; benchmark again "
 				   "without --benchmark_report_aggregates_only");

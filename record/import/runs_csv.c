@@ -7,9 +7,13 @@
 #include "record/import/table/heading.h"
 #include "record/import/table/layout.h"
 
+#define MAX_SETTING_VALUES 4096
+
 struct run_column {
 	char *name, *unit;
-	bool is_tag;
+	bool is_tag, is_status;
+	/* Its distinct values with their workload, and with their variant too, up to a limit. */
+	struct names in_workloads, in_variants;
 	bool has_numbers, warned;
 	uint64_t text_line; /* the first in which it held no number */
 };
@@ -17,7 +21,7 @@ struct run_column {
 struct runs_table {
 	struct csv_reader reader;
 	struct run_column *columns;
-	size_t count, variant;
+	size_t count, variant, workload, rows;
 };
 
 static bool is_header(const struct text_row *row)
@@ -46,9 +50,13 @@ static struct run_column column_from(const char *title)
 	struct heading h = heading_read(title);
 	bool is_tag = key_matches("variant|workload|round|position", h.key);
 	bool is_agreed = is_tag || (key_matches("wall|cpu", h.key) && strcmp(h.unit, "%") != 0);
-	struct run_column c = { .name = xstrdup(is_agreed ? h.key : h.name),
-				.unit = xstrdup(usual_spelling(h.unit)),
-				.is_tag = is_tag };
+	struct run_column c = {
+		.name = xstrdup(is_agreed ? h.key : h.name),
+		.unit = xstrdup(usual_spelling(h.unit)),
+		.is_tag = is_tag,
+		.is_status = key_matches(
+			"exit|exit_status|exit_code|exitcode|return_code|returncode|rc", h.key)
+	};
 
 	heading_free(&h);
 	return c;
@@ -62,6 +70,7 @@ static int read_columns(struct runs_table *t, struct error *err)
 
 	t->columns = xcalloc(header->cells.count, sizeof(*t->columns));
 	t->variant = row_find(header, TAG_VARIANT);
+	t->workload = row_find(header, TAG_WORKLOAD);
 	for (; t->count < header->cells.count && !rc; t->count++) {
 		struct run_column *c = &t->columns[t->count];
 
@@ -98,7 +107,7 @@ static const char *tag_text(const struct run_column *c, const char *text,
 	struct number n;
 	int64_t whole;
 
-	if (strcmp(c->name, TAG_ROUND) != 0 || !number_parse(text, &n) ||
+	if ((strcmp(c->name, TAG_ROUND) != 0 && !c->is_status) || !number_parse(text, &n) ||
 	    !number_in_units(n, 0, &whole))
 		return text;
 	number_format(out, number_from_int(whole));
@@ -114,6 +123,9 @@ static void put_cell(struct runs_table *t, size_t index, struct parsed_cell *cel
 
 	if (!*c->name || !*text || cell->type == CELL_MISSING)
 		return;
+	/* A word in place of the time, such as "timeout", says how the run failed. */
+	if (c->is_status || (!strcmp(c->name, RESULT_WALL) && cell->type == CELL_TEXT))
+		log_set_info(im->log, INFO_EXIT_STATUS, "%s", tag_text(c, text, numeral));
 	if (cell->type == CELL_NUMBER && convert(c, cell)) {
 		log_set_result(im->log, c->name, c->unit, cell->value);
 		c->has_numbers = true;
@@ -126,6 +138,47 @@ static void put_cell(struct runs_table *t, size_t index, struct parsed_cell *cel
 			    "%s is not a number%s%s here, so such runs lack that result", c->name,
 			    *c->unit ? " in " : "", c->unit);
 	c->warned = c->has_numbers && c->text_line;
+}
+
+static void tally_values(struct runs_table *t)
+{
+	char *const *cells = t->reader.row.cells.items;
+	const char *workload = t->workload < t->count ? cells[t->workload] : "";
+
+	t->rows++;
+	for (size_t i = 0; i < t->count; i++) {
+		struct run_column *c = &t->columns[i];
+
+		if ((c->is_tag && i != t->variant) || c->in_variants.count == MAX_SETTING_VALUES)
+			continue;
+		names_addf(&c->in_workloads, "%s\n%s", workload, i == t->variant ? "" : cells[i]);
+		names_addf(&c->in_variants, "%s\n%s\n%s", workload, cells[t->variant], cells[i]);
+	}
+}
+
+/*
+ * A column is likely a setting, such as a size, if every variant has each of its few values,
+ * several times over. A count that takes two values may look the same, so the runs are not split by
+ * it.
+ */
+static void warn_of_settings(const struct runs_table *t)
+{
+	size_t workloads = t->columns[t->variant].in_workloads.count;
+	size_t groups = t->columns[t->variant].in_variants.count;
+
+	for (const struct run_column *c = t->columns; c < t->columns + t->count; c++) {
+		size_t values = c->in_workloads.count, cells = c->in_variants.count;
+
+		if (*c->name && !c->is_status && strcmp(c->name, RESULT_WALL) != 0 &&
+		    strcmp(c->name, RESULT_CPU) != 0 && groups > workloads && values > workloads &&
+		    cells * workloads == values * groups && 2 * cells <= t->rows &&
+		    t->rows % cells == 0 && cells < MAX_SETTING_VALUES)
+			import_warn(
+				t->reader.im, 0,
+				"runs that differ in %s are pooled; if that is a setting, put it in "
+				"a column named workload to compare each value alone",
+				c->name);
+	}
 }
 
 static int put_row(struct runs_table *t, struct parsed_cell *cells, struct error *err)
@@ -141,6 +194,7 @@ static int put_row(struct runs_table *t, struct parsed_cell *cells, struct error
 		if (!t->columns[i].is_tag && csv_reader_cell(s, i, &cells[i], err) < 0)
 			return -1;
 	}
+	tally_values(t);
 	import_begin_run(s->im, 0, 0);
 	for (size_t i = 0; i < t->count; i++)
 		put_cell(t, i, &cells[i]);
@@ -155,7 +209,11 @@ static int read_runs(struct import *im, struct error *err)
 
 	while (!rc && (rc = csv_reader_next(&t.reader, err)) > 0)
 		rc = put_row(&t, cells, err);
+	if (!rc && t.rows)
+		warn_of_settings(&t);
 	for (size_t i = 0; i < t.count; i++) {
+		names_clear(&t.columns[i].in_workloads);
+		names_clear(&t.columns[i].in_variants);
 		free(t.columns[i].name);
 		free(t.columns[i].unit);
 	}
