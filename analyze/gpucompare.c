@@ -175,17 +175,18 @@ static int compare(struct options *opt, struct input *in, struct out *out, struc
 	struct dataset d = { 0 };
 	struct remarks notes = { 0 };
 	struct judgement judgement = { 0 };
-	bool has_gate = !isnan(opt->fail_above_pct);
+	struct error gate = { .status =
+				      STATUS_OK }; /* told after the report, which has its notes */
 	int rc = collect_runs(in, &opt->wanted, &d, &notes, err);
 
 	if (!rc) {
 		dataset_arrange(&d, &opt->sides, &notes);
-		rc = pairs_choose(&d, &opt->judge, &judgement, err);
+		rc = pairs_choose(&d, &opt->judge, &judgement, &notes, err);
 	}
 	if (!rc)
 		rc = judge_dataset(&d, &opt->judge, &judgement, &notes, err);
-	if (!rc && has_gate)
-		gate_note_direction(&judgement, &notes);
+	if (!rc && !isnan(opt->fail_above_pct))
+		gate_check(&d, &judgement, &opt->judge, opt->fail_above_pct, &notes, &gate);
 	if (rc)
 		warn_of(&notes);
 	else
@@ -195,8 +196,8 @@ static int compare(struct options *opt, struct input *in, struct out *out, struc
 						      .judgement = &judgement,
 						      .notes = &notes });
 	rc = out_close(out, rc, err);
-	if (!rc && has_gate)
-		rc = gate_check(&d, &judgement, opt->fail_above_pct, err);
+	if (!rc && gate.status)
+		rc = error_set(err, gate.status, "%s", gate.text);
 	judgement_free(&judgement);
 	remarks_free(&notes);
 	dataset_free(&d);

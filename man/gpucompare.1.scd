@@ -33,20 +33,34 @@ which for *hl* need not be the ratio of the two medians.
 
 A table of over 20 rows keeps to the primary metrics, the significant changes
 and what else fits. It ends with the geometric mean of the primary metric over
-the workloads. Notes say what was left out or is in doubt; with CSV and JSON
-they go to standard error. A lone variant is described, not compared.
+the workloads. On a narrow terminal it drops the interval and then the medians,
+and shortens names. Notes say what was left out or is in doubt; with CSV and
+JSON they go to standard error. A lone variant is described, not compared.
+
+One run a side, as with two single recordings, cannot give a verdict. The table
+then shows every change that is over the tolerance.
+
+A verdict is about the typical run. A primary metric gets a note if mainly one
+side has outliers: runs that are over 10%, and over ten median absolute
+deviations, from their median.
 
 ## Variants and workloads
 
 In one log, a run's variant is its *variant* tag, or else its imported file or
-its command. Several operands are one variant each, and *--vs* makes two of the
+its command; if an imported file holds several commands, each is a variant.
+Several operands are one variant each, and *--vs* makes two of the
 files before and after it. If such a side holds several variants, they count as
 workloads, so that two saved benchmarks are compared command by command. Each
 rank of a job is a workload too.
 
 A workload, phase or metric that one side lacks is named in a note, as is a
-metric whose unit differs. A damaged run is left out. A run whose command failed
-is counted, with a note.
+metric whose unit differs. A damaged run is left out.
+
+A command that fails does other work than one that succeeds. So a workload gets
+a verdict only if its runs ended alike on both sides: none failed, or both sides
+failed with the same highest status, in shares of their runs that are at most 25
+points apart. Otherwise its rows have no interval and are *inconclusive* (*runs
+failed* in a table), and they have no change if all of a side's runs failed.
 
 ## Metrics
 
@@ -94,8 +108,7 @@ is compared beside its mean.
 
 *--fail-above* _PCT_
 	Exit 4 if a primary metric is significantly worse, by an estimate above
-	_PCT_. Exit 1 if the gate could not have tripped: a primary metric has
-	too few runs or is missing, or two variants share no workload.
+	_PCT_; see *THE GATE*.
 
 *--higher-is-better* _GLOB_[,_GLOB_]...
 	These metrics are worse when they fall. All others are worse when they
@@ -135,7 +148,7 @@ the program.
 *bootstrap*
 	The ratio of the medians, with the 2.5% and 97.5% quantiles of 5,000
 	draws, of the same rounds on both sides. An interval takes 6 pairs, or 5
-	runs a side.
+	runs a side. Its p-value is never below the least that *hl* could give.
 
 With fewer runs there is a change but no interval, and the verdict is
 *inconclusive*. Where values are zero or negative, differences stand in for
@@ -145,12 +158,32 @@ no percentage, and is above any limit.
 Each primary metric is tested alone. The p-values of all other rows of a
 workload and pair of variants are corrected together by Holm's method; their
 intervals are not. So with _n_ rounds, none of those rows can be significant if
-there are more than 2^_n_/40 of them (125 for *bootstrap*). Workloads are not
-corrected for each other: among many, expect one in 20 to be significant by
-chance, and set *--fail-above* well over the noise.
+there are more than 2^_n_/40 of them (at most 125 for *bootstrap*). Verdicts are
+not corrected for the number of workloads, so among many, expect one in 20 to be
+significant by chance. The gate is corrected.
 
 Fix the number of rounds beforehand. Repeating a benchmark until it is
 significant finds changes that are not there.
+
+# THE GATE
+
+The gated rows are the primary metrics of every workload and pair of variants.
+A row trips *--fail-above* if it is significantly worse by more than the limit,
+and stays significant after Holm's correction for all gated rows. Its p-value
+there is the rank test's, whatever the method, or that of a t test on the log
+ratios if that is lower: six rounds cannot bring a rank test to a corrected
+level. Independent runs get Welch's t test, and only if they are too few for the
+rank test. The message names the test, and a note names the rows that only the
+correction spared.
+
+In 200 simulated benchmarks of 80 unchanged workloads, with 20 rounds and 15%
+noise, *--fail-above 5* tripped in 5. With one workload 50% slower, it tripped in
+100 of 100.
+
+If nothing trips it, the status is 1 where something could not have: a primary
+metric has too few runs or is on one side only, a workload's runs did not end
+alike, the candidate's file is cut short and lacks a workload, or two variants
+share no workload. A workload that was added or removed only gets a note.
 
 # OUTPUT
 
@@ -177,17 +210,35 @@ and variant, the *samples* with their *rounds*, and *n*, *median*, *mean*,
 	parameters are the workload. Version 1 gives only *wall*: its CPU times
 	are means, and its memory is the peak of all commands so far.
 
+	With one command and several parameters, one of them is the variant: one
+	in the program's name, else one whose values are words, else the first
+	*-L*. A *--reference* has no parameters, so it is not compared with a
+	matrix.
+
 Google Benchmark's JSON
 	Each repetition is a run, so use *--benchmark_repetitions*. A benchmark's
 	name is the workload, its times are *wall* and *cpu*, and its counters
-	are results. Aggregates, and runs that failed or were skipped, are left
-	out.
+	are results. Aggregates and skipped runs are left out, and a run that
+	failed has no figures. A second benchmark of one name is _NAME_*#2*.
+
+pytest-benchmark's JSON
+	Each round is a run, and the test's full name is the workload. A file
+	from *--benchmark-save* without *--benchmark-save-data* has no rounds, so
+	each test is one run, its median; put several such files around *--vs*.
+
+*perf stat*
+	Each set of totals is a run, so repeat *perf stat --append -o* _FILE_.
+	With *-r* it keeps only means, which count as one run.
 
 A CSV of runs
 	It has a *variant* column, and may have *workload*, *round* and
 	*position*. Other numbers are results, with a unit as in *wall [ms]*;
 	other text becomes tags. With *gpuimport --time* or *--interval*, its
-	rows are readings instead.
+	rows are readings instead. A column such as *exit_code* is the exit status,
+	and so is a word in place of *wall*, such as *timeout*. Only *workload* keeps
+	runs apart; another column that looks like a setting gets a warning.
+
+A JSON file that a crash cut short gives the results before the cut.
 
 # LIMITS
 

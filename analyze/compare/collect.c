@@ -231,6 +231,10 @@ static int take_run(struct collector *c, size_t operand, struct error *err)
 		remarks_add(c->notes, number, "these runs are damaged or cut short, and left out");
 		return 0;
 	}
+	if (run_info(c->run, INFO_IMPORT_SUMMARY)) {
+		remarks_add(c->notes, NULL, "%s", run_info(c->run, INFO_IMPORT_SUMMARY));
+		c->d->has_summaries = true;
+	}
 	find_primary(c);
 	run_set_add(&c->d->set, c->run, operand);
 	number_phases(c);

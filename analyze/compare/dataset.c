@@ -67,23 +67,44 @@ static void add_series(struct dataset *d, const struct value *values, size_t cou
 	*ARRAY_ADD(d->series) = s;
 }
 
+static void tally_endings(struct dataset *d)
+{
+	for (size_t i = 0; i < d->set.runs.count; i++) {
+		const struct run_identity *run = &d->set.runs.items[i];
+		size_t key[] = { run->workload, run->variant };
+		size_t index = names_add_bytes(&d->ending_keys, key, sizeof(key));
+
+		if (index == d->endings.count)
+			*ARRAY_ADD(d->endings) = (struct run_endings){ 0 };
+		run_endings_add(&d->endings.items[index], run);
+	}
+}
+
+const struct run_endings *dataset_endings(const struct dataset *d, size_t workload, size_t variant)
+{
+	size_t key[] = { workload, variant };
+	size_t index = names_find_bytes(&d->ending_keys, key, sizeof(key));
+
+	return index == NAMES_NONE ? NULL : &d->endings.items[index];
+}
+
 static void note_runs(const struct dataset *d, struct remarks *notes)
 {
-	AUTO_FREE size_t *failures = xcalloc(d->set.variants.count, sizeof(*failures));
+	AUTO_FREE struct run_endings *endings = xcalloc(d->set.variants.count, sizeof(*endings));
 	struct names hosts = { 0 };
 
 	for (size_t i = 0; i < d->set.runs.count; i++) {
 		const struct run_identity *run = &d->set.runs.items[i];
 
-		failures[run->variant] += run->failed;
+		run_endings_add(&endings[run->variant], run);
 		if (run->host && !run->rank)
 			names_add(&hosts, run->host);
 	}
 	for (size_t i = 0; i < d->set.variants.count; i++)
-		if (failures[i])
-			remarks_add(notes, NULL,
-				    "%s failed in %zu of its runs, which are counted too",
-				    d->set.variants.items[i].text, failures[i]);
+		if (endings[i].failures)
+			remarks_add(notes, NULL, "%s failed in %zu of its runs, with status %s",
+				    d->set.variants.items[i].text, endings[i].failures,
+				    endings[i].status);
 	for (size_t i = 0; hosts.count > 1 && i < hosts.count; i++)
 		remarks_add(notes, hosts.items[i].text, "the runs are from different hosts");
 	names_clear(&hosts);
@@ -99,6 +120,7 @@ void dataset_arrange(struct dataset *d, const struct sides *sides, struct remark
 		remarks_add(notes, NULL,
 			    "files are compared, so the variants in them count as workloads; to "
 			    "compare the variants, pipe the files in as one log");
+	tally_endings(d);
 	note_runs(d, notes);
 	if (count)
 		qsort_r(values, count, sizeof(*values), by_series_and_trial, d);
@@ -118,6 +140,8 @@ void dataset_free(struct dataset *d)
 		free(d->series.items[i].runs);
 	}
 	free(d->series.items);
+	free(d->endings.items);
+	names_clear(&d->ending_keys);
 	run_set_free(&d->set);
 	free(d->values.items);
 	free(d->metrics.items);

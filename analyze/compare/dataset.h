@@ -35,9 +35,12 @@ struct dataset {
 	ARRAY(struct value) values;
 	ARRAY(struct metric) metrics;
 	struct names phases, texts, metric_keys;
+	bool has_summaries; /* some run stands for many that its file did not keep */
 
 	/* Once arranged. The series are in the order of their first four members. */
 	ARRAY(struct variant_series) series;
+	ARRAY(struct run_endings) endings;
+	struct names ending_keys; /* a workload and a variant, numbered as `endings` is */
 };
 
 /* The number of the metric with this name, stat and unit, which is added if it is new. */
@@ -46,6 +49,8 @@ uint32_t dataset_metric(struct dataset *d, const struct metric *m);
 void dataset_arrange(struct dataset *d, const struct sides *sides, struct remarks *notes);
 void dataset_free(struct dataset *d);
 
+/* Of a variant's runs of a workload, even those that gave no figures. NULL if it has none. */
+const struct run_endings *dataset_endings(const struct dataset *d, size_t workload, size_t variant);
 /* The end of the series from `first` on that differ only in their variant. */
 const struct variant_series *dataset_group_end(const struct dataset *d,
 					       const struct variant_series *first);

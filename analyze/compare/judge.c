@@ -2,7 +2,12 @@
 
 #include <math.h>
 
+#include "common/output/table.h"
 #include "common/stats/holm.h"
+#include "common/stats/outliers.h"
+
+/* Outliers get a note if one side's lie this many times as far out, in all, as the other's. */
+#define LOPSIDED_OUTLIERS 3
 
 struct judge {
 	const struct dataset *d;
@@ -34,6 +39,15 @@ static const struct variant_series *find_variant(struct series_span slice, size_
 	return NULL;
 }
 
+/* The variant's primary series, or else its first. */
+static const struct variant_series *primary_of(struct series_span workload, size_t variant)
+{
+	for (const struct variant_series *s = workload.first; s < workload.end; s++)
+		if (s->variant == variant && s->role == ROLE_PRIMARY)
+			return s;
+	return find_variant(workload, variant);
+}
+
 /* Copies the values of the trials that both have, and gives their count. */
 static size_t match_trials(const struct variant_series *a, const struct variant_series *b,
 			   double *x, double *y)
@@ -53,22 +67,91 @@ static size_t match_trials(const struct variant_series *a, const struct variant_
 	return count;
 }
 
-static void estimate(const struct judge *j, struct comparison_row *row)
+struct two_samples row_samples(const struct comparison_row *row, double **storage)
 {
 	const struct variant_series *a = row->baseline, *b = row->candidate;
 	size_t fewer = a->count < b->count ? a->count : b->count;
-	double *x = xcalloc(2 * fewer, sizeof(*x)), *y = x + fewer;
+	double *x = *storage = xcalloc(2 * fewer, sizeof(*x)), *y = x + fewer;
 	size_t shared = match_trials(a, b, x, y);
-	struct two_samples samples = { a->values, b->values, a->count, b->count, false };
 
 	/* Pairing drops the runs that have no partner, so pair only if most runs have one. */
 	if (2 * shared > fewer)
-		samples = (struct two_samples){ x, y, shared, shared, true };
+		return (struct two_samples){ x, y, shared, shared, true };
+	return (struct two_samples){ a->values, b->values, a->count, b->count, false };
+}
+
+static void estimate(const struct judge *j, struct comparison_row *row)
+{
+	AUTO_FREE double *storage = NULL;
+	struct two_samples samples = row_samples(row, &storage);
+
 	row->is_paired = samples.paired;
 	row->baseline_n = samples.x_count;
 	row->candidate_n = samples.y_count;
 	row->effect = effect_of(&samples, j->options->method, j->options->seed);
-	free(x);
+}
+
+/* Where some runs on each side did their work, the estimate still tells something. */
+static void withhold_if_ended_unlike(const struct judge *j, struct comparison_row *row)
+{
+	size_t workload = row->baseline->workload;
+	const struct run_endings *a = dataset_endings(j->d, workload, j->pair->baseline);
+	const struct run_endings *b = dataset_endings(j->d, workload, j->pair->candidate);
+	bool has_good_runs = a->failures < a->runs && b->failures < b->runs;
+	struct effect *e = &row->effect;
+
+	row->ended_unlike = !run_endings_alike(a, b);
+	if (!row->ended_unlike)
+		return;
+	e->pct = (struct change){ has_good_runs ? e->pct.estimate : NAN, NAN, NAN, NAN };
+	e->absolute = (struct change){ has_good_runs ? e->absolute.estimate : NAN, NAN, NAN, NAN };
+}
+
+static void set_unjudged(struct pair *pair, const char *fmt, ...) PRINTF_LIKE(2);
+
+static void set_unjudged(struct pair *pair, const char *fmt, ...)
+{
+	if (!pair->unjudged)
+		pair->unjudged = FORMAT_ARGUMENTS(fmt);
+}
+
+static bool is_from_cut_file(const struct dataset *d, size_t variant)
+{
+	for (size_t i = 0; i < d->set.runs.count; i++)
+		if (d->set.runs.items[i].variant == variant &&
+		    d->set.runs.items[i].is_from_cut_file)
+			return true;
+	return false;
+}
+
+/* This goes by the runs and not by their figures, since a run that failed may have none. */
+static void check_endings(struct judge *j)
+{
+	const char *from = variant_name(j, j->pair->baseline),
+		   *to = variant_name(j, j->pair->candidate);
+	bool is_cut = is_from_cut_file(j->d, j->pair->candidate);
+
+	for (size_t i = 0; i < j->d->set.workloads.count; i++) {
+		const struct run_endings *a = dataset_endings(j->d, i, j->pair->baseline);
+		const struct run_endings *b = dataset_endings(j->d, i, j->pair->candidate);
+		const char *workload = j->d->set.workloads.items[i].text;
+
+		if (a && !b && is_cut)
+			set_unjudged(j->pair, "%.150s is cut short, and lacks %.150s", to,
+				     workload);
+		if (!a || !b || run_endings_alike(a, b))
+			continue;
+		remarks_add(j->notes, workload,
+			    "there is no verdict, as the runs of %s and %s did not end alike", from,
+			    to);
+		set_unjudged(
+			j->pair,
+			"%s%.120s%s%.120s failed in %zu of %zu runs, and %.120s in %zu of %zu%s",
+			*workload ? "on " : "", workload, *workload ? ", " : "", to, b->failures,
+			b->runs, from, a->failures, a->runs,
+			a->status && b->status && a->status != b->status ? ", with another status"
+									 : "");
+	}
 }
 
 static void add_row(struct judge *j, const struct variant_series *a, const struct variant_series *b)
@@ -81,6 +164,7 @@ static void add_row(struct judge *j, const struct variant_series *a, const struc
 				      .is_primary = role == ROLE_PRIMARY && a->phase == WHOLE_RUN };
 
 	estimate(j, &row);
+	withhold_if_ended_unlike(j, &row);
 	*ARRAY_ADD(j->pair->rows) = row;
 }
 
@@ -97,7 +181,7 @@ static void note_unmatched(struct judge *j, const struct variant_series *s, bool
 		remarks_add(j->notes, j->d->phases.items[s->phase].text, "only %s has these phases",
 			    variant_name(j, s->variant));
 	if (s->role == ROLE_PRIMARY && s->phase == WHOLE_RUN)
-		j->pair->unmatched_primary = s;
+		set_unjudged(j->pair, "%.400s is on one side only", label);
 }
 
 static void add_rows_of_phase(struct judge *j, struct series_span phase)
@@ -141,10 +225,12 @@ static int as_shown(const void *a, const void *b)
 
 static void note_family_too_large(struct judge *j, double family, bool is_paired)
 {
-	AUTO_FREE char *cure = j->options->method != METHOD_HL ? xstrdup("")
-			       : is_paired		       ? xasprintf("run %.0f rounds, or ",
-									   ceil(log2(2 * family / SIGNIFICANCE)))
-							       : xstrdup("add runs, or ");
+	bool runs_help =
+		j->options->method == METHOD_HL || family * BOOTSTRAP_MIN_P <= SIGNIFICANCE;
+	AUTO_FREE char *cure = !runs_help  ? xstrdup("")
+			       : is_paired ? xasprintf("run %.0f rounds, or ",
+						       ceil(log2(2 * family / SIGNIFICANCE)))
+					   : xstrdup("add runs, or ");
 
 	remarks_add(
 		j->notes, NULL,
@@ -173,6 +259,29 @@ static void give_verdicts(struct judge *j, struct comparison_row *rows, size_t c
 	free(p_values);
 }
 
+/* A median does not move for a few slow runs, though a user may mind them most. */
+static void note_outliers(struct judge *j, const struct comparison_row *row, const char *label)
+{
+	const struct variant_series *sides[] = { row->baseline, row->candidate };
+	struct outliers found[2];
+
+	outliers_find(sides[0]->values, sides[0]->count, sides[1]->values, sides[1]->count, found);
+	for (size_t i = 0; i < 2; i++) {
+		if (found[i].distance <= LOPSIDED_OUTLIERS * found[!i].distance)
+			continue;
+
+		char text[QUANTITY_TEXT_SIZE];
+		AUTO_FREE char *place = xasprintf(
+			"%s (%zu of %zu, as far as %s)", label, found[i].count, sides[i]->count,
+			quantity_format(text, found[i].farthest, row->metric->unit, 3));
+
+		remarks_add(
+			j->notes, place,
+			"%s has outliers, runs far from the rest, which a verdict does not weigh",
+			variant_name(j, sides[i]->variant));
+	}
+}
+
 static void note_row(struct judge *j, const struct comparison_row *row, bool whole_run_has_interval)
 {
 	const struct variant_series *a = row->baseline, *b = row->candidate;
@@ -180,6 +289,18 @@ static void note_row(struct judge *j, const struct comparison_row *row, bool who
 	const char *place =
 		row_has_interval(row) || whole_run_has_interval ? label : workload_name(j, a);
 
+	if (row->ended_unlike)
+		return;
+	if (row_has_single_runs(row) && !whole_run_has_interval) {
+		if (!j->d->has_summaries)
+			remarks_add(
+				j->notes, workload_name(j, a),
+				"one run a side cannot give a verdict: too few runs to know the "
+				"noise (gpubench repeats them)");
+		return;
+	}
+	if (row->is_primary)
+		note_outliers(j, row, label);
 	if (!row_has_interval(row))
 		remarks_add(j->notes, place, "too few runs for a 95%% interval, which takes %s",
 			    row->is_paired		      ? "6 rounds"
@@ -201,7 +322,10 @@ static void judge_workload(struct judge *j, struct series_span workload)
 	const struct variant_series *b = find_variant(workload, j->pair->candidate);
 	size_t first_row = j->pair->rows.count;
 
-	if (!a != !b)
+	if (!a != !b && dataset_endings(j->d, workload.first->workload,
+					a ? j->pair->candidate : j->pair->baseline))
+		note_unmatched(j, primary_of(workload, (a ? a : b)->variant), true);
+	else if (!a != !b)
 		remarks_add(j->notes,
 			    *workload_name(j, workload.first) ? workload_name(j, workload.first)
 							      : "(unnamed)",
@@ -240,7 +364,8 @@ static void add_geometric_means(struct judge *j)
 		double log_ratio = log1p(row->effect.pct.estimate / 100);
 		bool counts = has_primary ? row->is_primary : row->baseline->phase == WHOLE_RUN;
 
-		if (counts && row->effect.x_median > 0 && isfinite(log_ratio)) {
+		if (counts && !row->ended_unlike && row->effect.x_median > 0 &&
+		    isfinite(log_ratio)) {
 			sums[row->baseline->metric].logs += log_ratio;
 			sums[row->baseline->metric].count++;
 		}
@@ -263,6 +388,7 @@ int judge_dataset(const struct dataset *d, const struct judge_options *options, 
 		struct judge judge = { d, options, notes, &j->pairs.items[i] };
 		const struct variant_series *end = d->series.items + d->series.count;
 
+		check_endings(&judge);
 		for (struct series_span w = { d->series.items, d->series.items }; w.first < end;
 		     w.first = w.end) {
 			while (w.end < end && w.end->workload == w.first->workload)
@@ -286,6 +412,7 @@ void judgement_free(struct judgement *j)
 	for (size_t i = 0; i < j->pairs.count; i++) {
 		free(j->pairs.items[i].rows.items);
 		free(j->pairs.items[i].means.items);
+		free(j->pairs.items[i].unjudged);
 	}
 	free(j->pairs.items);
 }

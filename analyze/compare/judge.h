@@ -20,6 +20,7 @@ struct comparison_row {
 	enum role role;
 	bool is_primary; /* over the whole run; it stands alone */
 	bool is_paired;
+	bool ended_unlike; /* the sides' runs did, so it has no interval and no verdict */
 	size_t baseline_n, candidate_n; /* the values that were used */
 	struct effect effect; /* its pct.p_value is corrected, unless the row is primary */
 	enum verdict verdict;
@@ -34,11 +35,10 @@ struct geometric_mean {
 
 struct pair {
 	size_t baseline, candidate;
-	ARRAY(struct comparison_row)
-	rows; /* by workload and phase, each with its primary metrics first */
+	/* By workload and phase, each with its primary metrics first. */
+	ARRAY(struct comparison_row) rows;
 	ARRAY(struct geometric_mean) means;
-	const struct variant_series
-		*unmatched_primary; /* one that the other variant lacks, if any */
+	char *unjudged; /* why some primary metric could not be judged, or NULL */
 };
 
 /* All zeros is empty. There are no pairs if there is only one variant. */
@@ -49,10 +49,17 @@ struct judgement {
 int judge_dataset(const struct dataset *d, const struct judge_options *options, struct judgement *j,
 		  struct remarks *notes, struct error *err);
 void judgement_free(struct judgement *j);
+/* The values that a row is judged on. Pairs are copied to *storage, which the caller frees. */
+struct two_samples row_samples(const struct comparison_row *row, double **storage);
 
 static inline bool row_has_interval(const struct comparison_row *row)
 {
 	return row->effect.pct.p_value >= 0;
+}
+
+static inline bool row_has_single_runs(const struct comparison_row *row)
+{
+	return row->baseline->count == 1 && row->candidate->count == 1;
 }
 
 static inline bool row_is_worse(const struct comparison_row *row)

@@ -39,8 +39,31 @@ static int add_named_pair(const struct dataset *d, const char *text, struct judg
 	return -1;
 }
 
+/* In a matrix of variants and workloads, hyperfine's --reference has no workload. */
+static void add_pairs_with(const struct dataset *d, size_t baseline, struct judgement *j,
+			   struct remarks *notes)
+{
+	AUTO_FREE bool *has_workloads = xcalloc(d->set.variants.count, sizeof(*has_workloads));
+	size_t unnamed = names_find(&d->set.workloads, ""), in_matrix = 0;
+
+	for (size_t i = 0; i < d->set.runs.count; i++)
+		has_workloads[d->set.runs.items[i].variant] |=
+			d->set.runs.items[i].workload != unnamed;
+	for (size_t i = 0; i < d->set.variants.count; i++)
+		in_matrix += has_workloads[i];
+	for (size_t i = 0; i < d->set.variants.count; i++) {
+		if (in_matrix > 1 && !has_workloads[i] && !dataset_endings(d, unnamed, baseline))
+			remarks_add(
+				notes, d->set.variants.items[i].text,
+				"these variants ran none of the workloads, so they are not compared");
+		else if (i != baseline)
+			*ARRAY_ADD(j->pairs) =
+				(struct pair){ .baseline = baseline, .candidate = i };
+	}
+}
+
 int pairs_choose(const struct dataset *d, const struct judge_options *options, struct judgement *j,
-		 struct error *err)
+		 struct remarks *notes, struct error *err)
 {
 	size_t baseline = options->baseline ? names_find(&d->set.variants, options->baseline) : 0;
 
@@ -51,9 +74,7 @@ int pairs_choose(const struct dataset *d, const struct judge_options *options, s
 	for (size_t i = 0; i < options->pairs.count; i++)
 		if (add_named_pair(d, options->pairs.items[i], j, err) < 0)
 			return -1;
-	for (size_t i = 0; !options->pairs.count && i < d->set.variants.count; i++)
-		if (i != baseline)
-			*ARRAY_ADD(j->pairs) =
-				(struct pair){ .baseline = baseline, .candidate = i };
+	if (!options->pairs.count)
+		add_pairs_with(d, baseline, j, notes);
 	return 0;
 }

@@ -5,4 +5,4 @@
 
 /* Adds pairs that have no rows yet. Fails, listing the variants, for a name that is none. */
 int pairs_choose(const struct dataset *d, const struct judge_options *options, struct judgement *j,
-		 struct error *err);
+		 struct remarks *notes, struct error *err);

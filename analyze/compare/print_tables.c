@@ -39,10 +39,10 @@ static void print_line(const struct printing *p, enum style style, const char *f
 		out_text(p->out, style == STYLE_BOLD ? "**" : "- ");
 		out_markdown_text(p->out, text);
 		out_text(p->out, style == STYLE_BOLD ? "**\n" : "");
+		out_char(p->out, '\n');
 	} else {
-		out_styled(p->out, style == STYLE_BOLD ? STYLE_PLAIN : style, text);
+		out_paragraph(p->out, style == STYLE_BOLD ? STYLE_PLAIN : style, "%s", text);
 	}
-	out_char(p->out, '\n');
 }
 
 static void print_built_table(struct table_builder *s)
@@ -96,6 +96,8 @@ static const char *format_change(char out[QUANTITY_TEXT_SIZE], const struct comp
 {
 	char size[QUANTITY_TEXT_SIZE];
 
+	if (isnan(absolute))
+		return "";
 	if (row->effect.x_median != 0 || absolute == 0)
 		return format_pct(out, pct);
 	quantity_format(size, fabs(absolute), row->metric->unit, 2);
@@ -123,7 +125,8 @@ static enum style style_of(const struct comparison_row *row)
 	const struct metric *m = row->metric;
 
 	if (!is_significant(row))
-		return row->verdict == VERDICT_SAME ? STYLE_PLAIN : STYLE_DIM;
+		return row->verdict == VERDICT_SAME || row_has_single_runs(row) ? STYLE_PLAIN
+										: STYLE_DIM;
 	if (!m->higher_is_better && row->role == ROLE_OTHER && m->source != SOURCE_CPU &&
 	    !is_duration(m) && !is_one_of(m->unit, (const char *const[]){ "J", "W", "MiB", NULL }))
 		return STYLE_DOUBTFUL;
@@ -132,6 +135,10 @@ static enum style style_of(const struct comparison_row *row)
 
 static const char *verdict_words(const struct comparison_row *row)
 {
+	if (row->ended_unlike)
+		return "runs failed";
+	if (row_has_single_runs(row))
+		return "";
 	if (!is_significant(row) || !is_duration(row->metric) || row->metric->higher_is_better)
 		return verdict_name(row->verdict);
 	return row->verdict == VERDICT_HIGHER ? "slower" : "faster";
@@ -170,12 +177,15 @@ static bool is_overruled(const struct comparison_row *row)
 	       (row->effect.pct.low > 0 || row->effect.pct.high < 0);
 }
 
-static enum interest interest_of(const struct comparison_row *row)
+static enum interest interest_of(const struct printing *p, const struct comparison_row *row)
 {
 	const struct effect *e = &row->effect;
 	bool is_idle = e->x_median == 0 && e->y_median == 0 && !is_significant(row);
 
 	if (row->is_primary || is_significant(row))
+		return INTEREST_ALWAYS;
+	/* Single runs have no verdicts to choose by, so each change is shown. */
+	if (row_has_single_runs(row) && fabs(e->pct.estimate) > p->options->tolerance_pct)
 		return INTEREST_ALWAYS;
 	if (is_idle)
 		return INTEREST_NONE;
@@ -194,7 +204,7 @@ static enum interest least_interest_shown(const struct printing *p, const struct
 	enum interest least = INTEREST_ALWAYS;
 
 	for (size_t i = 0; i < pair->rows.count; i++)
-		counts[interest_of(&pair->rows.items[i])]++;
+		counts[interest_of(p, &pair->rows.items[i])]++;
 	for (enum interest next = INTEREST_ALWAYS; next < INTEREST_NONE; next++) {
 		if (shown && shown + counts[next] > ROWS_IN_SHORT_TABLE)
 			break;
@@ -207,15 +217,16 @@ static enum interest least_interest_shown(const struct printing *p, const struct
 static void print_heading(const struct table_builder *s, const struct pair *pair)
 {
 	const struct comparison_row *row = pair->rows.items;
-	AUTO_FREE char *runs =
-		s->shows_counts ? xstrdup("")
-		: row->baseline_n != row->candidate_n
-			? xasprintf(" of %zu and %zu runs", row->baseline_n, row->candidate_n)
-			: xasprintf(" of %zu %s%s", row->baseline_n,
-				    row->is_paired ? "round" : "run",
-				    row->baseline_n > 1 ? "s" : "");
+	AUTO_FREE char *runs = s->shows_counts		  ? xstrdup(": medians")
+			       : row_has_single_runs(row) ? xstrdup("")
+			       : row->baseline_n != row->candidate_n
+				       ? xasprintf(": medians of %zu and %zu runs", row->baseline_n,
+						   row->candidate_n)
+				       : xasprintf(": medians of %zu %s%s", row->baseline_n,
+						   row->is_paired ? "round" : "run",
+						   row->baseline_n > 1 ? "s" : "");
 
-	print_line(s->p, STYLE_BOLD, "%s -> %s: medians%s", variant_name(s->p, pair->baseline),
+	print_line(s->p, STYLE_BOLD, "%s -> %s%s", variant_name(s->p, pair->baseline),
 		   variant_name(s->p, pair->candidate), runs);
 }
 
@@ -244,6 +255,7 @@ static void add_geometric_means(struct table_builder *s, const struct pair *pair
 
 struct omissions {
 	size_t hidden, overruled;
+	bool has_repeats;
 };
 
 static void print_pair(const struct printing *p, const struct pair *pair, struct omissions *so_far)
@@ -259,22 +271,25 @@ static void print_pair(const struct printing *p, const struct pair *pair, struct
 		{ "runs", true },      { from, true },		 { to, true },
 		{ "change", true },    { "95% interval", true }, { "verdict", false },
 	};
-	struct table_builder s = {
-		.p = p, .table = { .columns = columns, .column_count = COUNT_OF(columns) }
-	};
+	const char *const optional[] = { "runs", "95% interval", to, from, NULL };
+	struct table_builder s = { .p = p,
+				   .table = { .columns = columns,
+					      .column_count = COUNT_OF(columns),
+					      .optional = optional } };
 	enum interest least = least_interest_shown(p, pair);
 	const struct comparison_row *first = pair->rows.items, *end = first + pair->rows.count;
 
 	for (const struct comparison_row *row = first; row < end; row++) {
-		if (interest_of(row) > least)
+		if (interest_of(p, row) > least)
 			continue;
 		s.shows_phases |= row->baseline->phase != WHOLE_RUN;
 		s.shows_counts |= row->baseline_n != first->baseline_n ||
 				  row->candidate_n != first->candidate_n;
 	}
 	for (const struct comparison_row *row = first; row < end; row++) {
-		so_far->hidden += interest_of(row) > least;
-		if (interest_of(row) > least)
+		so_far->has_repeats |= !row_has_single_runs(row);
+		so_far->hidden += interest_of(p, row) > least;
+		if (interest_of(p, row) > least)
 			continue;
 		so_far->overruled += is_overruled(row);
 		add_row(&s, row);
@@ -311,10 +326,12 @@ static void print_descriptions(const struct printing *p)
 		{ "mean", true },      { "min", true },	   { "max", true },
 		{ "p95", true },       { "MAD", true },
 	};
+	static const char *const optional[] = { "mean", "p95", "runs", "min", "max", NULL };
 	bool is_lone = !p->judgement->pairs.count;
 	struct table_builder s = { .p = p,
 				   .table = { .columns = columns,
-					      .column_count = COUNT_OF(columns) },
+					      .column_count = COUNT_OF(columns),
+					      .optional = optional },
 				   .shows_phases = is_lone && p->d->phases.count > 1 };
 
 	for (size_t i = 0; i < p->d->series.count; i++) {
@@ -343,8 +360,10 @@ static void print_footnotes(const struct printing *p, const struct omissions *om
 		print_line(p, STYLE_DIM,
 			   "Verdicts, but not intervals, are corrected for the number of rows.");
 	if (omitted->hidden)
-		print_line(p, STYLE_DIM, "--all shows %zu more row%s, with no significant change.",
-			   omitted->hidden, omitted->hidden > 1 ? "s" : "");
+		print_line(p, STYLE_DIM, "--all shows %zu more row%s, with no %s.", omitted->hidden,
+			   omitted->hidden > 1 ? "s" : "",
+			   omitted->has_repeats ? "significant change"
+						: "change over the tolerance");
 }
 
 void print_tables(const struct printing *p)

@@ -103,9 +103,43 @@ static double p_of_no_change(const double *changes)
 	return fmin(1, (fmin(not_above, not_below) + 1) * BOOTSTRAP_MIN_P);
 }
 
+static int by_pair(const void *left, const void *right)
+{
+	const double *a = left, *b = right;
+
+	return COMPARE(a[0], b[0]) ?: COMPARE(a[1], b[1]);
+}
+
+/* All of x, then all of y, in an order that the order of the runs cannot change. */
+static double *in_fixed_order(const struct two_samples *s)
+{
+	double *values = xcalloc(s->x_count + s->y_count, sizeof(*values)),
+	       *y = values + s->x_count;
+
+	if (!s->paired) {
+		doubles_sort(memcpy(values, s->x, s->x_count * sizeof(*values)), s->x_count);
+		doubles_sort(memcpy(y, s->y, s->y_count * sizeof(*values)), s->y_count);
+		return values;
+	}
+
+	AUTO_FREE double *pairs = xcalloc(s->x_count, 2 * sizeof(*pairs));
+
+	for (size_t i = 0; i < s->x_count; i++) {
+		pairs[2 * i] = s->x[i];
+		pairs[2 * i + 1] = s->y[i];
+	}
+	qsort(pairs, s->x_count, 2 * sizeof(*pairs), by_pair);
+	for (size_t i = 0; i < s->x_count; i++) {
+		values[i] = pairs[2 * i];
+		y[i] = pairs[2 * i + 1];
+	}
+	return values;
+}
+
 static void draw_changes(const struct two_samples *s, bool relative, uint64_t seed, double *changes)
 {
-	struct side x = side_of(s->x, s->x_count), y = side_of(s->y, s->y_count);
+	AUTO_FREE double *values = in_fixed_order(s);
+	struct side x = side_of(values, s->x_count), y = side_of(values + s->x_count, s->y_count);
 	AUTO_FREE uint32_t *times_drawn = xcalloc(x.count + y.count, sizeof(*times_drawn));
 	struct random r = { seed };
 

@@ -6,6 +6,7 @@
 #include "common/base/alloc.h"
 #include "common/stats/hodges_lehmann.h"
 #include "common/stats/quantile.h"
+#include "common/stats/student.h"
 
 #define ROUNDING (4 * DBL_EPSILON)
 
@@ -78,17 +79,19 @@ static double percent(double change, double whole)
 struct effect effect_of(const struct two_samples *s, enum method method, uint64_t seed)
 {
 	struct effect e = { .x_median = median_of(s->x, s->x_count),
-			    .y_median = median_of(s->y, s->y_count) };
+			    .y_median = median_of(s->y, s->y_count),
+			    .least_p = hodges_lehmann_least_p(s->x_count, s->y_count, s->paired) };
 	bool relative = all_positive(s->x, s->x_count);
 	struct change c;
 
 	if (method == METHOD_BOOTSTRAP) {
 		c = bootstrap_medians(s, relative, seed);
-		e.least_p = BOOTSTRAP_MIN_P;
+		/* Six pairs agree by chance once in 32 times, however many draws then agree too. */
+		e.least_p = fmax(e.least_p, BOOTSTRAP_MIN_P);
+		c.p_value = c.p_value < e.least_p ? e.least_p : c.p_value;
 	} else {
 		relative = relative && all_positive(s->y, s->y_count);
 		c = relative ? rank_log_ratios(s, e.x_median) : rank_differences(s);
-		e.least_p = hodges_lehmann_least_p(s->x_count, s->y_count, s->paired);
 	}
 
 	double whole = relative ? 1 : fabs(e.x_median), unit = relative ? e.x_median : 1;
@@ -97,4 +100,48 @@ struct effect effect_of(const struct two_samples *s, enum method method, uint64_
 				 percent(c.high, whole), c.p_value };
 	e.absolute = (struct change){ c.estimate * unit, c.low * unit, c.high * unit, c.p_value };
 	return e;
+}
+
+struct moments {
+	double count, mean, squares;
+};
+
+static void moments_add(struct moments *m, double value)
+{
+	double step = value - m->mean;
+
+	m->mean += step / ++m->count;
+	m->squares += step * (value - m->mean);
+}
+
+static double variance_of_mean(const struct moments *m)
+{
+	return m->count > 1 ? m->squares / (m->count - 1) / m->count : 0;
+}
+
+double effect_t_test(const struct two_samples *s, bool is_rise)
+{
+	bool relative = all_positive(s->x, s->x_count) && all_positive(s->y, s->y_count);
+	struct moments x = { 0 }, y = { 0 };
+
+	for (size_t i = 0; !s->paired && i < s->x_count; i++)
+		moments_add(&x, relative ? log(s->x[i]) : s->x[i]);
+	for (size_t i = 0; i < s->y_count; i++) {
+		double from = s->paired ? s->x[i] : relative;
+
+		moments_add(&y, relative ? log_ratio(s->y[i], from) : s->y[i] - from);
+	}
+
+	double shift = is_rise ? y.mean - x.mean : x.mean - y.mean;
+	double vx = variance_of_mean(&x), vy = variance_of_mean(&y), share = vy / (vx + vy);
+
+	if (!(shift > 0))
+		return 1;
+	if (vx + vy == 0)
+		return 0;
+
+	/* Welch's degrees of freedom. Pairs have no x, and so get one less than their count. */
+	double df = 1 / (share * share / (y.count - 1) + (1 - share) * (1 - share) / (x.count - 1));
+
+	return student_two_sided_p(shift / sqrt(vx + vy), df);
 }

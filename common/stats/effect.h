@@ -14,3 +14,8 @@ struct effect {
 };
 
 struct effect effect_of(const struct two_samples *s, enum method method, uint64_t seed);
+/*
+ * The two-sided p-value of a t test on the log ratios (Welch's, if unpaired), or on the differences
+ * if a value is not above zero. It is 1 if the mean moved the other way. Each side has two or more.
+ */
+double effect_t_test(const struct two_samples *s, bool is_rise);

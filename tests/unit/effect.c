@@ -109,7 +109,8 @@ TEST(equal_values_are_the_same_and_a_change_from_zero_is_infinite)
 
 /*
  * The median of seven draws from seven is the least value with a chance of 1.0%, and one of the
- * least two with 10.8%, so the 2.5% quantile is the second value.
+ * least two with 10.8%, so the 2.5% quantile is the second value. No p-value is below the chance
+ * of the most extreme order: one of 3,432 for seven against seven, and of 128 for seven pairs.
  */
 TEST(the_bootstrap_has_the_quantiles_that_counting_gives)
 {
@@ -118,11 +119,11 @@ TEST(the_bootstrap_has_the_quantiles_that_counting_gives)
 
 	assert_change(
 		effect_of(&(struct two_samples){ x, y, 7, 7, false }, METHOD_BOOTSTRAP, 0).pct, 40,
-		20, 60, 2.0 / 5001);
+		20, 60, 2.0 / 3432);
 	/* Paired sides draw the same rounds. */
 	assert_change(
 		effect_of(&(struct two_samples){ y, twice, 7, 7, true }, METHOD_BOOTSTRAP, 0).pct,
-		100, 100, 100, 2.0 / 5001);
+		100, 100, 100, 2.0 / 128);
 }
 
 /* Skewed noise of 5%; drift is a random walk of the machine's speed, one step for each run. */

@@ -1,0 +1,174 @@
+#!/usr/bin/env bats
+# Which runs are compared with which, and when there is no verdict.
+load common
+load compare
+
+# hyperfine_of 'COMMAND|SECONDS|KEY=VALUE...|STATUS'...: hyperfine's JSON, with six runs of each.
+hyperfine_of() {
+	python3 -IS - "$@" <<-'END'
+		import json, sys
+		results = []
+		for command, seconds, pairs, status in ((word + "||").split("|")[:4] for word in sys.argv[1:]):
+		    results.append({"command": command, "times": [float(seconds)] * 6, "exit_codes": [json.loads(status or "0")] * 6,
+		                    "parameters": dict(sorted(pair.split("=") for pair in pairs.split()))})
+		print(json.dumps({"results": results}, indent=2))
+	END
+}
+
+# benchmarks_of 'NAME NS MEMBERS'...: Google Benchmark's JSON, with six repetitions of each.
+benchmarks_of() {
+	local name ns members i row comma=
+	echo '{"context": {"num_cpus": 2}, "benchmarks": ['
+	for row; do
+		read -r name ns members <<<"$row"
+		for i in {0..5}; do
+			echo "$comma{\"name\": \"$name\", \"repetitions\": 6, \"repetition_index\": $i, $members \"real_time\": $ns}"
+			comma=,
+		done
+	done
+	echo ']}'
+}
+
+@test "the gate allows for the number of workloads, and names its rule" {
+	runs 6 variant,workload,wall '"a", "x", 1; "b", "x", 2 + r / 100; "a", "y", 1; "b", "y", 1' >six.csv
+	run -4 gpucompare --fail-above 5 six.csv
+	contains "$output" "(t test, p = "
+	contains "$output" "Holm's correction for 2 gated rows"
+	runs 8 variant,workload,wall '"a", "x", 1; "b", "x", 2 + r / 100; "a", "y", 1; "b", "y", 1' >eight.csv
+	run -4 gpucompare --fail-above 5 eight.csv
+	contains "$output" "(rank test, p = 0.016 with"
+	runs 6 variant,workload,wall '"a", "x", 1; "b", "x", r < 6 ? 1.1 : 3; "a", "y", 1; "b", "y", 1' >weak.csv
+	run -0 gpucompare --fail-above 5 weak.csv
+	contains "$output" "may be chance, so they do not trip the gate; more rounds would tell: wall on x"
+	run -4 gpucompare --fail-above 5 <(grep -v y, weak.csv)
+	contains "$output" "(rank test, p = 0.031)"
+}
+
+@test "the bootstrap is no surer than six pairs allow" {
+	same "$(runs 6 variant,wall '"a", 1; "b", 2' | gpucompare --method bootstrap | fields p_value)" 0.03125
+}
+
+@test "a few runs far from the rest get a note, if only one side has them" {
+	run -0 --separate-stderr gpucompare <(runs 20 variant,wall '"a", 1 + r / 1e4; "b", (r % 10 ? 1 : 3) + r / 1e4')
+	contains "$stderr" "b has outliers"
+	contains "$stderr" "wall (2 of 20, as far as 3)"
+	run -0 --separate-stderr gpucompare <(runs 20 variant,wall '"a", r % 9 ? 1 : 3; "b", r % 10 ? 1 : 3')
+	same "$stderr" ""
+}
+
+@test "runs that ended differently get no verdict, and do not pass the gate" {
+	local status old new expected
+	while read -r status old new expected; do
+		hyperfine_of "old|2||$old" "new|1||$new" >in.json
+		run "-$status" --separate-stderr gpucompare --fail-above 5 in.json
+		same "$(fields change_pct,verdict <<<"$output")" "$expected"
+	done <<-'END'
+		0 0 0 -50,lower
+		0 1 1 -50,lower
+		1 0 1 ,inconclusive
+		1 1 0 ,inconclusive
+		1 1 139 ,inconclusive
+		1 0 null ,inconclusive
+	END
+	run -1 gpucompare --fail-above 5 <(runs 8 variant,workload,wall '"a", "x", 1; "b", "x", r != 1 ? 1 : "timeout"')
+	contains "$output" "on x, b failed in 1 of 8 runs, and a in 0 of 8"
+	run -1 gpucompare --fail-above 5 <(runs 8 variant,wall,exit_code '"a", 2, r == 1; "b", 1, r != 1')
+	contains "$output" "b failed in 7 of 8 runs, and a in 1 of 8"
+	run -1 gpucompare --fail-above 5 <(runs 6 variant,workload,wall '"a", "x", 1; "b", "x", ""; "a", "y", 1; "b", "y", 1')
+	contains "$output" "wall on x is on one side only"
+	gpubench -r 6 -w 0 --ignore-failure true false >ab.gpr
+	run -1 gpucompare --fail-above 5 --format table ab.gpr
+	contains "$output" "runs failed"
+}
+
+@test "a benchmark that failed or crashed does not pass the gate, but one that was removed does" {
+	benchmarks_of 'A 1' 'B 1' >old.json
+	run -0 gpucompare --fail-above 5 old.json <(benchmarks_of 'A 1')
+	run -1 gpucompare --fail-above 5 old.json <(benchmarks_of 'A 1' 'B 0 "error_occurred": true,')
+	contains "$output" "failed in 6 of 6 runs"
+	head -n 8 old.json | head -c -9 >cut.json
+	run -1 --separate-stderr gpucompare --fail-above 5 old.json cut.json
+	same "$(fields workload,n <<<"$output")" A,6
+	contains "$stderr" "cut.json is cut short, and lacks B"
+}
+
+@test "benchmarks of one name are kept apart" {
+	benchmarks_of 'A 100 "family_index": 0,' 'A 9000 "family_index": 1,' >old.json
+	benchmarks_of 'A 9000 "family_index": 3,' 'A 150 "family_index": 2,' >new.json
+	same "$(gpucompare old.json new.json | fields workload,n,change_pct)" "$(rows A,6,50 A#2,6,0)"
+	same "$(gpucompare old.json <(benchmarks_of 'A 150' 'A 9000') | fields workload,n,change_pct)" "$(rows A,6,50 A#2,6,0)"
+}
+
+@test "hyperfine's matrix is found with several lists, a reference, or its end missing" {
+	pairs() { hyperfine_of "$@" | gpucompare --fail-above 400 | fields workload,baseline,candidate,change_pct; }
+	local by_size
+	by_size=$(rows 'n=1,old {n},new {n},100' 'n=9,old {n},new {n},200')
+	same "$(pairs 'old 1|1|v=old n=1' 'new 1|2|v=new n=1' 'old 9|9|v=old n=9' 'new 9|27|v=new n=9')" "$by_size"
+	same "$(pairs 'old 1|1|v=old n=1' 'old 9|9|v=old n=9' 'new 1|2|v=new n=1' 'new 9|27|v=new n=9')" "$by_size"
+	same "$(pairs 'ref|5' 'old 1|1|n=1' 'new 1|2|n=1' 'old 9|9|n=9' 'new 9|27|n=9')" "$by_size"
+	same "$(pairs 'old 1|1|n=1' 'new 1|2|n=1' 'new 9|27|n=9' 'old 9|9|n=9' 'old 5|5|n=5')" "$by_size"
+	same "$(pairs 'a -t 2 3|1|t=2 n=3' 'a -t 4 3|2|t=4 n=3' 'a -t 2 9|9|t=2 n=9' 'a -t 4 9|27|t=4 n=9')" \
+		"$(rows 'n=3,a -t 2 {n},a -t 4 {n},100' 'n=9,a -t 2 {n},a -t 4 {n},200')"
+	same "$(pairs 'ref|1' 'a 1|2|n=1' 'a 9|3|n=9')" "$(rows ',ref,a 1,100' ',ref,a 9,200')"
+}
+
+@test "a table's column that looks like a setting gets a warning" {
+	run -0 --separate-stderr gpucompare <(runs 3 variant,size,wall,rss '"a", 1, 1, r; "b", 1, 2, 9; "a", 8, 8, r; "b", 8, 16, 9')
+	same "$(grep -o 'differ in .* are pooled' <<<"$stderr")" "differ in size are pooled"
+}
+
+@test "each command in a file of perf stat is a variant, and -r has only means" {
+	totals() { printf " Performance counter stats for '%s'%s:\n\n  5  cycles %s\n\n  %s seconds time elapsed\n" "$1" "${3-}" "${4-}" "$2"; }
+	{ totals './old 1' 1 && totals ./new 3 && totals './old 1' 3 && totals ./new 5; } >both.txt
+	same "$(gpucompare --metric wall both.txt | fields baseline,candidate,n,candidate_median)" './old 1,./new,2,4'
+	same "$(gpucompare --metric wall both.txt both.txt | fields workload,change_pct)" "$(rows './old 1,0' ./new,0)"
+	totals ./old 2 ' (10 runs)' '( +- 0.10% )' >old.txt
+	totals ./new 3 ' (10 runs)' '( +- 0.10% )' >new.txt
+	run -0 --separate-stderr gpucompare --metric wall old.txt new.txt
+	same "$(fields baseline,change_pct <<<"$output")" old.txt,50
+	contains "$stderr" "perf stat -r keeps only the means"
+	same "$(grep -c 'too few' <<<"$stderr")" 0
+}
+
+@test "pytest-benchmark's rounds are runs, and without them each test's median is one" {
+	saved() { echo "{\"machine_info\": {\"node\": \"h\"}, \"benchmarks\": [{\"name\": \"t\", \"fullname\": \"a.py::t[1]\", \"stats\": {$1}}]}"; }
+	saved '"median": 2, "iterations": 10, "data": [2, 2, 2, 2]' >old.json
+	same "$(gpucompare old.json <(saved '"data": [3, 3, 3, 3]') | fields workload,unit,n,change_pct,verdict)" 'a.py::t[1],s,4,50,higher'
+	run -0 --separate-stderr gpucompare old.json <(saved '"median": 3, "rounds": 9')
+	same "$(fields n,change_pct <<<"$output")" 1,50
+	contains "$stderr" --benchmark-save-data
+}
+
+@test "shuffling the runs of a file changes no verdict" {
+	local seed columns method
+	runs 9 variant,workload,wall,rss '"a", "x", 1 + rand(), int(3 * rand()); "b", "x", 1.3 + rand(), int(4 * rand()); "a", "y", 5 + rand(), 1; "b", "y", 5 + rand(), r' >runs.csv
+	judged() { cut -d, -f"$columns" | gpucompare --baseline a --method "$method" --fail-above 5 2>&1 | sort; }
+	for columns in 1- 2-; do
+		for method in hl bootstrap; do
+			for seed in 1 2 3; do
+				same "$(head -n 1 runs.csv | cat - <(awk -v s=$seed 'BEGIN { srand(s) } NR > 1 { print rand(), $0 }' runs.csv | sort | cut -d' ' -f2) | judged | grep -v note:)" \
+					"$(judged <runs.csv | grep -v note:)"
+			done
+		done
+	done
+}
+
+@test "two single recordings show each change, and get no verdict" {
+	local i streams=()
+	for i in {1..30}; do streams+=("stream s$i level unit=W; 0 s$i @; 1 s$i @"); done
+	log_of run "${streams[@]//@/10}" end >a.gpr
+	log_of run "${streams[@]//@/15}" end >b.gpr
+	run -0 gpucompare --format table a.gpr b.gpr
+	same "$(grep -c ' +50.0%$' <<<"$output")" 30
+	contains "$output" "one run a side cannot give a verdict"
+}
+
+@test "the tables fit a terminal, and keep the change and the verdict" {
+	local long=a_name_that_goes_on_and_on_and_on_for_longer_than_it_should columns
+	runs 6 "variant,workload,wall [s],$long [MiB]" "\"old_$long\", \"$long\", 1234.5 + r, r; \"new_$long\", \"$long\", 2469 + 2 * r, r" >runs.csv
+	for columns in 80 120; do
+		run -0 on_terminal $columns gpucompare --all runs.csv
+		contains "$output" +100%
+		contains "$output" slower
+	done
+}
