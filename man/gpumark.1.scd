@@ -31,6 +31,10 @@ counted in the phase that ends. A program can label itself at far less cost with
 *--count* _NAME_=_N_
 	Add _N_ to the stream _NAME_, now. Reports show its total and its rate.
 
+*--level* _NAME_=_X_
+	Give the stream _NAME_ a reading of a level, such as a loss, now. Reports
+	show its mean, least and greatest.
+
 *--result* _NAME_=_X_
 	Set a number for the whole run. The last one wins. *wall*, *cpu* and
 	*max_rss* are the recorder's own.
@@ -41,7 +45,7 @@ counted in the phase that ends. A program can label itself at far less cost with
 *-h*, *--help*, *--version*
 	Print that and exit.
 
-The name of a count or a result may end in a unit: *'latency [ms]=12.5'*.
+The name of a count, a level or a result may end in a unit: *'latency [ms]=12.5'*.
 
 # EXIT STATUS
 

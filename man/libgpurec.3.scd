@@ -13,6 +13,7 @@ void gpurec_phase(const char *name);
 void gpurec_begin(const char *name);
 void gpurec_end(const char *name);
 void gpurec_count(const char *name, double amount);
+void gpurec_level(const char *name, double value);
 void gpurec_result(const char *name, double value);
 
 struct gpurec_reading { uint64_t count, enabled_ns, running_ns; };
@@ -58,12 +59,17 @@ in a few nanoseconds, so they can stay in production code.
 	Adds _amount_ to the stream _name_, now: tokens, frames, bytes. Reports
 	show its total and its rate in each phase.
 
+*gpurec_level*
+	Gives the stream _name_ a reading of a level, now: a loss, a learning rate,
+	the length of a queue. It is taken to run straight from one reading to the
+	next, however far apart they are. NaN and infinities are missing readings.
+
 *gpurec_result*
 	Sets a number for the whole run, such as an accuracy. The last call wins.
 	*wall*, *cpu* and *max_rss* are the recorder's own. NaN and infinities are
 	left out, with a warning.
 
-The name of a count or a result may end in a unit: *"latency [ms]"*.
+The name of a count, a level or a result may end in a unit: *"latency [ms]"*.
 
 ## How sharp a phase is
 
@@ -90,17 +96,32 @@ or ends a second. *gpusummary*(1) notes a figure whose edges are far from a read
 recorder's ticks, and a GPU's power or energy often changes only every 100 ms.
 Repeat short work until its phase spans several of those periods.
 
-*GPU work needs a device sync.* A label marks the time on the CPU, and a kernel
+*A GPU's sensors need a device sync.* A label marks the time on the CPU, and a kernel
 launch returns before the kernel runs. Call *cudaDeviceSynchronize*() or
-*torch.cuda.synchronize*() before each label, or the work lands in a later phase.
+*torch.cuda.synchronize*() before each label, or the work's energy lands in a later
+phase. Launches need none, since each belongs to the phase of its call.
 
 ## When the recorder is slow or gone
 
-A process's first label asks the recorder for a channel, and waits for the
-answer: usually well under a millisecond. Later labels go into a buffer of 1 MiB
-(about 20,000 labels), and wait only if that is full. Neither wait is longer than
-250 ms. After a wait in vain, labels are dropped at once until the recorder is
-back, and the log shows the loss as a warning and as the phase *(unknown)*.
+Labels go into 16 MiB of memory that all the run's processes share with the recorder,
+which holds about 350,000 of them. A program maps what it uses of that, which is
+128 KiB for each thread while the recorder keeps up, and takes a page fault for
+each 4 KiB the first time round. It waits only if all of it is full, and then for as
+long as the recorder keeps taking labels, so none is lost at any number of threads
+or processes.
+
+It does not wait for a recorder that is stopped. It gives up after 250 ms on one that
+is dead or blocked, and after 10 s on one that gets no CPU time. From then on labels
+are dropped at once until the recorder is back. The log has their number in a warning,
+and the phase *(unknown)*. If only the log's reader is stalled, each count keeps its total.
+
+A process's first label also asks the recorder for its perf events, if it has any, and
+waits as long for the answer: usually well under a millisecond. So does that of a process
+of another user, or with another _/proc_. If such a process ends before the recorder
+ever answers, only its first few labels arrive, and the rest are not counted.
+
+A program that was linked with the static library of release 1.0 still works. It has
+a buffer of 1 MiB, and may lose labels, with a warning, if dozens of threads label flat out.
 
 # COUNTING IN PROCESS
 
@@ -159,7 +180,7 @@ a core type (*cpu_core/cycles/*) is partial if the thread ran on the other.
 The module *gpurec* is one file on ctypes, for Python 3.8 and later. In the build
 tree, set *PYTHONPATH=build/python*.
 
-*phase*(_name_), *begin*(_name_), *end*(_name_), *count*(_name_, _amount_=1), *result*(_name_, _value_)
+*phase*(_name_), *begin*(_name_), *end*(_name_), *count*(_name_, _amount_=1), *level*(_name_, _value_), *result*(_name_, _value_)
 	As in C. The call through ctypes adds up to a microsecond, also with no recorder.
 
 *range*(_name_)
@@ -188,13 +209,14 @@ tree, set *PYTHONPATH=build/python*.
 
 *GPUREC_LABELS*
 	Set by the recorder, and read at a process's first label. It reaches a
-	recorder in the same network namespace, from any user. A process that
+	recorder in the same network namespace, from any user, or one of the same
+	user that it can see in _/proc_. A process that
 	*gpurec -p* attaches to does not have it, and so sends no labels.
 
 # LIMITS
 
-A name is cut at 1,022 bytes. A recording takes 1,024 names each of counts, results
-and tags. A set of counters holds 256 events.
+A name is cut at 1,022 bytes. A recording takes 1,024 names each of counts, levels,
+results and tags. A set of counters holds 256 events.
 
 A result that keeps changing is written at growing intervals, and at the run's
 end. If the recorder is killed, the log may hold an earlier value.

@@ -33,7 +33,8 @@ static int take(void *options, int key, const char *argument, struct error *err)
 	struct label_request *request = ARRAY_ADD(marks->requests);
 
 	/* A script's labels are one track, though each comes from a process of its own. */
-	*request = (struct label_request){ .kind = kind, .track = (uint32_t)getppid() };
+	uint32_t script = (uint32_t)getppid();
+	*request = (struct label_request){ .kind = kind, .track = script, .process = script };
 	if (strlen(argument) > LABEL_MAX_TEXT - 2)
 		return error_set(err, STATUS_USAGE, "'%.20s...' is over the limit of %d bytes",
 				 argument, LABEL_MAX_TEXT - 2);
@@ -44,6 +45,7 @@ static int take(void *options, int key, const char *argument, struct error *err)
 
 	const char *option = kind == MESSAGE_TAG     ? "--tag"
 			     : kind == MESSAGE_COUNT ? "--count"
+			     : kind == MESSAGE_LEVEL ? "--level"
 						     : "--result";
 	char *name = NULL;
 	int rc = cli_parse_pair(option, argument, &name, &request->text, err);
@@ -63,6 +65,8 @@ static const struct cli cli = {
 			{ KEY_OF_KIND + MESSAGE_END, "end", "NAME", "end a range" },
 			{ KEY_OF_KIND + MESSAGE_COUNT, "count", "NAME=N",
 			  "add N to the stream NAME, now" },
+			{ KEY_OF_KIND + MESSAGE_LEVEL, "level", "NAME=X",
+			  "give the stream NAME a reading, such as a loss, now" },
 			{ KEY_OF_KIND + MESSAGE_RESULT, "result", "NAME=X",
 			  "set a number for the whole run" },
 			{ KEY_OF_KIND + MESSAGE_TAG, "tag", "KEY=VALUE", "tag the run" },
@@ -70,7 +74,7 @@ static const struct cli cli = {
 		},
 	.examples =
 		"  gpurec -- sh -c 'gpumark build; make; gpumark test; make test' | gpusummary\n"
-		"  gpumark --end batch --count tokens=4096\n"
+		"  gpumark --end batch --count tokens=4096 --level loss=2.31\n"
 		"  gpumark --result 'latency [ms]=12.5' --tag model=small\n",
 	.take = take,
 	.operands_in_order = true,

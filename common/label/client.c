@@ -1,26 +1,64 @@
 #include "common/label/client.h"
 
 #include <errno.h>
-#include <poll.h>
+#include <pthread.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/label/link.h"
+#include "common/label/lanes.h"
 
 atomic_bool label_client_is_off;
 
 /* A forked child shares the link. A replaced link is never freed: other threads may hold it. */
 static struct label_link *_Atomic current_link;
 
-/* State for the time in which the recorder does not answer. */
+/* State for the time in which there is no link, as the recorder does not answer. */
 static struct {
-	_Atomic int64_t first_ns, retry_ns, first_lost_ns;
-	atomic_uint trouble;
+	_Atomic int64_t first_ns, retry_ns;
+	struct label_losses losses;
 } silence;
+
+/* What a thread keeps between labels, since a system call would cost more than all the rest. */
+struct sender {
+	uint32_t thread, process;
+	uint32_t owner; /* of the lanes that it claims; 0 until its first */
+	uint32_t lane;
+	int64_t last_ns;
+};
+
+static _Thread_local struct sender this_sender;
+
+static void forget_parent(void)
+{
+	this_sender = (struct sender){ 0 };
+	memset(&silence.losses, 0, sizeof(silence.losses));
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+	pthread_atfork(NULL, NULL, forget_parent);
+}
+
+static struct sender *find_sender(void)
+{
+	struct sender *self = &this_sender;
+
+	if (!self->thread) {
+		self->process = (uint32_t)getpid();
+		self->lane = self->thread = (uint32_t)syscall(SYS_gettid);
+	}
+	return self;
+}
+
+uint32_t label_thread_id(void)
+{
+	return find_sender()->thread;
+}
 
 static bool is_label(enum message_kind kind)
 {
-	return kind <= MESSAGE_END;
+	return kind <= MESSAGE_END || kind == MESSAGE_MARK;
 }
 
 static void set_if_zero(_Atomic int64_t *place, int64_t value)
@@ -28,41 +66,19 @@ static void set_if_zero(_Atomic int64_t *place, int64_t value)
 	atomic_compare_exchange_strong(place, &(int64_t){ 0 }, value);
 }
 
-static struct message_head make_head(const struct label_request *request)
+static void count_loss(struct label_losses *losses, enum message_kind kind, uint64_t count,
+		       int64_t now_ns)
 {
-	return (struct message_head){
-		.kind = request->kind,
-		.value = request->value,
-		.track = request->track ? request->track : (uint32_t)syscall(SYS_gettid),
-	};
+	if (is_label(kind))
+		set_if_zero(&losses->first_label_ns, now_ns);
+	losses->counts[is_label(kind)		  ? LOST_LABELS
+		       : kind == MESSAGE_LAUNCHES ? LOST_LAUNCHES
+						  : LOST_VALUES] += count;
 }
 
-static void set_texts(struct message *message, const struct label_request *request)
+static int64_t recorder_now_ns(const struct label_link *link)
 {
-	message_set_texts(message, request->name ? request->name : "",
-			  request->text ? request->text : "");
-}
-
-static void wake_recorder(void)
-{
-	struct label_address address;
-	struct message wake;
-
-	wake.head = (struct message_head){ .kind = MESSAGE_WAKE };
-	message_set_texts(&wake, "", "");
-	if (label_address_find(&address))
-		label_datagram_send(&address, &wake);
-}
-
-static _Atomic int64_t *claim_slot(struct label_page *page, uint32_t track, int64_t now_ns)
-{
-	for (uint32_t i = 0; i < LABEL_SLOTS; i++) {
-		_Atomic int64_t *slot = &page->pending_ns[(track + i) % LABEL_SLOTS];
-
-		if (atomic_compare_exchange_strong(slot, &(int64_t){ 0 }, now_ns))
-			return slot;
-	}
-	return NULL;
+	return clock_ns(CLOCK_MONOTONIC) + link->clock_offset_ns;
 }
 
 /* Rate limiter, shared by all the run's processes. */
@@ -78,109 +94,79 @@ static bool take_turn(_Atomic int64_t *next_turn_ns, int64_t now_ns, int rate, i
 	return true;
 }
 
-static struct label_allowance *allowance_of(struct label_page *page, enum message_kind kind)
+static struct label_allowance *allowance_of(const struct label_link *link, enum message_kind kind)
 {
-	return kind == MESSAGE_PHASE ? &page->phases : &page->ranges;
+	return kind == MESSAGE_PHASE ? &link->memory->phases : &link->memory->ranges;
 }
 
-static bool may_read_events(struct label_page *page, enum message_kind kind, int64_t now_ns)
+static void plan_read_of_events(const struct label_link *link, struct message_head *head)
 {
-	return take_turn(&allowance_of(page, kind)->next_read_ns, now_ns, LABEL_READ_RATE,
-			 LABEL_READ_BURST);
-}
-
-static void ask_for_read(struct label_page *page, enum message_kind kind, int64_t now_ns)
-{
-	if (!page->recorder_reads || page->read_is_asked ||
-	    !take_turn(&allowance_of(page, kind)->next_wake_ns, now_ns, LABEL_WAKE_RATE,
-		       LABEL_WAKE_BURST))
-		return;
-	page->read_is_asked = true;
-	wake_recorder();
-}
-
-/* Waits briefly for a busy recorder, which beats losing the label. A stalled recorder is waited for
- * only once. */
-static bool write_message(const struct label_link *link, struct message *message)
-{
-	int fd = link->fds[WELCOME_PIPE];
-	int64_t deadline_ns = 0;
-
-	while (!link->page->stalled) {
-		if (write(fd, message, message->head.size) > 0)
-			return true;
-		if (errno != EAGAIN)
-			return false;
-		if (!deadline_ns) {
-			deadline_ns = clock_ns(CLOCK_MONOTONIC) + LABEL_PATIENCE_NS;
-			message->head.trouble |= TROUBLE_WAITED;
-			wake_recorder();
-		}
-		if (!label_wait(fd, POLLOUT, deadline_ns))
-			link->page->stalled = true;
-	}
-	return false;
-}
-
-static void add_to_backlog(const struct label_link *link, uint32_t size)
-{
-	uint32_t before = atomic_fetch_add(&link->page->backlog_bytes, size);
-
-	if (before < link->wake_bytes && before + size >= link->wake_bytes)
-		wake_recorder();
-}
-
-static int send_linked(const struct label_link *link, const struct label_request *request)
-{
-	struct label_page *page = link->page;
-	struct message message;
-	int64_t begun_ns = clock_ns(CLOCK_MONOTONIC) + link->clock_offset_ns;
-
-	message.head = make_head(request);
-
-	_Atomic int64_t *slot = claim_slot(page, message.head.track, begun_ns);
-	if (is_label(request->kind) && link->group_count) {
-		if (!page->stalled && may_read_events(page, request->kind, begun_ns))
-			message.head.word_count = (uint16_t)link->word_count;
-		else
-			message.head.trouble |= TROUBLE_TOO_FAST;
-	}
-	set_texts(&message, request);
-	if (message.head.word_count)
-		perf_groups_read(link->groups, link->group_count, message.body);
-	message.head.time_ns = clock_ns(CLOCK_MONOTONIC) + link->clock_offset_ns;
-
-	bool sent = write_message(link, &message);
-	if (sent)
-		add_to_backlog(link, message.head.size);
-	else if (is_label(request->kind))
-		set_if_zero(&page->first_lost_ns, message.head.time_ns);
+	if (take_turn(&allowance_of(link, head->kind)->next_read_ns, recorder_now_ns(link),
+		      LABEL_READ_RATE, LABEL_READ_BURST))
+		head->word_count = (uint16_t)link->word_count;
 	else
-		page->trouble |= TROUBLE_LOST_VALUES;
-	if (slot)
-		atomic_compare_exchange_strong(slot, &begun_ns, 0);
-	if (sent && is_label(request->kind))
-		ask_for_read(page, request->kind, begun_ns);
-	return sent ? 0 : ETIMEDOUT;
+		head->trouble |= TROUBLE_TOO_FAST;
+}
+
+/* For counters that only the recorder can read, such as proc.cpu. */
+static void ask_for_read(const struct label_link *link, const struct message_head *head)
+{
+	if (!link->memory->recorder_reads || link->memory->read_is_asked ||
+	    !take_turn(&allowance_of(link, head->kind)->next_wake_ns, head->time_ns,
+		       LABEL_WAKE_RATE, LABEL_WAKE_BURST))
+		return;
+	link->memory->read_is_asked = true;
+	label_wake_recorder(&link->address);
+}
+
+/* The stamp is taken while the lane is held, which is how the recorder knows what may still come.
+ * A thread's stamps always rise, so that they keep its messages in order across lanes. */
+static int send_linked(const struct label_link *link, struct sender *self,
+		       struct message_head *head, uint64_t count)
+{
+	if (!self->owner)
+		self->owner = link->memory->pid_namespace == label_namespace("pid")
+				      ? self->thread
+				      : LANE_OWNER_FOREIGN;
+
+	uint32_t lane = self->lane;
+	struct message_head *place = lane_claim(link, self->owner, head->size, &lane);
+	if (!place) {
+		count_loss(&link->memory->losses, head->kind, count, recorder_now_ns(link));
+		return ETIMEDOUT;
+	}
+	memcpy(place, head, head->size);
+	if (is_label(head->kind) && head->word_count)
+		perf_groups_read(link->groups, link->group_count, (uint64_t *)(place + 1));
+	place->time_ns = head->time_ns = max_ns(recorder_now_ns(link), self->last_ns + 1);
+	self->last_ns = head->time_ns;
+	self->lane = lane;
+	lane_publish(link, lane, head->size);
+	if (is_label(head->kind))
+		ask_for_read(link, head);
+	return 0;
 }
 
 /* The socket keeps a few messages for a recorder that does not answer now. */
-static int send_unlinked(const struct label_address *address, const struct label_request *request)
+static int send_unlinked(const struct label_address *address, struct message *message)
 {
-	struct message message;
-
-	message.head = make_head(request);
-	set_texts(&message, request);
-	message.head.time_ns = clock_ns(CLOCK_MONOTONIC);
-	if (label_datagram_send(address, &message) == 0)
+	message->head.time_ns = clock_ns(CLOCK_MONOTONIC);
+	if (label_datagram_send(address, message) == 0)
 		return 0;
 	if (errno == ECONNREFUSED)
 		label_client_is_off = true;
-	else if (is_label(request->kind))
-		set_if_zero(&silence.first_lost_ns, message.head.time_ns);
-	else
-		silence.trouble |= TROUBLE_LOST_VALUES;
+	count_loss(&silence.losses, message->head.kind, 1, message->head.time_ns);
 	return errno == EAGAIN ? ETIMEDOUT : errno;
+}
+
+static void hand_over_losses(const struct label_link *link)
+{
+	int64_t lost_ns = atomic_exchange(&silence.losses.first_label_ns, 0);
+
+	if (lost_ns)
+		set_if_zero(&link->memory->losses.first_label_ns, lost_ns + link->clock_offset_ns);
+	for (int i = 0; i < LOSS_KINDS; i++)
+		link->memory->losses.counts[i] += atomic_exchange(&silence.losses.counts[i], 0);
 }
 
 /* Each try may cost a wait, so they grow ever further apart. */
@@ -194,34 +180,51 @@ static struct label_link *try_to_link(const struct label_address *address, struc
 	struct label_link *link = label_link_open(address);
 	if (!link) {
 		set_if_zero(&silence.first_ns, now_ns);
-		silence.retry_ns = now_ns + (now_ns - silence.first_ns) + 4 * LABEL_PATIENCE_NS;
+		silence.retry_ns = now_ns + (now_ns - silence.first_ns) + NS_PER_S;
 		return NULL;
 	}
 	if (!atomic_compare_exchange_strong(&current_link, &stale, link)) {
 		label_link_close(link);
 		return stale; /* now the link of the thread that was faster */
 	}
-
-	int64_t lost_ns = atomic_exchange(&silence.first_lost_ns, 0);
-	if (lost_ns)
-		set_if_zero(&link->page->first_lost_ns, lost_ns + link->clock_offset_ns);
-	link->page->trouble |= atomic_exchange(&silence.trouble, 0);
+	hand_over_losses(link);
 	return link;
+}
+
+/* With NULL, either the client is now off, or `address` is that of a silent recorder. */
+static const struct label_link *find_link(struct label_address *address)
+{
+	struct label_link *link = current_link;
+
+	if (link && !link->memory->run_is_over && label_link_is_intact(link))
+		return link;
+	if (link)
+		*address = link->address;
+	if (link ? link->memory->run_is_over : !label_address_find(address)) {
+		label_client_is_off = true;
+		return NULL;
+	}
+	return try_to_link(address, link);
 }
 
 static int deliver(const struct label_request *request)
 {
-	struct label_link *link = current_link;
 	struct label_address address;
+	const struct label_link *link = find_link(&address);
+	struct message message;
 
-	if (link && !link->page->run_is_over && label_link_is_intact(link))
-		return send_linked(link, request);
-	if ((link && link->page->run_is_over) || !label_address_find(&address)) {
-		label_client_is_off = true;
+	if (label_client_is_off)
 		return 0;
-	}
-	link = try_to_link(&address, link);
-	return link ? send_linked(link, request) : send_unlinked(&address, request);
+
+	struct sender *self = find_sender();
+	message.head = (struct message_head){ .kind = request->kind,
+					      .value = request->value,
+					      .track = request->track ?: self->thread,
+					      .process = request->process ?: self->process };
+	if (link && link->group_count && is_label(request->kind))
+		plan_read_of_events(link, &message.head);
+	message_set_texts(&message, request->name ?: "", request->text ?: "");
+	return link ? send_linked(link, self, &message.head, 1) : send_unlinked(&address, &message);
 }
 
 int label_send(const struct label_request *request)
@@ -231,4 +234,17 @@ int label_send(const struct label_request *request)
 
 	errno = callers_errno;
 	return cause;
+}
+
+int label_send_launches(struct message_head *head, uint64_t launch_count)
+{
+	struct label_address address;
+	const struct label_link *link = label_client_is_off ? NULL : find_link(&address);
+	struct sender *self = find_sender();
+
+	head->process = self->process;
+	if (link)
+		return send_linked(link, self, head, launch_count);
+	count_loss(&silence.losses, MESSAGE_LAUNCHES, launch_count, 0);
+	return label_client_is_off ? 0 : ETIMEDOUT;
 }

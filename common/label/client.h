@@ -8,15 +8,20 @@
 #include "common/label/protocol.h"
 
 struct label_request {
-	enum message_kind kind; /* up to MESSAGE_TAG */
+	enum message_kind kind;
 	const char *name;
-	const char *text; /* a tag's value */
-	double value;	  /* a count's or a result's */
-	uint32_t track;	  /* 0 for the calling thread */
+	const char *text;	 /* a tag's value */
+	double value;		 /* a count's, a level's or a result's */
+	uint32_t track, process; /* 0 for the caller's thread and process */
 };
 
 /* Returns 0, also with no recorder; or the errno for why the recorder did not get it. */
 int label_send(const struct label_request *request);
+/* The same for a whole MESSAGE_LAUNCHES, whose time and process it fills in. A failure is counted
+ * as the loss of `launch_count` launches. */
+int label_send_launches(struct message_head *head, uint64_t launch_count);
+/* The calling thread's id, with no system call but for the first time. */
+uint32_t label_thread_id(void);
 
 /* Set once it is known that nobody listens, so that a caller can spare even the call. */
 extern atomic_bool label_client_is_off;

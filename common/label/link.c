@@ -1,7 +1,9 @@
 #include "common/label/link.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -22,26 +24,56 @@ bool label_address_find(struct label_address *address)
 	return !*end;
 }
 
-bool label_wait(int fd, short events, int64_t deadline_ns)
-{
-	for (int64_t left_ns; (left_ns = deadline_ns - clock_ns(CLOCK_MONOTONIC)) > 0;) {
-		struct timespec timeout = timespec_from_ns(left_ns);
-		int ready =
-			ppoll(&(struct pollfd){ .fd = fd, .events = events }, 1, &timeout, NULL);
-
-		if (ready > 0 || (ready < 0 && errno != EINTR))
-			return ready > 0;
-	}
-	errno = ETIMEDOUT;
-	return false;
-}
-
 static void close_keeping_errno(int fd)
 {
 	int cause = errno;
 
 	close(fd);
 	errno = cause;
+}
+
+static unsigned recorder_pid(const struct label_address *address)
+{
+	return address->id & ((1u << LABEL_ID_PID_BITS) - 1);
+}
+
+/* Its letter in proc_pid_stat(5), or '?' if this process cannot see it. */
+static char recorder_state(const struct label_address *address)
+{
+	char path[32], text[64] = "";
+
+	snprintf(path, sizeof(path), "/proc/%u/stat", recorder_pid(address));
+
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return '?';
+
+	const char *name_end = read(fd, text, sizeof(text) - 3) > 0 ? strrchr(text, ')') : NULL;
+	close(fd);
+	return name_end ? name_end[2] : '?';
+}
+
+bool label_keep_waiting(const struct label_address *address, struct label_patience *patience)
+{
+	char state = recorder_state(address);
+
+	if (state == 'T' || state == 'Z')
+		return false;
+	if (state == 'R')
+		return patience->busy_pauses++ < LABEL_BUSY_PAUSES;
+	return patience->idle_pauses++ < LABEL_IDLE_PAUSES;
+}
+
+/* Waits for poll(2) events. Returns false with errno. */
+static bool await_socket(int fd, short events, const struct label_address *address,
+			 struct label_patience *patience)
+{
+	do {
+		if (poll(&(struct pollfd){ fd, events, 0 }, 1, LABEL_PAUSE_NS / NS_PER_MS) > 0)
+			return true;
+	} while (label_keep_waiting(address, patience));
+	errno = ETIMEDOUT;
+	return false;
 }
 
 static int connect_socket(const struct label_address *address)
@@ -77,8 +109,18 @@ int label_datagram_send(const struct label_address *address, const struct messag
 	return rc;
 }
 
-static int say_hello(int fd, const struct label_address *address, int64_t deadline_ns)
+void label_wake_recorder(const struct label_address *address)
 {
+	struct message wake;
+
+	wake.head = (struct message_head){ .kind = MESSAGE_WAKE };
+	message_set_texts(&wake, "", "");
+	label_datagram_send(address, &wake);
+}
+
+static int say_hello(int fd, const struct label_address *address)
+{
+	struct label_patience patience = { 0 };
 	/* With no path, the kernel picks a name for the answer to come to. */
 	struct sockaddr_un own = { .sun_family = AF_UNIX };
 	struct message hello;
@@ -88,9 +130,9 @@ static int say_hello(int fd, const struct label_address *address, int64_t deadli
 	if (bind(fd, (struct sockaddr *)&own, sizeof(own.sun_family)) < 0)
 		return -1;
 	while (send_on(fd, address, &hello) < 0)
-		if (errno != EAGAIN || !label_wait(fd, POLLOUT, deadline_ns))
+		if (errno != EAGAIN || !await_socket(fd, POLLOUT, address, &patience))
 			return -1;
-	return label_wait(fd, POLLIN, deadline_ns) ? 0 : -1;
+	return await_socket(fd, POLLIN, address, &patience) ? 0 : -1;
 }
 
 static int receive_welcome(int fd, struct welcome *welcome, struct label_link *link)
@@ -111,80 +153,123 @@ static int receive_welcome(int fd, struct welcome *welcome, struct label_link *l
 		memcpy(link->fds, CMSG_DATA(rights), link->fd_count * sizeof(int));
 	}
 	errno = header.msg_flags & MSG_CTRUNC ? EMFILE : EPROTO;
-	if (got != sizeof(*welcome) || link->fd_count < WELCOME_GROUPS ||
-	    link->fd_count - WELCOME_GROUPS != welcome->group_count)
+	if (got != sizeof(*welcome) || !link->fd_count ||
+	    link->fd_count - 1 != welcome->group_count)
 		return -1;
 	return 0;
+}
+
+static int map_memory(struct label_link *link, int fd)
+{
+	struct stat file;
+
+	errno = EPROTO;
+	if (fstat(fd, &file) < 0 || file.st_size != sizeof(*link->memory))
+		return -1;
+
+	void *memory = mmap(NULL, sizeof(*link->memory), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (memory == MAP_FAILED)
+		return -1;
+	/* A core dump would fill in every page. */
+	madvise(memory, sizeof(*link->memory), MADV_DONTDUMP);
+	if (link->memory)
+		munmap(link->memory, sizeof(*link->memory));
+	link->memory = memory;
+	link->memory_device = file.st_dev;
+	link->memory_inode = file.st_ino;
+	return 0;
+}
+
+/* The name is checked first, since the process id may be another's, and its file a device. */
+static void open_through_proc(struct label_link *link)
+{
+	unsigned number = (link->address.id >> LABEL_ID_PID_BITS) & ((1u << LABEL_ID_FD_BITS) - 1);
+	char path[48], expected[48], target[48] = "";
+
+	snprintf(path, sizeof(path), "/proc/%u/fd/%u", recorder_pid(&link->address), number);
+	snprintf(expected, sizeof(expected), "/memfd:" LABEL_NAME_FORMAT, link->address.id);
+	if (readlink(path, target, strlen(expected)) < 0 || strcmp(target, expected) != 0)
+		return;
+
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	map_memory(link, fd);
+	close(fd);
 }
 
 static int take_welcome(struct label_link *link, const struct welcome *welcome)
 {
-	struct stat pipe;
+	for (size_t i = 0; i < welcome->group_count; i++)
+		link->groups[i] = (struct perf_group){ link->fds[1 + i], welcome->group_sizes[i] };
 
-	link->wake_bytes = welcome->wake_bytes;
-	link->group_count = welcome->group_count;
-	for (size_t i = 0; i < link->group_count; i++)
-		link->groups[i] = (struct perf_group){ link->fds[WELCOME_GROUPS + i],
-						       welcome->group_sizes[i] };
-	link->word_count = perf_groups_words(link->groups, link->group_count);
+	size_t word_count = perf_groups_words(link->groups, welcome->group_count);
 	errno = EPROTO;
-	if (link->word_count > LABEL_MAX_WORDS || fstat(link->fds[WELCOME_PIPE], &pipe) < 0)
+	if (word_count > LABEL_MAX_WORDS || map_memory(link, link->fds[0]) < 0)
 		return -1;
-	link->pipe_device = pipe.st_dev;
-	link->pipe_inode = pipe.st_ino;
-
-	void *page = mmap(NULL, sizeof(*link->page), PROT_READ | PROT_WRITE,
-			  MAP_SHARED | MAP_POPULATE, link->fds[WELCOME_PAGE], 0);
-	if (page == MAP_FAILED)
-		return -1;
-	link->page = page;
+	link->group_count = welcome->group_count;
+	link->word_count = word_count;
 	return 0;
 }
 
-static int greet(int fd, const struct label_address *address, struct label_link *link)
+static int greet(int fd, struct label_link *link)
 {
 	int64_t asked_ns = clock_ns(CLOCK_MONOTONIC);
 	struct welcome welcome;
 
-	if (say_hello(fd, address, asked_ns + LABEL_PATIENCE_NS) < 0 ||
-	    receive_welcome(fd, &welcome, link) < 0)
+	if (say_hello(fd, &link->address) < 0 || receive_welcome(fd, &welcome, link) < 0)
 		return -1;
 
-	/*
-	 * Takes the least clock offset that fits, so that no stamp lies in the recorder's future.
-	 */
+	/* The least clock offset that fits, so that no stamp lies in the recorder's future. */
 	int64_t answered_ns = clock_ns(CLOCK_MONOTONIC);
 	if (welcome.now_ns < asked_ns || welcome.now_ns > answered_ns)
 		link->clock_offset_ns = welcome.now_ns - answered_ns;
 	return take_welcome(link, &welcome);
 }
 
-struct label_link *label_link_open(const struct label_address *address)
+static void close_descriptors(struct label_link *link)
 {
-	int fd = connect_socket(address);
+	while (link->fd_count)
+		close_keeping_errno(link->fds[--link->fd_count]);
+}
+
+static void open_through_socket(struct label_link *link)
+{
+	int fd = connect_socket(&link->address);
 
 	if (fd < 0)
-		return NULL;
+		return;
+	if (greet(fd, link) < 0 || !link->group_count)
+		close_descriptors(link);
+	close_keeping_errno(fd);
+}
 
+struct label_link *label_link_open(const struct label_address *address)
+{
 	/* Not malloc(), which a signal handler or a program's own allocator may not call. */
 	struct label_link *link = mmap(NULL, sizeof(*link), PROT_READ | PROT_WRITE,
 				       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (link == MAP_FAILED) {
-		link = NULL;
-	} else if (greet(fd, address, link) < 0) {
+
+	if (link == MAP_FAILED)
+		return NULL;
+	link->address = *address;
+	open_through_proc(link);
+	if (!link->memory || link->memory->has_events ||
+	    link->memory->time_namespace != label_namespace("time"))
+		open_through_socket(link);
+	if (!link->memory) {
 		label_link_close(link);
-		link = NULL;
+		return NULL;
 	}
-	close_keeping_errno(fd);
+	link->memory->has_senders = true;
 	return link;
 }
 
 void label_link_close(struct label_link *link)
 {
-	for (size_t i = 0; i < link->fd_count; i++)
-		close_keeping_errno(link->fds[i]);
-	if (link->page)
-		munmap(link->page, sizeof(*link->page));
+	close_descriptors(link);
+	if (link->memory)
+		munmap(link->memory, sizeof(*link->memory));
 	munmap(link, sizeof(*link));
 }
 
@@ -192,6 +277,7 @@ bool label_link_is_intact(const struct label_link *link)
 {
 	struct stat now;
 
-	return fstat(link->fds[WELCOME_PIPE], &now) == 0 && now.st_ino == link->pipe_inode &&
-	       now.st_dev == link->pipe_device;
+	return !link->group_count ||
+	       (fstat(link->fds[0], &now) == 0 && now.st_ino == link->memory_inode &&
+		now.st_dev == link->memory_device);
 }

@@ -1,15 +1,24 @@
 #include "common/label/protocol.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+
+uint64_t label_namespace(const char *kind)
+{
+	char path[32];
+	struct stat file;
+
+	snprintf(path, sizeof(path), "/proc/self/ns/%s", kind);
+	return stat(path, &file) == 0 ? file.st_ino : 0;
+}
 
 socklen_t label_socket_address(uint64_t id, struct sockaddr_un *address)
 {
 	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
 
 	int length = snprintf(address->sun_path + 1, sizeof(address->sun_path) - 1,
-			      "gpurec-%016" PRIx64, id);
+			      LABEL_NAME_FORMAT, id);
 	return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
 }
 
@@ -35,9 +44,8 @@ void message_set_texts(struct message *message, const char *name, const char *te
 	char *end = add_text(&message->head, start, LABEL_MAX_TEXT - 1, name);
 
 	end = add_text(&message->head, end, LABEL_MAX_TEXT - (size_t)(end - start), text);
-	while ((end - start) % 8)
-		*end++ = '\0';
-	message->head.size = (uint16_t)(end - (char *)message);
+	memset(end, 0, 7);
+	message->head.size = (uint16_t)((end - (char *)message + 7) & ~7);
 }
 
 bool message_check(const struct message_head *head, size_t size, const char **name,

@@ -22,6 +22,8 @@ void gpurec_begin(const char *name);
 void gpurec_end(const char *name);
 /* Adds to the stream `name`, now. A unit may follow the name: "read [MiB]". */
 void gpurec_count(const char *name, double amount);
+/* Gives the stream `name` a reading of a level, such as a loss, now. A unit may follow the name. */
+void gpurec_level(const char *name, double value);
 /* Sets a number for the whole run; the last call wins. A unit may follow the name. */
 void gpurec_result(const char *name, double value);
 

@@ -17,7 +17,7 @@ import os
 from typing import Any, Callable, Iterable, NamedTuple, TypeVar, cast
 
 # `range` is left out, so that `import *` does not hide the built-in one.
-__all__ = ["phase", "begin", "end", "count", "result", "Counters", "Reading", "Error",
+__all__ = ["phase", "begin", "end", "count", "level", "result", "Counters", "Reading", "Error",
            "PartialRead", "measure", "measure_until_full_read"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -55,6 +55,7 @@ _phase = _bind("phase", None, ctypes.c_char_p)
 _begin = _bind("begin", None, ctypes.c_char_p)
 _end = _bind("end", None, ctypes.c_char_p)
 _count = _bind("count", None, ctypes.c_char_p, ctypes.c_double)
+_level = _bind("level", None, ctypes.c_char_p, ctypes.c_double)
 _result = _bind("result", None, ctypes.c_char_p, ctypes.c_double)
 _open = _bind("counters_open", ctypes.c_void_p, ctypes.c_char_p, ctypes.c_uint)
 _close = _bind("counters_close", None, ctypes.c_void_p)
@@ -89,6 +90,11 @@ def end(name: str) -> None:
 def count(name: str, amount: float = 1) -> None:
     """Adds to the stream `name`, now. A unit may follow the name: "read [MiB]"."""
     _count(_encode(name), float(amount))
+
+
+def level(name: str, value: float) -> None:
+    """Gives the stream `name` a reading of a level, such as a loss, now. A unit may follow."""
+    _level(_encode(name), float(value))
 
 
 def result(name: str, value: float) -> None:

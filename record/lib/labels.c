@@ -21,6 +21,11 @@ void gpurec_count(const char *name, double amount)
 	label_send_named(MESSAGE_COUNT, name, amount);
 }
 
+void gpurec_level(const char *name, double value)
+{
+	label_send_named(MESSAGE_LEVEL, name, value);
+}
+
 void gpurec_result(const char *name, double value)
 {
 	label_send_named(MESSAGE_RESULT, name, value);

@@ -2,16 +2,20 @@
 
 #include <math.h>
 
-#define MAX_NAMES 1024 /* of counts, of results, and of tags */
+#define MAX_NAMES 1024 /* of counts, of levels, of results, and of tags */
 /* Every value that is written stays among the run's definitions. So after its first few, a key's
  * writes grow further apart, to about a hundred in a day. The last value is written at the end. */
 #define PROMPT_WRITES 16
 #define PROMPT_PAUSE_NS (250 * NS_PER_MS)
 #define PAUSE_SHARE_OF_RUN 8
 
-struct count_stream {
+struct value_stream {
 	int id;
 	bool is_in_run;
+	/* While the output is stalled, a count's amounts are added up here and not dropped. */
+	bool is_held;
+	double held_sum;
+	int64_t held_ns;
 };
 
 struct kept_attribute {
@@ -57,7 +61,7 @@ static size_t admit_name(struct source *src, struct names *names, const char *na
 	return index;
 }
 
-static int add_count_stream(struct source *src, const char *text)
+static int add_stream(struct source *src, const char *text, enum stream_kind kind)
 {
 	char *unit;
 	int length = (int)split_unit(text, &unit);
@@ -69,10 +73,11 @@ static int add_count_stream(struct source *src, const char *text)
 		name = xasprintf("%.*s#%d", length, text, number);
 	}
 
-	const struct stream stream = { .name = name,
-				       .unit = unit,
-				       .kind = KIND_AMOUNT,
-				       .flags = STREAM_INSTANT | STREAM_OF_PROCESS };
+	/* A program reports a level when it likes, so no time between two readings is a gap. */
+	unsigned flags = kind == KIND_LEVEL ? STREAM_UNBROKEN : STREAM_INSTANT;
+	const struct stream stream = {
+		.name = name, .unit = unit, .kind = kind, .flags = flags | STREAM_OF_PROCESS
+	};
 	int id = source_add_stream(src, &stream, OFFER_ALWAYS);
 
 	free(name);
@@ -80,31 +85,87 @@ static int add_count_stream(struct source *src, const char *text)
 	return id;
 }
 
-void label_values_count(struct label_values *v, int64_t time_ns, const char *name, double amount)
+/* The stream that a value goes to, or NULL if the value is left out. */
+static struct value_stream *admit_value(struct label_values *v, enum stream_kind kind,
+					int64_t time_ns, const char *name, double value)
 {
-	size_t index = admit_name(v->src, &v->count_names, name, strlen(name), "counts");
+	bool is_level = kind == KIND_LEVEL;
+	struct value_streams *streams = is_level ? &v->levels : &v->counts;
+	size_t index = admit_name(v->src, &streams->names, name, strlen(name),
+				  is_level ? "levels" : "counts");
 
 	if (index == NAMES_NONE)
-		return;
-	if (index == v->counts.count)
-		ARRAY_ADD(v->counts)->id = add_count_stream(v->src, name);
+		return NULL;
+	if (index == streams->list.count)
+		ARRAY_ADD(streams->list)->id = add_stream(v->src, name, kind);
 
-	struct count_stream *count = &v->counts.items[index];
-	count->is_in_run = true;
-	if (isfinite(amount)) {
-		source_put_value(v->src, count->id, time_ns, exact_number(amount));
-	} else {
-		source_put_missing(v->src, count->id, time_ns, MISSING_UNKNOWN);
-		source_warn(v->src,
-			    "the count '%s' was given an amount that is not a finite number", name);
+	struct value_stream *stream = &streams->list.items[index];
+	stream->is_in_run = true;
+	if (isfinite(value))
+		return stream;
+	source_put_missing(v->src, stream->id, time_ns, MISSING_UNKNOWN);
+	source_warn(v->src, "the %s '%s' was given %s that is not a finite number",
+		    is_level ? "level" : "count", name, is_level ? "a value" : "an amount");
+	return NULL;
+}
+
+static bool output_is_stalled(const struct label_values *v)
+{
+	return v->src->slot->set->backpressure.is_stalled;
+}
+
+/* The total is whole, but not its spread over the time before, which the flag says. */
+static void release_held(struct label_values *v, struct value_stream *count)
+{
+	if (!count->is_held || output_is_stalled(v))
+		return;
+	source_put(v->src, count->id,
+		   &(struct reading){ .time_ns = count->held_ns,
+				      .value = exact_number(count->held_sum),
+				      .after_loss = true });
+	count->is_held = false;
+	count->held_sum = 0;
+}
+
+void label_values_count(struct label_values *v, int64_t time_ns, const char *name, double amount)
+{
+	struct value_stream *count = admit_value(v, KIND_AMOUNT, time_ns, name, amount);
+
+	if (!count)
+		return;
+	if (output_is_stalled(v)) {
+		count->is_held = true;
+		count->held_sum += amount;
+		count->held_ns = time_ns;
+		return;
 	}
+	release_held(v, count);
+	source_put_value(v->src, count->id, time_ns, exact_number(amount));
+}
+
+void label_values_level(struct label_values *v, int64_t time_ns, const char *name, double value)
+{
+	const struct value_stream *level = admit_value(v, KIND_LEVEL, time_ns, name, value);
+
+	if (level)
+		source_put_value(v->src, level->id, time_ns, exact_number(value));
+}
+
+static void mark_loss(struct source *src, const struct value_streams *streams, int64_t time_ns)
+{
+	const struct reading missing = { .time_ns = time_ns,
+					 .missing = MISSING_FAILED,
+					 .after_loss = true };
+
+	for (size_t i = 0; i < streams->list.count; i++)
+		if (streams->list.items[i].is_in_run)
+			source_put(src, streams->list.items[i].id, &missing);
 }
 
 void label_values_mark_loss(struct label_values *v, int64_t time_ns)
 {
-	for (size_t i = 0; i < v->counts.count; i++)
-		if (v->counts.items[i].is_in_run)
-			source_put_missing(v->src, v->counts.items[i].id, time_ns, MISSING_FAILED);
+	mark_loss(v->src, &v->counts, time_ns);
+	mark_loss(v->src, &v->levels, time_ns);
 }
 
 static void keep(struct source *src, struct kept_attributes *kept, const char *key,
@@ -182,6 +243,8 @@ static void flush_kept(struct source *src, struct kept_attributes *kept, enum at
 
 void label_values_flush(struct label_values *v, int64_t now_ns)
 {
+	for (size_t i = 0; i < v->counts.list.count; i++)
+		release_held(v, &v->counts.list.items[i]);
 	flush_kept(v->src, &v->tags, ATTRIBUTE_TAG, now_ns);
 	flush_kept(v->src, &v->results, ATTRIBUTE_RESULT, now_ns);
 }
@@ -195,10 +258,16 @@ static void clear_kept(struct kept_attributes *kept)
 	*kept = (struct kept_attributes){ 0 };
 }
 
+static void leave_run(struct value_streams *streams)
+{
+	for (size_t i = 0; i < streams->list.count; i++)
+		streams->list.items[i] = (struct value_stream){ .id = streams->list.items[i].id };
+}
+
 void label_values_end_run(struct label_values *v)
 {
-	for (size_t i = 0; i < v->counts.count; i++)
-		v->counts.items[i].is_in_run = false;
+	leave_run(&v->counts);
+	leave_run(&v->levels);
 	clear_kept(&v->results);
 	clear_kept(&v->tags);
 }
@@ -206,6 +275,8 @@ void label_values_end_run(struct label_values *v)
 void label_values_free(struct label_values *v)
 {
 	label_values_end_run(v);
-	names_clear(&v->count_names);
-	free(v->counts.items);
+	names_clear(&v->counts.names);
+	names_clear(&v->levels.names);
+	free(v->counts.list.items);
+	free(v->levels.list.items);
 }

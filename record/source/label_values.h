@@ -1,8 +1,13 @@
-/* The counts, results and tags that programs send. Names may end in a unit: "read [MiB]". */
+/* The counts, levels, results and tags that programs send. A name may end in a unit: "read [B]". */
 #pragma once
 
 #include "common/base/intern.h"
 #include "record/source/core/source_api.h"
+
+struct value_streams {
+	struct names names;
+	ARRAY(struct value_stream) list;
+};
 
 struct kept_attributes {
 	struct names keys;
@@ -12,18 +17,19 @@ struct kept_attributes {
 /* Set `src`, and zero the rest. */
 struct label_values {
 	struct source *src;
-	struct names count_names;
-	ARRAY(struct count_stream) counts;
+	struct value_streams counts, levels;
 	struct kept_attributes results, tags;
 };
 
 void label_values_count(struct label_values *v, int64_t time_ns, const char *name, double amount);
+void label_values_level(struct label_values *v, int64_t time_ns, const char *name, double value);
 void label_values_result(struct label_values *v, const char *name, double value);
 void label_values_tag(struct label_values *v, const char *key, const char *text);
-/* Puts a missing reading in each of this run's counts. */
+/* Puts a missing reading in each of this run's counts and levels. */
 void label_values_mark_loss(struct label_values *v, int64_t time_ns);
 
-/* Writes the results and tags that have changed, if they are due. INT64_MAX writes all. */
+/* Writes the results and tags that have changed, if they are due, and the counts that were held
+ * while the output was stalled. INT64_MAX writes all. */
 void label_values_flush(struct label_values *v, int64_t now_ns);
 void label_values_end_run(struct label_values *v);
 void label_values_free(struct label_values *v);

@@ -1,4 +1,4 @@
-/* Phases, ranges, counts, results and tags from the recorded programs: gpumark and libgpurec. */
+/* Phases, ranges, counts, levels, results and tags from the recorded programs. */
 #include <errno.h>
 
 #include "common/run/visits.h"
@@ -15,6 +15,9 @@ struct labels {
 	struct label_values values;
 	struct perf_source *events; /* may be NULL */
 	unsigned trouble, noted_trouble;
+	int64_t drain_ns; /* when the latest began */
+	uint32_t track;	  /* the last one seen, and its text */
+	char track_text[NUMBER_TEXT_SIZE];
 	/* During a lead-in: the phase and the ranges that will be open at time zero. */
 	bool has_begun;
 	struct visits early;
@@ -23,7 +26,9 @@ struct labels {
 /* Any process of the command can write a stamp, and one in the future would stretch the run. */
 static int64_t run_time_ns(const struct labels *l, int64_t monotonic_ns)
 {
-	return min_ns(max_ns(monotonic_ns, 0) - l->source.run->zero_ns, source_now_ns(&l->source));
+	int64_t time_ns = max_ns(monotonic_ns, 0) - l->source.run->zero_ns;
+
+	return time_ns <= l->drain_ns ? time_ns : min_ns(time_ns, source_now_ns(&l->source));
 }
 
 static void put_early(struct labels *l)
@@ -51,16 +56,20 @@ static bool is_early(const struct labels *l, const struct message_head *head)
 static void take_label(struct labels *l, const struct message_head *head, enum label_kind kind,
 		       const char *name)
 {
-	char track[NUMBER_TEXT_SIZE];
-	struct label label = { .kind = kind, .name = name, .track = track };
+	struct label label = {
+		.kind = kind, .name = name, .track = l->track_text, .process = head->process
+	};
 
-	number_format(track, number_from_uint(head->track));
+	if (head->track != l->track || !*l->track_text)
+		number_format(l->track_text, number_from_uint(head->track));
+	l->track = head->track;
 	if (is_early(l, head)) {
 		keep_early(l, &label);
 		return;
 	}
 	label.time_ns = run_time_ns(l, head->time_ns);
-	put_early(l);
+	if (l->early.phase || l->early.oldest)
+		put_early(l);
 	source_put_label(&l->source, &label);
 	if (head->word_count && l->events)
 		perf_source_take(l->events, label.time_ns, (const uint64_t *)(head + 1),
@@ -69,23 +78,48 @@ static void take_label(struct labels *l, const struct message_head *head, enum l
 
 static void take(void *labels, const struct message_head *head, const char *name, const char *text)
 {
-	static const enum label_kind kinds[] = { [MESSAGE_PHASE] = LABEL_PHASE,
-						 [MESSAGE_BEGIN] = LABEL_BEGIN,
-						 [MESSAGE_END] = LABEL_END };
 	struct labels *l = labels;
+	bool is_in_run = !is_early(l, head);
 
-	if (!is_early(l, head))
+	if (is_in_run)
 		l->trouble |= head->trouble;
 	if (!*name)
 		name = "(unnamed)";
-	if (head->kind < COUNT_OF(kinds))
-		take_label(l, head, kinds[head->kind], name);
-	else if (head->kind == MESSAGE_COUNT && !is_early(l, head))
-		label_values_count(&l->values, run_time_ns(l, head->time_ns), name, head->value);
-	else if (head->kind == MESSAGE_RESULT)
+	switch ((enum message_kind)head->kind) {
+	case MESSAGE_PHASE:
+		take_label(l, head, LABEL_PHASE, name);
+		break;
+	case MESSAGE_BEGIN:
+		take_label(l, head, LABEL_BEGIN, name);
+		break;
+	case MESSAGE_END:
+		take_label(l, head, LABEL_END, name);
+		break;
+	case MESSAGE_MARK:
+		take_label(l, head, LABEL_BEGIN, name);
+		take_label(l, head, LABEL_END, name);
+		break;
+	case MESSAGE_COUNT:
+		if (is_in_run)
+			label_values_count(&l->values, run_time_ns(l, head->time_ns), name,
+					   head->value);
+		break;
+	case MESSAGE_LEVEL:
+		if (is_in_run)
+			label_values_level(&l->values, run_time_ns(l, head->time_ns), name,
+					   head->value);
+		break;
+	case MESSAGE_RESULT:
 		label_values_result(&l->values, name, head->value);
-	else if (head->kind == MESSAGE_TAG)
+		break;
+	case MESSAGE_TAG:
 		label_values_tag(&l->values, name, text);
+		break;
+	case MESSAGE_LAUNCHES:
+	case MESSAGE_HELLO:
+	case MESSAGE_WAKE:
+		break;
+	}
 }
 
 static const struct perf_group *share(void *labels, size_t *group_count)
@@ -117,9 +151,33 @@ static void note_trouble(struct labels *l)
 			    LABEL_READ_RATE);
 	if (fresh & TROUBLE_WAITED)
 		source_warn(src, "the program had to wait for the recorder to take its labels");
-	if (fresh & TROUBLE_LOST_VALUES)
-		source_warn(src,
-			    "counts, results or tags were lost while the recorder was held up");
+}
+
+/* Release 1.0's library does not count what it loses. */
+static void note_loss(struct source *src, int64_t now_ns, uint64_t count, const char *text)
+{
+	source_set_show_warning(src->slot->set, text);
+	log_put_note(src->run->log, &(struct note){ now_ns, NOTE_WARNING, count, text });
+}
+
+static void take_losses(struct labels *l, const struct inbox_news *news, int64_t now_ns)
+{
+	struct source *src = &l->source;
+
+	if (news->first_lost_ns)
+		source_put_label(src,
+				 &(struct label){ .time_ns = run_time_ns(l, news->first_lost_ns),
+						  .kind = LABEL_LOST,
+						  .name = PHASE_UNKNOWN });
+	if (news->first_lost_ns || news->lost[LOST_LABELS])
+		note_loss(src, now_ns, news->lost[LOST_LABELS],
+			  "labels were lost while the recorder was held up");
+	if (news->lost[LOST_VALUES] || news->trouble & TROUBLE_LOST_VALUES) {
+		label_values_mark_loss(&l->values, now_ns);
+		note_loss(
+			src, now_ns, news->lost[LOST_VALUES],
+			"levels, counts, results or tags were lost while the recorder was held up");
+	}
 }
 
 static void labels_idle(struct source *src)
@@ -139,21 +197,16 @@ static void labels_begin(struct source *src)
 static int64_t labels_drain(struct source *src, int64_t now_ns)
 {
 	struct labels *l = (struct labels *)src;
+
+	l->drain_ns = now_ns;
+
 	struct inbox_news news = label_inbox_drain(l->inbox, src->run->zero_ns + now_ns);
 	int64_t complete_ns = news.complete_ns - src->run->zero_ns;
 
 	if (news.asks_for_read)
 		source_read_at_label(src);
 	put_early(l);
-	if (news.first_lost_ns) {
-		source_put_label(src,
-				 &(struct label){ .time_ns = run_time_ns(l, news.first_lost_ns),
-						  .kind = LABEL_LOST,
-						  .name = PHASE_UNKNOWN });
-		source_warn(src, "labels were lost while the recorder was held up");
-	}
-	if (news.trouble & TROUBLE_LOST_VALUES)
-		label_values_mark_loss(&l->values, now_ns);
+	take_losses(l, &news, now_ns);
 	l->trouble |= news.trouble;
 	note_trouble(l);
 	label_values_flush(&l->values, now_ns);
@@ -177,6 +230,7 @@ static void labels_detach(struct source *src)
 	visits_clear(&l->early);
 	l->trouble = l->noted_trouble = 0;
 	l->has_begun = false;
+	l->drain_ns = 0;
 }
 
 static void labels_close(struct source *src)
@@ -205,8 +259,9 @@ int labels_open(struct setup *setup, struct error *err)
 		return 0;
 
 	struct labels *l = xcalloc(1, sizeof(*l));
-	l->inbox = label_inbox_open(
-		&(struct inbox_handlers){ l, take, share, warn, setup_reads_at_labels(setup) });
+	l->events = perf_source_of_processes(setup);
+	l->inbox = label_inbox_open(&(struct inbox_handlers){
+		l, take, share, warn, l->events != NULL, setup_reads_at_labels(setup) });
 	if (!l->inbox) {
 		setup_warn(setup, "labels will not be recorded: cannot open a socket: %s",
 			   strerror(errno));
@@ -214,10 +269,10 @@ int labels_open(struct setup *setup, struct error *err)
 		return 0;
 	}
 	setup_add_source(setup, &l->source, &ops);
+	l->source.period_ns = 0;
 	l->source.wake_fd = label_inbox_fd(l->inbox);
 	l->early.max_open = MAX_EARLY_LABELS;
 	l->values.src = &l->source;
-	l->events = perf_source_of_processes(setup);
 
 	AUTO_FREE char *address = label_inbox_address(l->inbox);
 	setup_set_environment(setup, LABEL_VARIABLE, address);

@@ -8,7 +8,7 @@
 #include "record/bench/reported.h"
 #include "record/bench/template.h"
 #include "record/source/gpu/fdinfo.h"
-#include "record/source/label_inbox.h"
+#include "record/source/label_message.h"
 #include "replay/drive/schedule.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -162,7 +162,7 @@ void fuzz_labels(const char *data, size_t size)
 					   .take = take_message,
 					   .warn = ignore_warning };
 
-	label_inbox_parse(&handlers, (const uint64_t *)bytes, size);
+	label_messages_parse(&handlers, 1 + size / 8 % 2, (uint64_t *)bytes, size);
 	free(bytes);
 }
 

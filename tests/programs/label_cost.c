@@ -2,6 +2,7 @@
  * label_cost off: the nanoseconds that a label takes with no recorder.
  * label_cost on: those of a label, and of its peer: a bare read of task-clock and page-faults, and
  * a send that wakes nobody. Both are medians, taken in turn and below the rate of reads.
+ * label_cost range: the thread's CPU time for a begin and its end, flat out.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 #include "record/lib/gpurec.h"
 
 #define CALLS_WITHOUT 50000000
+#define RANGES 1000000
 #define BATCHES 501
 #define BATCH 10
 
@@ -76,10 +78,24 @@ static int with_recorder(void)
 	return 0;
 }
 
+static int ranges(void)
+{
+	int64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	for (int i = 0; i < RANGES; i++) {
+		gpurec_begin("forward");
+		gpurec_end("forward");
+	}
+	printf("%f\n", (double)(clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) / RANGES);
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc > 1 && !strcmp(argv[1], "on"))
 		return with_recorder();
+	if (argc > 1 && !strcmp(argv[1], "range"))
+		return ranges();
 
 	int64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	for (int i = 0; i < CALLS_WITHOUT; i++)

@@ -11,10 +11,11 @@
 #include <unistd.h>
 
 #include "common/base/alloc.h"
-#include "common/label/link.h"
+#include "common/label/lanes.h"
 #include "record/lib/gpurec.h"
 
 #define THREADS 4
+#define CROWD 200
 
 static long n = 1000;
 
@@ -82,6 +83,53 @@ static void threads(void)
 	gpurec_phase("touch");
 	touch(1000);
 	gpurec_phase("after");
+}
+
+static void *count_often(void *unused)
+{
+	for (long i = 0; i < n; i++) {
+		gpurec_begin("work");
+		gpurec_count("items", 1);
+		gpurec_end("work");
+	}
+	return unused;
+}
+
+static void crowd(void)
+{
+	pthread_t threads[CROWD];
+
+	for (int i = 0; i < CROWD; i++)
+		pthread_create(&threads[i], NULL, count_often, NULL);
+	for (int i = 0; i < CROWD; i++)
+		pthread_join(threads[i], NULL);
+}
+
+/* Each child dies with a lane in its hands, and together they take them all. */
+static void killed_senders(void)
+{
+	struct label_address address;
+
+	label_address_find(&address);
+	for (uint32_t lane = 0; lane < LABEL_LANES; lane++) {
+		if (!fork()) {
+			lane_claim(label_link_open(&address), (uint32_t)getpid(), 8, &lane);
+			_exit(0);
+		}
+		wait(NULL);
+	}
+	count_often(NULL);
+}
+
+static void paced(void)
+{
+	for (long i = 0; i < n; i++) {
+		gpurec_count("items", 1);
+		gpurec_level("noise", (double)random());
+		if (i % 100 == 0)
+			usleep(1000);
+	}
+	close(creat("sent", 0666));
 }
 
 static void *touch_later(void *unused)
@@ -233,6 +281,9 @@ int main(int argc, char **argv)
 		{ "faults", faults },
 		{ "threads", threads },
 		{ "waiting-threads", waiting_threads },
+		{ "crowd", crowd },
+		{ "killed-senders", killed_senders },
+		{ "paced", paced },
 		{ "flood", flood },
 		{ "closes-files", closes_files },
 		{ "odd-values", odd_values },

@@ -14,6 +14,11 @@ teardown() {
 	touch go resumed
 }
 
+# lost WORD <INFO: the number in the note of a loss that starts with that word.
+lost() {
+	sed -nE "s/.*$1.* were lost .*\(x([0-9]+)\).*/\1/p"
+}
+
 @test "a phase of a few milliseconds gets its own page faults, and the phases add up" {
 	needs_perf
 	gpurec -I 100ms -e page-faults,task-clock -- labeler faults 1000 >log
@@ -71,6 +76,44 @@ teardown() {
 	between "$(wc -c <log)" 1 600000
 }
 
+@test "200 threads that label flat out lose nothing" {
+	gpurec -e mem.used -- labeler crowd 500 >log
+	same "$(total log '(all)' items)" 100000
+	same "$(gpudump --labels log | cut -d, -f3 | sort | uniq -c | xargs)" '100000 begin 100000 end 1 kind'
+}
+
+@test "senders that die in mid-message hold up nobody" {
+	gpurec -e mem.used -- labeler killed-senders 1000 >log
+	same "$(total log '(all)' items)" 1000
+}
+
+@test "a count keeps its total while the log's reader is stalled" {
+	gpurec -e mem.used --buffer 64 -- labeler paced 100000 2>errors | (wait_until test -e sent && cat) >log
+	contains "$(<errors)" 'reader stalled'
+	same "$(total log '(all)' items)" 100000
+}
+
+@test "a level runs straight from one reading to the next, however far apart" {
+	gpurec -I 10ms -e mem.used -- sh -c 'gpumark --level "loss [nat]=3"; sleep 0.3; gpumark --level "loss [nat]=1"' >log
+	gpusummary log >summary
+	same "$(for column in mean min max unit; do cells $column stream=loss <summary; done | xargs)" '2 1 3 nat'
+	between "$(cells total stream=loss <summary)" 0.6 20
+}
+
+@test "a program that speaks the protocol of release 1.0 is still heard, beside a new one" {
+	gpurec -e mem.used -- sh -c 'gpumark new; python3 "$0"; gpumark --count items=1' \
+		"$ROOT/tests/compat/send_protocol1.py" >log 2>errors
+	same "$(gpudump --labels log | cut -d, -f3,4 | xargs)" 'kind,name phase,new phase,old begin,step end,step'
+	same "$(total log '(all)' items) $(total log '(all)' score)" '3.5 7'
+	contains "$(<errors)" 'names of labels were cut'
+}
+
+@test "a process with another /proc gets its channel by asking" {
+	unshare -Urpf --mount-proc true || skip 'no PID namespaces'
+	gpurec -e mem.used -- unshare -Urpf --mount-proc labeler paced 1000 >log
+	same "$(total log '(all)' items)" 1000
+}
+
 @test "a read that comes too late is dropped, and one that is stale is no reset" {
 	needs_perf
 	gpurec -I 10ms -e page-faults -- labeler stale-reads 1000 | cat >log
@@ -79,7 +122,7 @@ teardown() {
 }
 
 @test "a stopped recorder does not hang the program, and the loss is in the log" {
-	gpurec -I 10ms -e mem.used -- labeler flood 50000 >log 2>errors &
+	gpurec -I 10ms -e mem.used -- labeler flood 250000 >log 2>errors &
 	recorder=$!
 	wait_until test -e waiting
 	kill -STOP "$recorder"
@@ -92,10 +135,14 @@ teardown() {
 	contains "$(<errors)" 'labels were lost'
 	contains "$(<errors)" 'counts, results or tags were lost'
 	same "$(gpudump --labels log | cut -d, -f4 | uniq | xargs)" 'name first flood (unknown) last'
+	gpudump --info log >info
+	same "$(($(gpudump --labels log | grep -c flood) + $(lost labels <info)))" 250000
+	same "$(($(total log '(all)' items) + $(lost levels <info)))" 250000
 }
 
-@test "a recorder that is stopped before the first label still gets it" {
-	gpurec -e mem.used -- sh -c 'touch waiting; until [ -e go ]; do sleep 0.01; done; gpumark kept; touch sent' >log &
+@test "a recorder that is stopped before the first label still gets them all" {
+	gpurec -e mem.used -- sh -c 'touch waiting; until [ -e go ]; do sleep 0.01; done; 
+		for i in $(seq 30); do gpumark $i; done; touch sent' >log &
 	recorder=$!
 	wait_until test -e waiting
 	kill -STOP "$recorder"
@@ -103,11 +150,11 @@ teardown() {
 	wait_until test -e sent
 	kill -CONT "$recorder"
 	wait "$recorder"
-	same "$(gpudump --labels log | cells name)" kept
+	same "$(gpudump --labels log | cells name | xargs)" "$(seq 30 | xargs)"
 }
 
 @test "a killed recorder does not kill the program" {
-	gpurec -e mem.used -- setsid -fw sh -c 'labeler flood 50000; echo $? >status' >log 2>&1 &
+	gpurec -e mem.used -- setsid -fw sh -c 'labeler flood 250000; echo $? >status' >log 2>&1 &
 	wait_until test -e waiting
 	kill -KILL $!
 	touch go resumed
