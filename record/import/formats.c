@@ -4,6 +4,8 @@
 /* clang-format off */
 #define FORMATS(ROW) \
 	/* Formats that start in a way of their own. */ \
+	ROW(nsys_sqlite_format) \
+	ROW(pytorch_format) \
 	ROW(hyperfine_format) \
 	ROW(pytest_benchmark_format) \
 	ROW(google_benchmark_format) \

@@ -178,18 +178,25 @@ int text_extend_head(struct text *t, struct head *head, struct error *err)
 		return -1;
 
 	bool is_full = t->decoded.size >= HEAD_MAX_BYTES;
-	while (head->lines.count < HEAD_MAX_LINES && t->head_end < t->decoded.size) {
+	size_t blanks = 0;
+	while (blanks < t->decoded.size && strchr(BOM " \t\n", t->decoded.data[blanks]))
+		blanks++;
+
+	/* Indented JSON takes many lines to come to the keys that tell its format. */
+	bool is_json = t->decoded.size - blanks >= 2 && !memcmp(t->decoded.data + blanks, "{\n", 2);
+	size_t most_lines = is_json ? HEAD_MAX_JSON_LINES : HEAD_MAX_LINES;
+	while (head->lines.count < most_lines && t->head_end < t->decoded.size) {
 		const char *start = (const char *)t->decoded.data + t->head_end;
 		size_t left = t->decoded.size - t->head_end, bom = bom_size(start, left);
 		const char *end = memchr(start, '\n', left);
 
-		if (!end && !t->at_end && !(is_full && !head->lines.count))
+		if (!end && !t->at_end && !(is_full && t->head_end <= blanks))
 			break;
 		size_t size = end ? (size_t)(end - start) : left;
 		*ARRAY_ADD(head->lines) = xstrndup(start + bom, size - bom);
 		t->head_end += size + 1;
 	}
-	head->complete = t->at_end || is_full || head->lines.count == HEAD_MAX_LINES;
+	head->complete = t->at_end || is_full || head->lines.count == most_lines;
 	return 0;
 }
 
@@ -251,7 +258,17 @@ ssize_t text_peek(struct text *t, const char **data, struct error *err)
 
 void text_take(struct text *t, size_t size)
 {
-	for (const uint8_t *at = t->decoded.data + t->position, *end = at + size; at < end; at++)
+	const uint8_t *at = t->decoded.data + t->position, *end = at + size;
+
+	/* Compilers turn a loop of fixed length into vector instructions. */
+	for (; end - at >= 128; at += 128) {
+		uint8_t newlines = 0;
+
+		for (int i = 0; i < 128; i++)
+			newlines += at[i] == '\n';
+		t->lines_read += newlines;
+	}
+	for (; at < end; at++)
 		t->lines_read += *at == '\n';
 	t->position = t->searched = t->position + size;
 }

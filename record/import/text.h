@@ -10,6 +10,7 @@
 #define TEXT_MAX_LINE (4u << 20)
 #define TEXT_DAMAGE '\x1a'
 #define HEAD_MAX_LINES 256
+#define HEAD_MAX_JSON_LINES 8192
 #define HEAD_MAX_BYTES (1u << 20)
 
 struct text_line {
