@@ -9,6 +9,10 @@
 	ROW(hyperfine_format) \
 	ROW(pytest_benchmark_format) \
 	ROW(google_benchmark_format) \
+	ROW(nsys_csv_format) \
+	ROW(nvprof_format) \
+	ROW(ncu_format) \
+	ROW(rocprof_format) \
 	ROW(mangohud_format) \
 	ROW(nvidia_smi_format) \
 	ROW(nvidia_dmon_format) \
