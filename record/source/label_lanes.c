@@ -175,18 +175,18 @@ void label_lanes_drain(struct label_lanes *lanes, int64_t now_ns, struct inbox_n
 
 	if (!memory->has_senders)
 		return;
+	/* This order ensures that a label lost from here on is reported by the next drain. */
+	memory->stalled = false;
+	inbox_news_add_loss(news, atomic_exchange(&memory->losses.first_label_ns, 0));
+	for (int i = 0; i < LOSS_KINDS; i++)
+		news->lost[i] += atomic_exchange(&memory->losses.counts[i], 0);
+
 	for (int i = 0; i < LABEL_LANES; i++)
 		look_at_lane(&lanes->cursors[i], now_ns);
 	if (take_messages(lanes, now_ns))
 		wake_waiters(memory);
 	for (int i = 0; i < LABEL_LANES; i++)
 		news->complete_ns = min_ns(news->complete_ns, lanes->cursors[i].settled_ns);
-
-	/* This order ensures that a label lost from here on is reported by the next drain. */
-	memory->stalled = false;
-	inbox_news_add_loss(news, atomic_exchange(&memory->losses.first_label_ns, 0));
-	for (int i = 0; i < LOSS_KINDS; i++)
-		news->lost[i] += atomic_exchange(&memory->losses.counts[i], 0);
 	news->asks_for_read |= atomic_exchange(&memory->read_is_asked, false);
 	news->trouble |= atomic_exchange(&memory->trouble, 0);
 }
