@@ -287,8 +287,7 @@ int figures_take(struct figures *f, const struct log_event *event, struct error 
 
 	switch (event->type) {
 	case LOG_READING:
-		timeline_read(f->timeline, &event->reading);
-		timeline_read_plain(f->timeline, event->reading.stream, &event->following);
+		timeline_read(f->timeline, &event->readings);
 		return 0;
 	case LOG_RUN_BEGIN:
 		begin_run(f, event->run);

@@ -186,10 +186,8 @@ int chart_builder_event(struct chart_builder *g, const struct log_event *event, 
 		*ARRAY_ADD(g->streams) = s;
 		break;
 	case LOG_READING:
-		if ((s = g->streams.items[event->reading.stream])) {
-			curve_read(&s->curve, &event->reading);
-			curve_read_plain(&s->curve, event->following);
-		}
+		if ((s = g->streams.items[event->readings.stream]))
+			curve_read(&s->curve, &event->readings);
 		break;
 	case LOG_LABEL:
 		visits_take(&g->visits, &event->label, err);

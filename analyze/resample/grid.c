@@ -8,11 +8,14 @@
 /* After this many empty cells between two readings, as from a division by zero, skip to the next
  * reading. */
 #define BARREN_CELLS 8
+/* Cells are worked out a stream at a time, in batches of at most this many over all streams. */
+#define BATCH_FIGURES 4096
 
 void grid_watch(struct grid *g, uint32_t id, const struct stream *stream)
 {
 	ARRAY_RESERVE(g->tallies, (size_t)id + 1);
-	ARRAY_RESERVE(g->linear, (size_t)id + 1);
+	ARRAY_RESERVE(g->places, (size_t)id + 1);
+	g->places.items[id] = g->watched.count;
 	g->tallies.count = id + 1;
 	g->tallies.items[id] = xcalloc(1, sizeof(struct tally));
 	*ARRAY_ADD(g->watched) = id;
@@ -21,13 +24,11 @@ void grid_watch(struct grid *g, uint32_t id, const struct stream *stream)
 
 int grid_take(struct grid *g, const struct log_event *event, struct error *err)
 {
-	if (event->type == LOG_READING) {
-		timeline_read(g->timeline, &event->reading);
-		timeline_read_plain(g->timeline, event->reading.stream, &event->following);
-	} else if (event->type == LOG_LABEL ? label_starts_phase(&event->label)
-					    : g->axis.clock == AXIS_WALL) {
+	if (event->type == LOG_READING)
+		timeline_read(g->timeline, &event->readings);
+	else if (event->type == LOG_LABEL ? label_starts_phase(&event->label)
+					  : g->axis.clock == AXIS_WALL)
 		return event_queue_add(&g->waiting, event, err);
-	}
 	return 0;
 }
 
@@ -99,7 +100,7 @@ static int give_empty_rows(struct grid *g, struct error *err)
 }
 
 static struct grid_cell cell_value(const struct grid *g, const struct grid_column *column,
-				   int64_t duration_ns)
+				   size_t index, int64_t duration_ns)
 {
 	const struct stream *s = column->stream;
 
@@ -113,17 +114,10 @@ static struct grid_cell cell_value(const struct grid *g, const struct grid_colum
 	if (!s)
 		return (struct grid_cell){ .value = NAN };
 
-	const struct tally *tally = g->tallies.items[column->id];
-	if (!isnan(g->linear.items[column->id]))
-		return (struct grid_cell){ .value = g->linear.items[column->id] };
-	if (s->kind != KIND_STATE)
-		return (struct grid_cell){ .value =
-						   tally_figure(tally, s, g->figure, duration_ns) };
-
-	double state = tally_figure(tally, s, FIGURE_HOLD, duration_ns);
-	return (struct grid_cell){
-		NAN, isnan(state) ? NULL : run_state_name(g->run, column->id, (size_t)state)
-	};
+	double value = g->figures.items[g->places.items[column->id] * g->batch + index];
+	if (s->kind != KIND_STATE || isnan(value))
+		return (struct grid_cell){ .value = value };
+	return (struct grid_cell){ NAN, run_state_name(g->run, column->id, (size_t)value) };
 }
 
 /* Would a cell of no length, at the run's very end, say anything that the one before did not? */
@@ -135,44 +129,76 @@ static bool is_news(const struct grid *g, const struct grid_column *column,
 	return column->stream && stream_is_cumulative(column->stream) && cell->value != 0;
 }
 
-/* Fills the cells from the next cell's start until until_ns. False if there is nothing to show. */
-static bool fill_cells(struct grid *g, int64_t until_ns, int64_t duration_ns)
+/* Takes one stream's next cell, until until_ns. The run goes on until end_ns, or further. */
+static double take_figure(struct grid *g, uint32_t id, int64_t from_ns, int64_t until_ns,
+			  int64_t end_ns)
 {
+	const struct stream *s = g->run->streams.items[id];
+	struct tally *tally = g->tallies.items[id];
+
+	tally_init(tally, NULL);
+	timeline_take(g->timeline, id, from_ns, until_ns, &tally, 1);
+	tally_finish(tally, s);
+	return tally_figure(tally, s, s->kind == KIND_STATE ? FIGURE_HOLD : g->figure,
+			    end_ns - max_ns(from_ns, 0));
+}
+
+static void start_batch(struct grid *g, size_t count)
+{
+	g->batch = count;
+	ARRAY_RESERVE(g->figures, count * g->watched.count);
+	ARRAY_RESERVE(g->cells, g->columns->count);
+}
+
+static void take_batch(struct grid *g, uint32_t id, double *figures)
+{
+	for (size_t done = 0; done < g->batch;) {
+		struct cells rest = { g->cell_ns + (int64_t)done * g->step_ns, g->step_ns,
+				      g->batch - done };
+		int64_t until_ns = rest.from_ns + g->step_ns;
+		size_t taken = g->derives ? 0
+					  : timeline_take_cells(g->timeline, id, rest, g->figure,
+								figures + done);
+
+		if (!taken)
+			figures[done++] = take_figure(g, id, rest.from_ns, until_ns, until_ns);
+		done += taken;
+	}
+}
+
+/* Gives the row of a batch's cell, which ends at end_ns. Returns 1, 0 if it is empty, or -1. */
+static int give_cell(struct grid *g, size_t index, int64_t end_ns, struct error *err)
+{
+	int64_t duration_ns = end_ns - max_ns(g->cell_ns, 0);
 	bool any = false;
 
-	for (size_t i = 0; i < g->watched.count; i++) {
-		uint32_t id = g->watched.items[i];
-		struct tally **tally = &g->tallies.items[id];
-
-		if (g->quick_linear && timeline_take_linear(g->timeline, id, g->cell_ns, until_ns,
-							    &g->linear.items[id]))
-			continue;
-		g->linear.items[id] = NAN;
-		tally_init(*tally, NULL);
-		timeline_take(g->timeline, id, g->cell_ns, until_ns, tally, 1);
-		tally_finish(*tally, g->run->streams.items[id]);
-	}
-	ARRAY_RESERVE(g->cells, g->columns->count);
 	for (size_t i = 0; i < g->columns->count; i++) {
 		struct grid_column *column = g->columns->items[i];
 		struct grid_cell *cell = &g->cells.items[i];
 
-		*cell = cell_value(g, column, duration_ns);
+		*cell = cell_value(g, column, index, duration_ns);
 		bool has_value = cell->state || !isnan(cell->value);
 		any |= has_value && (duration_ns || is_news(g, column, cell));
 		column->had_value = has_value;
 	}
-	return any;
-}
-
-/* Takes the next cell. Returns 1 if it had a value, 0 if not, or -1. */
-static int take_cell(struct grid *g, int64_t until_ns, int64_t end_ns, struct error *err)
-{
-	bool any = fill_cells(g, until_ns, end_ns - max_ns(g->cell_ns, 0));
-
 	if (any && (give_empty_rows(g, err) < 0 || give_row(g, g->cells.items, err) < 0))
 		return -1;
 	g->cell_ns += g->step_ns;
+	return any;
+}
+
+/* Takes up to `most` whole cells. Returns 1 if the last had a value, 0 if not, or -1. */
+static int take_cells(struct grid *g, int64_t most, struct error *err)
+{
+	int any = 0;
+
+	/* Derived columns need the tallies, which hold one cell. */
+	most = g->derives ? 1 : min_ns(most, BATCH_FIGURES / (int64_t)g->watched.count + 1);
+	start_batch(g, (size_t)most);
+	for (size_t i = 0; i < g->watched.count; i++)
+		take_batch(g, g->watched.items[i], &g->figures.items[i * g->batch]);
+	for (size_t i = 0; i < g->batch && any >= 0; i++)
+		any = give_cell(g, i, g->cell_ns + g->step_ns, err);
 	return any;
 }
 
@@ -189,13 +215,15 @@ int grid_advance(struct grid *g, int64_t settled_ns, struct error *err)
 {
 	int64_t edge_ns = 0;
 	int empty_cells = 0; /* in a row, before that edge */
+	int64_t most = BATCH_FIGURES;
 
 	while (g->cell_ns + g->step_ns <= settled_ns) {
-		int64_t end_ns = g->cell_ns + g->step_ns;
-		int any = take_cell(g, end_ns, end_ns, err);
+		int any = take_cells(g, min_ns(most, (settled_ns - g->cell_ns) / g->step_ns), err);
 
 		if (any < 0)
 			return -1;
+		/* Batches start small after an empty cell, so that a sparse log costs little. */
+		most = any ? 2 * (int64_t)g->batch : 1;
 		if (any) {
 			empty_cells = 0;
 			continue;
@@ -220,7 +248,12 @@ int grid_finish(struct grid *g, int64_t end_ns, struct error *err)
 		return -1;
 
 	bool has_length = g->cell_ns < end_ns;
-	int any = take_cell(g, TIMELINE_END, end_ns, err);
+	start_batch(g, 1);
+	for (size_t i = 0; i < g->watched.count; i++)
+		g->figures.items[i] =
+			take_figure(g, g->watched.items[i], g->cell_ns, TIMELINE_END, end_ns);
+
+	int any = give_cell(g, 0, end_ns, err);
 	if (any < 0)
 		return -1;
 	if (!any && !has_length)
@@ -233,7 +266,8 @@ void grid_clear(struct grid *g)
 	for (size_t i = 0; i < g->watched.count; i++)
 		free(g->tallies.items[g->watched.items[i]]);
 	free(g->tallies.items);
-	free(g->linear.items);
+	free(g->places.items);
+	free(g->figures.items);
 	free(g->watched.items);
 	free(g->cells.items);
 	free(g->empty_cells.items);

@@ -17,7 +17,7 @@ struct grid {
 	struct timeline *timeline; /* the grid frees it */
 	struct grid_columns *columns;
 	enum figure figure;
-	bool quick_linear;   /* FIGURE_LINEAR is all that is wanted, so levels need no tally */
+	bool derives;	     /* a column is worked out from each cell's tallies */
 	bool expects_phases; /* a first pass saw labels that have yet to come */
 	struct time_axis axis;
 	grid_row_fn *give_row;
@@ -30,14 +30,16 @@ struct grid {
 	int64_t rows_left_out;
 	ARRAY(uint32_t) watched;
 	ARRAY(struct tally *) tallies; /* by stream */
-	ARRAY(double) linear;	       /* by stream; NAN where the tally has the value */
+	size_t batch;		       /* how many cells are being taken at once */
+	ARRAY(size_t) places;	       /* by stream: its place in `watched` */
+	ARRAY(double) figures;	       /* the batch's cells, for one watched stream after another */
 	ARRAY(struct grid_cell) cells, empty_cells;
 	struct event_queue waiting;
 	struct visits visits;
 };
 
 void grid_watch(struct grid *g, uint32_t id, const struct stream *stream);
-/* Takes a reading, a label or a pair of clocks. */
+/* Takes readings, a label or a pair of clocks. */
 int grid_take(struct grid *g, const struct log_event *event, struct error *err);
 void grid_start(struct grid *g, int64_t step_ns, int64_t zero_ns);
 /* Gives the rows that end by settled_ns. */

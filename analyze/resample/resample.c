@@ -65,7 +65,7 @@ static int begin_run(struct resampler *r, const struct log_run *run, struct erro
 			&(struct meter_rules){ r->opt->max_gap_ns, wants_totals(r->opt) }),
 		.columns = &r->columns,
 		.figure = r->opt->figure,
-		.quick_linear = r->opt->figure == FIGURE_LINEAR && !r->opt->derivations.count,
+		.derives = r->opt->derivations.count,
 		.expects_phases = (size_t)run->number < r->has_phases.capacity &&
 				  r->has_phases.items[run->number],
 		.axis = r->opt->axis,
@@ -86,8 +86,10 @@ static void add_stream(struct resampler *r, const struct log_event *event, bool 
 		names_add(&r->left_out, s->name);
 		rank = -1;
 	}
-	if (rank < 0 && !is_needed)
+	if (rank < 0 && !is_needed) {
+		log_event_skip_stream(event);
 		return;
+	}
 	grid_watch(&r->grid, event->stream.id, s);
 	if (s->period_ns && (!r->shortest_period_ns || s->period_ns < r->shortest_period_ns))
 		r->shortest_period_ns = s->period_ns;

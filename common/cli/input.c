@@ -372,7 +372,7 @@ static int open_operand(struct input *in, struct error *err)
 	in->gunzip = (struct gunzip){ .read = read_operand, .context = in };
 	in->reader = log_reader_new(input_name(in), gunzip_read, &in->gunzip, in->runs);
 	if (in->in_bulk)
-		log_reader_read_in_bulk(in->reader);
+		log_reader_read_in_bulk(in->reader, NULL);
 	if (in->pass == PASS_DEFINITIONS)
 		log_reader_skip_data(in->reader);
 	return 0;

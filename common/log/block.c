@@ -26,6 +26,26 @@ void series_add(struct series *s, const struct reading *r)
 		s->numbers[i][row] = r->extra[i - 1];
 }
 
+void series_add_block(struct series *s, const struct readings *b)
+{
+	while (s->count + b->count > s->capacity)
+		series_grow(s);
+
+	size_t row = s->count;
+	s->count += b->count;
+	s->unsorted |= row && b->times_ns[0] < s->times_ns[row - 1];
+	memcpy(&s->times_ns[row], b->times_ns, b->count * sizeof(int64_t));
+	memset(&s->marks[row], (int)b->missing | (b->estimated ? MARK_ESTIMATED : 0), b->count);
+	s->marks[row] |= b->after_loss ? MARK_AFTER_LOSS : 0;
+	for (unsigned k = 0; k < s->width; k++) {
+		const struct numbers from = b->numbers[k];
+		struct number *to = &s->numbers[k][row];
+
+		for (size_t i = 0; i < b->count; i++)
+			to[i] = numbers_at(&from, i);
+	}
+}
+
 static int compare_rows(const void *left, const void *right, void *times)
 {
 	const int64_t *times_ns = times;
@@ -181,7 +201,8 @@ bool block_open(struct block_reader *b, struct cursor body)
 	return count && b->rows_left && !body.bad && !b->times.in_full && !b->times.exp;
 }
 
-bool block_read(struct block_member *m, struct reading *r)
+bool block_read(struct block_member *m, size_t most, union column_room room[MAX_NUMBERS],
+		struct readings *b)
 {
 	if (!m->mark_left) {
 		bool more = cursor_left(&m->marks);
@@ -191,34 +212,22 @@ bool block_read(struct block_member *m, struct reading *r)
 		if (!m->mark_left)
 			return false;
 	}
-	m->mark_left--;
 
 	unsigned reason = m->mark & MARK_REASON;
-	r->stream = m->stream;
-	r->missing = reason > MISSING_LOST ? MISSING_UNKNOWN : (enum missing)reason;
-	r->estimated = m->mark & MARK_ESTIMATED;
-	r->after_loss = m->mark & MARK_AFTER_LOSS;
-	r->state = "";
-	r->value = r->extra[0] = r->extra[1] = (struct number){ 0 };
-	if (reason)
-		return true;
-
-	r->value = column_next(&m->columns[0]);
-	bool bad = m->columns[0].data.bad;
-	for (unsigned i = 1; i < m->width; i++) {
-		r->extra[i - 1] = column_next(&m->columns[i]);
-		bad |= m->columns[i].data.bad;
+	*b = (struct readings){
+		.stream = m->stream,
+		.count = m->mark & MARK_AFTER_LOSS ? 1
+			 : m->mark_left < most	   ? m->mark_left
+						   : most,
+		.missing = reason > MISSING_LOST ? MISSING_UNKNOWN : (enum missing)reason,
+		.estimated = m->mark & MARK_ESTIMATED,
+		.after_loss = m->mark & MARK_AFTER_LOSS,
+	};
+	m->mark_left -= b->count;
+	for (unsigned i = 0; i < m->width && !reason; i++) {
+		b->numbers[i] = column_read(&m->columns[i], b->count, &room[i]);
+		if (m->columns[i].data.bad)
+			return false;
 	}
-	return !bad;
-}
-
-int block_read_plain(struct block_member *m, int64_t *digits, int most)
-{
-	if (m->mark || m->width != 1 || m->columns[0].in_full)
-		return 0;
-
-	int count = m->mark_left < (uint64_t)most ? (int)m->mark_left : most;
-	m->mark_left -= (uint64_t)count;
-	column_next_integers(&m->columns[0], digits, (size_t)count);
-	return m->columns[0].data.bad ? -1 : count;
+	return true;
 }

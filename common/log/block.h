@@ -5,7 +5,6 @@
 
 #define BLOCK_MAX_ROWS 8192
 #define BLOCK_MAX_STREAMS 256
-#define MAX_NUMBERS 3 /* in a reading */
 
 /* One stream's readings that wait to be written. Set `stream` and `width`, and zero the rest. */
 struct series {
@@ -20,6 +19,7 @@ struct series {
 
 void series_grow(struct series *s);
 void series_add(struct series *s, const struct reading *r);
+void series_add_block(struct series *s, const struct readings *b);
 
 /* The same for a bare value, in a series of width 1. */
 static inline void series_add_value(struct series *s, int64_t time_ns, const struct number *value)
@@ -59,7 +59,9 @@ struct block_reader {
 
 /* body is what follows the span of times. False if it is malformed. */
 bool block_open(struct block_reader *b, struct cursor body);
-/* The member's reading in the current row, less its time. False if it is malformed. */
-bool block_read(struct block_member *m, struct reading *r);
-/* Up to `most` further readings, as far as they are plain. Returns how many, or -1 if malformed. */
-int block_read_plain(struct block_member *m, int64_t *digits, int most);
+/*
+ * The member's next readings, less their times: up to `most`, as far as they have the same mark.
+ * Their numbers lie in `room`. False if they are malformed.
+ */
+bool block_read(struct block_member *m, size_t most, union column_room room[MAX_NUMBERS],
+		struct readings *b);

@@ -5,11 +5,6 @@ struct catalog_mapping {
 	uint8_t encoded[];
 };
 
-static struct run_stream *stream_of(const struct log_run *run, size_t id)
-{
-	return (struct run_stream *)run->streams.items[id];
-}
-
 static void add_pending(struct catalog *c, enum log_event_type type, size_t index)
 {
 	*ARRAY_ADD(c->pending) = (struct pending_definition){ type, index };
@@ -65,7 +60,7 @@ static bool add_state(struct catalog *c, struct cursor body)
 	if (body.bad || id >= c->run.streams.count)
 		return false;
 
-	struct run_stream *s = stream_of(&c->run, id);
+	struct run_stream *s = run_stream(&c->run, id);
 	if (s->states.count == LOG_MAX_STATES)
 		return false;
 	*ARRAY_ADD(s->states) = xstrdup(name);
@@ -196,24 +191,30 @@ bool catalog_next_definition(struct catalog *c, struct log_event *event)
 	} else {
 		event->stream.id = (uint32_t)pending.index;
 		event->stream.definition = c->run.streams.items[pending.index];
+		event->stream.is_skipped = &run_stream(&c->run, pending.index)->is_skipped;
 	}
 	return true;
 }
 
-bool catalog_complete_reading(struct catalog *c, struct reading *r, unsigned width, uint32_t losses)
+bool catalog_complete_readings(struct catalog *c, struct readings *b, unsigned width,
+			       uint32_t losses)
 {
-	if (r->stream >= c->run.streams.count)
+	if (b->stream >= c->run.streams.count)
 		return false;
 
-	struct run_stream *s = stream_of(&c->run, r->stream);
+	struct run_stream *s = run_stream(&c->run, b->stream);
 	if (width != 1 + s->definition.form)
 		return false;
-	if (s->definition.kind == KIND_STATE && !r->missing) {
-		if (r->value.exp || r->value.negative || r->value.digits >= s->states.count)
-			return false;
-		r->state = s->states.items[r->value.digits];
+	if (s->definition.kind == KIND_STATE && !b->missing) {
+		for (size_t i = 0; i < b->count; i++) {
+			struct number state = numbers_at(&b->numbers[0], i);
+
+			if (state.exp || state.negative || state.digits >= s->states.count)
+				return false;
+		}
+		b->states = s->states.items;
 	}
-	r->after_loss |= s->losses_seen != losses;
+	b->after_loss |= s->losses_seen != losses;
 	s->losses_seen = losses;
 	return true;
 }
@@ -238,7 +239,7 @@ void catalog_clear(struct catalog *c)
 	for (size_t i = 0; i < c->run.attributes.count; i++)
 		free((char *)c->run.attributes.items[i].text);
 	for (size_t i = 0; i < c->run.streams.count; i++) {
-		AUTO_FREE struct run_stream *s = stream_of(&c->run, i);
+		AUTO_FREE struct run_stream *s = run_stream(&c->run, i);
 
 		ARRAY_FREE_ALL(s->states);
 	}

@@ -26,10 +26,10 @@ enum decode_result { DECODE_OK, DECODE_MALFORMED, DECODE_TOO_NEW };
 enum decode_result catalog_add_frame(struct catalog *c, struct cursor payload);
 /* Fills in an event for the next definition that is pending, if there is one. */
 bool catalog_next_definition(struct catalog *c, struct log_event *event);
-/* Names a reading's state, and marks it if `losses` has risen since the stream's last. False if its
- * definitions were lost, or do not fit it. */
-bool catalog_complete_reading(struct catalog *c, struct reading *r, unsigned width,
-			      uint32_t losses);
+/* Names the readings' states, and marks them if `losses` has risen since the stream's last. False
+ * if their definitions were lost, or do not fit them. */
+bool catalog_complete_readings(struct catalog *c, struct readings *b, unsigned width,
+			       uint32_t losses);
 /* Fills in a launch's strings. False if their definitions were lost. */
 bool catalog_complete_launch(const struct catalog *c, struct launch *l);
 /* Leaves an empty catalog. */

@@ -130,17 +130,26 @@ void column_open(struct column *c, struct cursor encoded)
 		return;
 	c->exp = (int16_t)unzigzag(cursor_bounded(&c->data, zigzag(NUMBER_MAX_EXP)));
 	c->value = (uint64_t)cursor_int(&c->data);
-	if (!cursor_left(&c->data))
-		return;
-	c->divisor = cursor_uint(&c->data);
-	c->usual_step = (uint64_t)cursor_int(&c->data);
+	if (cursor_left(&c->data)) {
+		c->divisor = cursor_uint(&c->data);
+		c->usual_step = (uint64_t)cursor_int(&c->data);
+	}
+	/* Start one usual step early, so that the first value is read as the others are. */
+	c->value -= c->usual_step * c->divisor;
+	c->usual_left = 1;
 }
 
-void column_next_integers(struct column *c, int64_t *values, size_t count)
+struct numbers column_read(struct column *c, size_t count, union column_room *room)
 {
-	struct column in_registers = *c;
+	if (c->in_full) {
+		for (size_t i = 0; i < count; i++)
+			room->in_full[i] = decode_number(&c->data);
+		return (struct numbers){ .in_full = room->in_full };
+	}
 
+	struct column in_registers = *c;
 	for (size_t i = 0; i < count; i++)
-		values[i] = column_next_integer(&in_registers);
+		room->digits[i] = column_next_integer(&in_registers);
 	*c = in_registers;
+	return (struct numbers){ .digits = room->digits, .exp = c->exp };
 }

@@ -1,6 +1,7 @@
 /* A column of numbers: small steps from one to the next where that is exact, else each in full. */
 #pragma once
 
+#include "common/log/readings.h"
 #include "common/log/record.h"
 
 /* These append one column, and may overwrite values. */
@@ -10,7 +11,7 @@ void column_encode(struct bytes *out, const struct number *values, size_t count,
 
 struct column {
 	struct cursor data;
-	bool in_full, started;
+	bool in_full;
 	int16_t exp;
 	uint64_t value, divisor, usual_step; /* all modulo 2^64 */
 	uint64_t usual_left;		     /* steps still to come from a run of usual ones */
@@ -23,10 +24,6 @@ static inline int64_t column_next_integer(struct column *c)
 {
 	uint64_t step = c->usual_step;
 
-	if (!c->started) {
-		c->started = true;
-		return (int64_t)c->value;
-	}
 	if (c->usual_left) {
 		c->usual_left--;
 	} else if (c->data.at < c->data.end) {
@@ -40,14 +37,11 @@ static inline int64_t column_next_integer(struct column *c)
 	return (int64_t)c->value;
 }
 
-void column_next_integers(struct column *c, int64_t *values, size_t count);
+/* Room for the values that are read from a column at once. */
+union column_room {
+	int64_t digits[READINGS_MAX_COUNT];
+	struct number in_full[READINGS_MAX_COUNT];
+};
 
-static inline struct number column_next(struct column *c)
-{
-	if (c->in_full)
-		return decode_number(&c->data);
-
-	struct number n = number_from_int(column_next_integer(c));
-	n.exp = c->exp;
-	return n;
-}
+/* The next `count` values, which lie in `room`. */
+struct numbers column_read(struct column *c, size_t count, union column_room *room);

@@ -28,7 +28,7 @@ int log_copy_event(struct log_writer *w, const struct log_event *event, struct e
 		log_put_launch(w, &event->launch);
 		break;
 	case LOG_READING:
-		log_put_reading(w, &event->reading);
+		log_put_readings(w, &event->readings);
 		break;
 	case LOG_LABEL:
 		log_put_label(w, &event->label);

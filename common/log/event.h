@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/log/readings.h"
 #include "common/log/run.h"
 
 enum log_event_type {
@@ -13,7 +14,7 @@ enum log_event_type {
 	LOG_STREAM,
 	LOG_MAPPING,
 	LOG_LAUNCH_DEVICE,
-	/* These come in time order. */
+	/* These come in time order, but see log_reader_read_in_bulk(). */
 	LOG_READING,
 	LOG_LABEL,
 	LOG_NOTE,
@@ -37,13 +38,11 @@ struct log_event {
 		struct {
 			uint32_t id;
 			const struct stream *definition;
+			bool *is_skipped; /* see log_event_skip_stream(); may be NULL */
 		} stream;
 		const struct mapping *mapping;
 		struct launch_device launch_device;
-		struct {
-			struct reading reading;
-			struct plain_readings following; /* see log_reader_read_in_bulk() */
-		};
+		struct readings readings; /* time_ns is that of the first */
 		struct label label;
 		struct note note;
 		struct clock_pair clocks;
@@ -52,6 +51,13 @@ struct log_event {
 		const char *damage; /* names the file, the offset and the cause */
 	};
 };
+
+/* For a LOG_STREAM that nothing wants: the reader need not decode its readings, or give them. */
+static inline void log_event_skip_stream(const struct log_event *event)
+{
+	if (event->stream.is_skipped)
+		*event->stream.is_skipped = true;
+}
 
 /* Is it a part of the run's timeline, unlike a definition or a report of damage? */
 static inline bool log_event_is_timed(const struct log_event *event)
@@ -77,13 +83,16 @@ static inline bool log_event_is_timed(const struct log_event *event)
 	return true;
 }
 
-/* A copy of the event, moved in time. */
-static inline struct log_event log_event_shifted(struct log_event event, int64_t shift_ns)
+/* A copy of the event, moved in time. For readings, times_ns is room for their new times. */
+static inline struct log_event log_event_shifted(struct log_event event, int64_t shift_ns,
+						 int64_t times_ns[READINGS_MAX_COUNT])
 {
 	event.time_ns += shift_ns;
 	switch (event.type) {
 	case LOG_READING:
-		event.reading.time_ns = event.time_ns;
+		for (size_t i = 0; i < event.readings.count; i++)
+			times_ns[i] = event.readings.times_ns[i] + shift_ns;
+		event.readings.times_ns = times_ns;
 		break;
 	case LOG_LABEL:
 		event.label.time_ns = event.time_ns;

@@ -95,13 +95,6 @@ struct reading {
 	const char *state; /* a state's name; the reader also gives its number as `value` */
 };
 
-/* A stream's readings that are each a single number: digits[i] x 10^exp at times_ns[i]. */
-struct plain_readings {
-	size_t count;
-	const int64_t *times_ns, *digits;
-	int exp;
-};
-
 enum label_kind {
 	LABEL_PHASE,
 	LABEL_BEGIN,

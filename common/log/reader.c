@@ -23,14 +23,15 @@ struct run_state {
 	struct spool waiting;
 	struct bytes first_waiting;
 	int64_t progress_ns;
-	unsigned events_since_progress;
+	size_t events_since_progress;
 	bool told_malformed;
 };
 
 struct log_reader {
 	struct frame_scanner scanner;
 	struct frame frame;
-	bool frame_held, skip_data, in_bulk, at_end, just_damaged, met_unknown;
+	bool frame_held, skip_data, at_end, just_damaged, met_unknown;
+	const struct block_fences *bulk;
 	int runs;
 	struct run_state run;
 	struct error damage; /* to be given as an event, if it has a status */
@@ -64,9 +65,11 @@ void log_reader_skip_data(struct log_reader *r)
 	r->skip_data = true;
 }
 
-void log_reader_read_in_bulk(struct log_reader *r)
+void log_reader_read_in_bulk(struct log_reader *r, const struct block_fences *fences)
 {
-	r->in_bulk = true;
+	static const struct block_fences none;
+
+	r->bulk = fences ? fences : &none;
 }
 
 bool log_reader_met_unknown(const struct log_reader *r)
@@ -168,6 +171,8 @@ static int take_frame(struct log_reader *r, struct frame *f, struct error *err)
 	    (run->open ? f->sequence != run->next_frame : !(f->flags & FRAME_FIRST)))
 		report(r, f->offset, "frames are missing before this one");
 	run->open = true;
+	run->decoder.merge.run = &run->catalog.run;
+	run->decoder.merge.bulk = r->bulk;
 	run->id = f->run_id;
 	run->next_frame = f->sequence + is_data;
 	run->closing = f->flags & FRAME_LAST;
@@ -233,8 +238,8 @@ static bool complete(struct run_state *run, struct log_event *event)
 	const struct time_merge *merge = &run->decoder.merge;
 
 	if (event->type == LOG_READING)
-		return catalog_complete_reading(&run->catalog, &event->reading, merge->width,
-						merge->losses);
+		return catalog_complete_readings(&run->catalog, &event->readings, merge->width,
+						 merge->losses);
 	if (event->type == LOG_LAUNCH)
 		return catalog_complete_launch(&run->catalog, &event->launch);
 	if (event->type == LOG_LABEL)
@@ -260,17 +265,6 @@ static int give_progress(struct run_state *run, struct log_event *event, int64_t
 	return give(event, LOG_PROGRESS, time_ns);
 }
 
-/* Readings of states are given one by one, because each state's number must be checked. */
-static void add_following(struct run_state *run, struct log_event *event)
-{
-	if (run->catalog.run.streams.items[event->reading.stream]->kind == KIND_STATE)
-		return;
-	time_merge_add_following(&run->decoder.merge, event);
-	run->events_since_progress += (unsigned)event->following.count;
-	if (event->following.count)
-		run->progress_ns = event->following.times_ns[event->following.count - 1];
-}
-
 /* The next event up to the watermark. Returns 1, 0 or -1. */
 static int next_timed(struct log_reader *r, struct log_event *event, struct error *err)
 {
@@ -278,22 +272,21 @@ static int next_timed(struct log_reader *r, struct log_event *event, struct erro
 	bool is_last = run->closing && !run->first_waiting.size;
 	int64_t until_ns = is_last ? INT64_MAX : run->decoder.watermark_ns;
 
-	if (run->events_since_progress >= PROGRESS_EVERY &&
-	    !time_merge_is_in_batch(&run->decoder.merge))
-		return give_progress(run, event, run->progress_ns);
 	for (;;) {
 		enum time_merge_result result =
-			time_merge_next(&run->decoder.merge, until_ns, event, err);
+			time_merge_next(&run->decoder.merge, until_ns,
+					run->events_since_progress >= PROGRESS_EVERY, event, err);
 
 		if (result == MERGE_FAILED)
 			return -1;
 		if (result == MERGE_NONE)
 			break;
+		if (result == MERGE_PROGRESS)
+			return give_progress(run, event, event->time_ns);
 		if (result == MERGE_EVENT && complete(run, event)) {
-			run->events_since_progress++;
+			run->events_since_progress +=
+				event->type == LOG_READING ? event->readings.count : 1;
 			run->progress_ns = event->time_ns;
-			if (r->in_bulk && event->type == LOG_READING)
-				add_following(run, event);
 			return 1;
 		}
 		if (!run->told_malformed)
@@ -314,8 +307,6 @@ static int next_in_run(struct log_reader *r, struct log_event *event, struct err
 	event->run = &run->catalog.run;
 	if (!run->begun) {
 		run->begun = true;
-		if (r->in_bulk)
-			run->decoder.merge.batch = xcalloc(1, sizeof(struct row_batch));
 		run->catalog.run.number = ++r->runs;
 		return give(event, LOG_RUN_BEGIN, 0);
 	}

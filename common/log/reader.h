@@ -3,6 +3,7 @@
 
 #include "common/log/event.h"
 #include "common/log/frame_scan.h"
+#include "common/log/time_merge.h"
 
 struct log_reader;
 
@@ -13,9 +14,13 @@ struct log_reader *log_reader_new(const char *name, log_read_fn *read, void *con
 struct log_reader *log_reader_of_temporary(int fd);
 /* For a quick first pass: gives only the runs' beginnings and ends, and what has no time. */
 void log_reader_skip_data(struct log_reader *r);
-/* Several times faster, for what needs each stream in order but not the streams among one another:
- * a LOG_READING may bring the stream's `following` readings. Other events keep their place. */
-void log_reader_read_in_bulk(struct log_reader *r);
+/*
+ * Each LOG_READING holds one reading, unless this is called. Then it holds a block, which is many
+ * times faster. Each stream is still in order, and so are the events that are not readings, but
+ * until the next LOG_PROGRESS a block may run ahead of all else. `fences` limits how far; it may be
+ * NULL, and may change between events.
+ */
+void log_reader_read_in_bulk(struct log_reader *r, const struct block_fences *fences);
 /* Returns 1 with an event, 0 at the end, or -1. Empty input is a failure. If `read` failed between
  * two frames, it may be called again. */
 int log_next(struct log_reader *r, struct log_event *event, struct error *err);

@@ -23,8 +23,14 @@ struct run_stream {
 	struct stream definition;
 	ARRAY(char *) states;
 	uint32_t losses_seen;
+	bool is_skipped;
 	uint8_t encoded[]; /* holds the definition's strings */
 };
+
+static inline struct run_stream *run_stream(const struct log_run *run, size_t id)
+{
+	return (struct run_stream *)run->streams.items[id];
+}
 
 /* Copies the attribute, in place of an earlier one of its kind and key. Returns its index. */
 size_t run_set_attribute(struct log_run *run, struct attribute attribute);

@@ -10,6 +10,8 @@
 #define QUEUES_TRIED 8
 #define MAX_QUEUES (1u << 18)
 #define MAX_RECORD_BYTES (1u << 30)
+/* With very many streams, batches are shorter, since a tool may hold one of each stream. */
+#define ROWS_TIMES_STREAMS (1u << 18)
 
 /* Precedes each record's body in a queue. */
 struct record_header {
@@ -35,6 +37,13 @@ struct merge_queue {
 	int64_t last_ns;    /* of all that it holds */
 	size_t key;
 	struct merge_queue *older, *newer; /* with the same key */
+};
+
+/* Consecutive rows of the earliest block, which are given one member at a time. */
+struct row_batch {
+	size_t rows, row; /* no rows between batches */
+	int64_t times_ns[READINGS_MAX_COUNT];
+	union column_room room[MAX_NUMBERS];
 };
 
 static bool is_before(const struct merge_queue *a, const struct merge_queue *b)
@@ -98,24 +107,42 @@ static void start_record(struct merge_queue *queue)
 	queue->opened = queue->finished = false;
 }
 
-static size_t key_of(const struct timed_record *record)
+static bool is_skipped(const struct time_merge *o, uint32_t stream)
 {
-	struct cursor body = record->body;
+	return stream < o->run->streams.count && run_stream(o->run, stream)->is_skipped;
+}
 
-	if (record->type != RECORD_BLOCK)
-		return record->type;
-	cursor_uint(&body);
-	cursor_uint(&body);
-	cursor_sized(&body);
-	return FIRST_STREAM_KEY + cursor_bounded(&body, LOG_MAX_STREAMS - 1);
+/* Notes a block's streams, and sets its key. False if none of them is wanted. */
+static bool survey_block(struct time_merge *o, const struct timed_record *record, size_t *key)
+{
+	bool is_wanted = false;
+
+	/* It is reported in its turn. */
+	if (!block_open(&o->incoming, record->body))
+		return true;
+	*key = FIRST_STREAM_KEY + o->incoming.members.items[0].stream;
+	for (size_t i = 0; i < o->incoming.members.count; i++) {
+		uint32_t stream = o->incoming.members.items[i].stream;
+
+		ARRAY_RESERVE(o->stream_last_ns, stream + 1);
+		int64_t *last_ns = &o->stream_last_ns.items[stream];
+		if (*last_ns > record->first_ns)
+			o->overlap_ns =
+				max_ns(o->overlap_ns, min_ns(*last_ns, record->last_ns) + 1);
+		*last_ns = max_ns(*last_ns, record->last_ns);
+		is_wanted |= !is_skipped(o, stream);
+	}
+	return is_wanted;
 }
 
 int time_merge_add(struct time_merge *o, const struct timed_record *record, struct error *err)
 {
 	struct record_header header = { record->type, record->losses, o->records++,
 					record->first_ns, record->last_ns };
-	size_t key = key_of(record);
+	size_t key = record->type;
 
+	if (record->type == RECORD_BLOCK && !survey_block(o, record, &key))
+		return 0;
 	/* A launch belongs to a range that begins at the very time of its call. */
 	if (record->type == RECORD_LAUNCHES)
 		header.arrival |= AFTER_ALL_OTHERS;
@@ -271,90 +298,90 @@ static enum time_merge_result give_item(struct time_merge *o, struct merge_queue
 	return d->item.bad ? drop_record(queue) : MERGE_EVENT;
 }
 
-static enum time_merge_result give_reading(struct time_merge *o, struct merge_queue *queue,
-					   struct log_event *event)
+/* The latest time that a batch from the earliest queue may hold. */
+static int64_t batch_limit_ns(const struct time_merge *o, const struct merge_queue *queue,
+			      int64_t until_ns)
 {
-	struct block_member *member = &queue->block.members.items[queue->member];
+	int tried = 0;
 
-	o->width = member->width;
-	o->losses = queue->header.losses;
-	event->type = LOG_READING;
-	event->reading.time_ns = event->time_ns;
-	event->following.count = 0;
-	return block_read(member, &event->reading) ? MERGE_EVENT : drop_record(queue);
+	if (!o->bulk || queue->time_ns < o->overlap_ns)
+		return -1;
+	if (o->bulk->time_ns > queue->time_ns)
+		until_ns = min_ns(until_ns, o->bulk->time_ns - 1);
+	if (o->bulk->at_labels && o->queues_by_key.capacity > RECORD_LABELS)
+		for (const struct merge_queue *labels = o->queues_by_key.items[RECORD_LABELS];
+		     labels && until_ns >= 0; labels = labels->older)
+			until_ns =
+				++tried > QUEUES_TRIED ? -1 : min_ns(until_ns, labels->time_ns - 1);
+	return min_ns(until_ns, queue->header.last_ns);
 }
 
-/* Takes the rows that are before every other queue's next. A malformed row is left for step(). */
+/* Takes the current row, and those that may follow it. A malformed row is left for step(). */
 static void start_batch(struct time_merge *o, struct merge_queue *queue, int64_t until_ns)
 {
 	struct row_batch *b = o->batch;
+	struct column times = queue->block.times;
+	int64_t limit_ns = batch_limit_ns(o, queue, until_ns), time_ns = queue->time_ns;
+	int64_t most = min_ns(ROWS_TIMES_STREAMS / (int64_t)(o->run->streams.count + 1),
+			      min_ns(READINGS_MAX_COUNT, (int64_t)queue->block.rows_left + 1));
+	uint64_t first_ns = (uint64_t)queue->header.first_ns;
+	size_t rows = 1;
 
-	for (size_t i = 1; i <= 2 && i < o->heap.count; i++)
-		until_ns = min_ns(until_ns, o->heap.items[i]->time_ns - 1);
-	until_ns = min_ns(until_ns, queue->header.last_ns);
-	b->times_ns[0] = queue->time_ns;
-	for (b->rows = 1, b->row = 0; b->rows < BATCH_ROWS && queue->block.rows_left; b->rows++) {
-		struct column times = queue->block.times;
-		uint64_t time_ns =
-			(uint64_t)queue->header.first_ns + (uint64_t)column_next_integer(&times);
+	b->times_ns[0] = time_ns;
+	for (; (int64_t)rows < most && time_ns <= limit_ns; rows++) {
+		struct column ahead = times;
+		int64_t next_ns = (int64_t)(first_ns + (uint64_t)column_next_integer(&ahead));
 
-		if (times.data.bad || time_ns < (uint64_t)queue->time_ns ||
-		    time_ns > LOG_MAX_TIME_NS || (int64_t)time_ns > until_ns)
+		if (ahead.data.bad || next_ns < time_ns || next_ns > limit_ns)
 			break;
-		queue->block.times = times;
-		queue->block.rows_left--;
-		queue->time_ns = b->times_ns[b->rows] = (int64_t)time_ns;
+		times = ahead;
+		b->times_ns[rows] = time_ns = next_ns;
 	}
+	queue->block.times = times;
+	queue->block.rows_left -= rows - 1;
+	queue->time_ns = time_ns;
+	b->rows = rows;
 }
 
-/* Moves past `count` readings of the current member. */
-static void pass_readings(struct time_merge *o, struct merge_queue *queue, int count)
+/* MERGE_NONE here means a member to skip. */
+static enum time_merge_result give_readings(struct time_merge *o, struct merge_queue *queue,
+					    int64_t until_ns, struct log_event *event)
 {
+	struct block_member *member = &queue->block.members.items[queue->member];
 	struct row_batch *b = o->batch;
+	enum time_merge_result result = MERGE_NONE;
 
-	if (b && (b->row += count) < b->rows && !queue->finished)
-		return;
-	o->must_advance = ++queue->member == queue->block.members.count || queue->finished;
-	if (b) {
+	if (!b->rows)
+		start_batch(o, queue, until_ns);
+	if (is_skipped(o, member->stream)) {
+		b->row = b->rows;
+	} else if (block_read(member, b->rows - b->row, b->room, &event->readings)) {
+		o->width = member->width;
+		o->losses = queue->header.losses;
+		event->type = LOG_READING;
+		event->time_ns = b->times_ns[b->row];
+		event->readings.times_ns = &b->times_ns[b->row];
+		b->row += event->readings.count;
+		result = MERGE_EVENT;
+	} else {
+		b->row = b->rows = 0;
+		return drop_record(queue);
+	}
+	if (b->row == b->rows) {
 		b->row = 0;
+		o->must_advance = ++queue->member == queue->block.members.count;
 		b->rows = o->must_advance ? 0 : b->rows;
 	}
-}
-
-void time_merge_add_following(struct time_merge *o, struct log_event *event)
-{
-	struct row_batch *b = o->batch;
-
-	if (!time_merge_is_in_batch(o) || !b->row)
-		return;
-
-	struct merge_queue *queue = o->heap.items[0];
-	struct block_member *member = &queue->block.members.items[queue->member];
-	int count = block_read_plain(member, b->digits, b->rows - b->row);
-	/* If it is malformed, the next reading says so. */
-	if (count <= 0)
-		return;
-	event->following = (struct plain_readings){ (size_t)count, &b->times_ns[b->row], b->digits,
-						    member->columns[0].exp };
-	pass_readings(o, queue, count);
-}
-
-static enum time_merge_result give_from_block(struct time_merge *o, struct merge_queue *queue,
-					      int64_t until_ns, struct log_event *event)
-{
-	if (o->batch && !o->batch->rows)
-		start_batch(o, queue, until_ns);
-	if (o->batch)
-		event->time_ns = o->batch->times_ns[o->batch->row];
-
-	enum time_merge_result result = give_reading(o, queue, event);
-	pass_readings(o, queue, 1);
 	return result;
 }
 
-enum time_merge_result time_merge_next(struct time_merge *o, int64_t until_ns,
+enum time_merge_result time_merge_next(struct time_merge *o, int64_t until_ns, bool wants_progress,
 				       struct log_event *event, struct error *err)
 {
+	if (!o->batch) {
+		o->batch = xrealloc(NULL, 1, sizeof(*o->batch));
+		o->batch->row = o->batch->rows = 0;
+	}
 	while (o->heap.count) {
 		struct merge_queue *queue = o->heap.items[0];
 		bool is_block = queue->header.type == RECORD_BLOCK;
@@ -375,13 +402,14 @@ enum time_merge_result time_merge_next(struct time_merge *o, int64_t until_ns,
 		/* A label of the watermark's own time may still come, and launches follow it. */
 		if (queue->time_ns + (queue->header.type == RECORD_LAUNCHES) > until_ns)
 			break;
+		event->time_ns = queue->time_ns;
+		if (wants_progress && !o->batch->rows)
+			return MERGE_PROGRESS;
 		if (!queue->opened && !open_record(queue))
 			return drop_record(queue);
 
-		event->time_ns = queue->time_ns;
-		enum time_merge_result result = is_block
-							? give_from_block(o, queue, until_ns, event)
-							: give_item(o, queue, event);
+		enum time_merge_result result = is_block ? give_readings(o, queue, until_ns, event)
+							 : give_item(o, queue, event);
 		if (result != MERGE_NONE)
 			return result;
 	}
@@ -396,6 +424,8 @@ void time_merge_clear(struct time_merge *o)
 	free(o->queues_by_key.items);
 	free(o->scratch.data);
 	free(o->batch);
+	free(o->incoming.members.items);
+	free(o->stream_last_ns.items);
 	free(o->sample.tags.items);
 	free(o->sample.frames.items);
 	*o = (struct time_merge){ 0 };

@@ -1,7 +1,8 @@
 /*
  * Restores time order by a k-way merge. Each block or list is sorted within itself, and records
  * that follow one another in time share a queue. Only the first record of each queue is in memory,
- * however long a watermark is held back.
+ * however long a watermark is held back. In bulk, a block gives many rows in its turn, so that
+ * readings are not merged one by one.
  */
 #pragma once
 
@@ -9,17 +10,17 @@
 #include "common/log/block.h"
 #include "common/log/event.h"
 
-#define BATCH_ROWS 256
-
-/* Consecutive rows of the earliest block, with no other event between them. They are given one
- * stream at a time. */
-struct row_batch {
-	int rows, row;
-	int64_t times_ns[BATCH_ROWS], digits[BATCH_ROWS];
+/* Limits on how far a block of readings may run ahead of the other events. */
+struct block_fences {
+	bool at_labels;	 /* it ends before the next label */
+	int64_t time_ns; /* if it starts before this time, it ends before it */
 };
 
-/* All zeros is empty. */
+/* Set the first two members and zero the rest. */
 struct time_merge {
+	const struct log_run *run;
+	const struct block_fences *bulk; /* NULL to give readings one by one */
+
 	ARRAY(struct merge_queue *) heap;
 	ARRAY(struct merge_queue *)
 	queues_by_key; /* the newest of those for a list type, or a first stream */
@@ -28,9 +29,14 @@ struct time_merge {
 	struct bytes scratch;
 	struct sample_storage sample;
 	bool must_advance;
-	bool met_unknown;	 /* a record or label of a later release */
-	struct row_batch *batch; /* NULL unless it reads in bulk */
-	/* Of the last reading given: its numbers, and the `losses` that its record came with. */
+	bool met_unknown; /* a record or label of a later release */
+	struct row_batch *batch;
+	struct block_reader incoming;
+	ARRAY(int64_t) stream_last_ns; /* of the blocks added so far */
+	int64_t overlap_ns; /* before this time, a stream may have readings in two records at once
+			     */
+	/* Of the last readings given: their numbers, and the `losses` that their record came with.
+	 */
 	unsigned width;
 	uint32_t losses;
 };
@@ -45,20 +51,19 @@ struct timed_record {
 
 int time_merge_add(struct time_merge *o, const struct timed_record *record, struct error *err);
 
-enum time_merge_result { MERGE_FAILED = -1, MERGE_NONE, MERGE_EVENT, MERGE_MALFORMED };
+enum time_merge_result {
+	MERGE_FAILED = -1,
+	MERGE_NONE,
+	MERGE_EVENT,
+	MERGE_PROGRESS,
+	MERGE_MALFORMED
+};
 
-/* Fills in the earliest event, if it is no later than until_ns. A malformed record is dropped. */
-enum time_merge_result time_merge_next(struct time_merge *o, int64_t until_ns,
-				       struct log_event *event, struct error *err);
 /*
- * Adds to the reading just given those of its stream that follow in the batch, if they are plain.
+ * Fills in the earliest event, if it is no later than until_ns. A malformed record is dropped. If
+ * progress is wanted and all that is earlier than that event has been given, only its time is set.
  */
-void time_merge_add_following(struct time_merge *o, struct log_event *event);
-/* Is a batch partly given, so that earlier times are still to come? */
-static inline bool time_merge_is_in_batch(const struct time_merge *o)
-{
-	return o->batch && o->batch->rows;
-}
-
+enum time_merge_result time_merge_next(struct time_merge *o, int64_t until_ns, bool wants_progress,
+				       struct log_event *event, struct error *err);
 /* Leaves it empty. */
 void time_merge_clear(struct time_merge *o);

@@ -339,18 +339,20 @@ static struct number state_number(struct log_writer *w, struct writer_stream *s,
 }
 
 /* Flushing just before a stream's next reading keeps the rows of a table whole. */
-static bool must_flush_before(const struct log_writer *w, const struct writer_stream *s)
+static bool must_flush_before(const struct log_writer *w, const struct writer_stream *s,
+			      size_t count)
 {
 	size_t waiting = w->run.readings_waiting;
 	bool enough = waiting >= FLUSH_READINGS &&
 		      waiting >= w->streams.count * FLUSH_READINGS_PER_STREAM;
 
-	return s->series.count == BLOCK_MAX_ROWS || (enough && s->series.count == w->run.most_rows);
+	return s->series.count + count > BLOCK_MAX_ROWS ||
+	       (enough && s->series.count == w->run.most_rows);
 }
 
-static void count_reading(struct log_writer *w, const struct writer_stream *s)
+static void count_readings(struct log_writer *w, const struct writer_stream *s, size_t count)
 {
-	w->run.readings_waiting++;
+	w->run.readings_waiting += count;
 	if (s->series.count > w->run.most_rows)
 		w->run.most_rows = s->series.count;
 }
@@ -361,7 +363,7 @@ void log_put_reading(struct log_writer *w, const struct reading *reading)
 		return;
 
 	struct writer_stream *s = &w->streams.items[reading->stream];
-	if (must_flush_before(w, s))
+	if (must_flush_before(w, s, 1))
 		flush(w, false);
 
 	int64_t time_ns = admit(w, reading->time_ns);
@@ -377,7 +379,34 @@ void log_put_reading(struct log_writer *w, const struct reading *reading)
 	} else {
 		series_add(&s->series, reading);
 	}
-	count_reading(w, s);
+	count_readings(w, s, 1);
+}
+
+void log_put_readings(struct log_writer *w, const struct readings *b)
+{
+	if (failed(w))
+		return;
+
+	struct writer_stream *s = &w->streams.items[b->stream];
+	if (must_flush_before(w, s, b->count))
+		flush(w, false);
+
+	/* A late stamp, or the name of a state, is changed on the way in. */
+	if (b->times_ns[0] < w->run.watermark_ns || s->is_state) {
+		for (size_t i = 0; i < b->count; i++) {
+			struct reading r = readings_at(b, i);
+
+			log_put_reading(w, &r);
+		}
+		return;
+	}
+
+	struct readings stored = *b;
+	stored.after_loss |= s->after_loss;
+	s->after_loss = false;
+	admit(w, readings_last_ns(b));
+	series_add_block(&s->series, &stored);
+	count_readings(w, s, b->count);
 }
 
 void log_put_row(struct log_writer *w, uint32_t first, int64_t time_ns, const struct number *values,
@@ -391,11 +420,11 @@ void log_put_row(struct log_writer *w, uint32_t first, int64_t time_ns, const st
 		struct writer_stream *s = &w->streams.items[first + i];
 
 		if (is_late || s->after_loss || s->is_state || s->series.width > 1 ||
-		    must_flush_before(w, s)) {
+		    must_flush_before(w, s, 1)) {
 			log_put_value(w, first + i, time_ns, values[i]);
 		} else {
 			series_add_value(&s->series, time_ns, &values[i]);
-			count_reading(w, s);
+			count_readings(w, s, 1);
 		}
 	}
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "common/log/frame.h"
-#include "common/log/model.h"
+#include "common/log/readings.h"
 
 struct log_writer;
 
@@ -37,6 +37,9 @@ uint32_t log_add_stream(struct log_writer *w, const struct stream *stream);
 uint32_t log_add_mapping(struct log_writer *w, const struct mapping *mapping);
 
 void log_put_reading(struct log_writer *w, const struct reading *reading);
+/* As log_put_reading() for each, and much quicker. For a table, give each column's block of the
+ * same rows in turn, so that the log stores their stamps once. */
+void log_put_readings(struct log_writer *w, const struct readings *b);
 /* Quicker than log_put_value() for each of `count` streams, numbered on from `first`. */
 void log_put_row(struct log_writer *w, uint32_t first, int64_t time_ns, const struct number *values,
 		 size_t count);

@@ -5,14 +5,14 @@
 #include "common/base/clock.h"
 #include "common/value/unit.h"
 
+#define WEIGHED_AT_ONCE 256
+/* Inlines all that a function calls, so that a loop keeps only the work whose result it uses. */
+#define FLATTEN __attribute__((flatten))
+
 void tally_init(struct tally *t, struct tally_detail *detail)
 {
-	static const struct tally empty = {
-		.min = INFINITY, .max = -INFINITY, .linear = NAN, .hold = NAN
-	};
-
-	*t = empty;
-	t->detail = detail;
+	*t = (struct tally){ detail, .min = INFINITY, .max = -INFINITY, .linear = NAN,
+			     .hold = NAN };
 }
 
 void tally_detail_free(struct tally_detail *detail)
@@ -99,44 +99,44 @@ static void add_line(struct tally *t, const struct piece *p)
 }
 
 /* A reading that two lines share is weighed once, for both. */
-static void weigh_lines(struct tally *t, const struct span *spans, size_t count)
+static void weigh_lines(struct tally *t, const struct point *points, size_t count)
 {
+	struct weighted items[WEIGHED_AT_ONCE];
 	int64_t carried_ns = 0;
 
-	for (const struct span *s = spans, *last = spans + count - 1; s <= last; s++) {
-		int64_t length_ns = s->to_ns - s->from_ns;
+	for (size_t left = count, taken; left; left -= taken) {
+		size_t kept = 0;
 
-		weigh(t, s->first, carried_ns + length_ns / 2);
-		carried_ns = length_ns - length_ns / 2;
-		if (s == last || s[1].first != s->last) {
-			weigh(t, s->last, carried_ns);
-			carried_ns = 0;
+		taken = left < WEIGHED_AT_ONCE ? left : WEIGHED_AT_ONCE;
+		for (const struct point *end = points + taken; points < end; points++) {
+			int64_t length_ns = points[1].time_ns - points[0].time_ns;
+			int64_t weight_ns = carried_ns + (length_ns >> 1);
+
+			items[kept] = (struct weighted){ points->value, (double)weight_ns };
+			kept += weight_ns > 0;
+			carried_ns = length_ns - (length_ns >> 1);
 		}
+		distribution_add_many(&t->detail->distribution, items, kept);
 	}
+	weigh(t, points->value, carried_ns);
 }
 
 /* add_line() for whole spans, with the sums in registers. */
-void tally_add_lines(struct tally *t, const struct span *spans, size_t count)
+static void add_lines(struct tally *t, const struct point *points, size_t count)
 {
-	double area = 0, min = t->min, max = t->max;
-	int64_t covered_ns = 0;
+	double area = 0, min = points->value, max = points->value;
 
-	for (const struct span *s = spans; s < spans + count; s++) {
-		double least = s->first < s->last ? s->first : s->last;
-		double most = s->first > s->last ? s->first : s->last;
-
-		area += (s->first + s->last) * (double)(s->to_ns - s->from_ns);
-		covered_ns += s->to_ns - s->from_ns;
-		min = least < min ? least : min;
-		max = most > max ? most : max;
+	for (const struct point *p = points; p < points + count; p++) {
+		area += (p[0].value + p[1].value) * (double)(p[1].time_ns - p[0].time_ns);
+		min = p[1].value < min ? p[1].value : min;
+		max = p[1].value > max ? p[1].value : max;
 	}
 	add_to_total(t, area / 2);
-	t->covered_ns += covered_ns;
-	t->readings += count;
-	t->min = min;
-	t->max = max;
+	t->covered_ns += points[count].time_ns - points[0].time_ns;
+	widen(t, min);
+	widen(t, max);
 	if (t->detail)
-		weigh_lines(t, spans, count);
+		weigh_lines(t, points, count);
 }
 
 static void add_step(struct tally *t, const struct piece *p)
@@ -263,6 +263,23 @@ void tally_add(struct tally *t, const struct piece *p)
 	}
 }
 
+FLATTEN void tally_add_chain(struct tally *t, const struct chain *c, const struct piece *like)
+{
+	if (c->shape == SPAN_LINE) {
+		t->readings += c->count * c->readings;
+		t->estimated |= c->flags & SPAN_ESTIMATED;
+		add_lines(t, c->points, c->count);
+		return;
+	}
+	for (size_t i = 0; i < c->count; i++) {
+		struct span s = chain_span(c, i);
+
+		tally_add(t, &(struct piece){ &s, s.from_ns, s.to_ns, s.last, .has_reading = true,
+					      .rate_scale = like->rate_scale,
+					      .shortest_rate_ns = like->shortest_rate_ns });
+	}
+}
+
 void tally_finish(struct tally *t, const struct stream *s)
 {
 	if (!t->last_group.length_ns)
@@ -314,6 +331,58 @@ double tally_figure(const struct tally *t, const struct stream *s, enum figure f
 	if (t->covered_ns)
 		return integral / (double)t->covered_ns;
 	return t->lone_count ? t->lone_sum / (double)t->lone_count : NAN;
+}
+
+static void add_part_of_line(struct tally *t, const struct point *p, int64_t from_ns,
+			     int64_t until_ns)
+{
+	struct span s = { p[0].time_ns, p[1].time_ns, p[0].value, p[1].value, 1, SPAN_LINE, 0 };
+
+	add_line(t, &(struct piece){ &s, max_ns(s.from_ns, from_ns), min_ns(s.to_ns, until_ns),
+				     .is_first = s.from_ns <= from_ns });
+}
+
+static size_t line_cells(const struct chain *lines, struct cells cells, enum figure figure,
+			 double *figures, size_t *passed)
+{
+	static const struct stream level = { .kind = KIND_LEVEL };
+	const struct point *p = lines->points;
+	int64_t end_ns = p[lines->count].time_ns, from_ns = cells.from_ns;
+	size_t done = 0;
+
+	for (; done < cells.count && end_ns - from_ns >= cells.step_ns; done++) {
+		int64_t until_ns = from_ns + cells.step_ns;
+		struct tally t;
+
+		while (p[1].time_ns <= from_ns)
+			p++;
+
+		const struct point *first = p;
+		while (p[1].time_ns < until_ns)
+			p++;
+		tally_init(&t, NULL);
+		add_part_of_line(&t, first, from_ns, until_ns);
+		if (figure != FIGURE_LINEAR && figure != FIGURE_HOLD && p > first) {
+			if (p > first + 1)
+				add_lines(&t, first + 1, (size_t)(p - first - 1));
+			add_part_of_line(&t, p, from_ns, until_ns);
+		}
+		figures[done] = tally_figure(&t, &level, figure, cells.step_ns);
+		from_ns = until_ns;
+	}
+	*passed = (size_t)(p - lines->points);
+	return done;
+}
+
+/* The two usual figures each get a loop of their own from the compiler. */
+FLATTEN size_t tally_line_cells(const struct chain *lines, struct cells cells, enum figure figure,
+				double *figures, size_t *passed)
+{
+	if (figure == FIGURE_LINEAR)
+		return line_cells(lines, cells, FIGURE_LINEAR, figures, passed);
+	if (figure == FIGURE_MEAN)
+		return line_cells(lines, cells, FIGURE_MEAN, figures, passed);
+	return line_cells(lines, cells, figure, figures, passed);
 }
 
 double tally_percentile(const struct tally *t, double percent)

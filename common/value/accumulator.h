@@ -74,5 +74,20 @@ struct piece {
 };
 
 void tally_add(struct tally *t, const struct piece *p);
-/* Whole lines with a length, each with its reading, none of which starts the time being taken. */
-void tally_add_lines(struct tally *t, const struct span *spans, size_t count);
+/* Whole spans with a length, each with its readings, none of which starts the time being taken.
+ * `like` gives the rate's scale and shortest time. */
+void tally_add_chain(struct tally *t, const struct chain *c, const struct piece *like);
+
+/* Stretches of one length, end to end. */
+struct cells {
+	int64_t from_ns, step_ns;
+	size_t count;
+};
+
+/*
+ * For a chain of lines that starts no later than the cells: the figure that a tally of each cell
+ * would give, as far as the chain covers them whole. Returns for how many cells, and sets *passed
+ * to the number of lines that end before the last of those does.
+ */
+size_t tally_line_cells(const struct chain *lines, struct cells cells, enum figure figure,
+			double *figures, size_t *passed);

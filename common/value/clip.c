@@ -163,7 +163,7 @@ static void read_gauge(struct cutter *c, const struct reading *r)
 	const struct cut_window *w = window_at(c, r->time_ns);
 	struct span span;
 
-	meter_read(&c->meter, r);
+	meter_read_one(&c->meter, r);
 	if (take_span(&c->meter, &span)) {
 		if (span.from_ns < span.to_ns)
 			cut_gauge_span(c, &span, r->value);
@@ -256,7 +256,7 @@ static void read_counter(struct cutter *c, const struct reading *r)
 	struct number base[3] = { c->meter.base[0], c->meter.base[1], c->meter.base[2] };
 	struct span span;
 
-	meter_read(&c->meter, r);
+	meter_read_one(&c->meter, r);
 	bool has_span = take_span(&c->meter, &span);
 	if (has_span && span.shape == SPAN_MASS) {
 		c->last = *r;
@@ -279,7 +279,7 @@ static void put_with_echo(struct cutter *c, const struct cut_window *w, struct r
 
 	put(c, w, r);
 	r.time_ns -= w->from_ns;
-	meter_read(&c->echo, &r);
+	meter_read_one(&c->echo, &r);
 	take_span(&c->echo, &span);
 }
 
@@ -309,7 +309,7 @@ static void read_stretch(struct cutter *c, const struct reading *r)
 
 	c->meter.broken |= r->after_loss;
 	int64_t reach_ns = r->missing ? r->time_ns : meter_reach(&c->meter, r->time_ns);
-	meter_read(&c->meter, r);
+	meter_read_one(&c->meter, r);
 	take_span(&c->meter, &span);
 	span = (struct span){ min_ns(max_ns(reach_ns, c->plan->floor_ns), r->time_ns), r->time_ns,
 			      .last = number_to_double(r->value) };
@@ -330,9 +330,10 @@ static void read_stretch(struct cutter *c, const struct reading *r)
 	}
 }
 
-void cutter_read(struct cutter *c, const struct reading *r)
+static void read_one(struct cutter *c, const struct readings *b, size_t i)
 {
 	const struct stream *s = c->meter.stream;
+	const struct reading one = readings_at(b, i), *r = &one;
 
 	if (s->kind == KIND_LEVEL || s->kind == KIND_STATE) {
 		read_gauge(c, r);
@@ -346,6 +347,12 @@ void cutter_read(struct cutter *c, const struct reading *r)
 	} else {
 		read_stretch(c, r);
 	}
+}
+
+void cutter_read(struct cutter *c, const struct readings *b)
+{
+	for (size_t i = 0; i < b->count; i++)
+		read_one(c, b, i);
 }
 
 int64_t cutter_settle(struct cutter *c, int64_t now_ns)

@@ -39,7 +39,7 @@ struct cutter {
 /* A state's name must stay in place, as a reader's does. */
 void cutter_init(struct cutter *c, const struct cut_plan *plan, const struct stream *stream,
 		 int64_t max_gap_ns);
-void cutter_read(struct cutter *c, const struct reading *r);
+void cutter_read(struct cutter *c, const struct readings *b);
 /* Given that every reading before now_ns has come, the time before which nothing more comes out. */
 int64_t cutter_settle(struct cutter *c, int64_t now_ns);
 void cutter_end(struct cutter *c, int64_t end_ns);

@@ -3,8 +3,6 @@
 #include "common/base/clock.h"
 #include "common/value/unit.h"
 
-#define PLAIN_AT_ONCE 256 /* well within a page of spans */
-
 char *curve_unit(const struct stream *s)
 {
 	if (curve_is_running_total(s))
@@ -91,21 +89,10 @@ static void draw_spans(struct curve *c)
 	}
 }
 
-void curve_read(struct curve *c, const struct reading *r)
+void curve_read(struct curve *c, const struct readings *b)
 {
-	meter_read(&c->meter, r);
+	meter_read(&c->meter, b);
 	draw_spans(c);
-}
-
-void curve_read_plain(struct curve *c, struct plain_readings plain)
-{
-	for (size_t left = plain.count; left; left -= plain.count) {
-		plain.count = left < PLAIN_AT_ONCE ? left : PLAIN_AT_ONCE;
-		meter_read_plain(&c->meter, &plain);
-		draw_spans(c);
-		plain.times_ns += plain.count;
-		plain.digits += plain.count;
-	}
 }
 
 void curve_end(struct curve *c, int64_t end_ns)

@@ -29,7 +29,6 @@ static inline bool curve_is_running_total(const struct stream *s)
 char *curve_unit(const struct stream *s);
 void curve_init(struct curve *c, const struct stream *stream, int64_t max_gap_ns,
 		void (*draw)(void *context, const struct segment *segment), void *context);
-void curve_read(struct curve *c, const struct reading *r);
-void curve_read_plain(struct curve *c, struct plain_readings plain);
+void curve_read(struct curve *c, const struct readings *b);
 void curve_end(struct curve *c, int64_t end_ns);
 void curve_free(struct curve *c);

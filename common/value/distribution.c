@@ -28,11 +28,11 @@ static double middle_of(uint64_t bucket)
 	return value;
 }
 
-static void add_to_bucket(struct distribution *d, struct weighted item)
+static inline void add_to_bucket(struct distribution *d, struct weighted item)
 {
 	uint64_t bucket = bucket_of(item.value);
 
-	for (size_t i = bucket * 0x9e3779b97f4a7c15u >> 32;; i++) {
+	for (size_t i = bucket * 0x9e3779b97f4a7c15u >> (__builtin_clzll(d->capacity) + 1);; i++) {
 		struct weighted *slot = &d->items[i & (d->capacity - 1)];
 
 		if (slot->weight == 0) {
@@ -87,6 +87,20 @@ void distribution_add(struct distribution *d, double value, double weight)
 	}
 	reserve_bucket(d);
 	add_to_bucket(d, (struct weighted){ value, weight });
+}
+
+void distribution_add_many(struct distribution *d, const struct weighted *items, size_t count)
+{
+	for (size_t i = 0; i < count;) {
+		distribution_add(d, items[i].value, items[i].weight);
+		i++;
+
+		/* A copy stays in registers. */
+		struct distribution table = *d;
+		while (table.bucketed && i < count && table.count * 2 < table.capacity)
+			add_to_bucket(&table, items[i++]);
+		d->count = table.count;
+	}
 }
 
 static int compare_values(const void *left, const void *right)

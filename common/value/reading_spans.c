@@ -6,7 +6,6 @@
 #include "common/base/clock.h"
 
 #define GAP_PERIODS 10
-#define LINES_AT_ONCE 256
 #define MIN_GAP_NS (100 * NS_PER_MS)
 #define MAX_CHIP_WATTS 5000
 #define MAX_WRAP_SPEEDUP 4 /* over the counter's fastest rate so far */
@@ -49,26 +48,58 @@ static void start_from(struct meter *m, int64_t time_ns)
 	m->last_ns = time_ns;
 }
 
-static struct span lone_span(const struct reading *r, enum span_shape shape, double value)
+static struct span lone_span(int64_t time_ns, bool estimated, enum span_shape shape, double value)
 {
-	return (struct span){ .from_ns = r->time_ns,
-			      .to_ns = r->time_ns,
+	return (struct span){ .from_ns = time_ns,
+			      .to_ns = time_ns,
 			      .first = value,
 			      .last = value,
 			      .readings = 1,
 			      .shape = (uint8_t)shape,
-			      .flags = r->estimated ? SPAN_ESTIMATED : 0 };
+			      .flags = estimated ? SPAN_ESTIMATED : 0 };
 }
 
-static double scaled(const struct meter *m, struct number value)
+/* The readings' values in the stream's unit. */
+static void scale_values(const struct meter *m, const struct readings *b, double *values)
 {
+	const struct numbers *n = &b->numbers[0];
+	struct number scale = m->stream->kind == KIND_STATE ? number_from_int(1) : m->stream->scale;
 	/* Multiplying by 0.001 rounds twice, and then 0.009 W is not 9 mW. */
-	if (m->stream->scale.digits == 1 && m->stream->kind != KIND_STATE) {
-		value.exp = (int16_t)(value.exp + m->stream->scale.exp);
-		value.negative ^= m->stream->scale.negative;
-		return number_to_double(value);
+	bool is_power = scale.digits == 1 && !scale.negative;
+	int exp = scale.digits == 1 ? scale.exp : 0;
+
+	if (n->digits)
+		numbers_to_doubles(n->digits, b->count, n->exp + exp, values);
+	for (size_t i = 0; !n->digits && i < b->count; i++) {
+		struct number value = numbers_at(n, i);
+
+		value.exp = (int16_t)(value.exp + exp);
+		values[i] = number_to_double(value);
 	}
-	return number_to_double(value) * m->scale;
+	for (size_t i = 0; !is_power && i < b->count; i++)
+		values[i] *= scale.digits == 1 ? -1 : m->scale;
+}
+
+/*
+ * Queues the span of reading i. The readings after it each continue that span, up to a gap or a
+ * repeated stamp, so theirs are queued with it. Returns the number of the next reading.
+ */
+static size_t add_chain(struct meter *m, const struct span *span, const struct readings *b,
+			const double *values, size_t i)
+{
+	const int64_t *times_ns = b->times_ns;
+	size_t first = ++i;
+
+	while (span->from_ns < span->to_ns && i < b->count &&
+	       (uint64_t)(times_ns[i] - times_ns[i - 1] - 1) < (uint64_t)m->max_gap_ns)
+		i++;
+
+	struct point *ends = span_queue_add_chain(&m->spans, span, i - first);
+	for (size_t k = first; k < i; k++)
+		*ends++ = (struct point){ times_ns[k], values[k] };
+	start_from(m, times_ns[i - 1]);
+	m->last = values[i - 1];
+	return i;
 }
 
 static bool is_absence(enum missing reason)
@@ -77,25 +108,22 @@ static bool is_absence(enum missing reason)
 }
 
 /* Levels and states. */
-static void read_gauge(struct meter *m, const struct reading *r)
+static void read_gauges(struct meter *m, const struct readings *b, const double *values)
 {
-	if (r->missing) {
-		m->broken |= is_absence(r->missing);
-		return;
-	}
+	enum span_shape shape = m->stream->kind == KIND_LEVEL ? SPAN_LINE : SPAN_HELD;
 
-	double value = scaled(m, r->value);
-	struct span span =
-		lone_span(r, m->stream->kind == KIND_LEVEL ? SPAN_LINE : SPAN_HELD, value);
-	if (m->has_last && is_gap(m, r->time_ns)) {
-		m->gap_ns += r->time_ns - m->last_ns;
-	} else if (m->has_last) {
-		span.from_ns = m->last_ns;
-		span.first = m->last;
+	m->broken |= is_absence(b->missing);
+	for (size_t i = 0; i < b->count && !b->missing;) {
+		struct span span = lone_span(b->times_ns[i], b->estimated, shape, values[i]);
+
+		if (m->has_last && is_gap(m, span.to_ns)) {
+			m->gap_ns += span.to_ns - m->last_ns;
+		} else if (m->has_last) {
+			span.from_ns = m->last_ns;
+			span.first = m->last;
+		}
+		i = add_chain(m, &span, b, values, i);
 	}
-	span_queue_add(&m->spans, span);
-	start_from(m, r->time_ns);
-	m->last = value;
 }
 
 /* How far back a reading can reach when no stamp before it is known. */
@@ -126,19 +154,19 @@ int64_t meter_reach(const struct meter *m, int64_t time_ns)
 	return m->last_ns;
 }
 
-static void read_window_mean(struct meter *m, const struct reading *r)
+static void read_window_means(struct meter *m, const struct readings *b, const double *values)
 {
-	int64_t from_ns = meter_reach(m, r->time_ns);
+	for (size_t i = 0; i < b->count;) {
+		struct span span = lone_span(b->times_ns[i], b->estimated, SPAN_STEP, values[i]);
 
-	if (m->has_last)
-		m->gap_ns += (r->missing ? r->time_ns : from_ns) - m->last_ns;
-	if (!r->missing) {
-		struct span span = lone_span(r, SPAN_STEP, scaled(m, r->value));
-
-		span.from_ns = from_ns;
-		span_queue_add(&m->spans, span);
+		span.from_ns = meter_reach(m, span.to_ns);
+		if (m->has_last)
+			m->gap_ns += (b->missing ? span.to_ns : span.from_ns) - m->last_ns;
+		if (b->missing)
+			start_from(m, b->times_ns[i++]);
+		else
+			i = add_chain(m, &span, b, values, i);
 	}
-	start_from(m, r->time_ns);
 }
 
 static void add_mass(struct meter *m, struct span span)
@@ -165,13 +193,13 @@ static void flush_amount(struct meter *m)
 }
 
 /* Amounts with one stamp add up, and share the time since the stamp before. */
-static void read_amount(struct meter *m, const struct reading *r)
+static void read_amount(struct meter *m, struct span span, bool is_missing)
 {
-	struct span span = lone_span(r, SPAN_MASS, scaled(m, r->value));
+	int64_t time_ns = span.to_ns;
 
-	if (m->pending.readings && r->time_ns == m->pending.to_ns) {
+	if (m->pending.readings && time_ns == m->pending.to_ns) {
 		m->pending.last += span.last;
-		m->pending.readings += !r->missing;
+		m->pending.readings += !is_missing;
 		m->pending.flags |= span.flags;
 		return;
 	}
@@ -179,17 +207,17 @@ static void read_amount(struct meter *m, const struct reading *r)
 	if (m->stream->flags & STREAM_INSTANT) {
 		/* This amount belongs to its stamp alone. */
 	} else if (!m->has_last || m->broken) {
-		span.from_ns = meter_reach(m, r->time_ns);
+		span.from_ns = meter_reach(m, time_ns);
 		m->gap_ns += m->has_last ? span.from_ns - m->last_ns : 0;
 	} else {
 		span.from_ns = m->last_ns;
-		span.flags |= is_gap(m, r->time_ns) ? SPAN_OVER_GAP : 0;
+		span.flags |= is_gap(m, time_ns) ? SPAN_OVER_GAP : 0;
 	}
-	if (!r->missing)
+	if (!is_missing)
 		m->pending = span;
 	else if (m->has_last)
 		m->gap_ns += span.to_ns - span.from_ns;
-	start_from(m, r->time_ns);
+	start_from(m, time_ns);
 }
 
 /* The time over which to judge a counter's rate. A sensor's steps make shorter ones look fast. */
@@ -310,7 +338,7 @@ static void read_counter(struct meter *m, struct reading r)
 		return;
 	}
 
-	struct span span = lone_span(&r, SPAN_MASS, 0);
+	struct span span = lone_span(r.time_ns, r.estimated, SPAN_MASS, 0);
 	enum step_outcome outcome = m->has_last ? counter_increase(m, &r, &span) : WAS_RESET;
 	span.readings += m->pending.readings;
 	span.flags |= m->pending.flags;
@@ -333,70 +361,31 @@ static void read_counter(struct meter *m, struct reading r)
 	m->base[2] = r.extra[1];
 }
 
-void meter_read(struct meter *m, const struct reading *r)
+void meter_read(struct meter *m, const struct readings *b)
 {
-	m->broken |= r->after_loss;
+	double values[READINGS_MAX_COUNT];
+
+	m->broken |= b->after_loss;
+	if (m->stream->kind != KIND_COUNTER)
+		scale_values(m, b, values);
 	switch (m->stream->kind) {
 	case KIND_LEVEL:
 	case KIND_STATE:
-		read_gauge(m, r);
+		read_gauges(m, b, values);
 		break;
 	case KIND_WINDOW_MEAN:
-		read_window_mean(m, r);
+		read_window_means(m, b, values);
 		break;
 	case KIND_COUNTER:
-		read_counter(m, *r);
+		for (size_t i = 0; i < b->count; i++)
+			read_counter(m, readings_at(b, i));
 		break;
 	case KIND_AMOUNT:
-		read_amount(m, r);
+		for (size_t i = 0; i < b->count; i++)
+			read_amount(m,
+				    lone_span(b->times_ns[i], b->estimated, SPAN_MASS, values[i]),
+				    b->missing);
 		break;
-	}
-}
-
-/*
- * read_gauge() for a level's readings up to the next gap, which is most of them. Returns how many.
- */
-static size_t read_lines(struct meter *m, const struct plain_readings *plain, size_t first)
-{
-	const struct number scale = m->stream->scale;
-	const int64_t *times_ns = plain->times_ns + first;
-	int64_t last_ns = m->last_ns, max_gap_ns = m->max_gap_ns;
-	double values[LINES_AT_ONCE], last = m->last;
-	size_t count = 0;
-
-	if (m->stream->kind != KIND_LEVEL || !m->has_last || m->broken || scale.negative)
-		return 0;
-	for (int64_t before_ns = last_ns; count < LINES_AT_ONCE && first + count < plain->count &&
-					  times_ns[count] - before_ns <= max_gap_ns;)
-		before_ns = times_ns[count++];
-
-	double factor = scale.digits == 1 ? 1 : m->scale;
-	numbers_to_doubles(plain->digits + first, count,
-			   plain->exp + (scale.digits == 1 ? scale.exp : 0), values);
-	struct span *spans = span_queue_add_many(&m->spans, count);
-	for (size_t i = 0; i < count; i++) {
-		double value = values[i] * factor;
-
-		spans[i] = (struct span){ last_ns, times_ns[i], last, value, 1, SPAN_LINE, 0 };
-		last_ns = times_ns[i];
-		last = value;
-	}
-	m->last_ns = last_ns;
-	m->last = last;
-	return count;
-}
-
-void meter_read_plain(struct meter *m, const struct plain_readings *plain)
-{
-	for (size_t i = 0, count; i < plain->count; i += count) {
-		if ((count = read_lines(m, plain, i)))
-			continue;
-
-		struct reading r = { .time_ns = plain->times_ns[i],
-				     .value = number_from_int(plain->digits[i]) };
-		r.value.exp = (int16_t)plain->exp;
-		meter_read(m, &r);
-		count = 1;
 	}
 }
 

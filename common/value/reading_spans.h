@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "common/log/model.h"
+#include "common/log/readings.h"
 #include "common/value/span.h"
 
 struct meter_rules {
@@ -39,10 +39,16 @@ struct meter {
 /* A failure to queue spans is left in *failure. */
 void meter_init(struct meter *m, const struct stream *stream, const struct meter_rules *rules,
 		struct error *failure);
-void meter_read(struct meter *m, const struct reading *r);
-void meter_read_plain(struct meter *m, const struct plain_readings *plain);
+void meter_read(struct meter *m, const struct readings *b);
 /* Where the time starts that a window mean or spread amount at time_ns would stand for. */
 int64_t meter_reach(const struct meter *m, int64_t time_ns);
 /* Given that every reading before now_ns has come, the time before which no span will be added. */
 int64_t meter_settle(struct meter *m, int64_t now_ns);
 void meter_end(struct meter *m, int64_t end_ns);
+
+static inline void meter_read_one(struct meter *m, const struct reading *r)
+{
+	struct readings one = readings_of(r);
+
+	meter_read(m, &one);
+}

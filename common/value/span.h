@@ -36,53 +36,75 @@ static inline double span_line_at(const struct span *s, int64_t time_ns)
 						  (double)(s->to_ns - s->from_ns));
 }
 
-/* All zeros is empty. Spans go from the back, through the spool if they pile up, to the front. */
+struct point {
+	int64_t time_ns;
+	double value;
+};
+
+/*
+ * Spans that are alike but for their times and values, each starting where the one before ends.
+ * Span i goes from points[i] to points[i + 1], whose value is its `last`. A span with no length is
+ * alone in its chain.
+ */
+struct chain {
+	const struct point *points;
+	size_t count;	   /* of spans */
+	uint32_t readings; /* in each */
+	uint8_t shape, flags;
+};
+
+static inline bool span_has_first(enum span_shape shape)
+{
+	return shape == SPAN_LINE || shape == SPAN_HELD;
+}
+
+static inline struct span chain_span(const struct chain *c, size_t i)
+{
+	const struct point *p = &c->points[i];
+
+	return (struct span){ p[0].time_ns, p[1].time_ns, p[!span_has_first(c->shape)].value,
+			      p[1].value,   c->readings,  c->shape,
+			      c->flags };
+}
+
+/* All zeros is empty. Chains go from the back, through the spool if they pile up, to the front. */
 struct span_queue {
 	struct bytes front, back;
-	size_t taken; /* bytes of the front */
+	size_t taken, newest; /* where the front's next chain and the back's last one are */
+	struct chain oldest;  /* what is left of it */
+	struct span first;
 	struct spool middle;
 	struct error *failure; /* where a failure of the spool goes */
 };
 
-#define SPAN_PAGE (2048 * sizeof(struct span))
-
-void span_queue_spill(struct span_queue *q);
+/* Adds a span, and if it has a length, `more` spans like it, whose ends the caller fills in. */
+struct point *span_queue_add_chain(struct span_queue *q, const struct span *span, size_t more);
 bool span_queue_refill(struct span_queue *q);
 void span_queue_free(struct span_queue *q);
 
-/* Room for `count` spans, at most a page, which the caller then fills. */
-static inline struct span *span_queue_add_many(struct span_queue *q, size_t count)
-{
-	size_t size = count * sizeof(struct span);
-
-	if (q->back.size + size > SPAN_PAGE)
-		span_queue_spill(q);
-
-	struct span *room = (struct span *)bytes_room(&q->back, size);
-	q->back.size += size;
-	return room;
-}
-
 static inline void span_queue_add(struct span_queue *q, struct span span)
 {
-	*span_queue_add_many(q, 1) = span;
+	span_queue_add_chain(q, &span, 0);
 }
 
-/* The oldest span, which may be changed in place, or NULL. */
-static inline struct span *span_queue_first(struct span_queue *q)
+/* The chain that starts with the oldest span, or NULL. */
+static inline const struct chain *span_queue_chain(struct span_queue *q)
 {
-	if (q->taken == q->front.size && !span_queue_refill(q))
+	return q->oldest.count || span_queue_refill(q) ? &q->oldest : NULL;
+}
+
+/* The oldest span, or NULL. */
+static inline const struct span *span_queue_first(struct span_queue *q)
+{
+	if (!span_queue_chain(q))
 		return NULL;
-	return (struct span *)(q->front.data + q->taken);
+	q->first = chain_span(&q->oldest, 0);
+	return &q->first;
 }
 
-/* How many spans lie in a row from the oldest on, itself included. */
-static inline size_t span_queue_in_row(const struct span_queue *q)
-{
-	return (q->front.size - q->taken) / sizeof(struct span);
-}
-
+/* `count` is at most that of the oldest chain. */
 static inline void span_queue_drop(struct span_queue *q, size_t count)
 {
-	q->taken += count * sizeof(struct span);
+	q->oldest.points += count;
+	q->oldest.count -= count;
 }

@@ -52,16 +52,10 @@ void timeline_watch(struct timeline *tl, uint32_t id, const struct stream *strea
 	*ARRAY_ADD(tl->tracks) = track;
 }
 
-void timeline_read(struct timeline *tl, const struct reading *r)
+void timeline_read(struct timeline *tl, const struct readings *b)
 {
-	if (r->stream < tl->by_id.capacity && tl->by_id.items[r->stream])
-		meter_read(&tl->by_id.items[r->stream]->meter, r);
-}
-
-void timeline_read_plain(struct timeline *tl, uint32_t id, const struct plain_readings *plain)
-{
-	if (plain->count && id < tl->by_id.capacity && tl->by_id.items[id])
-		meter_read_plain(&tl->by_id.items[id]->meter, plain);
+	if (b->stream < tl->by_id.capacity && tl->by_id.items[b->stream])
+		meter_read(&tl->by_id.items[b->stream]->meter, b);
 }
 
 int timeline_check(const struct timeline *tl, struct error *err)
@@ -102,20 +96,17 @@ static double take_mass(struct track *track, const struct piece *p)
 	return track->mass_taken - before;
 }
 
-/*
- * How many of the oldest spans are plain lines that lie inside the stretch, clear of both its ends.
- */
-static size_t count_inner_lines(const struct span_queue *q, const struct span *spans,
-				int64_t from_ns, int64_t until_ns)
+/* The start of a chain, as far as it lies inside the stretch and clear of both its ends. */
+static struct chain inner_part(struct chain c, int64_t from_ns, int64_t until_ns)
 {
-	size_t count = 0, most = span_queue_in_row(q);
+	size_t most = c.count;
 
-	if (spans->from_ns <= from_ns)
-		return 0;
-	while (count < most && spans[count].shape == SPAN_LINE && !spans[count].flags &&
-	       spans[count].to_ns < until_ns && spans[count].from_ns < spans[count].to_ns)
-		count++;
-	return count;
+	if (c.points[0].time_ns <= from_ns || c.points[0].time_ns == c.points[1].time_ns)
+		c.count = 0;
+	else if (c.points[most].time_ns >= until_ns)
+		for (c.count = 0; c.points[c.count + 1].time_ns < until_ns;)
+			c.count++;
+	return c;
 }
 
 void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
@@ -130,17 +121,18 @@ void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t un
 	track->taken_ns = until_ns;
 	while ((p.span = span_queue_first(&track->meter.spans)) && p.span->from_ns < until_ns) {
 		const struct span *s = p.span;
-		size_t lines = count_inner_lines(&track->meter.spans, s, from_ns, until_ns);
+		struct chain inner = inner_part(track->meter.spans.oldest, from_ns, until_ns);
 
-		if (lines) {
+		track->flags_taken |= s->flags;
+		if (inner.count) {
 			for (size_t i = 0; i < count; i++)
-				tally_add_lines(tallies[i], s, lines);
-			span_queue_drop(&track->meter.spans, lines);
+				tally_add_chain(tallies[i], &inner, &p);
+			span_queue_drop(&track->meter.spans, inner.count);
 			continue;
 		}
 
 		/* A level's reading is at its stamp; the others' belong to the time before it. */
-		bool reading_is_at_end = s->shape == SPAN_LINE || s->shape == SPAN_HELD;
+		bool reading_is_at_end = span_has_first(s->shape);
 
 		p.from_ns = max_ns(s->from_ns, from_ns);
 		p.to_ns = max_ns(min_ns(s->to_ns, until_ns), p.from_ns);
@@ -150,7 +142,6 @@ void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t un
 		if (s->to_ns >= from_ns || s->shape == SPAN_MASS)
 			for (size_t i = 0; i < count; i++)
 				tally_add(tallies[i], &p);
-		track->flags_taken |= s->flags;
 		if (!p.has_reading)
 			break;
 		span_queue_drop(&track->meter.spans, 1);
@@ -158,33 +149,23 @@ void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t un
 	}
 }
 
-bool timeline_take_linear(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
-			  double *value)
+size_t timeline_take_cells(struct timeline *tl, uint32_t id, struct cells cells, enum figure figure,
+			   double *figures)
 {
 	struct track *track = tl->by_id.items[id];
-	struct span_queue *q = &track->meter.spans;
-	const struct span *s = span_queue_first(q);
+	const struct chain *c = span_queue_chain(&track->meter.spans);
+	size_t passed;
 
-	if (!s || s->shape != SPAN_LINE || s->from_ns > from_ns || s->to_ns < from_ns)
-		return false;
+	if (!c || c->shape != SPAN_LINE || c->points[0].time_ns > cells.from_ns)
+		return 0;
 
-	/* A reading at from_ns ends one line and starts the next, unless a gap follows. */
-	size_t passed = s->to_ns == from_ns, most = span_queue_in_row(q);
-	if (passed == most || s[passed].shape != SPAN_LINE || s[passed].from_ns > from_ns ||
-	    s[passed].to_ns <= from_ns)
-		return false;
-
-	const struct span *line = &s[passed];
-	uint8_t flags = 0;
-	for (; passed < most && s[passed].to_ns < until_ns; passed++)
-		flags |= s[passed].flags;
-	if (passed == most)
-		return false;
-	*value = span_line_at(line, from_ns);
-	span_queue_drop(q, passed);
-	track->flags_taken |= flags;
-	track->taken_ns = until_ns;
-	return true;
+	size_t taken = tally_line_cells(c, cells, figure, figures, &passed);
+	if (taken) {
+		track->flags_taken |= c->flags;
+		track->taken_ns = cells.from_ns + (int64_t)taken * cells.step_ns;
+		span_queue_drop(&track->meter.spans, passed);
+	}
+	return taken;
 }
 
 int64_t timeline_next_ns(struct timeline *tl)

@@ -22,8 +22,7 @@ void timeline_free(struct timeline *tl);
 
 /* `stream` must last as long as the timeline is used. Other streams' readings are ignored. */
 void timeline_watch(struct timeline *tl, uint32_t id, const struct stream *stream);
-void timeline_read(struct timeline *tl, const struct reading *r);
-void timeline_read_plain(struct timeline *tl, uint32_t id, const struct plain_readings *plain);
+void timeline_read(struct timeline *tl, const struct readings *b);
 /* The time before which no stream's figures can change, given the progress now_ns; or -1. */
 int64_t timeline_settle(struct timeline *tl, int64_t now_ns, struct error *err);
 int timeline_end(struct timeline *tl, int64_t end_ns, struct error *err);
@@ -37,10 +36,10 @@ int timeline_check(const struct timeline *tl, struct error *err);
  */
 void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
 		   struct tally *const *tallies, size_t count);
-/* A quick way to FIGURE_LINEAR at from_ns, for a level that is between two readings then: it takes
- * the stretch, and gives the value. Otherwise it takes nothing, and returns false. */
-bool timeline_take_linear(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
-			  double *value);
+/* Takes cells one after another, and gives their figures, for as long as a level's readings cover
+ * them without a break. Returns how many it took: the next one is for timeline_take(). */
+size_t timeline_take_cells(struct timeline *tl, uint32_t id, struct cells cells, enum figure figure,
+			   double *figures);
 /* The start of the earliest span that is still to be taken, or TIMELINE_END if there is none. */
 int64_t timeline_next_ns(struct timeline *tl);
 /* When the next span of any stream starts or ends, or TIMELINE_END. */

@@ -20,23 +20,24 @@ struct run_counts {
 	struct notes notes;
 };
 
-static void count_reading(struct stream_counts *counts, const struct stream *s,
-			  const struct reading *r)
+static void count_readings(struct stream_counts *counts, const struct stream *s,
+			   const struct readings *b)
 {
-	counts->readings += !r->missing;
-	counts->missing += !!r->missing;
-	counts->partial |= r->estimated || (s->form == FORM_MULTIPLEXED &&
-					    number_difference(r->extra[0], r->extra[1]) > 0);
+	*(b->missing ? &counts->missing : &counts->readings) += b->count;
+	counts->partial |= b->estimated;
+	for (size_t i = 0; s->form == FORM_MULTIPLEXED && i < b->count; i++)
+		counts->partial |= number_difference(numbers_at(&b->numbers[1], i),
+						     numbers_at(&b->numbers[2], i)) > 0;
 }
 
 static void count_event(struct run_counts *c, const struct log_event *event)
 {
 	switch (event->type) {
 	case LOG_READING:
-		if (event->reading.stream < c->streams.count)
-			count_reading(&c->streams.items[event->reading.stream],
-				      event->run->streams.items[event->reading.stream],
-				      &event->reading);
+		if (event->readings.stream < c->streams.count)
+			count_readings(&c->streams.items[event->readings.stream],
+				       event->run->streams.items[event->readings.stream],
+				       &event->readings);
 		break;
 	case LOG_STREAM:
 		*ARRAY_ADD(c->streams) = (struct stream_counts){ 0 };

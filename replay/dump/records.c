@@ -23,7 +23,7 @@ static void print_extras(struct json *j, const struct stream *s, const struct re
 static void print_reading(const struct dump *d, struct report *report,
 			  const struct log_event *event)
 {
-	const struct reading *r = &event->reading;
+	const struct reading reading = readings_at(&event->readings, 0), *r = &reading;
 	const struct stream *s = event->run->streams.items[r->stream];
 	char numeral[NUMBER_TEXT_SIZE] = "";
 

@@ -265,7 +265,7 @@ static int take_event(struct tracer *t, const struct log_event *event, struct er
 	t->run = event->run;
 	switch (event->type) {
 	case LOG_READING:
-		curve_read(&t->streams.items[event->reading.stream]->curve, &event->reading);
+		curve_read(&t->streams.items[event->readings.stream]->curve, &event->readings);
 		break;
 	case LOG_STREAM:
 		add_stream(t, event->stream.id, event->stream.definition);

@@ -16,6 +16,8 @@ static int follow(struct dump *d, const struct log_event *event, struct error *e
 		const struct stream *s = event->stream.definition;
 
 		*ARRAY_ADD(d->selected) = selection_offer(&d->streams, s->name, s->alias) >= 0;
+		if (!d->selected.items[event->stream.id])
+			log_event_skip_stream(event);
 	}
 	return 0;
 }
@@ -26,7 +28,7 @@ int dump_next(struct dump *d, struct log_event *event, struct error *err)
 
 	do
 		got = d->copy ? log_next(d->copy, event, err) : input_next(d->input, event, err);
-	while (got > 0 && event->type == LOG_READING && !d->selected.items[event->reading.stream]);
+	while (got > 0 && event->type == LOG_READING && !d->selected.items[event->readings.stream]);
 	if (!got)
 		return selection_check(&d->streams, err);
 	return got < 0 || follow(d, event, err) < 0 ? -1 : 1;

@@ -21,18 +21,18 @@ static PRINTF_LIKE(2) void tell(struct damage_report *l, const char *fmt, ...)
 	cli_warn("%s", text);
 }
 
-static void take_reading(struct damage_report *l, const struct log_event *event)
+static void take_readings(struct damage_report *l, const struct log_event *event)
 {
-	int64_t *last_ns = &l->last_ns.items[event->reading.stream];
+	int64_t *last_ns = &l->last_ns.items[event->readings.stream];
 
 	/* Each stream's first reading after a loss is marked, and one report serves them all. */
-	if (event->reading.after_loss && event->run->damaged && *last_ns >= l->told_until_ns) {
+	if (event->readings.after_loss && event->run->damaged && *last_ns >= l->told_until_ns) {
 		tell(l, "run %d: readings are lost between %.3f s and %.3f s", event->run->number,
 		     seconds_from_ns(*last_ns), seconds_from_ns(event->time_ns));
 		l->told_until_ns = event->time_ns;
 		l->is_unexplained = false;
 	}
-	*last_ns = event->time_ns;
+	*last_ns = readings_last_ns(&event->readings);
 }
 
 static int put(struct sink *sink, const struct log_event *event, struct error *err)
@@ -40,7 +40,7 @@ static int put(struct sink *sink, const struct log_event *event, struct error *e
 	struct damage_report *l = (struct damage_report *)sink;
 
 	if (event->type == LOG_READING) {
-		take_reading(l, event);
+		take_readings(l, event);
 	} else if (event->type == LOG_RUN_BEGIN) {
 		l->last_ns.count = 0;
 		l->told_until_ns = 0;

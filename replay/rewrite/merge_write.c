@@ -218,7 +218,7 @@ int merge_writer_event(struct merge_writer *p, const struct member *member,
 		p->mappings = log_add_mapping(p->writer, event->mapping);
 		break;
 	case LOG_READING:
-		cutter_read(&p->streams.items[event->reading.stream]->cutter, &event->reading);
+		cutter_read(&p->streams.items[event->readings.stream]->cutter, &event->readings);
 		break;
 	case LOG_LABEL:
 		return visits_take(&p->visits, &event->label, err) < 0 ? -1 : 0;

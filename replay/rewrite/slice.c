@@ -242,7 +242,7 @@ static int take_event(struct slicer *s, const struct log_event *event, struct er
 	case LOG_READING:
 		if (!s->run.cutters.count)
 			break;
-		cutter_read(s->run.cutters.items[event->reading.stream], &event->reading);
+		cutter_read(s->run.cutters.items[event->readings.stream], &event->readings);
 		return 0;
 	case LOG_NOTE:
 	case LOG_CLOCKS:
@@ -252,7 +252,7 @@ static int take_event(struct slicer *s, const struct log_event *event, struct er
 		break;
 	}
 
-	struct log_event moved = log_event_shifted(*event, s->run.shift_ns);
+	struct log_event moved = log_event_shifted(*event, s->run.shift_ns, s->split.times_ns);
 	return s->run.is_open ? log_copy_event(s->buffer.writer, &moved, err) : 0;
 }
 

@@ -35,7 +35,8 @@ static int give_definitions(struct split *s, const struct log_run *run, struct e
 			err);
 	for (uint32_t i = 0; !rc && i < run->streams.count; i++)
 		rc = give(s,
-			  (struct log_event){ LOG_STREAM, .stream = { i, run->streams.items[i] } },
+			  (struct log_event){ LOG_STREAM,
+					      .stream = { i, run->streams.items[i], NULL } },
 			  err);
 	for (size_t i = 0; !rc && i < run->mappings.count; i++)
 		rc = give(s, (struct log_event){ LOG_MAPPING, .mapping = run->mappings.items[i] },
@@ -98,7 +99,9 @@ static int put_timed(struct split *s, const struct log_event *event, struct erro
 		if (!s->in_slice && begin_slice(s, event->run, &w, err) < 0)
 			return -1;
 		if (time_ns <= w.until_ns && event->type != LOG_RUN_END)
-			return give(s, log_event_shifted(*event, -w.shift_ns - w.from_ns), err);
+			return give(s,
+				    log_event_shifted(*event, -w.shift_ns - w.from_ns, s->times_ns),
+				    err);
 		if (end_slice(s, min_ns(time_ns, w.until_ns) - w.from_ns, err) < 0)
 			return -1;
 	}

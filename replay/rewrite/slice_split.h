@@ -19,6 +19,7 @@ struct split {
 	bool in_slice, slice_wanted;
 	struct log_run slice;
 	uint64_t slices_given;
+	int64_t times_ns[READINGS_MAX_COUNT]; /* of readings that were moved */
 };
 
 int split_put(struct sink *sink, const struct log_event *event, struct error *err);

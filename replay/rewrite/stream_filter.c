@@ -29,11 +29,13 @@ static int put(struct sink *sink, const struct log_event *event, struct error *e
 		copy.stream.id =
 			selection_offer(f->streams, s->name, s->alias) < 0 ? LEFT_OUT : f->kept++;
 		*ARRAY_ADD(f->new_ids) = copy.stream.id;
-		if (copy.stream.id == LEFT_OUT)
+		if (copy.stream.id == LEFT_OUT) {
+			log_event_skip_stream(event);
 			return 0;
+		}
 	} else if (event->type == LOG_READING) {
-		copy.reading.stream = f->new_ids.items[event->reading.stream];
-		if (copy.reading.stream == LEFT_OUT)
+		copy.readings.stream = f->new_ids.items[event->readings.stream];
+		if (copy.readings.stream == LEFT_OUT)
 			return 0;
 	}
 	return sink_put(sink->next, &copy, err);

@@ -94,10 +94,10 @@ struct digest {
 	bool is_damaged;
 };
 
-static void digest_reading(struct digest *d, uint32_t stream, int64_t time_ns, struct number value)
+static void digest_reading(struct digest *d, struct reading r)
 {
 	d->events++;
-	d->sum += ((uint64_t)time_ns + stream + 1) * (value.digits * 2 + 1);
+	d->sum += ((uint64_t)r.time_ns + r.stream + 1) * (r.value.digits * 2 + 1);
 }
 
 static struct digest digest_log(const void *log, size_t size, bool in_bulk)
@@ -111,7 +111,7 @@ static struct digest digest_log(const void *log, size_t size, bool in_bulk)
 	int got = 0;
 
 	if (in_bulk)
-		log_reader_read_in_bulk(reader);
+		log_reader_read_in_bulk(reader, NULL);
 	while (d.events < MAX_EVENTS && (got = log_next(reader, &e, &err)) > 0) {
 		d.is_damaged |= e.type == LOG_DAMAGE;
 		if (e.type >= LOG_READING && e.type <= LOG_RUN_END && !in_bulk) {
@@ -120,11 +120,10 @@ static struct digest digest_log(const void *log, size_t size, bool in_bulk)
 		}
 		if (e.type != LOG_READING)
 			continue;
-		REQUIRE(e.reading.stream < e.run->streams.count);
-		digest_reading(&d, e.reading.stream, e.time_ns, e.reading.value);
-		for (size_t i = 0; in_bulk && i < e.following.count; i++)
-			digest_reading(&d, e.reading.stream, e.following.times_ns[i],
-				       number_from_int(e.following.digits[i]));
+		REQUIRE(e.readings.stream < e.run->streams.count);
+		REQUIRE(e.readings.count && e.readings.count <= (in_bulk ? READINGS_MAX_COUNT : 1));
+		for (size_t i = 0; i < e.readings.count; i++)
+			digest_reading(&d, readings_at(&e.readings, i));
 	}
 	d.is_damaged |= got < 0;
 	log_reader_free(reader);

@@ -171,48 +171,105 @@ TEST(a_long_run_in_any_order_comes_back_sorted)
 		if (e.type != LOG_READING)
 			continue;
 		assert_int_equal(e.time_ns, seen);
-		assert_int_equal(e.reading.stream, seen % STREAMS);
-		assert_int_equal(e.reading.value.digits, scramble(seen++));
+		assert_int_equal(e.readings.stream, seen % STREAMS);
+		assert_int_equal(readings_at(&e.readings, 0).value.digits, scramble(seen++));
 	}
 	assert_int_equal(seen, STREAMS * ROWS);
 	log_reader_free(r);
 }
 
-/* A checksum of each stream's readings in order, with the labels and progress that came between. */
-static uint64_t digest(bool in_bulk, size_t *followers)
+#define FENCE_NS 12345
+
+/*
+ * A checksum of each stream's readings in order, and of where among them the labels and the fence
+ * came. It counts the blocks too.
+ */
+static uint64_t digest(const struct block_fences *bulk, size_t *blocks)
 {
 	struct memory_input input = { cursor_over(memory.data, memory.size), INT32_MAX };
 	struct log_reader *r = log_reader_new("log", read_from_memory, &input, 0);
-	uint64_t sums[4] = { 0 }, labels = 0;
+	uint64_t sums[4] = { 0 }, places = 0;
 	int64_t progress_ns = 0;
+	bool is_past_fence = false;
 	struct log_event e;
 
-	if (in_bulk)
-		log_reader_read_in_bulk(r);
-	while (log_next(r, &e, &err) > 0) {
+	if (bulk)
+		log_reader_read_in_bulk(r, bulk);
+	for (*blocks = 0; log_next(r, &e, &err) > 0; *blocks += e.type == LOG_READING) {
+		bool passes_fence =
+			e.type == LOG_READING && e.time_ns >= FENCE_NS && !is_past_fence;
+
 		if (e.type == LOG_PROGRESS)
 			progress_ns = e.time_ns;
-		if (e.type == LOG_LABEL)
-			labels = scramble(labels + sums[0] + sums[1] + sums[2] + sums[3]);
-		if (e.type != LOG_READING)
-			continue;
+		if (e.type == LOG_LABEL || passes_fence)
+			places = scramble(places + sums[0] + sums[1] + sums[2] + sums[3]);
+		is_past_fence |= passes_fence;
+		for (size_t i = 0; e.type == LOG_READING && i < e.readings.count; i++) {
+			struct reading one = readings_at(&e.readings, i);
 
-		uint64_t *sum = &sums[e.reading.stream];
-		assert_true(e.time_ns >= progress_ns);
-		*sum = scramble(*sum + (uint64_t)e.time_ns * 31 + e.reading.value.digits +
-				e.reading.missing);
-		for (size_t i = 0; i < e.following.count; i++, ++*followers)
-			*sum = scramble(*sum + (uint64_t)e.following.times_ns[i] * 31 +
-					(uint64_t)e.following.digits[i]);
+			assert_true(one.time_ns >= progress_ns);
+			sums[one.stream] = scramble(sums[one.stream] + (uint64_t)one.time_ns * 31 +
+						    one.value.digits + one.missing);
+		}
 	}
 	log_reader_free(r);
-	return labels + sums[0] + sums[1] + sums[2] + sums[3];
+	return places + sums[0] + sums[1] + sums[2] + sums[3];
+}
+
+static void expect_the_same_in_bulk(size_t most_blocks)
+{
+	size_t blocks;
+	uint64_t one_by_one = digest(NULL, &blocks);
+
+	assert_int_equal(digest(&(struct block_fences){ true, FENCE_NS }, &blocks), one_by_one);
+	assert_in_range(blocks, 1, most_blocks);
+}
+
+TEST(a_stream_in_records_that_overlap_keeps_its_order_in_bulk)
+{
+	log_add_stream(w, &(struct stream){ .name = "s" });
+	for (int64_t pass = 0; pass < 3; pass++) {
+		for (int64_t time_ns = 1000 * pass + pass; time_ns < 9000 * (pass + 1);
+		     time_ns += 3)
+			log_put_value(w, 0, time_ns, number_from_int(time_ns));
+		log_flush(w, &err);
+	}
+	log_end_run(w, 0, &err);
+	/* Only the last third, which one record has to itself, can come in blocks. */
+	expect_the_same_in_bulk(3000 + 2 * 6000 - 1000 + 20);
+}
+
+TEST(a_skipped_stream_is_not_given)
+{
+	struct log_event e;
+	int64_t sum = 0;
+
+	for (int i = 0; i < 3; i++)
+		log_add_stream(w, &(struct stream){ .name = "s" });
+	for (int64_t row = 1; row <= 2000; row++)
+		for (uint32_t stream = 0; stream < 3; stream++)
+			log_put_value(w, stream, row + (stream == 2), number_from_int(row));
+	log_end_run(w, 0, &err);
+
+	struct memory_input input = { cursor_over(memory.data, memory.size), INT32_MAX };
+	struct log_reader *r = log_reader_new("log", read_from_memory, &input, 0);
+	log_reader_read_in_bulk(r, NULL);
+	while (log_next(r, &e, &err) > 0) {
+		if (e.type == LOG_STREAM && e.stream.id != 1)
+			log_event_skip_stream(&e);
+		for (size_t i = 0; e.type == LOG_READING && i < e.readings.count; i++) {
+			assert_int_equal(e.readings.stream, 1);
+			sum += e.readings.numbers[0].digits[i];
+		}
+	}
+	assert_int_equal(sum, 2000 * 2001 / 2);
+	assert_int_equal(e.time_ns, 2001);
+	log_reader_free(r);
 }
 
 TEST(reading_in_bulk_gives_the_same)
 {
 	uint64_t seed = 5;
-	size_t followers = 0;
 
 	for (int i = 0; i < 4; i++)
 		log_add_stream(w, &(struct stream){ .name = "s" });
@@ -230,8 +287,8 @@ TEST(reading_in_bulk_gives_the_same)
 							  .name = "p" });
 	}
 	log_end_run(w, 0, &err);
-	assert_int_equal(digest(false, &followers), digest(true, &followers));
-	assert_true(followers > 80000);
+	/* About 180 of the 90,000 readings are missing, and each of those splits a block. */
+	expect_the_same_in_bulk(1000);
 }
 
 /* A run made by hand from gpurec-log(5), with a record of the given type that no version defines.
@@ -296,6 +353,8 @@ int main(void)
 		LOG_TEST(logs_laid_end_to_end_are_one_log),
 		LOG_TEST(a_long_run_in_any_order_comes_back_sorted),
 		LOG_TEST(reading_in_bulk_gives_the_same),
+		LOG_TEST(a_stream_in_records_that_overlap_keeps_its_order_in_bulk),
+		LOG_TEST(a_skipped_stream_is_not_given),
 		LOG_TEST(unknown_records_are_skipped_unless_required),
 		LOG_TEST(a_limit_fails_the_writer_by_name),
 	};

@@ -48,7 +48,7 @@ static inline const char *numeral(char *text, struct number n)
 
 static inline void transcribe_reading(FILE *f, const struct log_event *e)
 {
-	const struct reading *r = &e->reading;
+	const struct reading reading = readings_at(&e->readings, 0), *r = &reading;
 	const struct stream *s = e->run->streams.items[r->stream];
 	char text[NUMBER_TEXT_SIZE];
 

@@ -41,12 +41,18 @@ static void watch(struct stream s)
 	watch_with(s, (struct meter_rules){ .count_gaps = true });
 }
 
+static void read_one(const struct reading *r)
+{
+	struct readings one = readings_of(r);
+
+	timeline_read(tl, &one);
+}
+
 static void put3(int64_t time_ns, int64_t value, int64_t first, int64_t second)
 {
-	timeline_read(tl, &(struct reading){
-				  .time_ns = time_ns,
-				  .value = number_from_int(value),
-				  .extra = { number_from_int(first), number_from_int(second) } });
+	read_one(&(struct reading){ .time_ns = time_ns,
+				    .value = number_from_int(value),
+				    .extra = { number_from_int(first), number_from_int(second) } });
 }
 
 static void put(int64_t time_ns, int64_t value)
@@ -56,7 +62,7 @@ static void put(int64_t time_ns, int64_t value)
 
 static void miss(int64_t time_ns, enum missing reason)
 {
-	timeline_read(tl, &(struct reading){ .time_ns = time_ns, .missing = reason });
+	read_one(&(struct reading){ .time_ns = time_ns, .missing = reason });
 }
 
 static void take(int64_t from_ns, int64_t until_ns)
@@ -311,54 +317,63 @@ TEST(percentiles_are_exact_and_then_close)
 	}
 }
 
-/* The quick ways are for a level's plain readings; an estimated one always takes the slow way. */
-TEST(the_quick_ways_give_the_same_figures)
+/* Stream 0 gets readings one by one, and every other one is estimated, so no two form a chain. */
+static void compare_blocks_with_single_readings(enum stream_kind kind)
 {
-	enum { READINGS = 3000, STEP_NS = 7 * MS };
+	enum { BLOCKS = 6, READINGS = BLOCKS * READINGS_MAX_COUNT, STEP_NS = 7 * MS };
 	static int64_t times_ns[READINGS], digits[READINGS];
-	const struct stream level = { .unit = "W",
-				      .scale = number_decimal(1, -3),
-				      .period_ns = MS };
 	uint64_t seed = 11;
-	int quick = 0;
+	size_t whole_cells = 0;
 
-	watch(level);
-	timeline_watch(tl, 1, &stream);
-	timeline_watch(tl, 2, &stream);
+	watch((struct stream){
+		.kind = kind, .unit = "W", .scale = number_decimal(1, -3), .period_ns = MS });
+	for (uint32_t id = 1; id <= 2 + FIGURE_HOLD; id++)
+		timeline_watch(tl, id, &stream);
 	for (int i = 0; i < READINGS; i++) {
-		times_ns[i] = (i ? times_ns[i - 1] : 0) +
-			      (int64_t)(next_random(&seed) % (i % 300 ? 3 : 400)) * MS;
+		times_ns[i] = (i ? times_ns[i - 1] : 0) + (i % 40 ? MS / 2 : 0) +
+			      (int64_t)(next_random(&seed) % (i % 300 ? 3 : 400)) * MS / 2;
 		digits[i] = (int64_t)(next_random(&seed) % 2000) - 1000;
-		timeline_read(tl, &(struct reading){ .time_ns = times_ns[i],
-						     .estimated = true,
-						     .value = number_from_int(digits[i]) });
+		read_one(&(struct reading){ .time_ns = times_ns[i],
+					    .estimated = i % 2,
+					    .value = number_from_int(digits[i]) });
 	}
-	for (uint32_t id = 1; id <= 2; id++)
-		timeline_read_plain(tl, id,
-				    &(struct plain_readings){ READINGS, times_ns, digits, 0 });
+	for (uint32_t id = 1; id <= 2 + FIGURE_HOLD; id++)
+		for (int i = 0; i < READINGS; i += READINGS_MAX_COUNT)
+			timeline_read(tl, &(struct readings){ id, READINGS_MAX_COUNT, times_ns + i,
+							      .numbers[0].digits = digits + i });
 	for (int64_t from_ns = 0; from_ns < times_ns[READINGS - 1]; from_ns += STEP_NS) {
 		struct tally_detail other_detail = { 0 };
 		struct tally other;
-		double linear;
 
 		take(from_ns, from_ns + STEP_NS);
 		tally_init(&other, &other_detail);
 		timeline_take(tl, 1, from_ns, from_ns + STEP_NS, &(struct tally *){ &other }, 1);
-		for (enum figure f = FIGURE_MEAN; f <= FIGURE_HOLD; f++)
-			assert_true(isnan(figure(f))
-					    ? isnan(tally_figure(&other, &stream, f, STEP_NS))
-					    : fabs(tally_figure(&other, &stream, f, STEP_NS) -
-						   figure(f)) < 1e-12);
+		tally_finish(&other, &stream);
+		for (enum figure f = FIGURE_MEAN; f <= FIGURE_HOLD; f++) {
+			double of_tally = tally_figure(&other, &stream, f, STEP_NS), of_cell;
+
+			assert_true(isnan(figure(f)) ? isnan(of_tally)
+						     : fabs(of_tally - figure(f)) < 1e-12);
+			if (timeline_take_cells(tl, 2 + f, (struct cells){ from_ns, STEP_NS, 1 }, f,
+						&of_cell) &&
+			    ++whole_cells)
+				assert_near(of_cell, of_tally, 0);
+			else
+				timeline_take(tl, 2 + f, from_ns, from_ns + STEP_NS, NULL, 0);
+		}
 		assert_int_equal(other.readings, tally.readings);
 		assert_true(!tally.readings ||
 			    tally_percentile(&other, 61.8) == tally_percentile(&tally, 61.8));
 		tally_detail_free(&other_detail);
-		if (timeline_take_linear(tl, 2, from_ns, from_ns + STEP_NS, &linear) && ++quick)
-			assert_near(linear, figure(FIGURE_LINEAR), 0);
-		else
-			timeline_take(tl, 2, from_ns, from_ns + STEP_NS, NULL, 0);
 	}
-	assert_true(quick > 100);
+	assert_true(kind != KIND_LEVEL || whole_cells > 1000);
+}
+
+TEST(blocks_give_the_same_figures_as_single_readings)
+{
+	compare_blocks_with_single_readings(KIND_LEVEL);
+	compare_blocks_with_single_readings(KIND_WINDOW_MEAN);
+	compare_blocks_with_single_readings(KIND_AMOUNT);
 }
 
 TEST(units_follow_the_kind)
@@ -406,7 +421,7 @@ int main(void)
 		cmocka_unit_test(a_state_is_held),
 		cmocka_unit_test(totals_add_up_at_any_step),
 		cmocka_unit_test(percentiles_are_exact_and_then_close),
-		cmocka_unit_test(the_quick_ways_give_the_same_figures),
+		cmocka_unit_test(blocks_give_the_same_figures_as_single_readings),
 		cmocka_unit_test(units_follow_the_kind),
 	};
 
