@@ -2,9 +2,11 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "record/source/proc_text.h"
@@ -188,6 +190,18 @@ static void update(struct tree *t)
 	read_members(t);
 }
 
+/* In an LXC container, lxcfs covers the file with one that gives the host's newest pid. */
+static int open_loadavg(int proc_fd)
+{
+	int fd = openat(proc_fd, "loadavg", O_RDONLY | O_CLOEXEC);
+	struct statfs system;
+
+	if (fd < 0 || (fstatfs(fd, &system) == 0 && system.f_type == PROC_SUPER_MAGIC))
+		return fd;
+	close(fd);
+	return -1;
+}
+
 struct tree *tree_new(int proc_fd)
 {
 	struct tree *t = xcalloc(1, sizeof(*t));
@@ -198,7 +212,7 @@ struct tree *tree_new(int proc_fd)
 	pthread_mutex_init(&t->lock, NULL);
 	t->proc_fd = proc_fd;
 	t->listing = fd < 0 ? NULL : fdopendir(fd);
-	t->loadavg_fd = openat(proc_fd, "loadavg", O_RDONLY | O_CLOEXEC);
+	t->loadavg_fd = open_loadavg(proc_fd);
 	t->tick_ns = NS_PER_S / sysconf(_SC_CLK_TCK);
 	t->is_our_proc = readlinkat(proc_fd, "self", self, sizeof(self) - 1) > 0 &&
 			 text_scan_uints(self, &pid, 1) == 1 && pid == (uint64_t)getpid();
