@@ -23,6 +23,7 @@ TEST(memory_is_resident_and_counted_once)
 		{ HEAD "drm-resident-system0:\t100\ndrm-resident-stolen-system0:\t1 KiB\n", 1124,
 		  1124 },
 		{ HEAD "drm-resident-local0:\t0\ndrm-resident-system0:\t5\n", 0, 5 },
+		{ HEAD "drm-resident-stolen-local0:\t0\ndrm-resident-system0:\t5\n", 5, 5 },
 		{ HEAD "drm-total-cycles-rcs:\t99\ndrm-total-memory:\t1 KiB\n", 1024, 1024 },
 		{ HEAD
 		  "drm-resident-gtt:\t5\ndrm-resident-a:\t1 parsec\ndrm-resident-b:\t18446744073709551615 KiB",

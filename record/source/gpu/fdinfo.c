@@ -72,7 +72,8 @@ static bool take_engine(struct fdinfo *info, const char *key, uint64_t value, co
 static void take_memory(struct memory_sum *sum, const char *region, uint64_t value,
 			const char *unit)
 {
-	bool on_device = after(region, "vram") || strstr(region, "local");
+	/* Stolen memory is the system's, even where Meteor Lake names it stolen-local0. */
+	bool on_device = after(region, "vram") || after(region, "local");
 	uint64_t *total = on_device ? &sum->device_bytes : &sum->host_bytes;
 	uint64_t scale = !strcmp(unit, "MiB") ? 1 << 20 : !strcmp(unit, "KiB") ? 1 << 10 : !*unit;
 
