@@ -104,14 +104,16 @@ next one that it lacks.
 	1 for provenance, and 2 for a result, whose text is its unit and whose
 	number is its value; the others' number is 0. The kinds are open: skip
 	others, whatever follows the kind. An attribute
-	replaces an earlier one of the same kind and key.
+	replaces an earlier one of the same kind and key. Provenance with the key
+	_STREAM_*.note* is a caveat of that stream which arose during the run.
 
 *3, stream*
 	_text_ name, _text_ alias (the name as typed or imported), _text_ unit,
 	_text_ caveat, _uint_ kind, _uint_ form, _uint_ flags, _number_ scale,
 	_number_ wrap, _uint_ period (ns between readings) and _uint_ update (ns
 	between the sensor's new values); the last three are 0 if they do not
-	apply. Streams are numbered from 0.
+	apply. A sensor with a buffer has a reading at each update, whatever the
+	period. Streams are numbered from 0.
 
 	A reading times the scale is in the unit. The kinds are 0 level (the
 	value at its stamp), 1 window mean (over the time before its stamp),

@@ -38,9 +38,10 @@ the time and *total* its seconds. A result is a row of *(all)*, with its value
 in *mean* and *total*. A derived figure is in *mean*.
 
 *note* says when a figure is doubtful: the count was multiplexed, the readings
-have gaps, the phase is shorter than the stream's update period, its edges lie so
-far from a counter's readings that over 5% may belong to its neighbours, a range's
-begins and ends do not pair up, the log is damaged, or the source gave a caveat.
+have gaps, a mean visit is shorter than the stream's period or than four updates
+of its sensor, its edges lie so far from a counter's readings that over 5% may
+belong to its neighbours, a range's begins and ends do not pair up, the log is
+damaged, or the source gave a caveat.
 
 # OPTIONS
 

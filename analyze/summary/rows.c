@@ -7,6 +7,8 @@
 
 /* A total gets a note if interpolating at its edges could have misplaced over 5% of it. */
 #define BLUR_DIVISOR 20
+/* A sensor mixes about one update of each neighbour into a visit, so a visit needs several. */
+#define UPDATES_PER_VISIT 4
 
 static const char *rows_text(struct rows *rows, const char *text)
 {
@@ -88,6 +90,17 @@ static void note_coverage(const struct row_builder *b, struct summary_row *row,
 			  floor(100 * (double)(duration_ns - uncovered_ns) / (double)duration_ns));
 }
 
+/* A sensor with a buffer gives many readings each time that it is read. */
+static int64_t reading_period_ns(const struct figures *f, uint32_t id)
+{
+	const struct stream *s = f->run->streams.items[id];
+	const struct tally *all = f->scopes.items[0]->tallies.items[id];
+	bool is_buffered = s->update_ns && all->covered_ns && all->readings &&
+			   all->covered_ns / (int64_t)all->readings < 2 * s->update_ns;
+
+	return is_buffered && s->period_ns >= 2 * s->update_ns ? s->update_ns : s->period_ns;
+}
+
 static void note_doubts(const struct row_builder *b, struct summary_row *row, uint32_t id)
 {
 	const struct stream *s = b->f->run->streams.items[id];
@@ -96,7 +109,9 @@ static void note_doubts(const struct row_builder *b, struct summary_row *row, ui
 	/* A counter that was read at the labels is exact, however slow the ticks. */
 	bool is_blurred =
 		t->blur_ns > (stream_is_cumulative(s) ? b->scope->duration_ns / BLUR_DIVISOR : 0);
-	int64_t period_ns = max_ns(s->update_ns, is_blurred ? s->period_ns : 0);
+	int64_t period_ns = max_ns(s->update_ns, is_blurred ? reading_period_ns(b->f, id) : 0);
+	AUTO_FREE char *note_key = xasprintf("%s" INFO_NOTE_SUFFIX, s->name);
+	const char *note = run_info(b->f->run, note_key);
 	char time[NUMBER_TEXT_SIZE];
 
 	if (t->tally.estimated)
@@ -105,10 +120,15 @@ static void note_doubts(const struct row_builder *b, struct summary_row *row, ui
 	if (visit_ns < period_ns)
 		rows_note(b->rows, row, "shorter than the update period of %s",
 			  duration_format(time, period_ns));
+	else if (visit_ns / UPDATES_PER_VISIT < s->update_ns)
+		rows_note(b->rows, row, "too short for the sensor's update period of %s",
+			  duration_format(time, s->update_ns));
 	else if (is_blurred && stream_is_cumulative(s) && !t->tally.gap_ns)
 		rows_note(b->rows, row, "its edges are interpolated between readings");
 	if (*s->caveat)
 		rows_note(b->rows, row, "%s", s->caveat);
+	if (note)
+		rows_note(b->rows, row, "%s", note);
 }
 
 static void add_number_row(const struct row_builder *b, uint32_t id)

@@ -24,6 +24,7 @@
 #define INFO_MERGED_RUNS "merge.runs"
 #define INFO_LAUNCHES "launches"
 #define INFO_SAMPLES_INCOMPLETE "samples.incomplete"
+#define INFO_NOTE_SUFFIX ".note" /* after a stream's name */
 
 #define RESULT_WALL "wall"
 #define RESULT_CPU "cpu"
