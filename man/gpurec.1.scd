@@ -76,8 +76,11 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 	was.
 
 *--list*
-	Show every stream and event that can be recorded, and for the rest, why
-	not and what to do.
+	Show every stream and event that can be recorded, with the period of its
+	readings at this *-I* and the time that one read took; and for the rest, why
+	not and what to do. A default stream whose read takes over 0.5% of the time
+	gets a longer period, also during a run. One that *-e* names keeps the
+	interval, with a warning.
 
 *-h*, *--help*, *--version*
 	Show the help or the version.

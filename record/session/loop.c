@@ -60,7 +60,7 @@ static int64_t tick(struct session *s, int64_t now_ns)
 
 			s->has_ticked = true;
 			source_slot_schedule(f, stamp_ns);
-			f->source->ops->read(f->source, source_slot_stamp_ns(f, stamp_ns));
+			f->next_ns += source_slot_read(f, stamp_ns);
 			s->flush_ns =
 				min_ns(s->flush_ns, now_ns + s->set.backpressure.output.batch_ns);
 		}
@@ -359,6 +359,12 @@ void session_stop(struct session *s)
 				    f->source->ops->name);
 		else if (f->has_begun && f->source->ops->end)
 			f->source->ops->end(f->source, s->set.end_ns);
+	}
+	for (size_t i = 0; i < s->set.slots.count; i++) {
+		struct source_slot *f = s->set.slots.items[i];
+
+		if (f->has_begun && f->source->ops->finish)
+			f->source->ops->finish(f->source, s->set.end_ns);
 		f->has_begun = false;
 	}
 	s->set.is_recording = false;

@@ -86,6 +86,7 @@ int cpu_open(struct setup *setup, struct error *err)
 	struct cpu *c = xcalloc(1, sizeof(*c));
 	setup_add_source(setup, &c->source, &ops);
 	c->source.period_ns = max_ns(setup->interval_ns, tick_ns);
+	c->source.has_budget = true;
 	c->fd = fd;
 	for (size_t i = 0; i < COUNT_OF(shares); i++) {
 		struct stream share = { .name = shares[i].name,

@@ -74,6 +74,7 @@ int mem_open(struct setup *setup, struct error *err)
 
 	struct mem *m = xcalloc(1, sizeof(*m));
 	setup_add_source(setup, &m->source, &ops);
+	m->source.has_budget = true;
 	m->fd = fd;
 	m->used = add_level(m, "mem.used", OFFER_DEFAULT);
 	m->available = add_level(m, "mem.available", OFFER_DEFAULT);

@@ -94,6 +94,7 @@ int proc_open(struct setup *setup, struct error *err)
 	struct proc *p = xcalloc(1, sizeof(*p));
 	setup_add_source(setup, &p->source, &ops);
 	p->source.period_ns = max_ns(setup->interval_ns, MIN_PERIOD_NS);
+	p->source.has_budget = true;
 	p->update_ns = cpu.update_ns;
 	p->cpu = source_add_stream(&p->source, &cpu, OFFER_DEFAULT);
 	p->rss = source_add_stream(&p->source, &rss, OFFER_DEFAULT);

@@ -77,10 +77,24 @@ static char *name_zone(int root_fd, const char *zone)
 	return xasprintf("rapl.%s.%s", parent, name);
 }
 
+/* The counter that the kernel reads there belongs to one core of each package. */
+static bool is_one_core(const struct setup *setup, const char *name)
+{
+	char text[256];
+
+	if (strcmp(strrchr(name, '.'), ".core") != 0)
+		return false;
+	text_read_at(setup->proc_fd, "cpuinfo", text, sizeof(text));
+	return strstr(text, "AuthenticAMD") || strstr(text, "HygonGenuine");
+}
+
 static void add_zone(struct rapl *r, struct setup *setup, const char *zone, const char *name)
 {
 	struct stream stream = { .name = name,
 				 .unit = "J",
+				 .caveat = is_one_core(setup, name)
+						   ? "on AMD CPUs this is one core, not all"
+						   : NULL,
 				 .kind = KIND_COUNTER,
 				 .scale = number_decimal(1, -6),
 				 .update_ns = UPDATE_NS };
@@ -134,6 +148,7 @@ int rapl_open(struct setup *setup, struct error *err)
 	struct rapl *r = xcalloc(1, sizeof(*r));
 	setup_add_source(setup, &r->source, &ops);
 	r->source.period_ns = min_ns(r->source.period_ns, LONGEST_PERIOD_NS);
+	r->source.has_budget = true;
 	for (size_t i = 0; i < zones.count; i++) {
 		AUTO_FREE char *name = name_zone(setup->root_fd, zones.items[i].text);
 		size_t known = names.count;

@@ -155,3 +155,11 @@ load gpu
 	has_means gpu1.clock=1980MHz
 	contains "$(<messages)" 'gpu0 is not recorded'
 }
+
+@test "--list fits a terminal of 80 columns, and cuts no text" {
+	use_nvml mig
+	run -0 on_terminal --columns 80 gpurec --root root --list
+	between "$(wc -L <<<"$output")" 60 80
+	contains "$output" 'gpu0.mig2.tensor_active '
+	contains "$output" 'gpu0: Stand-in mig (0000:ca:00.0, nvidia 999.1)'
+}

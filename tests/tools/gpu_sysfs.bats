@@ -82,6 +82,27 @@ use_snapshot() {
 		mem_info_vram_used=99999999999999999999
 	record_gpus -d 10ms
 	same "$(values gpu0.util,gpu0.power,gpu0.clock,gpu0.mem_used | uniq)" failed
+
+	add_radeon $HWMON/{power1_input=4294967295,freq1_input=65535000000,temp1_input=65535000} \
+		$HWMON/{in0_input=65535,fan1_input=65535} mem_busy_percent=-1
+	record_gpus -d 10ms -e 'gpu0.*'
+	same "$(values gpu0.power,gpu0.clock,gpu0.temp,gpu0.voltage,gpu0.fan1,gpu0.mem_util | uniq)" failed
+}
+
+@test "power that includes the CPU, and RAPL's core on AMD, have notes" {
+	add_card card0 amdgpu 0000:01:00.0 1002:74A0 $HWMON/power1_input=450000000
+	add_card card1 amdgpu 0000:02:00.0 1002:74A1 $HWMON/power1_input=450000000
+	put_files sys/class/powercap intel-rapl:0/{name=package-0,energy_uj=9} intel-rapl:0:0/{name=core,energy_uj=5}
+	put_files proc 'cpuinfo=processor\t: 0\nvendor_id\t: AuthenticAMD'
+	record_gpus -d 50ms -e 'gpu?.power,rapl.*'
+	same "$(grep 'includes the CPU' summary.csv | grep -o 'gpu.\.power')" gpu0.power
+	same "$(grep 'one core' summary.csv | grep -o 'rapl[^,]*')" rapl.core
+}
+
+@test "xe on DG2 has its voltage and limit in the package's channel" {
+	add_card card0 xe 0000:03:00.0 8086:56A0 $HWMON/in1_{input=850,label=pkg} $HWMON/power2_max=190000000
+	record_gpus -d 10ms -e gpu0.voltage,gpu0.power_limit
+	has_means gpu0.voltage=0.85V gpu0.power_limit=190W
 }
 
 @test "a sleeping card's sensors are not read" {

@@ -126,9 +126,10 @@ void setup_set_environment(struct setup *setup, const char *name, const char *va
 	ARRAY_RESERVE(s->environment, s->environment.count + 1);
 }
 
-bool setup_offer(struct source_set *s, const struct stream *stream, enum offer offer, size_t *rank)
+bool setup_offer(struct source_set *s, const struct stream *stream, enum offer offer,
+		 struct source_slot_stream *kept)
 {
-	*rank = SIZE_MAX;
+	kept->rank = SIZE_MAX;
 	pthread_mutex_lock(&s->requests_lock);
 	for (size_t i = s->setup.requests.count; i--;) {
 		struct request *request = &s->setup.requests.items[i];
@@ -137,12 +138,13 @@ bool setup_offer(struct source_set *s, const struct stream *stream, enum offer o
 		    pattern_matches(request->text, stream->name) ||
 		    pattern_matches(request->text, stream->alias)) {
 			request->met = true;
-			*rank = i;
+			kept->rank = i;
+			kept->is_named |= !is_default(request);
 		}
 	}
 	names_add(&s->offered, stream->name);
 	pthread_mutex_unlock(&s->requests_lock);
-	return *rank != SIZE_MAX || offer == OFFER_ALWAYS || s->setup.listing;
+	return kept->rank != SIZE_MAX || offer == OFFER_ALWAYS || s->setup.listing;
 }
 
 static int report_unmet(const struct source_set *s, const char *text, struct error *err)
@@ -179,5 +181,7 @@ int setup_open_sources(struct source_set *s, source_open_fn *const *table, struc
 	for (size_t i = 0; i < setup->requests.count; i++)
 		if (!setup->requests.items[i].met)
 			return report_unmet(s, setup->requests.items[i].text, err);
+	for (size_t i = 0; i < s->slots.count; i++)
+		source_slot_open_budget(s->slots.items[i]);
 	return 0;
 }

@@ -24,5 +24,6 @@ void setup_set_environment(struct setup *setup, const char *name, const char *va
 
 /* For the session: calls each row of a NULL-terminated table. */
 int setup_open_sources(struct source_set *s, source_open_fn *const *table, struct error *err);
-/* Whether the stream is wanted, and if so its rank. */
-bool setup_offer(struct source_set *s, const struct stream *stream, enum offer offer, size_t *rank);
+/* Whether the stream is wanted, and if so its rank and is_named. */
+bool setup_offer(struct source_set *s, const struct stream *stream, enum offer offer,
+		 struct source_slot_stream *kept);

@@ -9,6 +9,7 @@
  *	begin		time zero; the log takes entries from here on
  *	read, drain	a first read, one per period, and a last one when the run is over
  *	end		after the last read and drain
+ *	finish		after every source's end
  *	detach		after a successful attach, whatever happened since
  *
  * Times are nanoseconds since the run's time zero.  setup.h and source_api.h have the functions.
@@ -78,13 +79,18 @@ struct source {
 	const struct source_ops *ops;
 	const struct setup *setup;
 	const struct source_run *run;
-	/* A source may change these three until its first run. */
+	/* A source may change these until its first run. */
 	int64_t period_ns; /* between reads: -I. Set it before adding streams. */
 	/*
 	 * For one whose read is slow or may block: read then runs on a thread of its own, and holds
 	 * the watermark back meanwhile. The other calls stay on the loop's thread, never during it.
 	 */
 	bool has_thread;
+	/*
+	 * For one whose read may grow costly, as with many CPUs or processes: its period is then
+	 * lengthened, unless the user has named one of its streams. --list tries it out.
+	 */
+	bool has_budget;
 	/* drain is called when it is readable; for several, use an epoll fd. Also set by attach. */
 	int wake_fd;
 	struct source_slot *slot; /* the session's */
@@ -110,6 +116,8 @@ struct source_ops {
 	 */
 	int64_t (*drain)(struct source *src, int64_t now_ns);
 	void (*end)(struct source *src, int64_t end_ns);
+	/* May wait for the run's last readings, which a sensor that lags gives late. */
+	void (*finish)(struct source *src, int64_t end_ns);
 	void (*detach)(struct source *src);
 	void (*close)(struct source *src);
 };

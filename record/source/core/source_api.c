@@ -2,12 +2,17 @@
 
 #include "common/value/unit.h"
 
-static void list_stream(struct source_set *s, const struct stream *stream, enum offer offer)
+/* Returns the number of its line. */
+static size_t list_stream(struct source_set *s, const struct stream *stream, enum offer offer)
 {
 	AUTO_FREE char *unit = stream->kind == KIND_STATE ? NULL : stream_mean_unit(stream);
 
 	setup_list(&s->setup, stream->name, unit, stream->caveat);
-	s->listing.items[s->listing.count - 1].is_default = offer == OFFER_DEFAULT;
+
+	size_t line = s->listing.count - 1;
+	s->listing.items[line].is_default = offer == OFFER_DEFAULT;
+	s->listing.items[line].period_ns = stream->period_ns;
+	return line;
 }
 
 static size_t keep_stream(struct source_slot *f, const struct stream *stream, enum offer offer)
@@ -17,7 +22,7 @@ static size_t keep_stream(struct source_slot *f, const struct stream *stream, en
 						   !f->set->is_recording && !f->set->run.log,
 					   .log_id = NOT_IN_LOG };
 
-	if (!setup_offer(f->set, stream, offer, &kept.rank))
+	if (!setup_offer(f->set, stream, offer, &kept))
 		return NAMES_NONE;
 
 	size_t index = names_add(&f->stream_names, stream->name);
@@ -27,9 +32,9 @@ static size_t keep_stream(struct source_slot *f, const struct stream *stream, en
 	kept.stream.caveat = xstrdup(stream->caveat);
 	if (!stream->period_ns && !(stream->flags & STREAM_INSTANT))
 		kept.stream.period_ns = f->source->period_ns;
-	*ARRAY_ADD(f->streams) = kept;
 	if (f->set->setup.listing)
-		list_stream(f->set, &kept.stream, offer);
+		kept.listed = list_stream(f->set, &kept.stream, offer);
+	*ARRAY_ADD(f->streams) = kept;
 	return index;
 }
 
@@ -89,10 +94,26 @@ void source_warn(struct source *src, const char *fmt, ...)
 {
 	char *text = FORMAT_ARGUMENTS(fmt);
 	if (is_own_thread(src->slot)) {
-		post(src->slot, (struct thread_message){ .text = text, .is_warning = true });
+		post(src->slot, (struct thread_message){ .text = text, .kind = MESSAGE_WARNING });
 		return;
 	}
 	source_slot_deliver_warning(src->slot, text);
+	free(text);
+}
+
+void source_note(struct source *src, int stream, const char *fmt, ...)
+{
+	if (stream == STREAM_UNWANTED)
+		return;
+
+	char *text = FORMAT_ARGUMENTS(fmt);
+	if (is_own_thread(src->slot)) {
+		post(src->slot, (struct thread_message){ .reading.stream = (uint32_t)stream,
+							 .text = text,
+							 .kind = MESSAGE_NOTE });
+		return;
+	}
+	source_slot_deliver_note(src->slot, (size_t)stream, text);
 	free(text);
 }
 

@@ -20,6 +20,8 @@ bool source_name_is_taken(struct source *src, const char *name);
 void source_put(struct source *src, int stream, const struct reading *reading);
 /* A note in this run's log, which the user also sees, once for each text. */
 void source_warn(struct source *src, const char *fmt, ...) PRINTF_LIKE(2);
+/* A note on each of the stream's figures in this run. It replaces an earlier one. */
+void source_note(struct source *src, int stream, const char *fmt, ...) PRINTF_LIKE(3);
 
 /* Replaces the list with the target's processes, as they were at most half an interval ago. */
 void source_pids(struct source *src, struct pid_list *list);

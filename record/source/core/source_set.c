@@ -4,6 +4,11 @@
 
 #define MAX_RUN_WARNINGS 1000
 #define MAX_SHOWN_WARNINGS 50
+/* Readings that are ten periods apart would have a gap between them. */
+#define MOST_PERIODS_PER_READ 8
+#define TRIAL_READS 3
+/* A read that blocks holds the other sources' readings back for no longer than this. */
+#define READ_PATIENCE_NS (2 * NS_PER_S)
 
 void source_set_show_warning(struct source_set *s, const char *text)
 {
@@ -102,6 +107,60 @@ void source_slot_deliver_warning(struct source_slot *f, const char *text)
 							      : "further warnings are left out" });
 }
 
+void source_slot_deliver_note(struct source_slot *f, size_t stream, const char *text)
+{
+	AUTO_FREE char *key =
+		xasprintf("%s" INFO_NOTE_SUFFIX, f->streams.items[stream].stream.name);
+
+	if (f->set->run.log)
+		log_set_info(f->set->run.log, key, "%s", text);
+}
+
+/* Returns the CPU time that it took. */
+static int64_t timed_read(struct source *src, int64_t now_ns)
+{
+	int64_t start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+	src->ops->read(src, now_ns);
+	return clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns;
+}
+
+/* Outside a run, the readings go nowhere. */
+static int64_t trial_cost_ns(struct source *src)
+{
+	int64_t cost_ns = INT64_MAX;
+
+	if (src->ops->begin)
+		src->ops->begin(src);
+	for (int i = 0; i < TRIAL_READS; i++)
+		cost_ns = min_ns(cost_ns, timed_read(src, source_now_ns(src)));
+	return cost_ns;
+}
+
+void source_slot_open_budget(struct source_slot *f)
+{
+	struct source *src = f->source;
+
+	if (!src->has_budget || !source_slot_is_polled(f))
+		return;
+	f->budget = (struct budget){ .interval_ns = src->period_ns,
+				     .longest_ns = MOST_PERIODS_PER_READ * src->period_ns };
+	budget_open(&f->budget, src, 0, src->setup->listing ? trial_cost_ns(src) : 0);
+}
+
+int64_t source_slot_read(struct source_slot *f, int64_t now_ns)
+{
+	if (!f->budget.src) {
+		f->source->ops->read(f->source, source_slot_stamp_ns(f, now_ns));
+		return 0;
+	}
+
+	int64_t cost_ns = timed_read(f->source, source_slot_stamp_ns(f, now_ns));
+	/* These reads hold no lock that the program needs, so a cheap one follows any -I. */
+	budget_charge(&f->budget, cost_ns > BUDGET_COSTLY_NS ? cost_ns : 0);
+	return f->budget.period_ns - f->source->period_ns;
+}
+
 void source_slot_schedule(struct source_slot *f, int64_t now_ns)
 {
 	int64_t skipped = (now_ns - f->next_ns) / f->source->period_ns;
@@ -116,13 +175,28 @@ static void deliver_messages(struct source_slot *f)
 		struct thread_message *thread_message = &f->thread_messages.items[i];
 
 		thread_message->reading.state = thread_message->text;
-		if (thread_message->is_warning)
+		thread_message->reading.time_ns =
+			max_ns(thread_message->reading.time_ns, f->overdue_ns);
+		if (thread_message->kind == MESSAGE_WARNING)
 			source_slot_deliver_warning(f, thread_message->text);
+		else if (thread_message->kind == MESSAGE_NOTE)
+			source_slot_deliver_note(f, thread_message->reading.stream,
+						 thread_message->text);
 		else
 			source_slot_deliver_reading(f, &thread_message->reading);
 		free(thread_message->text);
 	}
 	f->thread_messages.count = 0;
+}
+
+/* What the read gives, if it ever returns, is stamped no earlier than overdue_ns. */
+static void stop_waiting_for_read(struct source_slot *f, int64_t now_ns)
+{
+	AUTO_FREE char *text = xasprintf("%s does not answer, and is left out until it does",
+					 f->source->ops->name);
+
+	source_slot_deliver_warning(f, text);
+	f->overdue_ns = now_ns;
 }
 
 int64_t source_slot_drain(struct source_slot *f, int64_t now_ns)
@@ -136,8 +210,10 @@ int64_t source_slot_drain(struct source_slot *f, int64_t now_ns)
 	deliver_messages(f);
 	if (!f->is_reading)
 		f->settled_ns = ops->drain ? ops->drain(f->source, now_ns) : now_ns;
+	else if (now_ns - f->read_since_ns > READ_PATIENCE_NS)
+		stop_waiting_for_read(f, now_ns);
 	/* A first read that is still to come may be stamped zero. */
-	int64_t settled_ns = f->last_read_ns < 0 ? 0 : f->settled_ns;
+	int64_t settled_ns = max_ns(f->last_read_ns < 0 ? 0 : f->settled_ns, f->overdue_ns);
 	pthread_mutex_unlock(&f->lock);
 	return settled_ns;
 }

@@ -5,6 +5,7 @@
 
 #include "common/base/intern.h"
 #include "record/source/core/backpressure.h"
+#include "record/source/core/budget.h"
 #include "record/source/core/process_tree.h"
 #include "record/source/core/source.h"
 
@@ -13,15 +14,17 @@
 struct source_slot_stream {
 	struct stream stream; /* owns its strings */
 	size_t rank;	      /* of the request that wanted it, for the order of the columns */
+	size_t listed;	      /* its line of --list */
+	bool is_named;	      /* by a request other than `default` */
 	bool in_every_run;
 	uint32_t log_id;
 };
 
-/* A reading, or a warning, on its way from a source's thread. */
+/* A reading, a warning or a stream's note, on its way from a source's thread. */
 struct thread_message {
 	struct reading reading;
-	char *text; /* the state's name, or the warning */
-	bool is_warning;
+	char *text; /* the state's name, the warning or the note */
+	enum { MESSAGE_READING, MESSAGE_WARNING, MESSAGE_NOTE } kind;
 };
 
 /* What the recorder keeps for one source. */
@@ -33,6 +36,7 @@ struct source_slot {
 	bool is_attached, has_begun;
 	int64_t next_ns;
 	uint64_t missed_ticks;
+	struct budget budget;
 
 	/* With a thread, the lock guards the streams, the schedule and what follows. */
 	pthread_mutex_t lock;
@@ -40,13 +44,14 @@ struct source_slot {
 	pthread_t thread;
 	bool has_thread, is_reading;
 	enum { WORKER_IDLE, WORKER_TICKING, WORKER_FINISHING, WORKER_QUITTING } worker;
-	int64_t settled_ns, last_read_ns;
+	int64_t settled_ns, last_read_ns, read_since_ns, overdue_ns;
 	ARRAY(struct thread_message) thread_messages;
 };
 
 /* A line of --list. */
 struct listed {
 	char *name, *unit, *about;
+	int64_t period_ns, cost_ns; /* 0 if unknown */
 	bool is_default, is_unavailable;
 };
 
@@ -88,12 +93,17 @@ static inline int64_t source_slot_stamp_ns(const struct source_slot *f, int64_t 
 {
 	return now_ns <= f->source->period_ns / 100 && now_ns <= NS_PER_MS ? 0 : now_ns;
 }
+/* Gives a source with has_budget its budget, once it has added its streams. */
+void source_slot_open_budget(struct source_slot *f);
+/* A read at a tick. Returns how much later than scheduled the next one should be. */
+int64_t source_slot_read(struct source_slot *f, int64_t now_ns);
 /* Takes in what has arrived. Returns the time before which nothing more will. */
 int64_t source_slot_drain(struct source_slot *f, int64_t now_ns);
 
-/* These two put something in the log. They are for the loop's thread. */
+/* These put something in the log. They are for the loop's thread. */
 void source_slot_deliver_reading(struct source_slot *f, struct reading *reading);
 void source_slot_deliver_warning(struct source_slot *f, const char *text);
+void source_slot_deliver_note(struct source_slot *f, size_t stream, const char *text);
 
 static inline bool source_slot_reads_at_labels(const struct source_slot *f)
 {

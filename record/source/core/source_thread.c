@@ -5,7 +5,7 @@
 /* Called with the lock held, which it lets go of meanwhile. */
 static void read_once(struct source_slot *f)
 {
-	int64_t now_ns = source_now_ns(f->source);
+	int64_t now_ns = source_now_ns(f->source), delay_ns = 0;
 	bool is_last = f->worker == WORKER_FINISHING, is_first = f->last_read_ns < 0;
 
 	if (!is_last)
@@ -13,9 +13,14 @@ static void read_once(struct source_slot *f)
 	if (!f->source->ops->drain)
 		f->settled_ns = now_ns;
 	f->is_reading = true;
+	f->read_since_ns = now_ns;
 	pthread_mutex_unlock(&f->lock);
-	f->source->ops->read(f->source, is_last ? now_ns : source_slot_stamp_ns(f, now_ns));
+	if (is_last)
+		f->source->ops->read(f->source, now_ns);
+	else
+		delay_ns = source_slot_read(f, now_ns);
 	pthread_mutex_lock(&f->lock);
+	f->next_ns += delay_ns;
 	f->is_reading = false;
 	f->last_read_ns = now_ns;
 	if (is_last && f->worker == WORKER_FINISHING)
@@ -90,7 +95,7 @@ bool worker_quit(struct source_slot *f)
 void worker_begin_ticks(struct source_slot *f)
 {
 	pthread_mutex_lock(&f->lock);
-	f->next_ns = f->settled_ns = 0;
+	f->next_ns = f->settled_ns = f->overdue_ns = 0;
 	f->last_read_ns = -1;
 	pthread_mutex_unlock(&f->lock);
 	set_state(f, WORKER_TICKING);

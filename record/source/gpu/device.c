@@ -277,6 +277,25 @@ void gpu_name_in_gt(char full[GPU_NAME_SIZE], unsigned gt, const char *name)
 		snprintf(full, GPU_NAME_SIZE, "%s", name);
 }
 
+bool gpu_reading_is_possible(const struct stream *stream, int64_t value)
+{
+	static const struct {
+		const char *unit;
+		double least, most;
+	} ranges[] = { { "%", 0, 100 },	    { "W", 0, 4000 },	 { "C", -100, 250 }, { "V", 0, 50 },
+		       { "MHz", 0, 20000 }, { "RPM", 0, 60000 }, { "MiB", 0, 1e9 } };
+	double scaled =
+		(double)value * (stream->scale.digits ? number_to_double(stream->scale) : 1);
+
+	/* NVML gives a fan's speed as a share of a limit that it may pass. */
+	if (!strcmp(stream->name, "fan"))
+		scaled /= 2;
+	for (size_t i = 0; i < COUNT_OF(ranges) && stream->unit; i++)
+		if (!strcmp(stream->unit, ranges[i].unit))
+			return scaled >= ranges[i].least && scaled <= ranges[i].most;
+	return true;
+}
+
 int64_t gpu_period_ns(const struct source *src, int64_t least_ns)
 {
 	return max_ns((least_ns + src->period_ns - 1) / src->period_ns, 1) * src->period_ns;

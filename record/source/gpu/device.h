@@ -65,6 +65,12 @@ void gpu_name_in_gt(char full[GPU_NAME_SIZE], unsigned gt, const char *name);
 /* The least multiple of the source's period that is no shorter than `least_ns`. */
 int64_t gpu_period_ns(const struct source *src, int64_t least_ns);
 
+/*
+ * Whether a GPU could have that reading of the stream. Firmware that has no value answers with all
+ * ones, of 16 or 32 bits.
+ */
+bool gpu_reading_is_possible(const struct stream *stream, int64_t value);
+
 /* The entries of a folder that match a glob, in natural order. Free them with names_clear(). */
 struct names gpu_list_folder(int dir_fd, const char *glob, const char *path_fmt, ...)
 	PRINTF_LIKE(3);

@@ -416,7 +416,7 @@ void gpu_usage_open(struct setup *setup, const struct gpu *gpu, const struct pmu
 		u = xcalloc(1, sizeof(*u));
 		setup_add_source(setup, &u->source, &ops);
 		u->source.period_ns = gpu_period_ns(&u->source, MIN_PERIOD_NS);
-		u->source.has_thread = true;
+		u->source.has_thread = u->source.has_budget = true;
 	}
 
 	struct card *card = ARRAY_ADD(u->cards);

@@ -395,6 +395,7 @@ int intel_pmu_open(struct setup *setup, const struct gpu *gpu, struct pmu_outcom
 	struct intel_pmu *p = xcalloc(1, sizeof(*p));
 	struct opening o = { .p = p, .gpu = gpu, .outcome = outcome };
 	setup_add_source(setup, &p->source, &ops);
+	p->source.has_budget = true;
 	p->root_fd = setup->root_fd;
 	p->pmu = pmu;
 	p->util = STREAM_UNWANTED;

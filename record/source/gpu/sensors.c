@@ -8,16 +8,21 @@
 #include <unistd.h>
 
 #include "common/perf/pmu.h"
+#include "record/source/core/deadline.h"
 #include "record/source/gpu/busy_counter.h"
 #include "record/source/proc_text.h"
 
 #define MAX_CHANNELS 8
 /* The driver widens a 32-bit register only as it is read, and at 1 kW that wraps in 4 minutes. */
 #define ENERGY_PERIOD_NS (60 * NS_PER_S)
+#define TRIAL_DEADLINE_NS NS_PER_S
+/* If this many sensors do not answer, the card's firmware has hung. The rest are not tried. */
+#define MAX_UNANSWERED 2
+#define NO_ANSWER "the driver does not answer; see `dmesg`"
+#define AMD_MI300A 0x74a0
 
 enum sensor_role {
 	AS_READ,
-	PERCENT,
 	POWER,
 	LIMIT,	 /* 0 if it is off */
 	ENERGY,	 /* also gives `power`, which Intel's cards do not report */
@@ -26,7 +31,10 @@ enum sensor_role {
 
 struct sensor {
 	enum sensor_role role;
+	struct stream form; /* for its unit and scale */
 	int fd, stream, power_stream;
+	struct budget budget;
+	int64_t due_ns;
 	bool has_last;
 	int64_t last, last_ns;
 	struct gpu_load load;
@@ -71,11 +79,9 @@ static enum missing read_sensor(const struct sensor *s, int64_t *value)
 		return MISSING_FAILED;
 	if (s->role == LIMIT && !*value)
 		return MISSING_UNSUPPORTED;
-	/*
-	 * Battlemage gives an energy of 0 when it cannot read it, and firmware all ones for a load.
-	 */
-	if ((s->role == ENERGY && !*value) || (s->role == PERCENT && *value > 100) ||
-	    (s->role != AS_READ && *value < 0))
+	/* Battlemage gives an energy of 0 when it cannot read it. */
+	if ((s->role == ENERGY && *value <= 0) || (s->role == IDLE_MS && *value < 0) ||
+	    !gpu_reading_is_possible(&s->form, *value))
 		return MISSING_FAILED;
 	return MISSING_NO;
 }
@@ -127,9 +133,16 @@ static void sensors_read(struct source *src, int64_t now_ns)
 
 	for (size_t i = 0; i < all->list.count; i++) {
 		struct sensor *s = &all->list.items[i];
-		int64_t value = 0;
-		enum missing missing = is_asleep ? MISSING_ASLEEP : read_sensor(s, &value);
+		int64_t value = 0, start_ns = clock_ns(CLOCK_MONOTONIC);
 
+		if (now_ns < s->due_ns && !src->run->is_last_read)
+			continue;
+
+		enum missing missing = is_asleep ? MISSING_ASLEEP : read_sensor(s, &value);
+		if (!is_asleep)
+			budget_charge(&s->budget, clock_ns(CLOCK_MONOTONIC) - start_ns);
+		/* Rounded down to the tick that this read belongs to. */
+		s->due_ns = now_ns - now_ns % src->period_ns + s->budget.period_ns;
 		/* A read may wait for the firmware, and a rate needs the true time. */
 		if (s->role == ENERGY || s->role == IDLE_MS)
 			now_ns = src->run->is_last_read ? now_ns : source_now_ns(src);
@@ -153,6 +166,7 @@ static void sensors_begin(struct source *src)
 	for (size_t i = 0; i < all->list.count; i++) {
 		all->list.items[i].has_last = false;
 		all->list.items[i].last_ns = -1;
+		all->list.items[i].due_ns = 0;
 		all->list.items[i].load = (struct gpu_load){ 0 };
 	}
 }
@@ -184,7 +198,7 @@ static const struct row {
 	enum sensor_role role;
 	enum offer offer;
 } rows[] = {
-	{ { SCALED("util", "%", 0) }, "gpu_busy_percent", NULL, PERCENT, OFFER_DEFAULT },
+	{ { SCALED("util", "%", 0) }, "gpu_busy_percent", NULL, AS_READ, OFFER_DEFAULT },
 	{ { SCALED("power", "W", -6) }, "hwmon/power1_input", NULL, POWER, OFFER_DEFAULT },
 	{ { SCALED("power", "W", -6), .kind = KIND_WINDOW_MEAN,
 	    .caveat = "the firmware's average" },
@@ -197,7 +211,7 @@ static const struct row {
 	{ { JOULES }, "hwmon/energy1_input", NULL, ENERGY, OFFER_DEFAULT },
 	{ { SCALED("clock", "MHz", -6) }, "hwmon/freq1_input", NULL, AS_READ, OFFER_DEFAULT },
 	{ { SCALED("mem_clock", "MHz", -6) }, "hwmon/freq2_input", NULL, AS_READ, OFFER_DEFAULT },
-	{ { SCALED("mem_util", "%", 0) }, "mem_busy_percent", NULL, PERCENT, OFFER_DEFAULT },
+	{ { SCALED("mem_util", "%", 0) }, "mem_busy_percent", NULL, AS_READ, OFFER_DEFAULT },
 	{ { BYTES("mem_used") }, "mem_info_vram_used", NULL, AS_READ, OFFER_DEFAULT },
 	{ { BYTES("mem_host") }, "mem_info_gtt_used", NULL, AS_READ, OFFER_DEFAULT },
 	{ { SCALED("temp", "C", -3) }, "hwmon/temp", "pkg", AS_READ, OFFER_DEFAULT },
@@ -210,7 +224,7 @@ static const struct row {
 	{ { SCALED("junction_temp", "C", -3) }, "hwmon/temp", "junction", AS_READ, OFFER_DEFAULT },
 	{ { SCALED("mem_temp", "C", -3) }, "hwmon/temp", "mem", AS_READ, OFFER_DEFAULT },
 	{ { SCALED("mem_temp", "C", -3) }, "hwmon/temp", "vram", AS_READ, OFFER_DEFAULT },
-	{ { SCALED("video_util", "%", 0) }, "vcn_busy_percent", NULL, PERCENT, OFFER_ON_REQUEST },
+	{ { SCALED("video_util", "%", 0) }, "vcn_busy_percent", NULL, AS_READ, OFFER_ON_REQUEST },
 	{ { SCALED("power_average", "W", -6), .kind = KIND_WINDOW_MEAN },
 	  "hwmon/power1_average",
 	  NULL,
@@ -219,8 +233,14 @@ static const struct row {
 	/* Intel's sustained limit. Its power1_cap is that for bursts; amdgpu has no other. */
 	{ { SCALED("power_limit", "W", -6) }, "hwmon/power1_max", NULL, LIMIT, OFFER_ON_REQUEST },
 	{ { SCALED("power_limit", "W", -6) }, "hwmon/power1_cap", NULL, LIMIT, OFFER_ON_REQUEST },
+	{ { SCALED("power_limit", "W", -6), .caveat = PACKAGE_ONLY },
+	  "hwmon/power2_max",
+	  NULL,
+	  LIMIT,
+	  OFFER_ON_REQUEST },
 	{ { BYTES("mem_total") }, "mem_info_vram_total", NULL, AS_READ, OFFER_ON_REQUEST },
 	{ { SCALED("voltage", "V", -3) }, "hwmon/in0_input", NULL, AS_READ, OFFER_ON_REQUEST },
+	{ { SCALED("voltage", "V", -3) }, "hwmon/in", "pkg", AS_READ, OFFER_ON_REQUEST },
 	{ { SCALED("fan1", "RPM", 0) }, "hwmon/fan1_input", NULL, AS_READ, OFFER_ON_REQUEST },
 	{ { SCALED("fan2", "RPM", 0) }, "hwmon/fan2_input", NULL, AS_READ, OFFER_ON_REQUEST },
 	{ { SCALED("fan3", "RPM", 0) }, "hwmon/fan3_input", NULL, AS_READ, OFFER_ON_REQUEST },
@@ -233,22 +253,63 @@ struct sensor_opening {
 	struct pmu_outcome *pmu;
 	char hwmon[PATH_MAX / 2];
 	bool is_asleep, is_apu;
+	int unanswered;
 };
 
-/* A sleeping card cannot be tested, so its sensor is assumed to work, as is one whose failure may
- * pass. */
-static bool works(const struct sensor_opening *o, const struct sensor *s)
-{
-	int64_t value;
-	enum missing missing = o->is_asleep ? MISSING_NO : read_sensor(s, &value);
+struct sensor_trial {
+	struct sensor sensor;
+	enum missing missing;
+	int64_t cost_ns;
+};
 
-	return missing != MISSING_UNSUPPORTED && !(s->role == ENERGY && missing == MISSING_FAILED);
+/* A first read is often slower than the rest. */
+static void try_sensor(void *trial)
+{
+	struct sensor_trial *t = trial;
+
+	for (int i = 0; i < 2; i++) {
+		int64_t value, start_ns = clock_ns(CLOCK_MONOTONIC);
+
+		t->missing = read_sensor(&t->sensor, &value);
+		t->cost_ns = min_ns(t->cost_ns, clock_ns(CLOCK_MONOTONIC) - start_ns);
+	}
+}
+
+/*
+ * A sleeping card cannot be tested, so its sensor is assumed to work, as is one whose failure may
+ * pass. The file of one that does not work is closed, unless a read of it is stuck.
+ */
+static bool works(struct sensor_opening *o, const struct sensor *s, const char *name,
+		  int64_t *cost_ns)
+{
+	struct sensor_trial t = { .sensor = *s, .cost_ns = INT64_MAX };
+
+	if (o->is_asleep)
+		return true;
+	if (o->unanswered >= MAX_UNANSWERED ||
+	    !call_with_deadline(try_sensor, &t, sizeof(t), TRIAL_DEADLINE_NS)) {
+		gpu_unavailable(o->setup, o->gpu, name, NO_ANSWER);
+		if (o->unanswered++ < MAX_UNANSWERED)
+			setup_warn(o->setup, "gpu%u.%s is not recorded%s: " NO_ANSWER,
+				   o->gpu->number, name,
+				   o->unanswered == MAX_UNANSWERED ? ", nor are its further sensors"
+								   : "");
+		return false;
+	}
+	*cost_ns = t.cost_ns;
+	if (t.missing != MISSING_UNSUPPORTED && !(s->role == ENERGY && t.missing == MISSING_FAILED))
+		return true;
+	close(s->fd);
+	return false;
 }
 
 static void offer(struct sensor_opening *o, struct stream stream, enum sensor_role role,
 		  enum offer how, const char *path)
 {
-	struct sensor s = { .role = role, .power_stream = STREAM_UNWANTED };
+	struct sensor s = { .role = role,
+			    .form = { .name = "", .unit = stream.unit, .scale = stream.scale },
+			    .power_stream = STREAM_UNWANTED };
+	int64_t cost_ns = 0;
 	struct source *src = &o->all->source;
 
 	if (names_find(&o->pmu->taken, stream.name) != NAMES_NONE ||
@@ -263,10 +324,8 @@ static void offer(struct sensor_opening *o, struct stream stream, enum sensor_ro
 					o->setup->root, path, strerror(errno));
 		return;
 	}
-	if (!works(o, &s)) {
-		close(s.fd);
+	if (!works(o, &s, stream.name, &cost_ns))
 		return;
-	}
 	if (role == POWER && o->is_apu)
 		stream.caveat = "includes the CPU";
 	if (role == ENERGY && o->pmu->keeps_awake)
@@ -279,10 +338,15 @@ static void offer(struct sensor_opening *o, struct stream stream, enum sensor_ro
 								 .kind = KIND_WINDOW_MEAN,
 								 .caveat = stream.caveat },
 						how);
-	if (s.stream == STREAM_UNWANTED && s.power_stream == STREAM_UNWANTED)
+	if (s.stream == STREAM_UNWANTED && s.power_stream == STREAM_UNWANTED) {
 		close(s.fd);
-	else
-		*ARRAY_ADD(o->all->list) = s;
+		return;
+	}
+	s.budget = (struct budget){ .interval_ns = src->period_ns,
+				    .longest_ns = role == ENERGY ? ENERGY_PERIOD_NS : 0 };
+	budget_open(&s.budget, src, s.stream == STREAM_UNWANTED ? s.power_stream : s.stream,
+		    cost_ns);
+	*ARRAY_ADD(o->all->list) = s;
 }
 
 /* The number of the channel, such as temp2, that has the label; or -1. */
@@ -398,8 +462,9 @@ void gpu_sensors_open(struct setup *setup, const struct gpu *gpu, struct pmu_out
 	all->power_state_fd = gpu_open_power_state(gpu, setup->root_fd);
 	o.is_asleep = gpu_is_asleep(all->power_state_fd);
 	find_hwmon(&o);
-	/* Only an APU has a northbridge's voltage. */
-	o.is_apu = *o.hwmon && find_channel(&o, "in", "vddnb") >= 0;
+	/* Only an APU has a northbridge's voltage, and of those only the MI300A lacks it. */
+	o.is_apu = (*o.hwmon && find_channel(&o, "in", "vddnb") >= 0) ||
+		   (gpu->vendor == GPU_VENDOR_AMD && gpu->product == AMD_MI300A);
 	for (size_t i = 0; i < COUNT_OF(rows); i++)
 		offer_row(&o, &rows[i]);
 	offer_intel_gts(&o);
