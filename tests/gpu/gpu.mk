@@ -4,8 +4,6 @@
 STANDINS := $(BUILD)/tests/nvml/new/libnvidia-ml.so.1 $(BUILD)/tests/nvml/old/libnvidia-ml.so.1
 NVML_PEER := build/peers/nvml
 NVML_INCLUDE ?= $(NVML_PEER)/targets/$(subst aarch64,sbsa,$(shell uname -m))-linux/include
-NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
-CUDA_LOAD := $(if $(NVCC),$(BUILD)/tests/gpu/cuda-load)
 
 .PHONY: gpu-check nvml-check
 
@@ -15,14 +13,10 @@ $(STANDINS): tests/gpu/nvml_standin.c record/source/gpu/nvml_abi.h
 	@mkdir -p $(@D)
 	$(COMPILE) $(if $(filter %/old,$(@D)),-DOLD_DRIVER) -shared -fPIC $< -o $@
 
-$(BUILD)/tests/gpu/cuda-load: tests/gpu/load.cu
-	@mkdir -p $(@D)
-	$(NVCC) -O2 $< -o $@
-
 gpu-check:
 	@$(PACKAGES) install $(TOOL_NEEDS) test
-	+@$(SUBMAKE) all $(CUDA_LOAD)
-	@$(TEST_ENV) python3 tests/gpu/check.py $(if $(CUDA_LOAD),--cuda-load $(CUDA_LOAD)) \
+	+@$(SUBMAKE) all
+	@PATH='$(abspath $(BUILD))/bin':$$PATH python3 -B record/gpu-check/check.py $(if $(NVCC),--nvcc '$(NVCC)') \
 		$(if $(LOAD),--load '$(LOAD)')
 
 $(NVML_PEER)/%/nvml.h:

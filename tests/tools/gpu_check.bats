@@ -4,7 +4,7 @@ load common
 load gpu
 
 check() {
-	python3 -B "$ROOT/tests/gpu/check.py" --root root --seconds 0.3 "$@"
+	python3 -B "$ROOT/record/gpu-check/check.py" --root root --seconds 0.3 "$@"
 }
 
 @test "with no GPU it says so and fails" {

@@ -17,9 +17,6 @@ import sys
 import tempfile
 import time
 
-sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1] / "bench"))
-import harness  # noqa: E402,F401 (it puts our tools on PATH)
-
 INTERVAL_MS = 100
 TOLERANCE = 0.1
 # The two tools poll at different moments, so small values may differ by this much.
@@ -129,11 +126,13 @@ def check_stage(stage, gpurec, peers, seconds, folder):
     return verdicts
 
 
-def choose_load(options, peers):
+def choose_load(options, peers, folder):
     if options.load:
         return ["sh", "-c", options.load]
-    if options.cuda_load and any(command[0] == "nvidia-smi" for command in peers.values()):
-        return [options.cuda_load]
+    nvcc = shutil.which(options.nvcc) or shutil.which("/usr/local/cuda/bin/nvcc")
+    if nvcc and any(command[0] == "nvidia-smi" for command in peers.values()):
+        output_of(nvcc, "-O2", pathlib.Path(__file__).with_name("load.cu"), "-o", folder / "load")
+        return [str(folder / "load")]
     return next((command for command in OTHER_LOADS if shutil.which(command[0])), None)
 
 
@@ -146,7 +145,7 @@ def check(options, folder):
     peers = find_peers(info)
     if not peers:
         sys.exit("gpu-check: there is no vendor's tool to compare with")
-    load = choose_load(options, peers)
+    load = choose_load(options, peers, folder)
     if not load:
         sys.exit("gpu-check: nothing here can load the GPU; install nvcc or glmark2, or run "
                  "make gpu-check LOAD='a steady workload'")
@@ -164,7 +163,7 @@ def check(options, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--load", help="a shell command that loads the GPU steadily")
-    parser.add_argument("--cuda-load", help="the program built from load.cu")
+    parser.add_argument("--nvcc", default="nvcc", help="the CUDA compiler")
     parser.add_argument("--seconds", type=float, default=10, help="of each recording")
     parser.add_argument("--root", default="/", help="as for gpurec")
     with tempfile.TemporaryDirectory() as folder:
