@@ -39,7 +39,7 @@ static const struct trace_table nsys_trace = {
 	},
 };
 
-/* cuda_gpu_kern_sum, once gpukernsum, and cuda_gpu_sum. The host's calls have no Instances. */
+/* cuda_gpu_kern_sum, once gpukernsum; cuda_gpu_sum; and cuda_api_gpu_sum. */
 static const struct trace_table nsys_summary = {
 	.columns = {
 		[COLUMN_SIGN] = "Time (%)|Time(%)",
@@ -49,6 +49,7 @@ static const struct trace_table nsys_summary = {
 		[COLUMN_MIN] = "Min|Minimum",
 		[COLUMN_P50] = "Med|Median",
 		[COLUMN_MAX] = "Max|Maximum",
+		[COLUMN_ACTIVITY] = "Category",
 	},
 };
 
@@ -81,6 +82,7 @@ static const struct trace_table nvprof_summary = {
 		[COLUMN_MAX] = "Max",
 		[COLUMN_ACTIVITY] = "Type",
 	},
+	.may_sum_calls = true,
 };
 
 TABLE_FORMAT(nvprof, "nvprof", "nvprof's CSV", &nvprof_trace, &nvprof_summary);
@@ -136,6 +138,7 @@ static const struct trace_table rocprof_summary = {
 		[COLUMN_MIN] = "MinNs",
 		[COLUMN_MAX] = "MaxNs",
 	},
+	.may_sum_calls = true,
 };
 
 TABLE_FORMAT(rocprof, "rocprof", "the CSV of rocprof and rocprofv3", &rocprof_trace,

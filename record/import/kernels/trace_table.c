@@ -1,5 +1,7 @@
 #include "record/import/kernels/trace_table.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <strings.h>
 
 #include "common/base/strings.h"
@@ -8,6 +10,8 @@
 
 #define SHORT_ROW_PADDING 8
 #define NO_UNIT INT8_MAX
+#define ROCPROF_COPIES "CopyHostToDevice|CopyDeviceToHost|CopyDeviceToDevice|CopyHostToHost"
+#define GPU_ACTIVITIES "GPU activities|CUDA_KERNEL|MEMORY_OPER"
 
 /* A unit, as a power of ten of a nanosecond or a byte. */
 static const struct {
@@ -28,6 +32,7 @@ struct table_reader {
 	int8_t exps[TRACE_COLUMNS];
 	uint64_t header_line;
 	bool in_other_table, has_rows, has_times;
+	uint64_t host_rows;
 	char *last_id;
 	struct names devices;
 };
@@ -241,7 +246,8 @@ static bool read_name(struct table_reader *r, struct trace_site *site)
 	char *id = strrchr(name, '[');
 	enum launch_kind kind = LAUNCH_KERNEL;
 
-	if (*name == '[' && strcasestr(name, "memcpy"))
+	if ((*name == '[' && strcasestr(name, "memcpy")) || !strncmp(name, "MEMORY_COPY_", 12) ||
+	    is_spelled(ROCPROF_COPIES, name, strlen(name)))
 		kind = LAUNCH_COPY;
 	else if (*name == '[' && strcasestr(name, "memset"))
 		kind = LAUNCH_FILL;
@@ -253,6 +259,38 @@ static bool read_name(struct table_reader *r, struct trace_site *site)
 		id[-1] = '\0';
 	trace_name_site(&r->trace, site, kind, name);
 	return true;
+}
+
+/*
+ * rocprof and older versions of nvprof sum up the host's calls under the same header as kernels, so
+ * only a name such as hipMalloc tells. A C++ kernel of that name would have parameters.
+ */
+static bool is_call_name(const char *name)
+{
+	static const char *const prefixes[] = { "cuda", "cu", "hip", "__hip" };
+
+	if (strpbrk(name, "(<."))
+		return false;
+	for (size_t i = 0; i < COUNT_OF(prefixes); i++) {
+		size_t size = strlen(prefixes[i]);
+
+		if (!strncmp(name, prefixes[i], size) && isupper((unsigned char)name[size]))
+			return true;
+	}
+	return !strncmp(name, "hsa_", 4);
+}
+
+static bool is_host_row(struct table_reader *r)
+{
+	const char *activity = cell(r, COLUMN_ACTIVITY);
+
+	if (has(r, COLUMN_ACTIVITY))
+		return !is_spelled(GPU_ACTIVITIES, activity, strlen(activity));
+	if (r->table->may_sum_calls && is_call_name(cell(r, COLUMN_NAME))) {
+		r->host_rows++;
+		return true;
+	}
+	return false;
 }
 
 /* False for a row of another metric than time, and for a second row of one launch. */
@@ -283,18 +321,17 @@ static bool read_times(struct table_reader *r, struct trace_site *site, struct t
 
 	launch->call_ns = amount_at(r, COLUMN_CALL);
 	if (has(r, COLUMN_START)) {
+		enum trace_column second = has(r, COLUMN_END) ? COLUMN_END : COLUMN_DURATION;
+
 		launch->start_ns = amount_at(r, COLUMN_START);
-		launch->duration_ns =
-			has(r, COLUMN_END)
-				? trace_duration_ns(launch->start_ns, amount_at(r, COLUMN_END))
-				: amount_at(r, COLUMN_DURATION);
-		return launch->duration_ns != TRACE_NO_TIME && launch->start_ns != TRACE_NO_TIME
-			       ? true
-			       : number_at(r, COLUMN_START, &unused) &&
-					 number_at(r,
-						   has(r, COLUMN_END) ? COLUMN_END
-								      : COLUMN_DURATION,
-						   &unused);
+		launch->duration_ns = amount_at(r, second);
+		if (second == COLUMN_END)
+			launch->duration_ns =
+				trace_duration_ns(launch->start_ns, launch->duration_ns);
+		if (launch->start_ns != TRACE_NO_TIME && launch->duration_ns != TRACE_NO_TIME)
+			return true;
+		/* A number that is too large goes on, to be counted among the untrue times. */
+		return number_at(r, COLUMN_START, &unused) && number_at(r, second, &unused);
 	}
 	launch->duration_ns = amount_at(r, COLUMN_DURATION);
 	site->count = has(r, COLUMN_COUNT) ? count_at(r, COLUMN_COUNT) : 1;
@@ -334,8 +371,7 @@ static bool take_row(struct table_reader *r)
 	r->has_rows = true;
 	if (has_cut_name(r))
 		return false;
-	if ((has(r, COLUMN_ACTIVITY) && strncmp(cell(r, COLUMN_ACTIVITY), "GPU", 3) != 0) ||
-	    (has(r, COLUMN_METRIC) && !is_first_timed_row(r)))
+	if (is_host_row(r) || (has(r, COLUMN_METRIC) && !is_first_timed_row(r)))
 		return true;
 	r->has_times = true;
 	/* nvprof can list the host's calls among the launches, with no device. */
@@ -390,7 +426,10 @@ static int read_rows(struct table_reader *r, const struct trace_table *const *ta
 	if (!is_whole || (!r->csv.ended && im->skipped.count > skipped && !r->in_other_table))
 		trace_warn_cut_short(&r->trace, r->csv.line);
 	else if (im->skipped.count && !r->in_other_table)
-		trace_warn(&r->trace, "lines were skipped, so launches may be missing");
+		trace_warn_partial(&r->trace, 0, "lines were skipped, so launches may be missing");
+	if (r->host_rows)
+		import_warn(im, 0, "left out %" PRIu64 " row%s of the host's calls", r->host_rows,
+			    r->host_rows == 1 ? "" : "s");
 	if (r->has_rows && !r->has_times && has(r, COLUMN_METRIC_UNIT))
 		return import_fail(im, 0, err,
 				   "it has no times; give ncu --metrics gpu__time_duration.sum");

@@ -24,7 +24,7 @@ enum trace_column {
 	/* Three columns each, or one as "(8, 1, 1)", or one with the product. */
 	COLUMN_GRID,
 	COLUMN_BLOCK = COLUMN_GRID + 3,
-	/* Only rows whose cell begins with GPU are work. */
+	/* Where a summary also has the host's calls, this tells them from the GPU's work. */
 	COLUMN_ACTIVITY = COLUMN_BLOCK + 3,
 	/* If there is a metric, a launch has a row for each, and they share an id. */
 	COLUMN_METRIC,
@@ -42,6 +42,7 @@ struct trace_table {
 	const char *columns[TRACE_COLUMNS]; /* headings less any unit, with | between spellings */
 	bool grid_counts_threads;
 	bool has_binary_sizes;
+	bool may_sum_calls;
 	bool has_short_rows; /* which lack the last few columns */
 	const char *caveat;
 };
