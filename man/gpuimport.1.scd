@@ -13,7 +13,7 @@ gpuimport - turn other tools' files into a log
 *gpuimport* reads each _FILE_, finds its format from its content, and writes one
 log with the runs of them all. With no _FILE_, or *-*, it reads standard input.
 The other tools run it themselves on whatever is not a log, so you need it only
-to give options or to keep the log.
+to give options or to keep the log. Any input may be compressed with gzip.
 
 Numbers are stored exactly as they were printed. Text may be UTF-8 or UTF-16,
 with any line ends. Lines that are skipped are counted in a warning, with the
@@ -165,6 +165,52 @@ apart, with a warning.
 	mean is frames over time. Otherwise it is a level. MangoHud writes 0 for a
 	sensor that it cannot read.
 
+# KERNEL TRACES
+
+These give launches, for *gpusummary -K* and *gpusymdiff*. A run lasts from its
+first launch, call or range to its last, and *gpu*_N_ is the file's own device
+number. Of the rest of a trace, only the clock, the rank and the GPUs' models are
+kept, so its environment never reaches the log.
+
+A summary has a count and a time for each name, but no start times. It gives rows
+in the tables of kernels, and no streams such as *gpu0.busy*.
+
+A trace that is cut short or broken gives what can be read, with a warning and
+exit 3. Launches and ranges with times that cannot be true, such as a start of 0
+or an end before the start, are left out and counted.
+
+*pytorch*
+	What *torch.profiler*'s *export_chrome_trace* has written since 2021, for
+	CUDA and ROCm. Annotations become ranges, and *ProfilerStep#*_N_ is the
+	range *ProfilerStep*. Each launch keeps its operator. Files that were joined
+	with *cat* give a run each.
+
+*nsys-sqlite*
+	What *nsys export --type sqlite* makes of a *.nsys-rep* file. NVTX ranges
+	and marks become ranges, behind their domain's name, as *io:read*. A CUDA
+	graph's replay is one kernel unless *nsys profile* had
+	*--cuda-graph-trace=node*.
+
+*nsys-csv*
+	*nsys stats --format csv*: the trace *cuda_gpu_trace*, or a summary such as
+	*cuda_gpu_kern_sum*. Of several such reports in one file, the first is read.
+
+*nvprof*
+	*nvprof --csv*: the summary or, with *--print-gpu-trace*, the trace.
+
+*ncu*
+	*ncu --csv*, with the metric *gpu\_\_time_duration.sum*. It has no start
+	times. *ncu* replays each kernel alone, so compare its times only with
+	others from *ncu*.
+
+*rocprof*
+	The kernel trace or the statistics of *rocprof*, *rocprof-compute* or
+	*rocprofv3 --output-format csv*. Grids are turned from work-items into
+	blocks. An agent's number need not be its GPU's index.
+
+The summaries of *rocprof* and of older *nvprof* list the host's calls as they do
+kernels. Rows with a name like *hipMalloc* are left out, with a warning.
+
 # #MP: LINES
 
 The format *mp* is lines that a program prints anywhere among its other output, in
@@ -214,22 +260,26 @@ The first kind that is found is read, and a warning names the other.
 # LIMITS
 
 The format is found from the first 256 lines or 1 MiB. A line may have 4 MiB, a
-quoted cell 64 lines, and a JSON object 64 MiB and 64 levels. A run may have 65,536
-streams. A column with over 4,096 different texts is left out, with a warning.
+quoted cell 64 lines, and a JSON object 64 MiB and 64 levels. A PyTorch trace may
+be of any size, with strings of up to 4 MiB. A run may have 65,536 streams. A
+column with over 4,096 different texts is left out, with a warning.
 
-Memory stays flat. #MP: lines, and a saved table with several devices or with
-text, wait in a temporary file under *TMPDIR* until their run ends, at 32 bytes a
-value.
+Memory stays flat, but for a kernel trace, which takes about 150 bytes a launch.
+A trace's calls and operators, #MP: lines, and a saved table with several devices
+or with text wait in a temporary file under *TMPDIR* until their run ends, at 32
+bytes each. So does a whole SQLite database that comes through gzip or a pipe.
 
 # EXIT STATUS
 
 0 done, even if lines were skipped; 1 failed, or the input is a log already; 2
-wrong usage. After a failure, the log holds what was read until then.
+wrong usage; 3 a trace or gzip data could be read only in part. After a failure,
+the log holds what was read until then.
 
 # EXAMPLES
 
 ```
 gpuimport -o night.gpr night.csv
+gpuimport -o ranks.gpr rank0.json.gz rank1.json.gz
 nvidia-smi --query-gpu=timestamp,index,power.draw --format=csv -lms 100 |
     gpuimport | gpuresample -s 1s
 gpuimport --interval 100ms --counter bytes no-stamps.csv | gpusummary
