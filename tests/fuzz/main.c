@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
-/* The four kinds of import differ only in their seeds. */
+/* The kinds of import differ only in their seeds. */
 static const struct target {
 	const char *name;
 	fuzz_fn *run;
@@ -20,7 +20,8 @@ static const struct target {
 	{ "samples", fuzz_import }, { "detect", fuzz_detect },	 { "events", fuzz_events },
 	{ "derive", fuzz_derive },  { "where", fuzz_where },	 { "keys", fuzz_keys },
 	{ "report", fuzz_report },  { "words", fuzz_words },	 { "labels", fuzz_labels },
-	{ "fdinfo", fuzz_fdinfo },
+	{ "fdinfo", fuzz_fdinfo },  { "pytorch", fuzz_import },	 { "kernel-tables", fuzz_import },
+	{ "sqlite", fuzz_import },
 };
 
 static fuzz_fn *run;
