@@ -209,12 +209,16 @@ environment is never stored.
 
 There may be 100,000 pairs of variant and workload. A report may have 1 MiB,
 4,096 numbers and 32 levels. What a run prints is kept under *TMPDIR* until the
-next run.
+next run. If an option needs that text and the folder is full before or after
+the run, the benchmark fails.
 
 # EXIT STATUS
 
 *0* done, *1* a command, a hook or a check failed, *2* wrong usage. After SIGINT,
-SIGTERM or SIGHUP it cleans up, and ends by that signal.
+SIGTERM or SIGHUP it cleans up, and ends by that signal. If a driver, a file or a
+pipe blocks it for 5 s, it ends without *--cleanup*. Commands are started by a
+helper process named *keeper*. If that is killed, they are ended, and the
+benchmark fails even with *--ignore-failure*.
 
 # EXAMPLES
 

@@ -71,9 +71,10 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 	How much of the log may wait for a stalled reader: 16384 KiB by default.
 
 *-o*, *--output* _FILE_
-	Write the log here. *%h* is the host, *%r* the rank and *%%* a percent sign.
-	If the command or a source cannot start, an existing file stays as it
-	was.
+	Write the log here. *%h* is the host, *%r* the rank, *%t* the log's start in
+	local time, as 20261225T010000, and *%%* a percent sign. If the command or
+	a source cannot start, an existing file stays as it was. A name with *%t*
+	never replaces a file: if it is taken, the next second serves.
 
 *--list*
 	Show every stream and event that can be recorded, with the period of its
@@ -126,7 +127,9 @@ first of them one interval after its start.
 in decimal or with *0x*. Digits that end a word, as in *gpu0*, do not count. The
 file must exist at the start, if only empty, and is opened anew for each reading.
 A reading that finds no number is missing. A comma ends the number, with a
-warning if digits follow it. _PATH_ cannot hold a comma.
+warning if digits follow it. _PATH_ cannot hold a comma. Each file has a thread
+of its own, up to 32. Further files share those, so there a slow file delays
+others.
 
 # PERF EVENTS
 
@@ -224,10 +227,11 @@ is taken, with a warning.
 
 # CLUSTERS
 
-Under Open MPI, MPICH, MVAPICH or Slurm the run gets the tags *host* and *rank*.
-The rank is the first of *OMPI_COMM_WORLD_RANK*, *PMI_RANK*, *PMIX_RANK*,
-*MV2_COMM_WORLD_RANK* and *SLURM_PROCID* that is set. *gpureplay --merge* makes one
-run of the logs.
+Under Open MPI, MPICH, MVAPICH, Slurm or torchrun the run gets the tags *host* and
+*rank*. The rank is the first of *OMPI_COMM_WORLD_RANK*, *PMI_RANK*, *PMIX_RANK*,
+*MV2_COMM_WORLD_RANK*, *RANK* and *SLURM_PROCID* that is set. Under torchrun, which
+sets *TORCHELASTIC_RUN_ID* and *LOCAL_RANK*, *RANK* comes first. *gpureplay --merge*
+makes one run of the logs.
 
 # WHEN THINGS GO WRONG
 
@@ -236,12 +240,23 @@ Signals
 	descendants, and recording lasts until the command has ended. Ctrl-C,
 	which has reached them already, is not sent again. After a signal that
 	comes while the sources are being opened, the command is not started.
+	If a driver, a file or a pipe blocks *gpurec* so that it cannot act on a
+	signal, the signal ends it: after 1 s at the start, and after 10 s once it
+	records.
+
+Another process is recording to the file
+	It is refused, by every tool that would write there. This takes a file
+	system with locks. A shell's *>* empties the file before any tool can look.
 
 The recorder is killed
 	The command goes on. A reading is in a pipe within 20 ms and in a file
 	within a second, so no more than that is lost. The command's parent is a
 	small process named *keeper*, which ends with the recorder. Under
 	*--scan* the command's output is closed too.
+
+The keeper is killed or stopped
+	If it is killed, *gpurec* says so, ends the command and its descendants,
+	and exits 125. If it is stopped, it is continued, with a warning.
 
 The reader stalls
 	Neither the ticks nor the command are delayed. Past *--buffer*, readings

@@ -30,7 +30,7 @@ static const struct cli_option option_table[] = {
 	{ KEY_TAG, "tag", "KEY=VALUE", "tag the run" },
 	{ KEY_ROOT, "root", "DIR", "look for sys/ and proc/ here" },
 	{ KEY_BUFFER, "buffer", "KIB", "how much may wait for a stalled reader (16384)" },
-	{ 'o', "output", "FILE", "write the log here; %h is the host, %r the rank" },
+	{ 'o', "output", "FILE", "write the log here; %h host, %r rank, %t time" },
 	{ KEY_LIST, "list", NULL, "show what can be recorded, and why the rest cannot" },
 	{ 0 },
 };
@@ -134,6 +134,7 @@ static int record(const struct options *o, struct recording *r, struct error *er
 	if (r->setup.signal_fd < 0 ||
 	    (o->command && !(r->setup.launcher = launcher_open(LAUNCHER_LOOSE, err))))
 		return -1;
+	signals_watch(r->setup.signal_fd);
 	if (destination_open(r->destination, "gpurec", &o->record, o->command, o->command ? 1 : 0,
 			     err) == 0)
 		session = session_open(&r->setup, err);

@@ -9,6 +9,7 @@
 
 #include "common/base/alloc.h"
 #include "common/base/io.h"
+#include "common/base/log_lock.h"
 
 static bool is_same_file(const struct stat *output, const char *input)
 {
@@ -33,6 +34,26 @@ static int check_not_input(const struct out *o, char *const *inputs, size_t coun
 	return 0;
 }
 
+int out_refuse_locked(const struct out *o, struct error *err)
+{
+	return error_set(err, STATUS_FAILED,
+			 "%s is being recorded by another process; write to another file (in "
+			 "gpurec -o, %%r gives each rank its own)",
+			 o->name);
+}
+
+static int check_not_locked(const struct out *o, struct error *err)
+{
+	int fd = open(o->path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return 0;
+
+	bool is_locked = log_lock_is_held(fd);
+	close(fd);
+	return is_locked ? out_refuse_locked(o, err) : 0;
+}
+
 /* Finds out now what would otherwise show only after the work. */
 static int check_writable(struct out *o, struct error *err)
 {
@@ -43,7 +64,7 @@ static int check_writable(struct out *o, struct error *err)
 		return o->fd < 0 ? error_errno(err, "cannot write %s", o->path) : 0;
 	}
 	if (access(o->path, W_OK) == 0)
-		return 0;
+		return check_not_locked(o, err);
 
 	AUTO_FREE char *copy = xstrdup(o->path);
 	bool can_create = errno == ENOENT && access(dirname(copy), W_OK | X_OK) == 0;

@@ -36,8 +36,8 @@ struct out {
 
 /*
  * A path of NULL or "-" is standard output. It refuses a path that is one of the inputs (no inputs,
- * or "-", is standard input; give NULL if the tool reads nothing). An existing file stays as it was
- * until there is something to write.
+ * or "-", is standard input; give NULL if the tool reads nothing), or a log that is being
+ * recorded. An existing file stays as it was until there is something to write.
  */
 struct out *out_open(const char *path, char *const *inputs, size_t input_count, struct error *err);
 /* The same for a log, which is never written to a terminal. Give out_write_frame to
@@ -45,6 +45,8 @@ struct out *out_open(const char *path, char *const *inputs, size_t input_count, 
 struct out *out_open_log(const char *path, char *const *inputs, size_t input_count,
 			 struct error *err);
 int out_write_frame(void *out, const void *data, size_t size, struct error *err);
+/* Says that another process holds the file's log_lock_take(), and returns -1. */
+int out_refuse_locked(const struct out *o, struct error *err);
 
 /* What `width` would be now, after a resize. */
 size_t out_measure_width(const struct out *o);

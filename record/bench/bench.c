@@ -23,6 +23,8 @@ int bench_fail(const struct matrix_cell *cell, struct error *err, const char *fm
 int bench_check_outcome(struct bench *b, const struct matrix_cell *cell, const char *what,
 			const struct outcome *outcome, struct capture *errors, struct error *err)
 {
+	if (outcome->is_unknown)
+		return bench_fail(cell, err, SUPERVISOR_KILLED ", so %.400s was ended", what);
 	if (outcome->exec_errno)
 		return bench_fail(cell, err, "cannot run %.400s: %s", what,
 				  strerror(outcome->exec_errno));

@@ -1,5 +1,6 @@
 #include "record/bench/capture.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,6 +12,7 @@
 #define CHUNK_BYTES 32768
 #define TAIL_BYTES 4096
 #define CONTEXT_BYTES 60
+#define BLOCK_BYTES 4096
 
 int capture_reset(struct capture *c, struct error *err)
 {
@@ -24,6 +26,31 @@ int capture_reset(struct capture *c, struct error *err)
 	if (c->size && ftruncate(c->fd, 0) < 0)
 		return error_errno(err, "cannot empty a temporary file");
 	c->size = 0;
+	return 0;
+}
+
+static int report_no_room(struct error *err)
+{
+	return error_errno(err, "cannot keep what a command prints in a temporary file (TMPDIR "
+				"chooses the folder)");
+}
+
+int capture_reserve(const struct capture *c, struct error *err)
+{
+	/* Not every file system can do this, and on those the check afterwards must serve. */
+	if (fallocate(c->fd, FALLOC_FL_KEEP_SIZE, 0, BLOCK_BYTES) < 0 &&
+	    (errno == ENOSPC || errno == EDQUOT))
+		return report_no_room(err);
+	return 0;
+}
+
+int capture_check_whole(struct capture *c, struct error *err)
+{
+	static const char block[BLOCK_BYTES];
+
+	capture_measure(c);
+	if (write_all(c->fd, block, sizeof(block)) < 0 || ftruncate(c->fd, c->size) < 0)
+		return report_no_room(err);
 	return 0;
 }
 

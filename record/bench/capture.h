@@ -14,6 +14,13 @@ struct capture {
 
 /* Opens it, or empties it. */
 int capture_reset(struct capture *c, struct error *err);
+/*
+ * A command may not notice that its writes failed, and a check would then pass on what is missing.
+ * So around a command whose output is checked: the first sets room aside for the start of it, and
+ * the second fails if the file can take no more.
+ */
+int capture_reserve(const struct capture *c, struct error *err);
+int capture_check_whole(struct capture *c, struct error *err);
 void capture_close(struct capture *c);
 void capture_measure(struct capture *c);
 

@@ -78,12 +78,13 @@ int hook_run_for_workload(struct bench *b, size_t workload_index, enum hook hook
 static int run_check(struct bench *b, struct matrix_cell *cell, struct capture *output,
 		     struct error *err)
 {
-	if (capture_reset(output, err) < 0)
+	if (capture_reset(output, err) < 0 || capture_reserve(output, err) < 0)
 		return -1;
 
 	AUTO_FREE char *command = matrix_hook(&b->matrix, cell, &b->options->hooks[HOOK_CHECK]);
 	int rc = run_shell(b, cell, HOOK_CHECK, command, output, err);
-	capture_measure(output);
+	if (capture_check_whole(output, err) < 0)
+		return -1;
 	if (b->options->show_output)
 		capture_copy(output, bench_shown_fd(b));
 	cell->check_output = capture_text(output, 0, MAX_CHECK_BYTES);

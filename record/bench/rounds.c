@@ -16,6 +16,8 @@
 
 /* An ordinary run's tags and provenance fit in this size, and are not worth deflating. */
 #define MAX_PLAIN_BYTES 2048
+/* No signal is taken during a run's last readings and its graces, which end within this. */
+#define SIGNAL_PATIENCE_NS (5 * NS_PER_S)
 
 static int calibrate(struct bench *b, struct matrix_cell *first, struct error *err)
 {
@@ -142,6 +144,7 @@ int bench_run(struct bench *b, struct error *err)
 				       .variant_count = m->variant_count };
 	int rc = 0;
 
+	signals_set_patience(SIGNAL_PATIENCE_NS, NULL);
 	window_warn_of_keys(b);
 	b->progress->total_runs = (uint64_t)(b->options->rounds + b->options->warmups) *
 				  m->variant_count * m->workload_count;
@@ -168,7 +171,10 @@ static int open_launchers(struct bench *b, struct error *err)
 		return -1;
 	if (b->options->has_window && !(b->driver_launcher = launcher_open(LAUNCHER_ISOLATED, err)))
 		return -1;
-	return has_hooks && !(b->hook_launcher = launcher_open(LAUNCHER_CONTAINED, err)) ? -1 : 0;
+	if (has_hooks && !(b->hook_launcher = launcher_open(LAUNCHER_CONTAINED, err)))
+		return -1;
+	signals_watch(b->signal_fd);
+	return 0;
 }
 
 static int open_destination(struct bench *b, struct error *err)

@@ -14,9 +14,14 @@ static bool captures_output(const struct bench_options *o)
 	return o->same_output || o->report || o->save_output;
 }
 
+static bool needs_errors(const struct bench_options *o)
+{
+	return o->fail_on_stderr || o->save_output;
+}
+
 static bool captures_errors(const struct bench_options *o)
 {
-	return !o->show_output || o->fail_on_stderr || o->save_output;
+	return !o->show_output || needs_errors(o);
 }
 
 /* The caller closes fds[0] unless it is null_fd. */
@@ -25,7 +30,9 @@ static int open_standard_fds(struct bench *b, int fds[3], struct error *err)
 	const struct bench_options *o = b->options;
 
 	if ((captures_output(o) && capture_reset(&b->output, err) < 0) ||
-	    (captures_errors(o) && capture_reset(&b->errors, err) < 0))
+	    (captures_errors(o) && capture_reset(&b->errors, err) < 0) ||
+	    (captures_output(o) && capture_reserve(&b->output, err) < 0) ||
+	    (needs_errors(o) && capture_reserve(&b->errors, err) < 0))
 		return -1;
 	fds[0] = o->input ? open(o->input, O_RDONLY | O_CLOEXEC) : b->null_fd;
 	fds[1] = captures_output(o) ? b->output.fd
@@ -168,8 +175,11 @@ static void put_reported(struct bench *b)
 static int judge(struct bench *b, const struct trial *t, const char *command, struct error *err)
 {
 	const struct bench_options *o = b->options;
-	bool is_excused = o->ignore_failure && !t->outcome.exec_errno;
+	bool is_excused = o->ignore_failure && !t->outcome.exec_errno && !t->outcome.is_unknown;
 
+	if ((captures_output(o) && capture_check_whole(&b->output, err) < 0) ||
+	    (needs_errors(o) && capture_check_whole(&b->errors, err) < 0))
+		return -1;
 	take_printed(b);
 	if (!is_excused &&
 	    bench_check_outcome(b, t->cell, command, &t->outcome, &b->errors, err) < 0)

@@ -28,7 +28,7 @@ static int fail_early_exit(struct window *w, const char *when)
 	const struct outcome *outcome = launcher_wait(b->launcher);
 
 	if (bench_check_outcome(b, w->trial->cell, "the program", outcome, &b->errors, w->err) < 0)
-		return outcome->exec_errno
+		return outcome->exec_errno || outcome->is_unknown
 			       ? -1
 			       : error_set(w->err, STATUS_FAILED, "%s %s", w->err->text, when);
 	return bench_fail(w->trial->cell, w->err,

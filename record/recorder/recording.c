@@ -8,6 +8,8 @@
 
 /* Between SIGTERM and SIGKILL, when -d ends the command. */
 #define GRACE_NS (5 * NS_PER_S)
+/* No signal is taken during the last readings and that grace, which end within this. */
+#define SIGNAL_PATIENCE_NS (10 * NS_PER_S)
 /* A signal within this time after the end is taken as a duplicate of the one that caused it. */
 #define SIGNAL_ECHO_NS NS_PER_S
 
@@ -49,7 +51,7 @@ static const struct outcome *settle_command(const struct take *t, struct error *
 	const struct outcome *outcome = launcher_wait(t->launcher);
 	r->status = is_ended_by_us ? 0 : outcome->status;
 	if (outcome->is_unknown) {
-		r->setup.warn("the command's parent process was killed, so its end is not known");
+		r->setup.warn(SUPERVISOR_KILLED ", so the command was ended");
 		r->status = EXIT_OWN_FAILURE;
 	}
 	if (!outcome->exec_errno)
@@ -153,9 +155,11 @@ int recording_run(struct recording *r, struct session *session, struct error *er
 	struct log_writer *log = log_writer_new(writer_thread_write, t.writer_thread);
 	int rc = session_attach(session, r->command ? &launch : NULL, true, err);
 	if (rc == 0) {
+		signals_set_patience(SIGNAL_PATIENCE_NS, t.launcher);
 		rc = was_called_off(r) ? -1 : record(&t, log, err);
 		r->left_out = session_left_out(session);
 		session_detach(session);
+		signals_set_patience(SIGNAL_PATIENCE_NS, NULL);
 	}
 	finish_writing(&t);
 	if (report_sink_failure(&t, err) < 0)

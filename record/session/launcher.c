@@ -10,10 +10,15 @@
 #include <unistd.h>
 
 #include "common/base/bytes.h"
+#include "common/cli/cli.h"
+#include "record/source/core/thread.h"
 
 struct launcher {
 	int socket;
+	enum launcher_kind kind;
 	pid_t supervisor, command;
+	pthread_t watcher;
+	bool has_watcher;
 	struct supervisor_shared *shared;
 	enum { IDLE, PLANNED, HELD, RUNNING } state;
 	struct bytes request;
@@ -45,10 +50,27 @@ struct launcher *launcher_open(enum launcher_kind kind, struct error *err)
 	close(sockets[1]);
 
 	struct launcher *l = xcalloc(1, sizeof(*l));
-	*l = (struct launcher){ .socket = sockets[0], .supervisor = supervisor, .shared = shared };
+	*l = (struct launcher){
+		.socket = sockets[0], .kind = kind, .supervisor = supervisor, .shared = shared
+	};
 	if (supervisor > 0)
 		return l;
 	launcher_close(l);
+	return NULL;
+}
+
+/* A stopped supervisor would never answer, and would see its command's end too late. */
+static void *keep_supervisor_going(void *launcher)
+{
+	const struct launcher *l = launcher;
+	siginfo_t info;
+
+	while (waitid(P_PID, (id_t)l->supervisor, &info, WSTOPPED | WEXITED | WNOWAIT) == 0 &&
+	       info.si_code == CLD_STOPPED) {
+		kill(l->supervisor, SIGCONT);
+		cli_warn("the " SUPERVISOR_NAME
+			 ", the helper process that runs commands, was stopped, and is continued");
+	}
 	return NULL;
 }
 
@@ -59,11 +81,28 @@ void launcher_close(struct launcher *l)
 	/* A later supervisor has a copy of the descriptor, so closing it would not be seen. */
 	shutdown(l->socket, SHUT_RDWR);
 	close(l->socket);
+	if (l->has_watcher)
+		pthread_join(l->watcher, NULL);
+	else if (l->supervisor > 0)
+		kill(l->supervisor, SIGCONT);
 	while (l->supervisor > 0 && waitpid(l->supervisor, NULL, 0) < 0 && errno == EINTR)
 		continue;
 	munmap(l->shared, sizeof(*l->shared));
 	free(l->request.data);
 	free(l);
+}
+
+static void take_supervisors_death(struct launcher *l)
+{
+	pid_t orphan = l->shared->command;
+
+	l->shared->command = 0;
+	if (orphan)
+		supervisor_end_orphan(orphan, l->kind);
+	l->outcome =
+		(struct outcome){ .status = 128 + SIGKILL, .signal = SIGKILL, .is_unknown = true };
+	l->has_descendants = false;
+	l->state = IDLE;
 }
 
 /* Takes the next reply. */
@@ -72,10 +111,7 @@ static enum reply_kind receive_reply(struct launcher *l)
 	struct supervisor_reply reply;
 
 	if (!supervisor_receive(l->socket, &reply, sizeof(reply))) {
-		l->outcome = (struct outcome){ .status = 128 + SIGKILL,
-					       .signal = SIGKILL,
-					       .is_unknown = true };
-		l->state = IDLE;
+		take_supervisors_death(l);
 		return REPLY_ALL_ENDED;
 	}
 	if (reply.kind == REPLY_HELD) {
@@ -129,6 +165,10 @@ static void write_order(struct launcher *l, const struct command_plan *launch, b
 					      .has_cpus = launch->cpus,
 					      .goes_at_once = goes_at_once };
 
+	/* Not sooner, since other launchers may still have had to fork. */
+	if (!l->has_watcher)
+		l->has_watcher = !thread_start(&l->watcher, keep_supervisor_going, l);
+	l->outcome = (struct outcome){ 0 };
 	l->shared->started = false;
 	l->request.size = l->fd_count = 0;
 	for (int i = 0; i < 3; i++) {
@@ -146,20 +186,26 @@ static void write_order(struct launcher *l, const struct command_plan *launch, b
 	memcpy(l->request.data, &request, sizeof(request));
 }
 
-static bool send_order(const struct launcher *l)
+static bool send_order(struct launcher *l)
 {
-	return send_with_fds(l->socket, &l->request, l->fds, l->fd_count);
+	if (send_with_fds(l->socket, &l->request, l->fds, l->fd_count))
+		return true;
+	if (errno == EPIPE || errno == ECONNRESET)
+		take_supervisors_death(l);
+	else
+		l->outcome.exec_errno = errno;
+	return false;
 }
 
 pid_t launcher_hold(struct launcher *l, const struct command_plan *launch, struct error *err)
 {
 	write_order(l, launch, false);
-	if (send_order(l)) {
-		if (receive_reply(l) == REPLY_HELD)
-			return l->command;
-		errno = l->outcome.exec_errno ? l->outcome.exec_errno : EPIPE;
-	}
-	return error_errno(err, "cannot start a process for %s", launch->argv[0]);
+	if (send_order(l) && receive_reply(l) == REPLY_HELD)
+		return l->command;
+	return error_set(err, STATUS_FAILED, "cannot start a process for %s: %s", launch->argv[0],
+			 l->outcome.is_unknown	 ? SUPERVISOR_KILLED
+			 : l->outcome.exec_errno ? strerror(l->outcome.exec_errno)
+						 : "it was killed");
 }
 
 void launcher_plan(struct launcher *l, const struct command_plan *launch)
@@ -177,8 +223,8 @@ static void let_go(struct launcher *l, char go)
 		supervisor_send(l->socket, &go, 1);
 		l->state = RUNNING;
 	} else if (l->state == PLANNED) {
+		l->outcome.exec_errno = go ? 0 : ECANCELED;
 		l->state = go && send_order(l) ? RUNNING : IDLE;
-		l->outcome = (struct outcome){ .exec_errno = go ? errno : ECANCELED };
 		for (size_t i = 0; i < l->fd_count; i++)
 			close(l->fds[i]);
 	}

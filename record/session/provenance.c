@@ -3,13 +3,15 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "common/base/bytes.h"
 #include "common/cli/cli.h"
 #include "record/source/proc_text.h"
 
-/* MPI's come first: mpirun inside a Slurm job leaves one SLURM_PROCID to all of a node's ranks. */
-static const char *const rank_variables[] = { "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-					      "MV2_COMM_WORLD_RANK", "SLURM_PROCID" };
+/* The innermost launcher comes first: inside a Slurm job, mpirun and torchrun leave one
+ * SLURM_PROCID to all of a node's ranks. */
+static const char *const rank_variables[] = {
+	"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
+	"MV2_COMM_WORLD_RANK",	"RANK",	    "SLURM_PROCID",
+};
 
 static void describe_cpu(struct setup *setup)
 {
@@ -43,15 +45,23 @@ void provenance_describe_machine(struct setup *setup)
 	setup_set_info(setup, "recorder.version", GPUREC_VERSION);
 }
 
+static const char *rank_in(const char *variable)
+{
+	const char *rank = getenv(variable);
+
+	return rank && *rank && !rank[strspn(rank, "0123456789")] ? rank : NULL;
+}
+
 const char *provenance_rank(void)
 {
-	for (size_t i = 0; i < COUNT_OF(rank_variables); i++) {
-		const char *rank = getenv(rank_variables[i]);
+	/* RANK alone may be a container's. Beside these it is torchrun's, which may run under MPI.
+	 */
+	bool is_torchrun = getenv("TORCHELASTIC_RUN_ID") || getenv("LOCAL_RANK");
+	const char *rank = is_torchrun ? rank_in("RANK") : NULL;
 
-		if (rank && *rank && !rank[strspn(rank, "0123456789")])
-			return rank;
-	}
-	return NULL;
+	for (size_t i = 0; i < COUNT_OF(rank_variables) && !rank; i++)
+		rank = rank_in(rank_variables[i]);
+	return rank;
 }
 
 void provenance_tag_rank(struct log_writer *log)
@@ -63,45 +73,4 @@ void provenance_tag_rank(struct log_writer *log)
 		log_set_tag(log, TAG_HOST, system.nodename);
 		log_set_tag(log, TAG_RANK, rank);
 	}
-}
-
-static const char *expansion(char letter, const char *host, struct error *err)
-{
-	const char *rank = provenance_rank();
-
-	if (letter == 'h')
-		return host;
-	if (letter == '%')
-		return "%";
-	if (letter != 'r')
-		error_set(err, STATUS_USAGE,
-			  "-o: %% stands before h (the host), r (the rank) or %%");
-	else if (!rank)
-		error_set(
-			err, STATUS_USAGE,
-			"-o: %%r is the rank that mpirun, mpiexec or srun gives, and there is none");
-	return letter == 'r' ? rank : NULL;
-}
-
-char *provenance_expand(const char *pattern, struct error *err)
-{
-	struct utsname system = { 0 };
-	struct bytes name = { 0 };
-
-	uname(&system);
-	for (const char *at = pattern; *at; at++) {
-		if (*at != '%') {
-			bytes_add(&name, at, 1);
-			continue;
-		}
-
-		const char *text = expansion(*++at, system.nodename, err);
-		if (!text) {
-			free(name.data);
-			return NULL;
-		}
-		bytes_add(&name, text, strlen(text));
-	}
-	bytes_add(&name, "", 1);
-	return (char *)name.data;
 }

@@ -4,9 +4,7 @@
 #include "record/source/core/source_api.h"
 
 void provenance_describe_machine(struct setup *setup);
-/* NULL unless Open MPI, MPICH or Slurm has started us. */
+/* NULL unless Open MPI, MPICH, Slurm or torchrun has started us. */
 const char *provenance_rank(void);
 /* Under such a launcher, sets the tags `host` and `rank`. */
 void provenance_tag_rank(struct log_writer *log);
-/* Fills in %h, %r and %%. The caller frees the result, which is NULL on failure. */
-char *provenance_expand(const char *pattern, struct error *err);

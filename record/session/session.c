@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -23,6 +24,10 @@ static void adjust_own_limits(void)
 	struct rlimit files;
 
 	prctl(PR_SET_TIMERSLACK, 1);
+#ifdef M_ARENA_MAX
+	/* Otherwise glibc takes 64 MiB of address space for each thread that allocates. */
+	mallopt(M_ARENA_MAX, 2);
+#endif
 	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
 		files.rlim_cur = files.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &files);

@@ -131,6 +131,7 @@ static int become_command(const struct supervisor *k, const struct command *c)
 	int cause = prepare_self(k, c) ? 0 : errno;
 	sigset_t none;
 
+	k->shared->command = getpid();
 	if (!c->request.goes_at_once && !await_release(k))
 		return ECANCELED;
 	if (cause)
@@ -234,7 +235,7 @@ static bool reap(struct supervisor *k)
 		if (pid == k->command) {
 			exited.pid = pid;
 			exited.outcome = outcome_of(k, status, &usage, now_ns);
-			k->command = 0;
+			k->command = k->shared->command = 0;
 		}
 		now_ns = clock_ns(CLOCK_MONOTONIC);
 	}
@@ -282,6 +283,30 @@ static void end_all(struct supervisor *k, int64_t grace_ns)
 	}
 }
 
+void supervisor_end_orphan(pid_t command, enum launcher_kind kind)
+{
+	int64_t kill_ns = clock_ns(CLOCK_MONOTONIC) + LAST_GRACE_NS;
+	int proc_fd = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct tree *tree = tree_new(proc_fd);
+	struct pid_list list = { 0 };
+	static const int signals[] = { SIGTERM, SIGKILL };
+
+	tree_follow(tree, &(struct tree_root){ .pid = command });
+	for (size_t i = 0; i < COUNT_OF(signals); i++) {
+		tree_pids(tree, 0, &list);
+		if (kind == LAUNCHER_ISOLATED)
+			kill(-command, signals[i]);
+		for (size_t k = 0; k < list.pids.count; k++)
+			kill(list.pids.items[k], signals[i]);
+		while (tree_measure(tree).living && clock_ns(CLOCK_MONOTONIC) < kill_ns)
+			poll(NULL, 0, RECHECK_MS);
+		kill_ns += LAST_GRACE_NS;
+	}
+	free(list.pids.items);
+	tree_free(tree);
+	close(proc_fd);
+}
+
 static bool obey(struct supervisor *k)
 {
 	struct command c = { 0 };
@@ -292,6 +317,8 @@ static bool obey(struct supervisor *k)
 		return hold(k, &c);
 	if (c.request.kind == REQUEST_SIGNAL) {
 		signal_all(k, c.request.signal);
+		/* A stopped process would never act on it. */
+		signal_all(k, SIGCONT);
 		return true;
 	}
 	end_all(k, c.request.grace_ns);
@@ -320,7 +347,7 @@ _Noreturn void supervisor_run(int socket, enum launcher_kind kind, struct superv
 	struct supervisor k = { socket, arrange_signals(), kind, shared, 0 };
 	struct pollfd fds[] = { { k.child_signals, POLLIN, 0 }, { socket, POLLIN, 0 } };
 
-	prctl(PR_SET_NAME, "keeper");
+	prctl(PR_SET_NAME, SUPERVISOR_NAME);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	/* So that it is there to clean up even after SIGKILL to the recorder's whole group. */
 	if (kind == LAUNCHER_ISOLATED)

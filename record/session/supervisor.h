@@ -6,6 +6,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#define SUPERVISOR_NAME "keeper" /* as ps shows it */
+#define SUPERVISOR_KILLED \
+	"the " SUPERVISOR_NAME ", the helper process that runs commands, was killed"
+
 enum launcher_kind {
 	LAUNCHER_LOOSE,	    /* commands share our process group, and may outlive us */
 	LAUNCHER_CONTAINED, /* they share it, so they can use the terminal, but end when we do */
@@ -50,11 +54,15 @@ struct supervisor_shared {
 	_Atomic int64_t exec_ns, reaped_ns;
 	_Atomic int exec_errno;
 	_Atomic bool started;
+	_Atomic pid_t command; /* 0 once it is reaped */
 };
 
 /* Both return whether all of it passed. */
 bool supervisor_send(int socket, const void *data, size_t size);
 bool supervisor_receive(int socket, void *data, size_t size);
+
+/* For the launcher, when the supervisor was killed: ends the command and its descendants. */
+void supervisor_end_orphan(pid_t command, enum launcher_kind kind);
 
 /* The supervisor's life: it takes requests until the socket closes. */
 _Noreturn void supervisor_run(int socket, enum launcher_kind kind,

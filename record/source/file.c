@@ -9,11 +9,20 @@
 #include "record/source/proc_text.h"
 
 #define MAX_BYTES 4096
+/* Some sensors take a second to answer, and so may a network's file system. So each file is read on
+ * a thread of its own, until there are this many. Further files share those. */
+#define MAX_THREADS 32
+/* A file that had to wait this long for those before it gets a stamp of its own. */
+#define STAMP_SLACK_NS NS_PER_MS
 
 struct file {
-	struct source source;
 	const char *path;
 	int stream;
+};
+
+struct file_source {
+	struct source source;
+	ARRAY(struct file) files;
 };
 
 struct found {
@@ -62,9 +71,8 @@ static bool read_number(const char *path, struct found *found)
 	return has_number;
 }
 
-static void file_read(struct source *src, int64_t now_ns)
+static void read_file(struct source *src, const struct file *f, int64_t now_ns)
 {
-	const struct file *f = (struct file *)src;
 	struct found found = { 0 };
 
 	if (!read_number(f->path, &found)) {
@@ -77,8 +85,20 @@ static void file_read(struct source *src, int64_t now_ns)
 	source_put_value(src, f->stream, now_ns, found.value);
 }
 
+static void file_read(struct source *src, int64_t now_ns)
+{
+	const struct file_source *s = (struct file_source *)src;
+
+	for (size_t i = 0; i < s->files.count; i++) {
+		if (i && source_now_ns(src) - now_ns > STAMP_SLACK_NS)
+			now_ns = source_now_ns(src);
+		read_file(src, &s->files.items[i], now_ns);
+	}
+}
+
 static void file_close(struct source *src)
 {
+	free(((struct file_source *)src)->files.items);
 	free(src);
 }
 
@@ -122,6 +142,8 @@ int file_open(struct setup *setup, struct error *err)
 	static const struct source_ops ops = { .name = "file",
 					       .read = file_read,
 					       .close = file_close };
+	struct file_source *sources[MAX_THREADS] = { 0 };
+	size_t count = 0;
 
 	setup_list(setup, FILE_PREFIX "PATH", NULL, "the first number in any file");
 	for (size_t i = 0; i < setup->requests.count; i++) {
@@ -132,13 +154,16 @@ int file_open(struct setup *setup, struct error *err)
 		if (check_file(setup, name + strlen(FILE_PREFIX), err) < 0)
 			return -1;
 
-		struct file *f = xcalloc(1, sizeof(*f));
-		setup_add_source(setup, &f->source, &ops);
-		/* Some sensors take a second to answer, and so may a network's file system. */
-		f->source.has_thread = true;
-		f->path = name + strlen(FILE_PREFIX);
-		f->stream = source_add_stream(&f->source, &(struct stream){ .name = name },
-					      OFFER_ALWAYS);
+		struct file_source **s = &sources[count++ % MAX_THREADS];
+		if (!*s) {
+			*s = xcalloc(1, sizeof(**s));
+			setup_add_source(setup, &(*s)->source, &ops);
+			(*s)->source.has_thread = true;
+		}
+
+		int stream = source_add_stream(&(*s)->source, &(struct stream){ .name = name },
+					       OFFER_ALWAYS);
+		*ARRAY_ADD((*s)->files) = (struct file){ name + strlen(FILE_PREFIX), stream };
 	}
 	return 0;
 }

@@ -257,11 +257,14 @@ load recording
 }
 
 @test "a launcher's rank tags the run and names the file" {
-	for variable in OMPI_COMM_WORLD_RANK PMI_RANK SLURM_PROCID; do
+	for variable in OMPI_COMM_WORLD_RANK PMI_RANK RANK SLURM_PROCID; do
 		env SLURM_PROCID=0 "$variable=3" gpurec -o '%h.%r.%%.gpr' true
 		same "$(facts "$(uname -n).3.%.gpr" 'tags["host"], tags["rank"]')" "$(uname -n) 3"
 		rm ./*.gpr
 	done
+	env PMIX_RANK=0 SLURM_PROCID=0 RANK=5 LOCAL_RANK=1 gpurec -o torchrun%r.gpr true
+	env OMPI_COMM_WORLD_RANK=6 RANK=0 gpurec -o container%r.gpr true
+	same "$(echo ./*.gpr)" './container6.gpr ./torchrun5.gpr'
 	run -125 env -i "$(command -v gpurec)" -o %r.gpr true
 	contains "$output" 'there is none'
 }

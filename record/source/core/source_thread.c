@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "record/source/core/thread.h"
+
 /* Called with the lock held, which it lets go of meanwhile. */
 static void read_once(struct source_slot *f)
 {
@@ -56,7 +58,7 @@ static void *work(void *slot)
 int worker_start(struct source_slot *f, struct error *err)
 {
 	pthread_mutex_lock(&f->lock);
-	int cause = pthread_create(&f->thread, NULL, work, f);
+	int cause = thread_start(&f->thread, work, f);
 	f->has_thread = !cause;
 	pthread_mutex_unlock(&f->lock);
 	errno = cause;
