@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "common/value/throttle.h"
+
 #define MILLI                          \
 	{                              \
 		.digits = 1, .exp = -3 \
@@ -139,24 +141,6 @@ static void name_pstate(uint64_t value, char *name, size_t size)
 	snprintf(name, size, "P%u", (unsigned)value);
 }
 
-static void name_reasons(uint64_t bits, char *name, size_t size)
-{
-	static const char *const reasons[] = { "idle",	      "app_clocks",  "power_cap",
-					       "hw_slowdown", "sync_boost",  "sw_thermal",
-					       "hw_thermal",  "power_brake", "display_clock" };
-	uint64_t unknown = bits >> COUNT_OF(reasons) << COUNT_OF(reasons);
-	size_t used = 0;
-
-	snprintf(name, size, "none");
-	for (size_t i = 0; i < COUNT_OF(reasons); i++)
-		if (bits >> i & 1)
-			used += snprintf(name + used, size - used, "%s%s", used ? "+" : "",
-					 reasons[i]);
-	if (unknown)
-		snprintf(name + used, size - used, "%s%#llx", used ? "+" : "",
-			 (unsigned long long)unknown);
-}
-
 enum trait {
 	ON_REQUEST = 1,
 	HAS_FALLBACK = 2, /* the next row is tried if this one cannot be had */
@@ -207,7 +191,7 @@ static const struct query {
 	  NULL },
 	{ { LEVEL("temp", "C") }, get_uint, TEMP, 0, NULL },
 	{ { .name = "pstate", .kind = KIND_STATE }, get_uint, PSTATE, 0, name_pstate },
-	{ { .name = "throttle", .kind = KIND_STATE }, get_wide, REASONS, 0, name_reasons },
+	{ { .name = "throttle", .kind = KIND_STATE }, get_wide, REASONS, 0, throttle_name },
 
 	{ { WATTS("power_average"), .kind = KIND_WINDOW_MEAN, .caveat = MEAN_OF_1_S },
 	  get_field,
