@@ -255,7 +255,8 @@ totals and summaries, with a note.
 - Raw values and whole totals print exactly, and derived values with nine digits.
   The locale never changes a number.
 - CSV text that starts with *=*, *+*, *-* or *@* gets a *'* before it, so that no
-  spreadsheet runs it, unless *--verbatim* is given.
+  spreadsheet runs it, and bytes that are not UTF-8 become U+FFFD, unless
+  *--verbatim* is given.
 - The exit status is 0 done, 1 failed, 2 wrong usage, 3 partial (a damaged log, or
   something left out; the rest was delivered), 4 a *--fail-above* gate tripped.
   *gpurec* passes on its command's. A closed pipe ends a tool quietly.

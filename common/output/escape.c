@@ -37,6 +37,28 @@ static struct character next_character(const char **text)
 	return (struct character){ code, (const char *)at, size };
 }
 
+bool text_is_utf8(const char *text)
+{
+	for (const char *start = text; *start; start = text)
+		if (next_character(&text).bytes != start)
+			return false;
+	return true;
+}
+
+/* With U+FFFD for each byte that is not UTF-8. The caller frees it. */
+static char *valid_text(const char *text)
+{
+	struct bytes valid = { 0 };
+
+	while (*text) {
+		struct character c = next_character(&text);
+
+		bytes_add(&valid, c.bytes, c.size);
+	}
+	bytes_add(&valid, "", 1);
+	return (char *)valid.data;
+}
+
 static bool is_control(uint32_t code)
 {
 	return code < 0x20 || (code >= 0x7f && code < 0xa0);
@@ -104,8 +126,12 @@ const char *csv_unguard(const char *text)
 
 void out_csv_text(struct out *o, const char *text)
 {
-	AUTO_FREE char *plain = o->is_terminal ? plain_text(text, false) : NULL;
+	AUTO_FREE char *plain = NULL;
 
+	if (o->is_terminal)
+		plain = plain_text(text, false);
+	else if (!o->verbatim && !text_is_utf8(text))
+		plain = valid_text(text);
 	if (plain)
 		text = plain;
 

@@ -1,6 +1,6 @@
 /*
  * Text from users stays text, wherever it goes. Bytes that are not UTF-8 become U+FFFD, but for
- * CSV.
+ * verbatim CSV.
  */
 #pragma once
 
@@ -22,6 +22,7 @@ void out_markdown_text(struct out *o, const char *text);
 void out_plain_text(struct out *o, const char *text);
 /* The same as a string, which the caller frees. Newlines may be kept. */
 char *plain_text(const char *text, bool keep_newlines);
+bool text_is_utf8(const char *text);
 /* How many terminal columns such a string takes. */
 size_t text_width(const char *text);
 /* How many of its first bytes fit in `columns`. It never cuts a character. */
