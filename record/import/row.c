@@ -3,6 +3,9 @@
 #include <csv.h>
 #include <strings.h>
 
+#include "common/output/escape.h"
+#include "record/import/encoding.h"
+
 #define BLANKS " \t"
 
 static void add_cell(struct text_row *row, char *start, char *end)
@@ -89,35 +92,26 @@ static bool is_ascii(const char *text)
 	return !*text;
 }
 
-static bool is_utf8(const char *text)
-{
-	for (const uint8_t *at = (const uint8_t *)text; *at;) {
-		uint8_t lead = *at++;
-
-		if (lead >= 0x80 && (lead < 0xc2 || lead > 0xf4))
-			return false;
-		for (int more = (lead >= 0xc2) + (lead >= 0xe0) + (lead >= 0xf0); more; more--)
-			if (*at++ >> 6 != 2)
-				return false;
-	}
-	return true;
-}
-
 /* As UTF-8, with plain spaces for no-break ones. The caller frees it. */
 static char *clean_text(const char *text)
 {
-	char *clean = xcalloc(2 * strlen(text) + 1, 1), *to = clean;
-	bool is_latin1 = !is_utf8(text);
+	static iconv_t windows;
+	struct bytes clean = { 0 };
 
-	for (const uint8_t *at = (const uint8_t *)text; *at; at++) {
-		if (is_latin1 && *at >= 0x80)
-			*to++ = (char)(0xc0 | *at >> 6);
-		*to++ = (char)(is_latin1 && *at >= 0x80 ? *at & 0xbf : *at);
-		if (to - clean >= 2 && !memcmp(to - 2, "\u00a0", 2))
-			(--to)[-1] = ' ';
+	if (!text_is_utf8(text) && (windows || (windows = encoding_open("CP1252"))))
+		encoding_convert(windows, 1, text, strlen(text) + 1, &clean);
+	else
+		bytes_add(&clean, text, strlen(text) + 1);
+
+	char *to = (char *)clean.data;
+	for (const char *at = to; *at; at++) {
+		bool is_no_break = !strncmp(at, "\u00a0", 2);
+
+		at += is_no_break;
+		*to++ = is_no_break ? ' ' : *at;
 	}
 	*to = '\0';
-	return clean;
+	return (char *)clean.data;
 }
 
 static bool split_utf8(struct text_row *row, const char *text, char separator)

@@ -11,7 +11,7 @@ struct text_row {
 };
 
 /*
- * Text that is not UTF-8 is read as Latin-1, which is what Windows saves a degree sign in.
+ * Text that is not UTF-8 is read as Windows-1252, which is what Windows saves a degree sign in.
  * With the separator ' ', the cells are the words. Returns false if the text ends inside quotes, as
  * when a cell goes on in the next line.
  */

@@ -3,19 +3,20 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "record/import/encoding.h"
+
 #define READ_SIZE (128u << 10)
 #define BOM "\xef\xbb\xbf"
 #define BOM_SIZE 3
 #define SIGNATURE_SIZE 6
-#define REPLACEMENT 0xfffd
-
-enum encoding { ENCODING_UNKNOWN, ENCODING_UTF8, ENCODING_UTF16_LE, ENCODING_UTF16_BE };
+#define UTF16_UNIT 2
 
 struct text {
 	const char *name;
 	log_read_fn *read;
 	void *context;
-	enum encoding encoding;
+	bool has_encoding;
+	iconv_t utf16;	      /* NULL for UTF-8 */
 	struct bytes raw;     /* read, but not yet decoded */
 	struct bytes decoded; /* unread from `position`, with no newline before `searched` */
 	size_t position, searched, head_end;
@@ -37,6 +38,8 @@ void text_free(struct text *t)
 {
 	if (!t)
 		return;
+	if (t->utf16)
+		iconv_close(t->utf16);
 	free(t->raw.data);
 	free(t->decoded.data);
 	free(t);
@@ -53,6 +56,9 @@ static int choose_encoding(struct text *t, struct error *err)
 		{ "\3757zXZ", "is compressed; pipe it through xzcat" },
 		{ "\x28\xb5\x2f\xfd", "is compressed; pipe it through zstdcat" },
 		{ "PK\3\4", "is a ZIP archive or a workbook; unpack it, or save it as CSV" },
+		{ "BZh91AY", "is compressed; pipe it through bzcat" },
+		{ "\xd0\xcf\x11\xe0", "is a workbook; save it as CSV" },
+		{ "PAR1\x15", "is a Parquet file; save it as CSV" },
 		{ "PERFILE2", "is perf's binary data; import what `perf script` prints of it" },
 	};
 	const uint8_t *b = t->raw.data;
@@ -66,51 +72,15 @@ static int choose_encoding(struct text *t, struct error *err)
 				 "%s is a log already: the other tools read it as it is, and cat "
 				 "joins logs",
 				 t->name);
-	if (starts_with(&t->raw, "\xff\xfe") || (four && b[0] && !b[1] && b[2] && !b[3]))
-		t->encoding = ENCODING_UTF16_LE;
-	else if (starts_with(&t->raw, "\xfe\xff") || (four && !b[0] && b[1] && !b[2] && b[3]))
-		t->encoding = ENCODING_UTF16_BE;
-	else
-		t->encoding = ENCODING_UTF8;
+
+	bool is_little =
+		starts_with(&t->raw, "\xff\xfe") || (four && b[0] && !b[1] && b[2] && !b[3]);
+	bool is_big = starts_with(&t->raw, "\xfe\xff") || (four && !b[0] && b[1] && !b[2] && b[3]);
+
+	t->has_encoding = true;
+	if ((is_little || is_big) && !(t->utf16 = encoding_open(is_big ? "UTF-16BE" : "UTF-16LE")))
+		return error_errno(err, "cannot convert %s from UTF-16", t->name);
 	return 0;
-}
-
-static void add_utf8(struct bytes *out, uint32_t code)
-{
-	static const uint8_t leads[] = { 0, 0xc0, 0xe0, 0xf0 };
-	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-	uint8_t *at = bytes_room(out, 4);
-
-	*at++ = (uint8_t)(leads[more] | code >> 6 * more);
-	out->size += (size_t)more + 1;
-	while (more--)
-		*at++ = 0x80 | (code >> 6 * more & 0x3f);
-}
-
-static uint32_t utf16_unit(const struct text *t, size_t at)
-{
-	bool big = t->encoding == ENCODING_UTF16_BE;
-
-	return (uint32_t)t->raw.data[at + !big] << 8 | t->raw.data[at + big];
-}
-
-/* Returns how many raw bytes it used. */
-static size_t decode_utf16(struct text *t)
-{
-	size_t at = 0;
-
-	for (; at + 2 <= t->raw.size; at += 2) {
-		uint32_t code = utf16_unit(t, at);
-
-		if (code >> 10 == 0x36 && at + 4 > t->raw.size)
-			break;
-		if (code >> 10 == 0x36 && utf16_unit(t, at + 2) >> 10 == 0x37) {
-			at += 2;
-			code = 0x10000 + ((code & 0x3ff) << 10 | (utf16_unit(t, at) & 0x3ff));
-		}
-		add_utf8(&t->decoded, code >> 11 == 0x1b ? REPLACEMENT : code);
-	}
-	return at;
 }
 
 /* Settles the line ends and NULs of what was decoded from `start` on. */
@@ -141,7 +111,7 @@ static void drop_front(struct bytes *b, size_t size)
 
 static int fill(struct text *t, struct error *err)
 {
-	struct bytes *into = t->encoding == ENCODING_UTF8 ? &t->decoded : &t->raw;
+	struct bytes *into = t->has_encoding && !t->utf16 ? &t->decoded : &t->raw;
 
 	drop_front(&t->decoded, t->position);
 	t->searched -= t->position;
@@ -153,13 +123,15 @@ static int fill(struct text *t, struct error *err)
 		return -1;
 	into->size += (size_t)got;
 	t->at_end = !got;
-	if (!t->encoding && (t->raw.size >= SIGNATURE_SIZE || !got) && choose_encoding(t, err) < 0)
+	if (!t->has_encoding && (t->raw.size >= SIGNATURE_SIZE || !got) &&
+	    choose_encoding(t, err) < 0)
 		return -1;
-	if (t->encoding == ENCODING_UTF8) {
+	if (t->utf16) {
+		drop_front(&t->raw, encoding_convert(t->utf16, UTF16_UNIT, t->raw.data, t->raw.size,
+						     &t->decoded));
+	} else if (t->has_encoding) {
 		bytes_add(&t->decoded, t->raw.data, t->raw.size);
 		t->raw.size = 0;
-	} else if (t->encoding) {
-		drop_front(&t->raw, decode_utf16(t));
 	}
 	bytes_room(&t->decoded, 1);
 	normalize(t, start);

@@ -125,7 +125,9 @@ void fuzz_report(const char *data, size_t size)
 /* As a command; and as a value, which must come through every kind of quoting as it is. */
 void fuzz_words(const char *data, size_t size)
 {
-	const struct template_binding bindings[] = { { "a", data }, { "b", data + size / 2 }, { 0 } };
+	const struct template_binding bindings[] = { { "a", data },
+						     { "b", data + size / 2 },
+						     { 0 } };
 	const char *const commands[] = { data, "x -{a}", "x '-{a}'", "x \"-{a}\"" };
 
 	free(template_unbound(data, bindings));
