@@ -66,7 +66,7 @@ gpusymbolize_DIRS := symdiff/symbolize
 gpusymbolize_LIBS := -ldw -lelf -liberty
 gpusymbolize_NEEDS := symbols demangle
 
-gpusymdiff_DIRS := symdiff/profile symdiff/diff
+gpusymdiff_DIRS := symdiff/recording symdiff/runs symdiff/profile symdiff/kernels symdiff/diff
 
 FOLDERS := record replay analyze symdiff
 MAINS := $(wildcard $(FOLDERS:=/gpu*.c))

@@ -2,7 +2,7 @@ gpusymdiff(1)
 
 # NAME
 
-gpusymdiff - name the functions that changed between two builds
+gpusymdiff - name the GPU kernels or functions that changed between two builds
 
 # SYNOPSIS
 
@@ -10,32 +10,65 @@ gpusymdiff - name the functions that changed between two builds
 
 # DESCRIPTION
 
-*gpusymdiff* compares the samples of two builds, function by function, and says
-which changes are more than the noise between runs. The two sides are the
-variants of one _LOG_ from *gpubench -F*, or files on each side of *--vs*. The
-first is the base, and the second the head. Each run is one replicate; give 5 or
-more on each side.
+*gpusymdiff* compares two builds, kernel by kernel or function by function, and
+says which changes are more than the noise between runs. The two sides are the
+variants of one _LOG_ from *gpubench -K* or *-F*, or files on each side of *--vs*.
+The first is the base, and the second the head. Each run is one replicate; give 5
+or more on each side. An input with only one side is ranked.
 
-A file may be a log, or sample lines, folded stacks or the text of *perf script*
-(see *gpuimport*(1)). What has no names yet gets them from *gpusymbolize*(1),
-which refuses a program that was rebuilt since the recording.
+A file may be a log, a trace of kernels from PyTorch, Nsight or rocprof, or
+sample lines, folded stacks or the text of *perf script* (see *gpuimport*(1)).
+Samples that have no names yet get them from *gpusymbolize*(1), which refuses a
+program that was rebuilt since the recording.
 
-A function is judged by its weight per run and not by its share, which moves
-whenever any other function does. So both sides must do the same job, and not
-merely run for the same time.
+Kernels are compared with *-K*, or if the input has no samples. If it has both,
+a table shows both, and the other formats show the functions.
 
-Runs of different workloads are never replicates of each other: each workload is
-compared alone, as with *--by workload*, except that CSV has the column *workload*
-last. A damaged run is left out if its side has a whole one.
+A row is judged by its weight per run and not by its share, which moves whenever
+any other row does. So both sides must do the same job, and not merely run for
+the same time. For traces of different lengths, use *--per*.
+
+## Which runs are replicates
+
+Runs of different workloads are never replicates of each other, and neither are
+the ranks of a job. Each is compared alone, as with *--by workload*, except that
+CSV has the column *workload* last. Runs that share a round count once, as their
+mean.
+
+A run is left out, if its side has a whole one, when it is damaged, has no
+launches, lost over 0.1% of them, or never visits the range of *--per*. Where one
+side's runs failed and the other's did not fail alike, there are no verdicts.
+
+## The table of kernels
+
+```
+kernel                          base     head      diff  change  verdict    launches   each
+(total)                      11.9 ms  17.1 ms  +5.23 ms  +43.9%  higher   281 to 365
+GeluCUDAKernelImpl...         231 us            -231 us    gone  lower             4
+tanh_kernel_cuda...                    208 us   +208 us     new  higher            4
+CUDAFunctor_add...            279 us  1.67 ms  +1.39 ms   +500%  higher     16 to 36  +167%
+```
+
+Copies and fills count as kernels. Each group begins with the row *(total)*, the
+sum of its launches' times, which is tested like the others. So a kernel that was
+replaced still compares. *launches* is their number in a run, and *each* the
+change in the time of one. *unclear* is the verdict *inconclusive*. Kernels that
+went and came stand together. Names are shortened only as far as keeps them
+distinct, and a narrow terminal gets fewer columns; CSV and JSON have everything.
+
+Below the table, the total's change is split into the number of launches, the
+time of each, and the kernels that went and came. Where a kernel changed in both
+number and time, the logarithms of the two ratios share its change out.
 
 ## Columns
 
 *function*, *file*, *module*
-	*[unknown]* is what nothing names in a module. The kernel is one row.
+	*[unknown]* is what nothing names in a module. A GPU kernel's demangled name
+	is its *function*, and it has no file or module.
 
 *base_weight*, *head_weight*
-	Sums over a side's runs: nanoseconds of *cpu-clock*, cycles, or whatever
-	the samples weigh.
+	Sums over a side's runs: nanoseconds on the GPU or of *cpu-clock*, cycles,
+	or whatever the samples weigh.
 
 *base_share_pct*, *head_share_pct*, *share_delta_pp*
 	Shares of the side's weight, after *--where* and within a *--by* value.
@@ -54,13 +87,32 @@ last. A damaged run is left out if its side has a whole one.
 *verdict*
 	*same* if the interval lies inside the tolerance; else *higher* or *lower*
 	if *p_value* is at most 0.05; else *inconclusive*, as for every function
-	with under 10 samples in all. With one run on a side it is empty, and the
-	rows are only ranked.
+	with under 10 samples in all. With one run on a side, or under 5 for
+	kernels, it is empty, and the rows are only ranked.
+
+*base_launches*, *head_launches*, *base_each*, *head_each*
+	Only for kernels: the mean number of launches in a run, and the mean
+	nanoseconds of one.
+
+With one side, only the base's columns are filled, and JSON's *head* is null.
 
 JSON has these as *rows*. Its *base* and *head* hold *name*, *runs*,
 *total_weight*, *unresolved_weight*, *unfiltered_weight* and *lost_samples*. Its
 *groups* hold each *--by* value with *base_weight*, *head_weight*, *base_runs*
-and *head_runs*. *event*, *attribute*, *where* and *by* say what was compared.
+and *head_runs*. *event*, *attribute*, *where* and *by* say what was compared. For
+kernels there is also *per*, and a side has *lost_launches*, *visits* to that
+range, and *matched_pct*, the share of its time in kernels that both sides have.
+
+## A kernel's identity
+
+Launches are of one kernel if they have the same qualified name and template
+arguments. These make no difference:
+
+- mangling, the return type, and a final *.kd*;
+- parameters, unless one run launches overloads;
+- how a tool spells a template argument, as *(int)7* or *7*;
+- the serial number that ends a name from a compiler such as Inductor or XLA. A
+  row that holds several is shown as *triton\_poi\_fused\_add\_#*.
 
 ## A function's identity
 
@@ -77,7 +129,32 @@ of a template, while a compiler's clones are one. These make no difference:
 Where one side lacks a module's debug information or symbols, both sides are
 compared without them, with a warning.
 
-## The test
+Profilers and JITs put things in a frame's name that change between runs or
+builds. These make no difference either, unless *--exact-names* is given:
+
+- line numbers and offsets, as from py-spy, rbspy, V8 and pprof;
+- the JIT's tier, as in *\_[j]*, *JS:\** or *[OptimizedTier1]*;
+- addresses and serial numbers in generated names, as in *$$Lambda$14/0x7f00*.
+
+## The test for kernels
+
+Every launch is recorded, so only the runs tell of noise. Launches within a run
+are not replicates.
+
+. y is the logarithm of a kernel's total time in a run, and v is its variance
+  within the sides, or that of the differences where all rounds are paired.
+. A prior is fitted to all kernels' v as in limma, and is worth at most 10 degrees
+  of freedom. It may raise a v and never lowers one, as some kernels are erratic.
+. The means of y are compared by a t test, with Holm's correction over all rows.
+. A kernel that some runs lack is tested by rank. One that is in every run of one
+  side and in none of the other is *higher* or *lower* outright.
+. A change within the tolerance is never *higher* or *lower*: a kernel moves by
+  some tenths of a percent when its neighbours change.
+
+With under 5 runs a side there are no verdicts, because an autotuner that picks
+one of two kernels at random would raise too many false alarms.
+
+## The test for functions
 
 A function's count in a run is its weight divided by the mean weight of a sample.
 A folded stack's weight is taken as a count, unless weights are typically over
@@ -90,14 +167,23 @@ A folded stack's weight is taken as a count, unless weights are typically over
 . The means of y are compared by a t test, with Holm's correction over all rows.
 . No p-value is lower than that of an exact binomial test of the two sides' counts.
 
-With one build on both sides, that flags something in at most about 1 diff of 20.
+With one build on both sides, either test flags something in at most about 1 diff of 20.
 It assumes that the runs are interleaved, as *gpubench*(1) does it: a machine
 that got slower between two batches makes every function higher.
 
 # OPTIONS
 
 *--vs*
-	Parts the base's files from the head's.
+	Parts the base's files from the head's. All the runs of a side's files are its
+	replicates. Two files need no *--vs*.
+
+*-K*, *--kernels*
+	Compare the kernels, though the input has samples too.
+
+*--per* _RANGE_
+	Keep the launches that belong to the range or phase, which may be a glob, and
+	give every figure for one visit to it. A range inside another that matches
+	is part of the same visit. It implies *-K*.
 
 *--base-obj* _ELF_, *--head-obj* _ELF_
 	That side's binary, for sample lines or if it has moved. They may be
@@ -107,23 +193,41 @@ that got slower between two batches makes every function higher.
 	Look for separate debug files here too.
 
 *--where* _TEST_
-	Keep the samples whose tag passes: _TAG_, one of *=* *!=* *<* *<=* *>* *>=*,
-	and a value. Numbers compare as numbers. A missing tag passes only *!=*. A
-	tag of runs, such as *variant* or *round*, keeps or drops whole runs. Up to
-	32 may be given, and all must pass.
+	Keep the samples or launches whose tag passes: _TAG_, one of *=* *!=* *<* *<=*
+	*>* *>=*, and a value. Numbers compare as numbers, and after *=* or *!=* the
+	value may be a glob. A missing tag passes only *!=*. A tag of runs, such as
+	*variant*, *rank* or *round*, keeps or drops whole runs. Up to 32 may be given,
+	and all must pass.
+
+	Recorded samples have the tag *phase*. Launches have *phase*, *range*, *op*
+	(as *aten::mm*), *device* (as *gpu0*) and *kind* (*kernel*, *copy* or *fill*). A
+	launch may be in several ranges: *range=a* keeps it if one is _a_, and
+	*range!=a* if none is.
 
 *--by* _TAG_
 	Compare within each value of the tag, which becomes the first column.
-	Recorded samples have the tag *phase*.
+	With *range*, a launch counts in each of its ranges. *op* sets kernels side by
+	side whose names differ, as on two makes of GPU.
+
+*--fold-numbers*
+	Phases and ranges whose names differ only in digits are one, as *step #*.
+	*--per* and *--where* then take that name.
+
+*--exact-names*
+	Keep frames and kernels apart that differ in a line number, a JIT's tier, an
+	address or a serial number, or only in spelling.
 
 *-e*, *--event* _EVENT_
 	Use this event's samples. Events are never added together: by default the
-	first is used, and a warning names the others.
+	first is used, and a warning names the others. On a hybrid CPU,
+	*cpu_core/cycles/* and *cpu_atom/cycles/* are the one event *cycles*, unless
+	_EVENT_ names one of them.
 
 *--attribute* *innermost*|*enclosing*|*inclusive*
 	Give a sample to the innermost function, even an inlined one (the default);
 	to the function that this was inlined into; or once to each function on its
-	stack, which needs a recording with *-g* to include the callers.
+	stack, which needs a recording with *-g* to include the callers. It has no
+	effect on kernels.
 
 *--sort* *change*|*share*
 	By default real changes come first, and then the size of the change in
@@ -131,14 +235,17 @@ that got slower between two batches makes every function higher.
 
 *--top* _N_
 	Show the first _N_ rows of each *--by* value, and every real change. The
-	default is 15 in a table or Markdown, and otherwise 0, which shows all.
+	default in a table or Markdown is 15, or 6 for groups of kernels. Otherwise it
+	is 0, which shows all.
 
 *--tolerance* _PCT_
 	A change within this is *same*. The default is 1.
 
 *--fail-above* _PCT_
-	Exit 4 if a function is *higher* by more than _PCT_, or is new and *higher*.
-	Exit 1 if there are too few runs or samples to judge.
+	Exit 4 if a row is *higher* by more than _PCT_, or is new and *higher*. A new
+	kernel counts only if its group's total is *higher* too. Exit 1 if there are too
+	few runs or samples to judge, or the sides did not end alike. If the input has
+	both functions and kernels, both are judged, in any format.
 
 *--format* *table*|*csv*|*json*|*markdown*|*svg*
 	The default is a table on a terminal, *svg* for a _FILE_ that ends in .svg,
@@ -147,7 +254,10 @@ that got slower between two batches makes every function higher.
 	*svg* is a differential flame graph. A box is red if its function is
 	*higher* and grew at that place, blue for the opposite, and otherwise grey.
 	Each stack is as wide as its weight per run on the heavier side, so code
-	that has vanished shows too. A box's tooltip has its figures.
+	that has vanished shows too. A box's tooltip has its figures. A kernel stands
+	on its operator, its ranges and its phase. Where kernels have too few runs for
+	verdicts, a change of over 5% gets a pale colour. One side alone gives a plain
+	flame graph.
 
 *--verbatim*
 	Put no *'* before CSV text that starts with *=*, *+*, *-* or *@*.
@@ -160,18 +270,22 @@ that got slower between two batches makes every function higher.
 
 # EXIT STATUS
 
-0 done; 1 failed, as when a binary does not match or no samples pass *--where*;
-2 wrong usage; 3 a log is damaged or a sampled file is missing, and the rest was
-compared; 4 *--fail-above* tripped.
+0 done; 1 failed, as when a binary does not match or nothing passes *--where*;
+2 wrong usage; 3 a log is damaged, a run was left out or a sampled file is
+missing, and the rest was compared; 4 *--fail-above* tripped.
 
 # LIMITS
 
 Memory grows with the distinct addresses in each run, or the distinct stacks for
-*inclusive* and *svg*, and not with the number of samples.
+*inclusive* and *svg*, and not with the number of samples or launches.
 
 # EXAMPLES
 
 ```
+gpubench -K 'python old/train.py' 'python new/train.py' | gpusymdiff
+gpusymdiff --per ProfilerStep before.json.gz after.json.gz
+gpusymdiff --by op h100.json.gz mi300.json.gz
+gpusymdiff -o kernels.svg report.sqlite
 gpubench -F 999 -o ab.gpr old/app new/app && gpusymdiff ab.gpr
 gpusymdiff --by phase --format markdown --fail-above 10 ab.gpr
 gpubench -F 999 -g old/app new/app | gpusymdiff -o change.svg

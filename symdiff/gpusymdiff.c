@@ -1,15 +1,12 @@
-/* gpusymdiff: which functions moved between two builds. */
+/* gpusymdiff: which kernels or functions moved between two builds. */
 #include <math.h>
 
 #include "common/cli/report_options.h"
 #include "symdiff/diff/flame_graph.h"
-#include "symdiff/diff/moderated.h"
+#include "symdiff/diff/gate.h"
 #include "symdiff/diff/print_rows.h"
 #include "symdiff/diff/print_table.h"
-#include "symdiff/diff/wording.h"
-#include "symdiff/profile/fill_table.h"
-
-#define TOP_FOR_PEOPLE 15
+#include "symdiff/recording/recording.h"
 
 enum {
 	KEY_VS = REPORT_FIRST_FREE_KEY,
@@ -18,6 +15,8 @@ enum {
 	KEY_DEBUG_DIR,
 	KEY_WHERE,
 	KEY_BY,
+	KEY_PER,
+	KEY_EXACT_NAMES,
 	KEY_ATTRIBUTE,
 	KEY_SORT,
 	KEY_TOP,
@@ -70,6 +69,18 @@ static int take_option(void *options, int key, const char *argument, struct erro
 			return error_set(err, STATUS_USAGE, "--by takes the name of one tag");
 		s->by = argument;
 		return 0;
+	case 'K':
+		s->wants_kernels = true;
+		return 0;
+	case KEY_PER:
+		if (s->per || !*argument)
+			return error_set(err, STATUS_USAGE, "--per takes the name of one range");
+		s->per = argument;
+		s->wants_kernels = true;
+		return 0;
+	case KEY_EXACT_NAMES:
+		s->exact_names = true;
+		return 0;
 	case 'e':
 		s->event = argument;
 		return 0;
@@ -91,17 +102,22 @@ static int take_option(void *options, int key, const char *argument, struct erro
 
 static const struct cli_option option_table[] = {
 	{ KEY_VS, "vs", NULL, "files before it are the base; files after it are the head" },
+	{ 'K', "kernels", NULL, "compare GPU kernels, though there are samples too" },
+	{ KEY_PER, "per", "RANGE", "give the kernels of one visit to RANGE, such as a step" },
 	{ KEY_BASE_OBJ, "base-obj", "ELF", "the base's binary, if moved or not recorded" },
 	{ KEY_HEAD_OBJ, "head-obj", "ELF", "the head's" },
 	{ KEY_DEBUG_DIR, "debug-dir", "DIR", "look for separate debug files here too" },
-	{ KEY_WHERE, "where", "TEST", "keep samples whose tag passes: 'lod<=8', a=b, a!=b" },
-	{ KEY_BY, "by", "TAG", "compare within each value of the tag" },
+	{ KEY_WHERE, "where", "TEST", "keep only what passes: 'lod<=8', a=b, a!=b" },
+	{ KEY_BY, "by", "TAG", "compare within each value: phase, range, op, device..." },
+	OPTION_FOLD_NUMBERS,
+	{ KEY_EXACT_NAMES, "exact-names", NULL,
+	  "keep line numbers, JIT tiers and serial numbers apart" },
 	{ 'e', "event", "EVENT", "use this event's samples, not the first's" },
 	{ KEY_ATTRIBUTE, "attribute", "TO", "innermost (default), enclosing or inclusive" },
 	{ KEY_SORT, "sort", "ORDER", "change (real changes first; default) or share" },
 	{ KEY_TOP, "top", "N", "show N rows and all real changes; 0 for every row" },
 	{ KEY_TOLERANCE, "tolerance", "PCT", "a change within this is the same (default 1)" },
-	{ KEY_FAIL_ABOVE, "fail-above", "PCT", "exit 4 if a function is higher by more" },
+	{ KEY_FAIL_ABOVE, "fail-above", "PCT", "exit 4 if a row is higher by more" },
 	OPTION_FORMAT("table, csv, json, markdown or svg"),
 	OPTION_VERBATIM,
 	OPTION_OUTPUT,
@@ -111,57 +127,50 @@ static const struct cli_option option_table[] = {
 static const struct cli cli = {
 	.name = "gpusymdiff",
 	.usage = "[OPTION]... [LOG | A B | A... --vs B...]",
-	.about = "Name the functions whose weight really changed between two builds.",
+	.about = "Name the GPU kernels or functions that really changed between two builds.",
 	.options = option_table,
-	.examples = "  gpubench -F 999 -o ab.gpr old/app new/app && gpusymdiff ab.gpr\n"
+	.examples = "  gpubench -K 'python old/train.py' 'python new/train.py' | gpusymdiff\n"
+		    "  gpusymdiff --per ProfilerStep before.json.gz after.json.gz\n"
+		    "  gpubench -F 999 -o ab.gpr old/app new/app && gpusymdiff ab.gpr\n"
 		    "  gpusymdiff --base-obj old/app --head-obj new/app old*.log --vs new*.log\n",
 	.take = take_option,
 	.operands_in_order = true,
 };
 
-static int check_gate(const struct diff *d, double limit_pct, struct error *err)
+static void print_diff(const struct diff *diff, struct out *out)
 {
-	const struct diff_row *worst = NULL;
-	char change[DIFF_TEXT_SIZE];
-	bool any_tested = false;
+	enum format format = diff->settings->format;
 
-	for (size_t i = 0; i < d->rows.count; i++) {
-		const struct diff_row *row = &d->rows.items[i];
-
-		any_tested |= !isnan(row->change.p_value);
-		if (!worst && row->verdict == VERDICT_HIGHER && row->change.estimate > limit_pct)
-			worst = row;
-	}
-	if (!any_tested)
-		return error_set(err, STATUS_FAILED,
-				 "--fail-above cannot judge: it takes %d runs on each side, and a "
-				 "function with %d samples",
-				 MODERATED_MIN_RUNS, MODERATED_MIN_SAMPLES);
-	if (!worst)
-		return 0;
-	return error_set(err, STATUS_GATE, "%.300s is higher (%s), by more than %g%%",
-			 worst->function->name, diff_percent_text(worst->change.estimate, change),
-			 limit_pct);
+	if (format == FORMAT_SVG)
+		diff_print_flame_graph(diff, out);
+	else if (format_is_for_people(format))
+		diff_print_table(diff, out);
+	else
+		diff_print_report(diff, out);
 }
 
-static int report(const struct options *opt, const struct weight_table *table, struct out *out,
+/* Where there are both functions and kernels, only a table has room for both. The gate judges both
+ * whatever the format. */
+static int report(const struct options *opt, const struct recording *r, struct out *out,
 		  struct error *err)
 {
-	enum format format = opt->settings.format;
-	struct diff diff;
+	struct diff diffs[WEIGHED_KINDS];
 
-	diff_compute(&diff, table, &opt->settings);
-	if (format == FORMAT_SVG)
-		diff_print_flame_graph(&diff, out);
-	else if (format == FORMAT_CSV || format == FORMAT_JSON)
-		diff_print_report(&diff, out);
-	else
-		diff_print_table(&diff, out);
+	for (size_t i = 0; i < r->table_count; i++) {
+		diff_compute(&diffs[i], &r->tables[i], &opt->settings);
+		if (i && !format_is_for_people(opt->settings.format)) {
+			cli_say("the input has kernels too, which -K shows");
+			continue;
+		}
+		out_text(out, i ? "\n" : "");
+		print_diff(&diffs[i], out);
+	}
 
 	int rc = out_flush(out, err);
 	if (!rc && !isnan(opt->fail_above_pct))
-		rc = check_gate(&diff, opt->fail_above_pct, err);
-	diff_free(&diff);
+		rc = gate_check(diffs, r->table_count, opt->fail_above_pct, err);
+	for (size_t i = 0; i < r->table_count; i++)
+		diff_free(&diffs[i]);
 	return rc;
 }
 
@@ -193,8 +202,7 @@ static enum format choose_format(const struct report_options *o, const struct ou
 static int run(struct options *opt, struct error *err)
 {
 	struct diff_settings *s = &opt->settings;
-	struct profile profile = { 0 };
-	struct weight_table table = { 0 };
+	struct recording recording;
 
 	if (s->operands.names.count > SIDE_COUNT)
 		return error_set(
@@ -208,14 +216,10 @@ static int run(struct options *opt, struct error *err)
 	s->attribution = (enum attribution)opt->attribution;
 	s->order = (enum row_order)opt->order;
 	s->format = choose_format(&opt->report, out);
-	if (s->top < 0)
-		s->top = s->format == FORMAT_TABLE || s->format == FORMAT_MARKDOWN ? TOP_FOR_PEOPLE
-										   : 0;
+	s->folds_numbers = opt->report.fold_numbers;
 
-	int rc = profile_fill_table(&profile, &table, s, err) < 0 ? -1
-								  : report(opt, &table, out, err);
-	weight_table_free(&table);
-	profile_free(&profile);
+	int rc = recording_read(&recording, s, err) < 0 ? -1 : report(opt, &recording, out, err);
+	recording_free(&recording);
 	return out_close(out, rc, err);
 }
 

@@ -1,28 +1,89 @@
 #include "common/cli/event_choice.h"
 
+#include <fnmatch.h>
+
 #include "common/cli/selection.h"
 
 #define MAX_LISTED_BYTES 400
 
-static bool fits(const char *wanted, const char *event)
-{
-	if (!wanted || pattern_matches(wanted, event))
-		return true;
+struct offered_event {
+	char *plain; /* its name without the kind of core */
+	bool fits, is_exact, is_taken;
+};
 
+/*
+ * Each kind of core in a hybrid CPU has a PMU of its own, so perf splits an event in two, as
+ * cpu_core/cycles/P and cpu_atom/cycles/P. This gives cycles:P for both. The caller frees it.
+ */
+static char *without_core_kind(const char *event)
+{
+	static const char *const pmus[] = { "cpu_*/*/*", "armv[89]_*/*/*", "apple_*_pmu/*/*" };
+
+	for (size_t i = 0; i < COUNT_OF(pmus); i++) {
+		if (fnmatch(pmus[i], event, FNM_PATHNAME) != 0)
+			continue;
+
+		const char *name = strchr(event, '/') + 1, *end = strchr(name, '/');
+		/* A raw code means different things to different cores. */
+		if (!strstr(name, "event=") && !strstr(name, "config="))
+			return xasprintf("%.*s%s%s", (int)(end - name), name, end[1] ? ":" : "",
+					 end + 1);
+	}
+	return xstrdup(event);
+}
+
+static bool name_fits(const char *wanted, const char *event)
+{
 	size_t size = strlen(wanted);
-	return !strncmp(event, wanted, size) && (event[size] == ':' || event[size] == '/');
+
+	return pattern_matches(wanted, event) ||
+	       (!strncmp(event, wanted, size) && (event[size] == ':' || event[size] == '/'));
+}
+
+static struct offered_event *offered(struct event_choice *c, const char *event)
+{
+	if (c->latest < c->events.count && !strcmp(c->events.items[c->latest].text, event))
+		return &c->offers.items[c->latest];
+	c->latest = names_add(&c->events, event);
+	if (c->latest == c->offers.count) {
+		char *plain = without_core_kind(event);
+
+		*ARRAY_ADD(c->offers) = (struct offered_event){
+			.plain = plain,
+			.fits = !c->wanted || name_fits(c->wanted, event) ||
+				name_fits(c->wanted, plain),
+			.is_exact = c->wanted && !strcmp(c->wanted, plain),
+		};
+	}
+	return &c->offers.items[c->latest];
 }
 
 bool event_choice_offer(struct event_choice *c, const char *event)
 {
-	if (c->chosen && !strcmp(c->chosen, event))
-		return true;
+	struct offered_event *e = offered(c, event);
 
-	size_t index = names_add(&c->events, event);
-	if (c->chosen || !fits(c->wanted, event))
+	if (e->is_taken || !e->fits)
+		return e->is_taken;
+	e->is_taken = !c->chosen || !strcmp(e->plain, c->chosen_plain);
+	if (e->is_taken) {
+		c->chosen = c->chosen ? e->plain : c->events.items[c->latest].text;
+		c->chosen_plain = e->plain;
+	}
+	return e->is_taken;
+}
+
+bool event_choice_prefer(struct event_choice *c, const char *event)
+{
+	if (!c->wanted || !offered(c, event)->is_exact)
 		return false;
-	c->chosen = c->events.items[index].text;
-	return true;
+
+	bool had_another = c->chosen && strcmp(c->chosen_plain, c->wanted) != 0;
+
+	for (size_t i = 0; had_another && i < c->offers.count; i++)
+		c->offers.items[i].is_taken = false;
+	c->chosen = had_another ? NULL : c->chosen;
+	event_choice_offer(c, event);
+	return had_another;
 }
 
 int event_choice_check(const struct event_choice *c, struct error *err)
@@ -44,10 +105,12 @@ char *event_choice_warning(const struct event_choice *c)
 {
 	AUTO_FREE char *others = NULL;
 
+	if (c->chosen && c->wanted && !strcmp(c->wanted, c->chosen_plain))
+		return NULL;
 	for (size_t i = 0; c->chosen && i < c->events.count; i++) {
 		const char *event = c->events.items[i].text;
 
-		if (event == c->chosen || !fits(c->wanted, event) ||
+		if (c->offers.items[i].is_taken || !c->offers.items[i].fits ||
 		    (others && strlen(others) > MAX_LISTED_BYTES))
 			continue;
 
@@ -63,6 +126,9 @@ char *event_choice_warning(const struct event_choice *c)
 
 void event_choice_free(struct event_choice *c)
 {
+	for (size_t i = 0; i < c->offers.count; i++)
+		free(c->offers.items[i].plain);
+	free(c->offers.items);
 	names_clear(&c->events);
-	c->chosen = NULL;
+	*c = (struct event_choice){ .wanted = c->wanted };
 }

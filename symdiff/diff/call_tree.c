@@ -8,6 +8,18 @@ struct tree_builder {
 	struct names call_keys, row_keys;
 };
 
+/* With no function, the group's total. NULL if there is no such row. */
+static const struct diff_row *row_of(const struct tree_builder *b, const struct diff_group *group,
+				     const struct function *function)
+{
+	if (!function && diff_is_of_kernels(b->diff))
+		function = &b->diff->table->functions.items[FUNCTION_TOTAL];
+
+	uintptr_t key[] = { (uintptr_t)group, (uintptr_t)function };
+	size_t row = names_find_bytes(&b->row_keys, key, sizeof(key));
+	return row == NAMES_NONE ? NULL : &b->diff->rows.items[row];
+}
+
 static uint32_t child_of(struct tree_builder *b, uint32_t parent, const struct diff_group *group,
 			 const struct function *function)
 {
@@ -17,12 +29,11 @@ static uint32_t child_of(struct tree_builder *b, uint32_t parent, const struct d
 	if (index < b->tree.count)
 		return (uint32_t)index;
 
-	size_t row = names_find_bytes(&b->row_keys, key, 2 * sizeof(*key));
 	struct call call = { .parent = parent,
 			     .depth = b->tree.items[parent].depth + 1,
 			     .name = function ? function->name : diff_group_name(b->diff, group),
 			     .function = function,
-			     .row = row == NAMES_NONE ? NULL : &b->diff->rows.items[row],
+			     .row = row_of(b, group, function),
 			     .rank = group->rank };
 	*ARRAY_ADD(b->tree) = call;
 	return (uint32_t)index;
@@ -44,6 +55,9 @@ static void add_cell(struct tree_builder *b, enum side side, const struct weight
 			call = child_of(b, call, group, function);
 	}
 	b->tree.items[call].own[side] += cell->weight / (double)group->runs[side];
+	/* A launch is drawn in each of its ranges, and must count once in the whole. */
+	if (cell->is_copy)
+		b->tree.items->total[side] -= cell->weight / (double)group->runs[side];
 }
 
 static void add_up(struct call_tree *tree)
@@ -100,7 +114,9 @@ struct call_tree call_tree_build(const struct diff *d)
 
 		names_add_bytes(&b.row_keys, key, sizeof(key));
 	}
-	*ARRAY_ADD(b.tree) = (struct call){ .name = "all" };
+	*ARRAY_ADD(b.tree) =
+		(struct call){ .name = "all",
+			       .row = diff_group_key(d) ? NULL : row_of(&b, d->groups, NULL) };
 	for (size_t i = 0; i < d->table->runs.count; i++) {
 		const struct weight_run *run = &d->table->runs.items[i];
 

@@ -2,7 +2,11 @@
 
 #include <math.h>
 
-#include "symdiff/diff/moderated.h"
+#include "symdiff/diff/judge.h"
+
+/* How many rows of a group people are shown. */
+#define DEFAULT_TOP 15
+#define DEFAULT_TOP_IN_KERNEL_GROUPS 6
 
 /* What the run being read has given a row so far. */
 struct tally_of_run {
@@ -13,12 +17,13 @@ struct tally_of_run {
 struct builder {
 	struct diff *diff;
 	struct names row_keys;
-	ARRAY(struct tally_of_run) tallies; /* one for each row, as are the pairs */
-	ARRAY(struct count_pair) pairs;
+	ARRAY(struct tally_of_run) tallies; /* one for each row, as are the series */
+	ARRAY(struct census) series;
 	ARRAY(size_t) touched; /* the rows that this run has weight in */
 };
 
-static void add_to_row(struct builder *b, const struct weight_cell *cell, uint32_t function)
+static void add_to_row(struct builder *b, enum side side, const struct weight_cell *cell,
+		       uint32_t function)
 {
 	struct diff *d = b->diff;
 	uint32_t key[] = { cell->group, function };
@@ -27,9 +32,11 @@ static void add_to_row(struct builder *b, const struct weight_cell *cell, uint32
 	if (index == d->rows.count) {
 		*ARRAY_ADD(d->rows) =
 			(struct diff_row){ .group = &d->groups[cell->group],
-					   .function = &d->table->functions.items[function] };
+					   .function = &d->table->functions.items[function],
+					   .is_total = diff_is_of_kernels(d) &&
+						       function == FUNCTION_TOTAL };
 		*ARRAY_ADD(b->tallies) = (struct tally_of_run){ 0 };
-		*ARRAY_ADD(b->pairs) = (struct count_pair){ 0 };
+		*ARRAY_ADD(b->series) = (struct census){ 0 };
 	}
 
 	struct tally_of_run *tally = &b->tallies.items[index];
@@ -40,17 +47,13 @@ static void add_to_row(struct builder *b, const struct weight_cell *cell, uint32
 		*ARRAY_ADD(b->touched) = index;
 	tally->last_cell = cell;
 	tally->weight += cell->weight;
-}
-
-static struct count_series *series_of(struct count_pair *pair, enum side side)
-{
-	return side == SIDE_BASE ? &pair->base : &pair->head;
+	d->rows.items[index].counts[side] += cell->count;
 }
 
 static void add_run(struct builder *b, const struct weight_run *run)
 {
 	struct diff *d = b->diff;
-	enum attribution attribution = d->settings->attribution;
+	bool with_callers = d->settings->attribution == TO_INCLUSIVE && !diff_is_of_kernels(d);
 
 	for (size_t i = 0; i < run->cells.count; i++) {
 		const struct weight_cell *cell = &run->cells.items[i];
@@ -58,62 +61,90 @@ static void add_run(struct builder *b, const struct weight_run *run)
 		const uint32_t *functions = stack_items(&d->table->stacks, cell->stack, &count);
 
 		d->groups[cell->group].weights[run->side] += cell->weight;
-		for (size_t k = 0; k < count && (!k || attribution == TO_INCLUSIVE); k++)
-			add_to_row(b, cell, functions[k]);
+		for (size_t k = 0; k < count && (!k || with_callers); k++)
+			add_to_row(b, run->side, cell, functions[k]);
+		if (diff_is_of_kernels(d))
+			add_to_row(b, run->side, cell, FUNCTION_TOTAL);
 	}
 	for (; b->touched.count; b->touched.count--) {
 		size_t index = b->touched.items[b->touched.count - 1];
 		double weight = b->tallies.items[index].weight;
 
 		d->rows.items[index].weights[run->side] += weight;
-		count_series_add(series_of(&b->pairs.items[index], run->side),
-				 weight / d->table->sample_weight);
+		if (weight > 0)
+			*ARRAY_ADD(b->series.items[index].totals[run->side]) = weight;
 		b->tallies.items[index] = (struct tally_of_run){ 0 };
 	}
 }
 
-static void count_replicates(struct diff *d, const struct weight_run *run)
+/* A group's replicates on each side, by their rounds. */
+struct group_rounds {
+	ARRAY(size_t) trials[SIDE_COUNT];
+};
+
+static void add_replicate(struct diff *d, const struct weight_run *run, struct group_rounds *rounds)
 {
 	AUTO_FREE bool *takes_part = xcalloc(d->table->groups.count, sizeof(*takes_part));
 
 	for (size_t i = 0; i < run->cells.count; i++)
 		takes_part[run->cells.items[i].group] = true;
-	for (size_t i = 0; i < d->table->groups.count; i++)
-		d->groups[i].runs[run->side] +=
-			takes_part[i] || (run->workload == d->groups[i].workload &&
-					  (!run->value || run->value == d->groups[i].value));
+	for (size_t i = 0; i < d->table->groups.count; i++) {
+		struct diff_group *group = &d->groups[i];
+
+		if (!takes_part[i] && (run->workload != group->workload ||
+				       (run->value && run->value != group->value)))
+			continue;
+		group->runs[run->side]++;
+		run_endings_add(&group->endings[run->side], &run->id);
+		if (diff_is_of_kernels(d))
+			*ARRAY_ADD(rounds[i].trials[run->side]) = run->id.trial;
+	}
 }
 
-static void judge_rows(struct builder *b)
+/* For each of the base's runs, the head's of the same round. NULL unless all have one. */
+static size_t *find_partners(const struct group_rounds *r)
 {
-	struct diff *d = b->diff;
-	AUTO_FREE struct change *changes = xcalloc(d->rows.count, sizeof(*changes));
+	size_t count = r->trials[SIDE_BASE].count;
+	size_t *partners = xcalloc(count, sizeof(*partners));
+	struct names heads = { 0 };
 
-	for (size_t i = 0; i < b->pairs.count; i++) {
-		struct diff_row *row = &d->rows.items[i];
+	for (size_t i = 0; i < r->trials[SIDE_HEAD].count; i++)
+		names_add_bytes(&heads, &r->trials[SIDE_HEAD].items[i], sizeof(size_t));
 
-		for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
-			struct count_series *series = series_of(&b->pairs.items[i], side);
-
-			while (series->runs < (double)row->group->runs[side])
-				count_series_add(series, 0);
-			row->per_run[side] = row->weights[side] / series->runs;
-			row->shares_pct[side] =
-				100 * row->weights[side] / row->group->weights[side];
-		}
+	bool is_paired = heads.count == count && r->trials[SIDE_HEAD].count == count;
+	for (size_t i = 0; i < count && is_paired; i++) {
+		partners[i] =
+			names_find_bytes(&heads, &r->trials[SIDE_BASE].items[i], sizeof(size_t));
+		is_paired = partners[i] != NAMES_NONE;
 	}
-	moderated_test(b->pairs.items, b->pairs.count, changes);
-	for (size_t i = 0; i < d->rows.count; i++) {
-		struct diff_row *row = &d->rows.items[i];
+	names_clear(&heads);
+	if (is_paired)
+		return partners;
+	free(partners);
+	return NULL;
+}
 
-		row->change = changes[i];
-		/* Equal weights are no change at all, however their counts were rounded. */
-		if (row->per_run[SIDE_BASE] == row->per_run[SIDE_HEAD])
-			row->change.estimate = 0;
-		row->has_verdict = row->group->runs[SIDE_BASE] >= MODERATED_MIN_RUNS &&
-				   row->group->runs[SIDE_HEAD] >= MODERATED_MIN_RUNS;
-		row->verdict = verdict_of(&row->change, d->settings->tolerance_pct);
+static void find_replicates(struct diff *d)
+{
+	AUTO_FREE struct group_rounds *rounds = xcalloc(d->table->groups.count, sizeof(*rounds));
+
+	for (size_t i = 0; i < d->table->runs.count; i++)
+		add_replicate(d, &d->table->runs.items[i], rounds);
+	for (size_t i = 0; i < d->table->groups.count; i++) {
+		d->groups[i].partners = find_partners(&rounds[i]);
+		free(rounds[i].trials[SIDE_BASE].items);
+		free(rounds[i].trials[SIDE_HEAD].items);
 	}
+}
+
+static void finish_row(struct diff_row *row, struct census *series)
+{
+	for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++) {
+		series->runs[side] = row->group->runs[side];
+		row->per_run[side] = row->weights[side] / (double)row->group->runs[side];
+		row->shares_pct[side] = 100 * row->weights[side] / row->group->weights[side];
+	}
+	series->partners = row->group->partners;
 }
 
 /* Numbers by size, then text. */
@@ -126,16 +157,34 @@ static int compare_values(const char *a, const char *b)
 		return a_is_number ? -1 : 1;
 
 	double excess = a_is_number ? number_difference(a_number, b_number) : 0;
-	return COMPARE(excess, 0) ? 1 : strverscmp(a, b);
+	return COMPARE(excess, 0) ?: strverscmp(a, b);
 }
 
-static int compare_groups(const void *left, const void *right)
+/* A side with no figure counts as zero. */
+static double size_of_change(const double values[SIDE_COUNT])
+{
+	return fabs(fmax(values[SIDE_HEAD], 0) - fmax(values[SIDE_BASE], 0));
+}
+
+static double size_of_group_change(const struct diff_group *group)
+{
+	return size_of_change(
+		(double[]){ group->weights[SIDE_BASE] / (double)group->runs[SIDE_BASE],
+			    group->weights[SIDE_HEAD] / (double)group->runs[SIDE_HEAD] });
+}
+
+/* Operators and ranges are many, and have no order of their own, so those that moved most lead. */
+static int compare_groups(const void *left, const void *right, void *diff)
 {
 	const struct diff_group *a = *(struct diff_group *const *)left,
 				*b = *(struct diff_group *const *)right;
-	int order = compare_values(a->value, b->value);
+	const char *by = diff_is_of_kernels(diff) ? ((struct diff *)diff)->settings->by : NULL;
+	int order = 0;
 
-	return order ? order : compare_values(a->workload, b->workload);
+	if (by && (!strcmp(by, "op") || !strcmp(by, "range")))
+		order = compare_values(a->workload, b->workload)
+				?: COMPARE(size_of_group_change(b), size_of_group_change(a));
+	return order ?: compare_values(a->value, b->value) ?: compare_values(a->workload, b->workload);
 }
 
 static void rank_groups(struct diff *d)
@@ -145,15 +194,9 @@ static void rank_groups(struct diff *d)
 
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &d->groups[i];
-	qsort(sorted, count, sizeof(struct diff_group *), compare_groups);
+	qsort_r(sorted, count, sizeof(struct diff_group *), compare_groups, d);
 	for (size_t i = 0; i < count; i++)
 		sorted[i]->rank = i;
-}
-
-/* A side with no figure counts as zero. */
-static double size_of_change(const double values[SIDE_COUNT])
-{
-	return fabs(fmax(values[SIDE_HEAD], 0) - fmax(values[SIDE_BASE], 0));
 }
 
 static int compare_rows(const void *left, const void *right, void *order)
@@ -165,6 +208,8 @@ static int compare_rows(const void *left, const void *right, void *order)
 
 	if (a->group != b->group)
 		return a->group->rank < b->group->rank ? -1 : 1;
+	if (a->is_total != b->is_total)
+		return a->is_total ? -1 : 1;
 	if (!by_share && diff_row_is_change(a) != diff_row_is_change(b))
 		return diff_row_is_change(a) ? -1 : 1;
 	if (a_size != b_size)
@@ -189,30 +234,47 @@ void diff_compute(struct diff *d, const struct weight_table *p, const struct dif
 	for (size_t i = 0; i < p->groups.count; i++)
 		d->groups[i] = (struct diff_group){ .value = p->groups.items[i].value,
 						    .workload = p->groups.items[i].workload };
-	for (size_t i = 0; i < p->runs.count; i++) {
-		count_replicates(d, &p->runs.items[i]);
+	find_replicates(d);
+	for (size_t i = 0; i < p->runs.count; i++)
 		add_run(&b, &p->runs.items[i]);
-	}
-	judge_rows(&b);
+	for (size_t i = 0; i < b.series.count; i++)
+		finish_row(&d->rows.items[i], &b.series.items[i]);
+	diff_judge(d, b.series.items);
 	rank_groups(d);
 	if (d->rows.count)
 		qsort_r(d->rows.items, d->rows.count, sizeof(*d->rows.items), compare_rows, &order);
 	names_clear(&b.row_keys);
 	free(b.tallies.items);
-	free(b.pairs.items);
+	for (size_t i = 0; i < b.series.count; i++)
+		for (int side = 0; side < SIDE_COUNT; side++)
+			free(b.series.items[i].totals[side].items);
+	free(b.series.items);
 	free(b.touched.items);
 }
 
 void diff_free(struct diff *d)
 {
+	for (size_t i = 0; i < d->table->groups.count; i++)
+		free(d->groups[i].partners);
 	free(d->groups);
 	free(d->rows.items);
+}
+
+static size_t top_of(const struct diff *d)
+{
+	if (d->settings->top >= 0)
+		return (size_t)d->settings->top;
+	if (!format_is_for_people(d->settings->format))
+		return 0;
+	return diff_is_of_kernels(d) && diff_group_key(d) ? DEFAULT_TOP_IN_KERNEL_GROUPS
+							  : DEFAULT_TOP;
 }
 
 bool diff_shows_row(const struct diff *d, size_t index)
 {
 	const struct diff_row *row = &d->rows.items[index];
-	size_t top = (size_t)d->settings->top;
+	size_t top = top_of(d), with_total = top + diff_is_of_kernels(d);
 
-	return !top || index < top || (row - top)->group != row->group || diff_row_is_change(row);
+	return !top || index < with_total || (row - with_total)->group != row->group ||
+	       diff_row_is_change(row);
 }

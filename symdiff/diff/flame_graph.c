@@ -1,5 +1,8 @@
 #include "symdiff/diff/flame_graph.h"
 
+#include <math.h>
+
+#include "common/kernel/name.h"
 #include "common/output/escape.h"
 #include "symdiff/diff/call_tree.h"
 #include "symdiff/diff/wording.h"
@@ -13,8 +16,12 @@
 #define TEXT_INSET 3
 #define MIN_BOX_WIDTH 0.3
 #define MIN_LETTERS 3
+#define MIN_KERNEL_LETTERS 24
 
-enum shade { SHADE_UNCHANGED, SHADE_HIGHER, SHADE_LOWER };
+/* Kernels' times are exact, so a large change is worth a pale colour even with too few runs. */
+#define PALE_FROM_PCT 5
+
+enum shade { SHADE_UNCHANGED, SHADE_HIGHER, SHADE_LOWER, SHADE_MORE, SHADE_LESS, SHADE_ALONE };
 
 static const struct {
 	const char *name, *fill, *meaning;
@@ -22,14 +29,32 @@ static const struct {
 	{ "unchanged", "#dddddd", "no change found" },
 	{ "higher", "#f4796b", "higher" },
 	{ "lower", "#6fb1f0", "lower" },
+	{ "more", "#fac6bf", "over 5% more, untested" },
+	{ "less", "#c2ddf8", "over 5% less, untested" },
+	{ "alone", "#f7c873", NULL },
 };
+
+static enum shade untested_shade(const struct call *call)
+{
+	double ratio = call->total[SIDE_HEAD] / call->total[SIDE_BASE];
+
+	if (100 * (ratio - 1) > PALE_FROM_PCT)
+		return SHADE_MORE;
+	return 100 * (1 - ratio) > PALE_FROM_PCT ? SHADE_LESS : SHADE_UNCHANGED;
+}
 
 /* A verdict is on a function. It colours those of its calls that moved the same way. */
 static enum shade shade_of(const struct diff *d, const struct call *call)
 {
-	const double *judged = d->settings->attribution == TO_INCLUSIVE ? call->total : call->own;
+	bool with_callees = d->settings->attribution == TO_INCLUSIVE || diff_is_of_kernels(d);
+	const double *judged = with_callees ? call->total : call->own;
 	enum verdict verdict = call->row ? call->row->verdict : VERDICT_INCONCLUSIVE;
 
+	if (d->table->has_one_side)
+		return SHADE_ALONE;
+	if (diff_is_of_kernels(d) && !d->rows.items->has_verdict &&
+	    !(call->row && call->row->has_verdict))
+		return untested_shade(call);
 	if (verdict == VERDICT_HIGHER && judged[SIDE_HEAD] > judged[SIDE_BASE])
 		return SHADE_HIGHER;
 	if (verdict == VERDICT_LOWER && judged[SIDE_HEAD] < judged[SIDE_BASE])
@@ -64,11 +89,22 @@ static void print_text(struct out *out, double x, int y, const char *text, doubl
 	out_text(out, "</text>");
 }
 
+/* Such as "2 ms to 3 ms", or one figure if there is one side. */
+static void print_weights(const struct diff *d, struct out *out, const double weights[SIDE_COUNT])
+{
+	char text[DIFF_TEXT_SIZE];
+
+	out_text(out, diff_weight_text(d, weights[SIDE_BASE], text));
+	if (!d->table->has_one_side)
+		out_printf(out, " to %s", diff_weight_text(d, weights[SIDE_HEAD], text));
+}
+
 static void print_tooltip(const struct diff *d, struct out *out, const struct call *call,
 			  const char *label)
 {
-	char base[DIFF_TEXT_SIZE], head[DIFF_TEXT_SIZE], change[DIFF_TEXT_SIZE];
 	const struct function *f = call->function;
+	const struct diff_row *row = call->row;
+	char change[DIFF_TEXT_SIZE];
 
 	out_text(out, "<title>");
 	out_xml_text(out, label);
@@ -76,29 +112,50 @@ static void print_tooltip(const struct diff *d, struct out *out, const struct ca
 		out_text(out, " in ");
 		out_xml_text(out, *f->file ? f->file : f->module);
 	}
-	out_printf(out, "\nhere, with what it calls: %s to %s per run",
-		   diff_weight_text(d, call->total[SIDE_BASE], base),
-		   diff_weight_text(d, call->total[SIDE_HEAD], head));
-	if (call->row)
-		out_printf(out, "\nthe function, wherever it is called: %s to %s (%s) %s",
-			   diff_weight_text(d, call->row->per_run[SIDE_BASE], base),
-			   diff_weight_text(d, call->row->per_run[SIDE_HEAD], head),
-			   diff_percent_text(call->row->change.estimate, change),
-			   call->row->has_verdict ? verdict_name(call->row->verdict) : "");
+	out_text(out, diff_is_of_kernels(d) ? "\nhere: " : "\nhere, with what it calls: ");
+	print_weights(d, out, call->total);
+	out_text(out, d->settings->per ? " per visit" : " per run");
+	if (row && f) {
+		out_printf(out, "\nthe %s, wherever it is called: ",
+			   weighed_names[d->table->weighed].row);
+		print_weights(d, out, row->per_run);
+		if (!d->table->has_one_side)
+			out_printf(out, " (%s) %s", diff_percent_text(row->change.estimate, change),
+				   row->has_verdict ? verdict_name(row->verdict) : "");
+	}
 	out_text(out, "</title>");
 }
 
-/* The caller frees it. */
-static char *label_of(const struct diff *d, const struct call *call, enum shade shade)
+/* What follows the name, as " +50.0%". The caller frees it. */
+static char *change_of(const struct call *call, enum shade shade)
 {
 	char change[DIFF_TEXT_SIZE];
+	double here = 100 * (call->total[SIDE_HEAD] / call->total[SIDE_BASE] - 1);
+
+	if (shade == SHADE_UNCHANGED || shade == SHADE_ALONE)
+		return xstrdup("");
+	return xasprintf(" %s", diff_percent_text(shade == SHADE_MORE || shade == SHADE_LESS
+							  ? here
+							  : call->row->change.estimate,
+						  change));
+}
+
+/* A kernel's name is shortened so that the label takes `letters`. The caller frees it. */
+static char *label_of(const struct diff *d, const struct call *call, enum shade shade,
+		      size_t letters)
+{
+	AUTO_FREE char *change = change_of(call, shade);
 
 	if (!call->function && call->depth)
-		return xasprintf("%s=%s", diff_group_key(d), call->name);
-	if (shade == SHADE_UNCHANGED)
-		return xstrdup(call->name);
-	return xasprintf("%s %s", call->name,
-			 diff_percent_text(call->row->change.estimate, change));
+		return xasprintf("%s=%s%s", diff_group_key(d), call->name, change);
+	if (!call->function || !call->function->is_kernel || letters == SIZE_MAX)
+		return xasprintf("%s%s", call->name, change);
+
+	size_t width = letters > MIN_KERNEL_LETTERS + strlen(change) ? letters - strlen(change)
+								     : MIN_KERNEL_LETTERS;
+	AUTO_FREE char **names = kernel_short_names(&call->name, 1, width);
+	AUTO_FREE char *name = names[0];
+	return xasprintf("%s%s", name, change);
 }
 
 static void print_call(const struct diff *d, struct out *out, const struct call *call,
@@ -107,10 +164,12 @@ static void print_call(const struct diff *d, struct out *out, const struct call 
 	double x = MARGIN + call->start * pixels_per_weight,
 	       width = call->width * pixels_per_weight;
 	enum shade shade = shade_of(d, call);
-	AUTO_FREE char *label = label_of(d, call, shade);
+	AUTO_FREE char *in_full = label_of(d, call, shade, SIZE_MAX);
+	AUTO_FREE char *label =
+		label_of(d, call, shade, (size_t)(fmax(width - 2 * TEXT_INSET, 0) / LETTER_WIDTH));
 
 	out_printf(out, "<g class=\"%s\">", shades[shade].name);
-	print_tooltip(d, out, call, label);
+	print_tooltip(d, out, call, in_full);
 	out_printf(out, "<rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\"/>", x,
 		   y, width > 2 ? width - 1 : width, ROW_HEIGHT - 1, shades[shade].fill);
 	print_text(out, x + TEXT_INSET, y + ROW_HEIGHT - 5, label, width - 2 * TEXT_INSET, "");
@@ -123,7 +182,7 @@ static void print_legend(struct out *out, const bool *is_used)
 	double x = MARGIN;
 
 	for (size_t i = 0; i < COUNT_OF(shades); i++) {
-		if (!is_used[i])
+		if (!is_used[i] || !shades[i].meaning)
 			continue;
 		out_printf(out,
 			   "<rect x=\"%.1f\" y=\"52\" width=\"12\" height=\"12\" fill=\"%s\"/>", x,
@@ -131,8 +190,10 @@ static void print_legend(struct out *out, const bool *is_used)
 		print_text(out, x + 17, 62, shades[i].meaning, WIDTH, "");
 		x += 36 + LETTER_WIDTH * (double)strlen(shades[i].meaning);
 	}
-	print_text(out, x, 62, "Width is the weight per run, on the heavier side.", WIDTH,
-		   " fill=\"#666666\"");
+	print_text(out, x, 62,
+		   is_used[SHADE_ALONE] ? "Width is the weight per run."
+					: "Width is the weight per run, on the heavier side.",
+		   WIDTH, " fill=\"#666666\"");
 	out_char(out, '\n');
 }
 

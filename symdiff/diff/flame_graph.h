@@ -1,4 +1,4 @@
-/* A differential flame graph in SVG, with no script. Only real changes have a colour. */
+/* A differential flame graph in SVG, with no script. Only real changes have a strong colour. */
 #pragma once
 
 #include "symdiff/diff/diff.h"

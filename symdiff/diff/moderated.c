@@ -6,14 +6,13 @@
 #include "common/base/alloc.h"
 #include "common/stats/holm.h"
 #include "common/stats/student.h"
+#include "symdiff/diff/prior.h"
 
 #define ANSCOMBE_OFFSET 0.375
-#define MAX_PRIOR_DF 10
-#define SERIES_FROM 10 /* where the asymptotic series below are good to ten digits */
 
-struct prior {
+struct count_prior {
 	double overdispersion; /* a variance is expected to be 1 + this x the mean count */
-	double scale, df;
+	struct prior of_ratio; /* of the variances to that trend */
 };
 
 static double root_of(double count)
@@ -34,37 +33,6 @@ void count_series_add(struct count_series *s, double count)
 	s->total += count;
 	s->root_mean += step / s->runs;
 	s->root_squares += step * (root - s->root_mean);
-}
-
-static double digamma(double x)
-{
-	if (x < SERIES_FROM)
-		return digamma(x + 1) - 1 / x;
-
-	double r = 1 / (x * x);
-	return log(x) - 0.5 / x - r * (1.0 / 12 - r * (1.0 / 120 - r / 252));
-}
-
-static double trigamma(double x)
-{
-	if (x < SERIES_FROM)
-		return trigamma(x + 1) + 1 / (x * x);
-
-	double r = 1 / (x * x);
-	return 1 / x + r / 2 + r / x * (1.0 / 6 - r * (1.0 / 30 - r / 42));
-}
-
-/* By bisection: trigamma falls all the way. */
-static double inverse_trigamma(double y)
-{
-	double low = 1e-6, high = 1e9;
-
-	for (int i = 0; i < 64; i++) {
-		double middle = sqrt(low * high);
-
-		*(trigamma(middle) > y ? &low : &high) = middle;
-	}
-	return low;
 }
 
 static bool is_testable(const struct count_pair *c)
@@ -102,7 +70,7 @@ static double least_variance(const struct count_pair *c)
 	return is_whole ? 1 / (4 * (mean_count(c) + ANSCOMBE_OFFSET)) : 0;
 }
 
-static double trend_of(const struct prior *prior, const struct count_pair *c)
+static double trend_of(const struct count_prior *prior, const struct count_pair *c)
 {
 	return 1 + prior->overdispersion * mean_count(c);
 }
@@ -120,31 +88,16 @@ static double fit_overdispersion(const struct count_pair *pairs, size_t count)
 	return excess > 0 ? excess / counts : 0;
 }
 
-/* From the mean and the spread of the log variances, less what their own few runs explain. */
-static struct prior fit_prior(const struct count_pair *pairs, size_t count)
+static struct count_prior fit_prior(const struct count_pair *pairs, size_t count)
 {
-	struct prior prior = { .overdispersion = fit_overdispersion(pairs, count) };
-	double n = 0, mean = 0, squares = 0, explained = 0;
+	struct count_prior prior = { .overdispersion = fit_overdispersion(pairs, count) };
+	struct prior_fit fit = { 0 };
 
-	for (size_t i = 0; i < count; i++) {
-		if (!is_testable(&pairs[i]))
-			continue;
-
-		double half_df = df_of(&pairs[i]) / 2;
-		double e = log(variance_of(&pairs[i]) / trend_of(&prior, &pairs[i])) -
-			   digamma(half_df) + log(half_df);
-		double step = e - mean;
-		mean += step / ++n;
-		squares += step * (e - mean);
-		explained += trigamma(half_df);
-	}
-	if (n < 2)
-		return prior;
-
-	double spread = squares / (n - 1) - explained / n;
-	double half_df = spread > 0 ? inverse_trigamma(spread) : INFINITY;
-	prior.scale = exp(isinf(half_df) ? mean : mean + digamma(half_df) - log(half_df));
-	prior.df = fmin(2 * half_df, MAX_PRIOR_DF);
+	for (size_t i = 0; i < count; i++)
+		if (is_testable(&pairs[i]))
+			prior_fit_add(&fit, variance_of(&pairs[i]) / trend_of(&prior, &pairs[i]),
+				      df_of(&pairs[i]));
+	prior.of_ratio = prior_of(&fit);
 	return prior;
 }
 
@@ -172,34 +125,26 @@ static double least_p(const struct count_pair *c)
 				    c->base.runs / (c->base.runs + c->head.runs));
 }
 
-struct quantile_cache {
-	double df, value;
-};
-
-static void test_pair(const struct count_pair *c, const struct prior *prior,
+static void test_pair(const struct count_pair *c, const struct count_prior *prior,
 		      struct quantile_cache *quantile, struct change *change)
 {
-	double df = df_of(c) + prior->df;
-	double variance =
-		(prior->df * prior->scale * trend_of(prior, c) + df_of(c) * variance_of(c)) / df;
+	double df = df_of(c) + prior->of_ratio.df;
+	double expected = prior->of_ratio.variance * trend_of(prior, c);
+	double variance = (prior->of_ratio.df * expected + df_of(c) * variance_of(c)) / df;
 	double error =
 		sqrt(fmax(variance, least_variance(c)) * (1 / c->base.runs + 1 / c->head.runs));
 
-	if (quantile->df != df)
-		*quantile =
-			(struct quantile_cache){ df, student_quantile(1 - SIGNIFICANCE / 2, df) };
 	change->p_value = student_two_sided_p((c->head.root_mean - c->base.root_mean) / error, df);
-	/* Where the counts overrule the runs, the interval allows for sampling noise, which is 1.
-	 */
+	/* Where the counts overrule the runs, the interval allows for sampling noise. */
 	if (change->p_value <= SIGNIFICANCE && least_p(c) > SIGNIFICANCE)
 		error = fmax(error, sqrt(1 / c->base.runs + 1 / c->head.runs));
-	change->low = shifted_change(c, -quantile->value * error);
-	change->high = shifted_change(c, quantile->value * error);
+	change->low = shifted_change(c, -quantile_for_interval(quantile, df) * error);
+	change->high = shifted_change(c, quantile_for_interval(quantile, df) * error);
 }
 
 void moderated_test(const struct count_pair *pairs, size_t count, struct change *changes)
 {
-	struct prior prior = fit_prior(pairs, count);
+	struct count_prior prior = fit_prior(pairs, count);
 	struct quantile_cache quantile = { 0 };
 	AUTO_FREE double *p_values = xcalloc(count, sizeof(*p_values));
 

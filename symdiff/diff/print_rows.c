@@ -2,12 +2,20 @@
 
 #include "common/base/strings.h"
 #include "common/output/report.h"
+#include "symdiff/diff/change_parts.h"
 
 static const char *const columns[] = {
 	"function",	  "file",	    "module",	      "base_weight",  "head_weight",
 	"base_share_pct", "head_share_pct", "share_delta_pp", "base_per_run", "head_per_run",
 	"change_pct",	  "ci_low_pct",	    "ci_high_pct",    "p_value",      "verdict",
+	"base_launches",  "head_launches",  "base_each",      "head_each",
 };
+#define KERNEL_COLUMNS 4 /* the last ones */
+
+static size_t column_count(const struct diff *d)
+{
+	return COUNT_OF(columns) - (diff_is_of_kernels(d) ? 0 : KERNEL_COLUMNS);
+}
 
 static void print_row(const struct diff *d, struct report *r, const struct diff_row *row)
 {
@@ -31,24 +39,42 @@ static void print_row(const struct diff *d, struct report *r, const struct diff_
 	report_text(r, unless_empty(row->function->module));
 	for (int side = 0; side < SIDE_COUNT; side++) {
 		double_format(weight, row->weights[side], DIGITS_RAW);
-		report_numeral(r, weight);
+		report_numeral(r, side == SIDE_HEAD && d->table->has_one_side ? NULL : weight);
 	}
 	for (size_t i = 0; i < COUNT_OF(derived); i++)
 		report_double(r, derived[i]);
 	report_text(r, row->has_verdict ? verdict_name(row->verdict) : NULL);
+	if (diff_is_of_kernels(d)) {
+		report_double(r, diff_row_launches(row, SIDE_BASE));
+		report_double(r, diff_row_launches(row, SIDE_HEAD));
+		report_double(r, diff_row_each(row, SIDE_BASE));
+		report_double(r, diff_row_each(row, SIDE_HEAD));
+	}
 	if (d->table->separates_workloads)
 		report_text(r, unless_empty(row->group->workload));
 }
 
-static void put_side(struct json *j, const char *key, const struct side_totals *side)
+static void put_side(struct json *j, const struct diff *d, enum side which)
 {
+	const struct side_totals *side = &d->table->sides[which];
+	const char *key = which == SIDE_BASE ? "base" : "head";
+
+	if (!side->runs) {
+		json_put_text(json_line(j), key, NULL);
+		return;
+	}
 	json_open(json_line(j), key, '{');
 	json_put_text(j, "name", side->name);
 	json_put_count(j, "runs", side->runs);
 	json_put_double(j, "total_weight", side->weight, DIGITS_RAW);
 	json_put_double(j, "unresolved_weight", side->unresolved_weight, DIGITS_RAW);
 	json_put_double(j, "unfiltered_weight", side->unfiltered_weight, DIGITS_RAW);
-	json_put_count(j, "lost_samples", side->lost_samples);
+	json_put_count(j, diff_is_of_kernels(d) ? "lost_launches" : "lost_samples", side->lost);
+	if (diff_is_of_kernels(d)) {
+		json_put_double(j, "matched_pct", change_parts_of(d->table).matched_pct[which],
+				DIGITS_DERIVED);
+		json_put_count(j, "visits", side->visits);
+	}
 	json_close(j, '}');
 }
 
@@ -67,8 +93,10 @@ static void put_group(struct json *j, const struct diff *d, const struct diff_gr
 
 static void put_members(struct json j, const struct diff *d)
 {
-	put_side(&j, "base", &d->table->sides[SIDE_BASE]);
-	put_side(&j, "head", &d->table->sides[SIDE_HEAD]);
+	put_side(&j, d, SIDE_BASE);
+	put_side(&j, d, SIDE_HEAD);
+	if (diff_is_of_kernels(d))
+		json_put_text(json_line(&j), "per", d->settings->per);
 	json_put_text(json_line(&j), "event", unless_empty(d->table->event));
 	json_put_text(json_line(&j), "attribute", attribution_names[d->settings->attribution]);
 	json_open(json_line(&j), "where", '[');
@@ -90,7 +118,7 @@ static char *by_column(const struct diff *d)
 
 	if (by && d->table->separates_workloads && !strcmp(by, TAG_WORKLOAD))
 		return xstrdup("tag." TAG_WORKLOAD);
-	for (size_t i = 0; by && i < COUNT_OF(columns); i++)
+	for (size_t i = 0; by && i < column_count(d); i++)
 		if (!strcmp(by, columns[i]))
 			return xasprintf("tag.%s", by);
 	return xstrdup(by);
@@ -101,14 +129,15 @@ void diff_print_report(const struct diff *d, struct out *out)
 	AUTO_FREE char *by = by_column(d);
 	/* The column of --by leads. Nobody asked for that of the workloads, so it must not move the
 	 * others. */
-	const char *titles[COUNT_OF(columns) + 2] = { by, [COUNT_OF(columns) + 1] = TAG_WORKLOAD };
+	const char *titles[COUNT_OF(columns) + 2] = { by };
 	struct report r = { .out = out,
 			    .format = d->settings->format,
 			    .columns = titles + !d->settings->by,
-			    .column_count = COUNT_OF(columns) + !!d->settings->by +
+			    .column_count = column_count(d) + !!d->settings->by +
 					    d->table->separates_workloads };
 
 	memcpy(titles + 1, columns, sizeof(columns));
+	titles[1 + column_count(d)] = TAG_WORKLOAD;
 	report_begin(&r);
 	for (size_t i = 0; i < d->rows.count; i++)
 		if (diff_shows_row(d, i))

@@ -18,10 +18,22 @@ struct diff_settings {
 	ARRAY(char *) objects[SIDE_COUNT];
 	ARRAY(char *) debug_folders;
 	struct tag_tests where;
-	const char *by, *event; /* NULL if not given */
+	const char *by, *event, *per; /* NULL if not given */
+	bool wants_kernels, exact_names, folds_numbers;
 	enum attribution attribution;
 	enum row_order order;
 	enum format format;
-	int64_t top; /* rows for each value of `by`, beside real changes; 0 for all */
+	int64_t top; /* rows for each group, beside real changes; 0 for all, -1 for the default */
 	double tolerance_pct;
 };
+
+static inline bool format_is_for_people(enum format format)
+{
+	return format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
+}
+
+/* Does the tag hold the name of a phase or a range? Accepts NULL. */
+static inline bool is_label_tag(const char *key)
+{
+	return key && (!strcmp(key, "phase") || !strcmp(key, "range"));
+}

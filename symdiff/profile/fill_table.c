@@ -1,97 +1,140 @@
 #include "symdiff/profile/fill_table.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
+#include <math.h>
 
-#include "symdiff/profile/choose_sides.h"
+#include "common/cli/cli.h"
+#include "common/stats/quantile.h"
 #include "symdiff/profile/match_functions.h"
-#include "symdiff/profile/read_samples.h"
 #include "symdiff/profile/symbolize.h"
+#include "symdiff/runs/choose_sides.h"
 
-struct function_list {
-	uint32_t *items;
-	size_t count, capacity;
+/* Where a folded line's weight is typically above this, it is a sum of periods and no count. */
+#define MAX_TYPICAL_COUNT 1e5
+#define MIN_SAMPLES_IN_FOLDED_RUN 1000
+
+struct stack_namer {
+	const struct profile *profile;
+	struct weight_table *table;
+	ARRAY(uint32_t) functions;
 };
 
-/* A stack's functions, innermost first. There is at least one. */
-static void list_functions(const struct profile *p, enum side side, uint32_t stack,
-			   bool with_inlined, struct function_list *functions)
+/* The stack of sites as one of functions, innermost first. There is at least one. */
+static uint32_t name_stack(void *namer, enum side side, uint32_t stack)
 {
-	const struct side_profile *s = &p->sides[side];
+	struct stack_namer *n = namer;
+	const struct side_profile *s = &n->profile->sides[side];
+	bool with_inlined = n->profile->list.settings->attribution != TO_ENCLOSING;
 	const struct named_frame *frame = NULL;
 	size_t count;
-	const uint32_t *sites = stack_items(&p->stacks, stack, &count);
+	const uint32_t *sites = stack_items(&n->profile->stacks, stack, &count);
 
-	functions->count = 0;
+	n->functions.count = 0;
 	for (size_t i = 0; i < count; i++) {
 		struct frame_span span = s->spans[sites[i]];
 
 		for (uint32_t k = 0; k < span.count; k++) {
 			frame = &s->frames.items[span.first + k];
 			if (!frame->is_dropped && (with_inlined || !frame->inlined))
-				*ARRAY_ADD(*functions) = frame->function;
+				*ARRAY_ADD(n->functions) = frame->function;
 		}
 	}
 	/* A stack may have been cut off inside an inlined call. */
-	if (!functions->count && frame)
-		*ARRAY_ADD(*functions) = frame->function;
+	if (!n->functions.count && frame)
+		*ARRAY_ADD(n->functions) = frame->function;
+	return (uint32_t)names_add_bytes(&n->table->stacks, n->functions.items,
+					 n->functions.count * sizeof(uint32_t));
 }
 
-static void fill(struct profile *p, struct weight_table *t, bool with_inlined)
+static void fill(struct profile *p, struct weight_table *t)
 {
-	struct function_list list = { 0 };
+	struct stack_namer namer = { .profile = p, .table = t };
 
 	for (size_t i = 0; i < p->functions.count; i++)
 		*ARRAY_ADD(t->functions) = p->functions.items[i];
-	for (size_t i = 0; i < p->runs.count; i++) {
-		struct replicate *from = &p->runs.items[i];
-		struct weight_run *run = ARRAY_ADD(t->runs);
-
-		run->side = from->side;
-		run->value = from->group == NO_GROUP ? NULL : p->groups.items[from->group].text;
-		run->workload = from->workload;
-		for (size_t k = 0; k < from->cells.count; k++) {
-			struct weight_cell cell = from->cells.items[k];
-
-			list_functions(p, from->side, cell.stack, with_inlined, &list);
-			cell.stack = (uint32_t)names_add_bytes(&t->stacks, list.items,
-							       list.count * sizeof(*list.items));
-			cell.group = weight_table_group(
-				t, (struct weight_group){ p->groups.items[cell.group].text,
-							  from->workload });
-			*ARRAY_ADD(run->cells) = cell;
-		}
-		free(from->cells.items);
-		memset(&from->cells, 0, sizeof(from->cells));
-	}
-	for (int side = 0; side < SIDE_COUNT; side++)
-		t->sides[side] = p->sides[side].totals;
-	t->separates_workloads = p->separates_workloads;
+	run_list_fill_table(&p->list, t, name_stack, &namer);
 	t->event = p->event.chosen;
 	t->sample_weight = p->sample_weight;
-	free(list.items);
+	free(namer.functions.items);
 }
 
-/* gpuimport adds up the samples that the options cannot tell apart, which is most of the speed. */
-int profile_fill_table(struct profile *p, struct weight_table *table, const struct diff_settings *s,
-		       struct error *err)
+/* A folded line is a sum of samples, and does not say of how many. */
+static double folded_sample_weight(struct profile *p)
 {
-	char *for_import[2 * MAX_TESTS + 4] = { "--samples", "--condense",
-						s->by ? (char *)s->by : "" };
+	double *weights = p->folded_weights.items;
+	size_t count = p->folded_weights.count;
+	double run_weight = (p->list.totals[SIDE_BASE].weight + p->list.totals[SIDE_HEAD].weight) /
+			    (double)p->list.runs.count;
 
-	for (size_t i = 0; i < s->where.count; i++) {
-		for_import[3 + 2 * i] = "--condense";
-		for_import[4 + 2 * i] = (char *)s->where.items[i].text;
+	doubles_sort(weights, count);
+
+	double unit = fmin(weights[0], 1);
+	if (quantile_of_sorted(weights, count, 0.5) <= unit * MAX_TYPICAL_COUNT)
+		return unit;
+	return fmin(weights[count / 10], run_weight / MIN_SAMPLES_IN_FOLDED_RUN);
+}
+
+static double mean_sample_weight(struct profile *p)
+{
+	double folded_weight = p->folded_weights.count ? folded_sample_weight(p) : 1;
+	double weight = 0, samples = 0;
+
+	FOR_EACH_RUN(run, &p->list)
+	{
+		weight += run->weight;
+		samples += run->is_folded ? run->weight / folded_weight : run->count;
 	}
+	return weight / samples;
+}
 
-	struct input *in =
-		input_open(&(struct input_options){ s->operands.paths.items,
-						    s->operands.paths.count, for_import, NULL },
-			   err);
-	int rc = in ? profile_read_samples(p, in, s, err) : -1;
-	input_close(in);
-	if (rc < 0 || profile_choose_sides(p, s, err) < 0 || profile_symbolize(p, s, err) < 0)
+static int check_samples(struct profile *p, struct error *err)
+{
+	double weight = run_list_weight(&p->list);
+
+	if (event_choice_check(&p->event, err) < 0)
+		return -1;
+
+	AUTO_FREE char *warning = event_choice_warning(&p->event);
+	if (warning)
+		cli_warn("%s", warning);
+	if (!isfinite(weight))
+		return error_set(err, STATUS_FAILED,
+				 "the samples' weights are too large to add up");
+	if (weight <= 0)
+		return error_set(
+			err, STATUS_FAILED,
+			"the input holds no samples and no kernels; record them with -F or "
+			"-K, as in gpubench -F 999 -o ab.gpr OLD NEW");
+	return 0;
+}
+
+static int choose_sides(struct profile *p, struct error *err)
+{
+	int rc = run_list_choose_sides(&p->list, false, err);
+
+	for (int i = 0; i < SIDE_COUNT; i++) {
+		const struct side_totals *side = &p->list.totals[i];
+
+		if (side->runs && side->unfiltered_weight <= 0 && p->event.chosen)
+			return error_set(err, STATUS_FAILED, "%s of the event %s", err->text,
+					 p->event.chosen);
+		if (side->lost)
+			cli_warn("%s lost %" PRIu64
+				 " samples while it was recorded, so its weights "
+				 "are too low; record at a lower -F",
+				 side->name, side->lost);
+	}
+	return rc;
+}
+
+int profile_fill_table(struct profile *p, struct weight_table *table, struct error *err)
+{
+	if (check_samples(p, err) < 0 || choose_sides(p, err) < 0)
+		return -1;
+	p->sample_weight = mean_sample_weight(p);
+	if (profile_symbolize(p, p->list.settings, err) < 0)
 		return -1;
 	profile_match_functions(p);
-	fill(p, table, s->attribution != TO_ENCLOSING);
+	fill(p, table);
 	return 0;
 }

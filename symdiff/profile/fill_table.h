@@ -1,8 +1,7 @@
-/* Reads the operands' samples into a table of weights by function. */
+/* Names and matches the functions of the samples that were read, and fills the table with them. */
 #pragma once
 
 #include "symdiff/profile/profile.h"
 
-/* Both start as zeros. The table's strings lie in the profile. */
-int profile_fill_table(struct profile *p, struct weight_table *table, const struct diff_settings *s,
-		       struct error *err);
+/* The table's strings are the profile's. */
+int profile_fill_table(struct profile *p, struct weight_table *table, struct error *err);

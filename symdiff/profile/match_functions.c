@@ -1,5 +1,7 @@
 #include "symdiff/profile/match_functions.h"
 
+#include <fnmatch.h>
+
 #include "common/cli/cli.h"
 #include "common/log/stack.h"
 #include "symdiff/profile/moved_files.h"
@@ -32,11 +34,18 @@ struct matcher {
 	ARRAY(struct family) families;
 };
 
+/* Generated code is one module, though perf names its files after each process. */
+static bool is_generated(const char *name)
+{
+	return !fnmatch("perf-[0-9]*.map", name, 0) || !fnmatch("jitted-[0-9]*-[0-9]*.so", name, 0);
+}
+
 static const char *module_name(const struct side_profile *side, size_t module)
 {
 	const char *path = side->module_paths[module];
+	const char *name = path ? mapping_name(&(struct mapping){ .path = path }) : "";
 
-	return path ? mapping_name(&(struct mapping){ .path = path }) : "";
+	return is_generated(name) ? "[anon]" : name;
 }
 
 static bool side_has_program(const struct profile *p, enum side side, const char *name)
@@ -119,7 +128,8 @@ static void weigh_roles(struct matcher *m, enum side which)
 		role->weights[which] += weight;
 		role->named_weights[which] += *frame->name ? weight : 0;
 		role->has_lines[which] |= frame->has_line;
-		side->totals.unresolved_weight += !*frame->name && role->is_file ? weight : 0;
+		m->profile->list.totals[which].unresolved_weight +=
+			!*frame->name && role->is_file ? weight : 0;
 		/* A wrapper script's programs share the role, and must not lend it their name. */
 		if (weight > heaviest[role - m->roles.items] || !*role->module) {
 			heaviest[role - m->roles.items] = weight;
@@ -152,7 +162,7 @@ static void choose_detail(const struct profile *p, struct module_role *role)
 	    role->named_weights[poorer] * 4 > role->named_weights[!poorer])
 		return;
 	role->detail = details[poorer];
-	cli_warn("%s has no %s for %s, so on both sides %s", p->sides[poorer].totals.name,
+	cli_warn("%s has no %s for %s, so on both sides %s", p->list.totals[poorer].name,
 		 role->detail == DETAIL_NONE ? "names" : "debug information", role->module,
 		 role->detail == DETAIL_NONE ? "that is one row"
 					     : "inlined functions count as their callers");
@@ -231,8 +241,9 @@ static void add_function(struct matcher *m, enum side side, struct named_frame *
 	if (!*name)
 		name = role->is_file || *role->module != '[' ? FUNCTION_UNKNOWN : role->module;
 	if (frame->function == m->profile->functions.count)
-		*ARRAY_ADD(m->profile->functions) =
-			(struct function){ name, frame->file, role->module };
+		*ARRAY_ADD(m->profile->functions) = (struct function){ .name = name,
+								       .file = frame->file,
+								       .module = role->module };
 }
 
 static void for_each_frame(struct matcher *m,
@@ -248,19 +259,18 @@ static void warn_of_doubts(const struct matcher *m)
 	bool shares_any = false;
 
 	for (enum side which = SIDE_BASE; which < SIDE_COUNT; which++) {
-		const struct side_profile *side = &m->profile->sides[which];
+		const struct side_totals *side = &m->profile->list.totals[which];
 
-		if (side->totals.unresolved_weight * 2 > side->totals.weight)
+		if (side->unresolved_weight * 2 > side->weight)
 			cli_warn(
 				"%.3g%% of the weight of %s is unresolved, in rows named " FUNCTION_UNKNOWN
 				": its code is stripped, missing or generated",
-				100 * side->totals.unresolved_weight / side->totals.weight,
-				side->totals.name);
+				100 * side->unresolved_weight / side->weight, side->name);
 	}
 	for (size_t i = 0; i < m->families.count; i++)
 		shares_any |= m->families.items[i].names[SIDE_BASE] &&
 			      m->families.items[i].names[SIDE_HEAD];
-	if (!shares_any)
+	if (!shares_any && !m->profile->list.has_one_side)
 		cli_warn(
 			"the two sides have no function in common; are they builds of one program?");
 }

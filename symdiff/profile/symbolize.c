@@ -15,6 +15,7 @@
 struct symbolizer_request {
 	struct profile *profile;
 	struct side_profile *side;
+	const char *side_name;
 	bool *has_site;
 	uint32_t *mapping_of;	   /* by module, from 1 */
 	ARRAY(uint32_t) module_of; /* by mapping, from 0 */
@@ -140,10 +141,10 @@ static int exchange(struct symbolizer_request *r, const struct diff_settings *s,
 
 	int status = run_symbolizer(s, side, fds[0], fds[1], err);
 	if (status == STATUS_PARTIAL)
-		cli_warn_partial("some functions of %s have no names", r->side->totals.name);
+		cli_warn_partial("some functions of %s have no names", r->side_name);
 	else if (status > 0)
 		return error_set(err, status == STATUS_USAGE ? STATUS_USAGE : STATUS_FAILED,
-				 "cannot name the functions of %s", r->side->totals.name);
+				 "cannot name the functions of %s", r->side_name);
 	return status < 0 ? -1 : read_reply(r, fds[1], err);
 }
 
@@ -153,6 +154,7 @@ static int name_side(struct profile *p, const struct diff_settings *s, enum side
 	struct side_profile *side = &p->sides[which];
 	struct symbolizer_request r = { .profile = p,
 					.side = side,
+					.side_name = p->list.totals[which].name,
 					.has_site = xcalloc(p->sites.count, sizeof(*r.has_site)),
 					.mapping_of = xcalloc(p->modules.count + 1,
 							      sizeof(*r.mapping_of)) };
@@ -161,11 +163,11 @@ static int name_side(struct profile *p, const struct diff_settings *s, enum side
 	side->site_weights = xcalloc(p->sites.count, sizeof(*side->site_weights));
 	side->spans = xcalloc(p->sites.count, sizeof(*side->spans));
 	side->module_paths = xcalloc(p->modules.count + 1, sizeof(*side->module_paths));
-	for (size_t i = 0; i < p->runs.count; i++)
-		if (p->runs.items[i].side == which)
-			survey_run(&r, &p->runs.items[i]);
+	FOR_EACH_RUN(run, &p->list)
+	if (run->side == which)
+		survey_run(&r, run);
 
-	int rc = exchange(&r, s, which, fds, err);
+	int rc = !p->list.totals[which].runs ? 0 : exchange(&r, s, which, fds, err);
 	for (size_t i = 0; i < COUNT_OF(fds); i++)
 		if (fds[i] >= 0)
 			close(fds[i]);

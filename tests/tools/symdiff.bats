@@ -172,8 +172,6 @@ assert [(g["value"], g["head_weight"]) for g in d["groups"]] == [("light", 4), (
 	gpuimport --tag variant=third small1.txt >>ab.gpr
 	run -1 gpusymdiff ab.gpr
 	contains "$output" '3 variants'
-	run -1 gpusymdiff small1.txt
-	contains "$output" 'only one variant'
 	run -2 gpusymdiff small?.txt
 }
 
@@ -237,4 +235,57 @@ lower gone -100% 200.0'
 	printf 'f 400\ng 300\nh 2\n' | tee a1.txt >a2.txt
 	printf 'f 800\ng 300\nh 3\n' | tee b1.txt >b2.txt
 	same "$(gpusymdiff a?.txt --vs b?.txt | changes)" 'f  higher'
+}
+
+@test "line numbers, tiers, addresses and serial numbers do not part a function, unless asked to" {
+	# shellcheck disable=SC2016 # the dollars are Java's
+	local pairs=('parse (job.py:12)|parse (job.py:14)' 'Main.sum_[j]|Main.sum_[1]' 'JS:~calc /a/x.js:3:9|JS:*calc /a/x.js:5:9'
+		'A$$Lambda$14/0x0000000800c01234.run|A$$Lambda$15/0x0000000800c09999.run' 'julia_step_101|julia_step_734'
+		'each - job.rb:3|each - job.rb:9' 'App::Run()[QuickJitted]|App::Run()[OptimizedTier1]' 'scan+0x1c|scan+0x40')
+	printf 'main;%s 100\n' "${pairs[@]%|*}" sha1 >old.txt
+	printf 'main;%s 100\n' "${pairs[@]#*|}" sha256 >new.txt
+	# shellcheck disable=SC2016
+	same "$(gpusymdiff old.txt new.txt | cells function change_pct=0 | LC_ALL=C sort | paste -s -d ' ')" \
+		'A$$Lambda.run App::Run() Main.sum calc each julia_step parse scan'
+	same "$(gpusymdiff --exact-names old.txt new.txt | cells function change_pct=0)" ''
+}
+
+@test "a hybrid CPU's two events are one, and -e takes an exact name first" {
+	printf 'app 7 1.%s: %s: 4011d0 f (/bin/app)\n' 1 '2 cpu_atom/cycles/P' 2 '18 cpu_core/cycles/P' >old.txt
+	printf 'app 7 1.%s: %s: 4011d0 f (/bin/app)\n' 1 '1 cpu_atom/cycles/P' 2 '39 cpu_core/cycles/P' >new.txt
+	same "$(gpusymdiff old.txt new.txt | cells change_pct) $(gpusymdiff -e cycles old.txt new.txt | cells change_pct)" '100 100'
+	same "$(gpusymdiff -e 'cpu_atom/*' old.txt new.txt | cells change_pct)" -50
+	printf 'app 7 1.%s: %s: 4011d0 f (/bin/app)\n' 1 '7 cycles:u' 2 '5000 cycles' >both.txt
+	same "$(gpusymdiff -e cycles both.txt | cells base_weight)" 5000
+}
+
+@test "perf's frames may have lost their indent" {
+	printf 'app 7 1.%s: 1 cycles:\n4011d0 leaf (/bin/app)\n401200 main (/bin/app)\n\n' 1 2 >in.txt
+	same "$(gpusymdiff in.txt | tail -n +2 | cut -d , -f 1,4)" leaf,2
+}
+
+@test "one side is ranked and drawn, and passes no gate" {
+	printf 'main;small 25\nmain;large 75\n' >one.txt
+	same "$(gpusymdiff one.txt | tail -n +2)" $'large,,,75,,75,,,75,,,,,,\nsmall,,,25,,25,,,25,,,,,,'
+	contains "$(gpusymdiff --format table one.txt | tr -s ' ')" $'function per run share\nlarge 75 75.0%'
+	contains "$(gpusymdiff --format svg one.txt)" 'here, with what it calls: 75 per run'
+	run -1 gpusymdiff --fail-above 5 one.txt
+}
+
+@test "--fold-numbers joins phases, and --by puts numbers in order" {
+	printf '[P] pc=%s phase=%s\n' "$(at "$OLD" inner)" '"step 1" lod=10' "$(at "$OLD" inner)" '"step 22" lod=9' \
+		"$(at "$OLD" inner)" 'init lod=100' >app.log
+	same "$(gpusymdiff --base-obj "$OLD" --fold-numbers --by phase app.log | tail -n +2 | cut -d , -f 1,5)" $'init,1\nstep #,2'
+	same "$(gpusymdiff --base-obj "$OLD" --fold-numbers --where 'phase=step #' app.log | cells base_weight)" 2
+	same "$(gpusymdiff --base-obj "$OLD" --by lod app.log | cells lod | xargs)" '9 10 100'
+}
+
+@test "the table fits 80 and 120 columns" {
+	local name
+	name=$(printf 'long_name_%d' {1..12})
+	folded old "main;${name}_a (src/jobs/job.py:1):400" 'main;calm:300'
+	folded new "main;${name}_a (src/jobs/job.py:1):600" 'main;calm:303'
+	contains "$(on_terminal 120 gpusymdiff old?.txt --vs new?.txt)" '95% interval'
+	run -0 on_terminal 80 gpusymdiff old?.txt --vs new?.txt
+	grep -E '^long_name_1.*_a +400 +600 +\+50.0% +higher' <<<"$output"
 }

@@ -57,6 +57,8 @@ TEST(a_long_name_keeps_its_start_and_its_telling_part)
 		  "gemm_with_a_long_list_...tile128..." },
 		{ "gemm_with_a_long_list_of_settings_and_so_on_tile256_stages3",
 		  "gemm_with_a_long_list_...tile256..." },
+		{ "void vectorized_elementwise_kernel<4, GeluKernel<float>, array<char*, 2>>()",
+		  "GeluKernel..." },
 	};
 
 	assert_shown(cases, COUNT_OF(cases), 35);

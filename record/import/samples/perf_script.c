@@ -182,9 +182,10 @@ static int take_line(struct perf_script_import *p, const struct text_line *line,
 		return 0;
 	}
 	perf_parse_header(text, &header);
-	/* A frame whose tab has become spaces. */
-	if (p->is_open && !p->header.has_frame && !header.has_time && *text == ' ' &&
-	    (p->header.has_time || !header.event.size) && perf_parse_frame(text, &frame))
+	/* A frame whose tab has become spaces, or is gone. */
+	if (p->is_open && !p->header.has_frame && !header.has_time &&
+	    (p->header.has_time || !header.event.size) && perf_parse_frame(text, &frame) &&
+	    (*text == ' ' || p->header.has_time || p->header.event.size || frame.module.size))
 		return take_frame(p, &frame, line->number, err);
 
 	if (header.record)
@@ -197,12 +198,28 @@ static int take_line(struct perf_script_import *p, const struct text_line *line,
 	return 0;
 }
 
+/* Samples are written as they come, so -e cycles must know now whether to pass over cycles:u. */
+static void look_for_exact_event(struct perf_script_import *p)
+{
+	const struct import *im = p->writer.im;
+	struct perf_header h;
+
+	p->writer.event.wanted = im->options->event;
+	for (size_t i = 0; im->options->event && i < im->head.lines.count; i++) {
+		perf_parse_header(im->head.lines.items[i], &h);
+		if (h.event.size == strlen(im->options->event) &&
+		    !strncmp(h.event.at, im->options->event, h.event.size))
+			event_choice_prefer(&p->writer.event, im->options->event);
+	}
+}
+
 static int read_perf_script(struct import *im, struct error *err)
 {
 	struct perf_script_import p = { .writer.im = im };
 	struct text_line line;
 	int rc;
 
+	look_for_exact_event(&p);
 	while ((rc = text_next(im->text, &line, err)) > 0 && (rc = take_line(&p, &line, err)) == 0)
 		continue;
 	finish_sample(&p);
@@ -212,12 +229,13 @@ static int read_perf_script(struct import *im, struct error *err)
 }
 
 /* A tab, then an address padded to 16; or an address and a module. */
-static bool is_surely_frame(const char *line)
+static bool is_surely_frame(const char *line, bool follows_event)
 {
 	struct perf_frame frame;
 	size_t padding = strspn(line, " \t");
 
-	if (!padding || !strncmp(line + padding, "0x", 2) || !perf_parse_frame(line, &frame))
+	if ((!padding && !follows_event) || !strncmp(line + padding, "0x", 2) ||
+	    !perf_parse_frame(line, &frame))
 		return false;
 	if (frame.module.size && (*frame.module.at == '/' || *frame.module.at == '['))
 		return true;
@@ -235,12 +253,12 @@ static bool detect_perf_script(const struct head *head)
 {
 	size_t lines = 0, bare_frames = 0;
 	bool has_letters = false;
-	struct perf_header h;
+	struct perf_header h = { 0 };
 
 	for (size_t i = 0; i < head->lines.count; i++) {
 		const char *line = head->lines.items[i];
 
-		if (is_surely_frame(line) ||
+		if (is_surely_frame(line, h.event.size) ||
 		    !strncmp(line, "# perf version :", strlen("# perf version :")))
 			return true;
 		perf_parse_header(line, &h);
