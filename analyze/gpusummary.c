@@ -1,12 +1,14 @@
 /* gpusummary: figures per run, phase and stream. */
 #include "analyze/summary/summary.h"
+#include "analyze/summary/when.h"
 #include "common/cli/report_options.h"
 
-enum { KEY_PHASE = REPORT_FIRST_FREE_KEY, KEY_DERIVE, KEY_AVERAGE };
+enum { KEY_PHASE = REPORT_FIRST_FREE_KEY, KEY_DERIVE, KEY_AVERAGE, KEY_WHEN };
 
 struct options {
 	struct report_options report;
 	struct summary_options summary;
+	struct tag_tests when;
 };
 
 static int take_option(void *options, int key, const char *argument, struct error *err)
@@ -22,6 +24,8 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	case KEY_PHASE:
 		*ARRAY_ADD(s->phases.patterns) = (struct pattern){ .text = xstrdup(argument) };
 		break;
+	case KEY_WHEN:
+		return tag_tests_add(&opt->when, "--when", argument, err);
 	case KEY_AVERAGE:
 		s->average = true;
 		break;
@@ -35,6 +39,8 @@ static const struct cli_option option_table[] = {
 	{ 'e', "streams", "GLOB,...", "only these streams and results" },
 	{ KEY_PHASE, "phase", "GLOB", "only these phases and ranges; may be repeated" },
 	{ KEY_DERIVE, "derive", "NAME=EXPR", "add a figure worked out from others" },
+	OPTION_FOLD_NUMBERS,
+	{ KEY_WHEN, "when", "TEST", "list the spans in which it held: 'gpu*.util<10'" },
 	OPTION_MAX_GAP,
 	{ KEY_AVERAGE, "average", NULL, "the mean over the runs of each variant and workload" },
 	OPTION_FORMAT("table (on a terminal), csv (otherwise) or json"),
@@ -51,21 +57,33 @@ static const struct cli cli = {
 	.examples =
 		"  gpurec -- ./train | gpusummary\n"
 		"  gpusummary last-night-nvidia-smi.csv\n"
+		"  gpusummary --when 'gpu*.util<10' last-night-nvidia-smi.csv\n"
 		"  gpusummary --derive 'j_per_token=total(gpu0.energy)/total(tokens)' run.gpr\n",
 	.take = take_option,
 };
 
 static int run(struct options *opt, char **paths, size_t count, struct error *err)
 {
-	struct out *out = report_options_open(&opt->report, paths, count, err);
+	const struct summary_options *s = &opt->summary;
 
+	if (opt->when.count > 1 ||
+	    (opt->when.count && (s->average || s->streams.patterns.count ||
+				 s->phases.patterns.count || s->derivations.count)))
+		return error_set(
+			err, STATUS_USAGE,
+			"--when takes one test, which names its streams; it does not go with -e, --phase, --derive or --average");
+
+	struct out *out = report_options_open(&opt->report, paths, count, err);
 	if (!out)
 		return -1;
 	opt->summary.format = report_options_format(&opt->report, out);
+	opt->summary.fold_numbers = opt->report.fold_numbers;
 	opt->summary.max_gap_ns = opt->report.max_gap_ns;
 
 	struct input *input = input_open(&(struct input_options){ paths, count, NULL, out }, err);
-	int rc = input ? summarize(&opt->summary, input, out, err) : -1;
+	int rc = !input		   ? -1
+		 : opt->when.count ? list_spans(opt->when.items, &opt->summary, input, out, err)
+				   : summarize(&opt->summary, input, out, err);
 	input_close(input);
 	return out_close(out, rc, err);
 }
@@ -80,6 +98,7 @@ int main(int argc, char **argv)
 		run(&opt, argv + first, (size_t)(argc - first), &err);
 	selection_free(&opt.summary.streams);
 	selection_free(&opt.summary.phases);
+	tag_tests_free(&opt.when);
 	derive_free(&opt.summary.derivations);
 	return cli_finish(&err);
 }

@@ -24,6 +24,9 @@ int derive_add(struct derivations *d, const char *text, struct error *err)
 void derive_free(struct derivations *d)
 {
 	for (size_t i = 0; i < d->count; i++) {
+		for (size_t k = 0; d->items[i].bindings && k < d->items[i].expression.terms.count;
+		     k++)
+			free(d->items[i].bindings[k].streams.items);
 		expression_free(&d->items[i].expression);
 		free(d->items[i].bindings);
 		free(d->items[i].values);
@@ -40,6 +43,7 @@ static bool is_result(const struct log_event *event)
 static bool bind(struct binding *b, const char *name, const struct log_event *event)
 {
 	if (event->type == LOG_RUN_BEGIN) {
+		b->streams.count = 0;
 		b->stream = NULL;
 		b->result = NAN;
 	} else if (is_result(event) && !strcmp(event->attribute->key, name)) {
@@ -47,14 +51,19 @@ static bool bind(struct binding *b, const char *name, const struct log_event *ev
 		b->was_result = true;
 	} else if (event->type == LOG_STREAM) {
 		const struct stream *s = event->stream.definition;
+		bool is_own_name = !strcmp(s->name, name);
 
-		/* A stream's own name wins over another's alias. */
 		if (b->stream && !strcmp(b->stream->name, name))
 			return false;
-		if (strcmp(s->name, name) != 0 && (b->stream || strcmp(s->alias, name) != 0))
+		if (!pattern_matches(name, s->name) && !pattern_matches(name, s->alias))
 			return false;
-		b->stream = s;
-		b->id = event->stream.id;
+		/* A stream's own name wins over another's alias, and over a glob. */
+		if (is_own_name)
+			b->streams.count = 0;
+		else if (b->stream && !pattern_is_glob(name))
+			return false;
+		*ARRAY_ADD(b->streams) = (struct bound_stream){ s, event->stream.id };
+		b->stream = b->streams.items->stream;
 		b->was_stream = true;
 		return true;
 	}
@@ -77,6 +86,28 @@ bool derive_follow(struct derivations *d, const struct log_event *event)
 	return needed;
 }
 
+/* A glob's streams are added up or compared, so they must be of one unit. */
+static int check_streams(const struct derived *d, const struct binding *b, struct error *err)
+{
+	for (size_t i = 0; i < b->streams.count; i++) {
+		const struct stream *first = b->stream, *s = b->streams.items[i].stream;
+		AUTO_FREE char *first_unit = stream_mean_unit(first);
+		AUTO_FREE char *unit = stream_mean_unit(s);
+
+		if (s->kind == KIND_STATE)
+			return error_set(err, STATUS_FAILED,
+					 "--derive %s: %s is a state, not a number",
+					 d->expression.name, s->name);
+		if (strcmp(unit, first_unit) != 0 ||
+		    stream_is_cumulative(s) != stream_is_cumulative(first))
+			return error_set(
+				err, STATUS_FAILED,
+				"--derive %s: a glob matches both %s and %s, which are not of one kind and unit; narrow it",
+				d->expression.name, first->name, s->name);
+	}
+	return 0;
+}
+
 static int check_one(const struct derived *d, struct error *err)
 {
 	const char *result = NULL, *rate = NULL;
@@ -85,10 +116,8 @@ static int check_one(const struct derived *d, struct error *err)
 		const struct term *term = &d->expression.terms.items[i];
 		const struct binding *b = &d->bindings[i];
 
-		if (b->stream && b->stream->kind == KIND_STATE)
-			return error_set(err, STATUS_FAILED,
-					 "--derive %s: %s is a state, not a number",
-					 d->expression.name, term->name);
+		if (check_streams(d, b, err) < 0)
+			return -1;
 		if (b->stream && term->is_bare && stream_is_cumulative(b->stream))
 			rate = term->name;
 		if (!b->stream && !isnan(b->result))
@@ -155,9 +184,25 @@ static double term_value(const struct term *term, const struct binding *b, const
 			       ? seconds_from_ns(s->duration_ns)
 			       : b->result;
 
-	const struct tally *tally = b->id < s->tally_count ? s->tallies[b->id] : NULL;
 	enum figure figure = term->figure == FIGURE_MEAN ? s->mean : term->figure;
-	return tally ? tally_figure(tally, b->stream, figure, s->duration_ns) : NAN;
+	double all = 0;
+
+	for (size_t i = 0; i < b->streams.count; i++) {
+		const struct bound_stream *bound = &b->streams.items[i];
+		const struct tally *tally =
+			bound->id < s->tally_count ? s->tallies[bound->id] : NULL;
+		double value =
+			tally ? tally_figure(tally, bound->stream, figure, s->duration_ns) : NAN;
+
+		/* Seven GPUs' energy must not pass for that of eight. */
+		if (isnan(value))
+			return NAN;
+		all = !i		     ? value
+		      : figure == FIGURE_MIN ? fmin(all, value)
+		      : figure == FIGURE_MAX ? fmax(all, value)
+					     : all + value;
+	}
+	return term->figure == FIGURE_MEAN ? all / (double)b->streams.count : all;
 }
 
 double derived_value(const struct derived *d, const struct stretch *stretch)

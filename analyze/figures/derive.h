@@ -5,11 +5,16 @@
 #include "common/base/intern.h"
 #include "common/log/reader.h"
 
-struct binding {
-	const struct stream *stream; /* NULL if the run has none of that name */
+struct bound_stream {
+	const struct stream *stream;
 	uint32_t id;
-	double result;		     /* NAN if the run has none of that name */
-	bool was_stream, was_result; /* in any run so far */
+};
+
+struct binding {
+	ARRAY(struct bound_stream) streams; /* the one of that name, or all that a glob matches */
+	const struct stream *stream;	    /* the first of them; NULL if the run has none */
+	double result;			    /* NAN if the run has none of that name */
+	bool was_stream, was_result;	    /* in any run so far */
 };
 
 struct derived {

@@ -51,6 +51,18 @@ static size_t word_size(const char *at)
 	return size;
 }
 
+/* A function takes no arithmetic, so a * in its brackets is part of a glob. */
+static size_t glob_size(const char *at)
+{
+	size_t size = word_size(at);
+
+	while (at[size] == '*' || at[size] == '?' || (at[size] == '[' && strchr(at + size, ']'))) {
+		size += at[size] == '[' ? strcspn(at + size, "]") + 1 : 1;
+		size += word_size(at + size);
+	}
+	return size;
+}
+
 bool expression_needs_braces(const char *name)
 {
 	return name[word_size(name)];
@@ -59,7 +71,7 @@ bool expression_needs_braces(const char *name)
 static int parse_term(struct expression_parser *p, enum figure figure, bool is_bare)
 {
 	bool quoted = accept(p, '{');
-	size_t size = quoted ? strcspn(p->at, "}") : word_size(p->at);
+	size_t size = quoted ? strcspn(p->at, "}") : is_bare ? word_size(p->at) : glob_size(p->at);
 
 	if (!size)
 		return fail(p, is_bare ? "expected a number, a name or ("
@@ -94,8 +106,9 @@ static int parse_call(struct expression_parser *p, size_t size)
 			return -1;
 		return accept(p, ')')
 			       ? 0
-			       : fail(p, "a function takes one stream (write {page-faults} for "
-					 "a name that holds an operator); expected )");
+			       : fail(p,
+				      "a function takes one stream or glob (write {page-faults} for "
+				      "a name that holds an operator); expected )");
 	}
 	return fail(p, "the functions are mean, total, min and max; there is no such one");
 }
@@ -192,7 +205,7 @@ static double apply(char operation, double a, double b)
 double expression_evaluate(const struct expression *e, const double *values, double duration_s)
 {
 	/* Each level of nesting keeps at most a sum and a product waiting. */
-	double stack[2 * (MAX_DEPTH + 1) + 2]; /* at each depth, a sum and a product may wait */
+	double stack[2 * (MAX_DEPTH + 1) + 2];
 	size_t size = 1;
 
 	stack[0] = NAN;

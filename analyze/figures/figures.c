@@ -3,6 +3,10 @@
 #include <math.h>
 
 #include "common/base/clock.h"
+#include "common/cli/cli.h"
+
+/* An error that lists the phases has room for no more than this. */
+#define MAX_NAMES_OFFERED 1000
 
 static void scope_free(struct scope *scope)
 {
@@ -14,6 +18,7 @@ static void scope_free(struct scope *scope)
 		free(t);
 	}
 	free(scope->tallies.items);
+	free(scope->lengths.all.items);
 	free(scope->name);
 	free(scope);
 }
@@ -27,6 +32,7 @@ void figures_free(struct figures *f)
 	free(f->watched.items);
 	free(f->active.items);
 	free(f->targets.items);
+	losses_free(&f->losses);
 	timeline_free(f->timeline);
 	names_clear(&f->scope_keys);
 	event_queue_clear(&f->labels);
@@ -57,20 +63,77 @@ static char *scope_key(enum scope_kind kind, const char *name)
 	return xasprintf("%c%s", kind, name);
 }
 
+static bool is_wanted_range(const struct figures *f, const char *name)
+{
+	struct selection *phases = f->options.phases;
+	AUTO_FREE char *long_name = xasprintf("%s (range)", name);
+
+	for (size_t i = 0; phases && i < phases->patterns.count; i++)
+		if (pattern_matches(phases->patterns.items[i].text, name) ||
+		    pattern_matches(phases->patterns.items[i].text, long_name))
+			return true;
+	if (!phases || !phases->patterns.count)
+		return true;
+	if (phases->offered.count < MAX_NAMES_OFFERED)
+		names_add(&phases->offered, name);
+	return false;
+}
+
+static bool has_room_for(struct figures *f, bool is_range, const char *name)
+{
+	size_t count = f->name_counts[is_range];
+
+	if (count < FIGURES_MAX_SCOPES && (count + 1) * f->watched.count <= FIGURES_MAX_TALLIES) {
+		f->name_counts[is_range]++;
+		return true;
+	}
+	if (!f->has_too_many_names)
+		cli_warn_partial(
+			"run %d is over the limit of %d names of %s, or %d names times streams, so '%.100s' and later names are left out; %s",
+			f->run->number, FIGURES_MAX_SCOPES, is_range ? "ranges" : "phases",
+			FIGURES_MAX_TALLIES, name,
+			f->options.fold_numbers
+				? "let steps that repeat share a name"
+				: "--fold-numbers makes one of names that differ only in digits");
+	f->has_too_many_names = true;
+	return false;
+}
+
+static struct scope *add_scope(struct figures *f, enum scope_kind kind, const char *name)
+{
+	AUTO_FREE char *key = scope_key(kind, name);
+	struct scope *scope = xcalloc(1, sizeof(*scope));
+
+	*scope = (struct scope){ .name = xstrdup(name),
+				 .is_range = kind == SCOPE_RANGE,
+				 .start_ns = f->taken_ns };
+	names_add(&f->scope_keys, key);
+	return *ARRAY_ADD(f->scopes) = scope;
+}
+
+/* NULL if the name is left out. */
 static struct scope *find_scope(struct figures *f, enum scope_kind kind, const char *name)
 {
 	AUTO_FREE char *key = scope_key(kind, name);
-	size_t index = names_add(&f->scope_keys, key);
+	size_t index = names_find(&f->scope_keys, key);
 
-	if (index == f->scopes.count) {
-		struct scope *scope = xcalloc(1, sizeof(*scope));
+	if (index != NAMES_NONE)
+		return f->scopes.items[index];
+	if ((kind == SCOPE_RANGE && !is_wanted_range(f, name)) ||
+	    !has_room_for(f, kind == SCOPE_RANGE, name))
+		return NULL;
+	return add_scope(f, kind, name);
+}
 
-		*scope = (struct scope){ .name = xstrdup(name),
-					 .is_range = kind == SCOPE_RANGE,
-					 .start_ns = f->taken_ns };
-		*ARRAY_ADD(f->scopes) = scope;
-	}
-	return f->scopes.items[index];
+static void add_length(const struct figures *f, struct scope *scope, int64_t length_ns)
+{
+	struct visit_lengths *l = &scope->lengths;
+
+	l->count++;
+	l->sum_ns += (double)length_ns;
+	l->max_ns = max_ns(l->max_ns, length_ns);
+	if (f->options.wants_detail)
+		distribution_add(&l->all, (double)length_ns, 1);
 }
 
 static void enter(struct figures *f, struct scope *scope)
@@ -131,7 +194,8 @@ static void split_off_start(struct figures *f)
 	struct scope *all = f->scopes.items[0], *start = f->scopes.items[1];
 
 	start->visits = 1;
-	start->duration_ns = all->duration_ns;
+	start->end_ns = start->duration_ns = all->duration_ns;
+	add_length(f, start, start->duration_ns);
 	for (uint32_t i = 0; i < all->tallies.count; i++)
 		if (all->tallies.items[i])
 			tally_copy(&tally_in(f, start, i)->tally, all->tallies.items[i]);
@@ -144,45 +208,57 @@ static void visit_began(void *figures, struct visit *visit)
 
 	visit->data = find_scope(f, label_starts_phase(&visit->label) ? SCOPE_PHASE : SCOPE_RANGE,
 				 visit->label.name);
+	f->has_phases |= label_starts_phase(&visit->label);
+	if (!visit->data)
+		return;
 	enter(f, visit->data);
 	mark_edge(f, visit->data);
 }
 
 static void visit_ended(void *figures, struct visit *visit, int64_t end_ns, bool is_cut)
 {
+	struct figures *f = figures;
 	struct scope *scope = visit->data;
 
-	(void)end_ns;
 	if (!scope) {
-		split_off_start(figures);
+		/* The first phase to end, if none has begun, is (start). */
+		if (visit == f->visits.phase && !f->has_phases)
+			split_off_start(f);
 		return;
 	}
+	scope->end_ns = end_ns;
 	scope->unbalanced |= is_cut;
-	if (!is_cut)
-		mark_edge(figures, scope);
-	leave(figures, scope);
+	if (!is_cut) {
+		add_length(f, scope, end_ns - visit->label.time_ns);
+		mark_edge(f, scope);
+	}
+	leave(f, scope);
 }
 
 static void apply_label(struct figures *f, const struct label *label, struct error *err)
 {
+	f->losses.of_labels |= label->kind == LABEL_LOST;
 	if (visits_take(&f->visits, label, err))
 		return;
 
-	struct scope *never_begun = find_scope(f, SCOPE_RANGE, label->name);
+	AUTO_FREE char *name = xstrdup(label->name);
+	struct scope *never_begun =
+		find_scope(f, SCOPE_RANGE, f->options.fold_numbers ? fold_numbers(name) : name);
+	if (!never_begun)
+		return;
 	mark_edge(f, never_begun);
 	never_begun->unbalanced = true;
 }
 
-static int check_limits(const struct figures *f, struct error *err)
+/* Names cannot be left out once they have figures, so streams that come after them are refused. */
+static int check_late_stream(const struct figures *f, struct error *err)
 {
-	size_t names = f->scopes.count - 2; /* less (all) and (start) */
-
-	if (names <= FIGURES_MAX_SCOPES && names * f->selected.count <= FIGURES_MAX_TALLIES)
+	if (f->scopes.count * f->watched.count <= (size_t)3 * FIGURES_MAX_TALLIES)
 		return 0;
-	return error_set(err, STATUS_FAILED,
-			 "run %d is over the limit of %d names of phases and ranges, or %d "
-			 "of those times streams; let steps that repeat share a name",
-			 f->run->number, FIGURES_MAX_SCOPES, FIGURES_MAX_TALLIES);
+	return error_set(
+		err, STATUS_FAILED,
+		"run %d adds streams past the limit of %d names of phases and ranges times streams; choose streams with -e, or use --fold-numbers",
+		f->run->number, FIGURES_MAX_TALLIES);
 }
 
 static int apply_labels(struct figures *f, int64_t until_ns, struct error *err)
@@ -193,8 +269,6 @@ static int apply_labels(struct figures *f, int64_t until_ns, struct error *err)
 	while ((got = event_queue_next(&f->labels, until_ns, &event, err)) > 0) {
 		advance(f, event.time_ns, event.time_ns);
 		apply_label(f, &event.label, err);
-		if (check_limits(f, err) < 0)
-			return -1;
 	}
 	return got;
 }
@@ -203,11 +277,14 @@ static void begin_run(struct figures *f, const struct log_run *run)
 {
 	figures_free(f);
 	f->run = run;
-	f->visits = (struct visits){ .began = visit_began, .ended = visit_ended, .context = f };
+	f->visits = (struct visits){ .began = visit_began,
+				     .ended = visit_ended,
+				     .context = f,
+				     .fold_numbers = f->options.fold_numbers };
 	f->timeline =
 		timeline_new(&(struct meter_rules){ f->options.max_gap_ns, .count_gaps = true });
-	enter(f, find_scope(f, SCOPE_RUN, PHASE_ALL));
-	find_scope(f, SCOPE_PHASE, PHASE_START);
+	enter(f, add_scope(f, SCOPE_RUN, PHASE_ALL));
+	add_scope(f, SCOPE_PHASE, PHASE_START);
 }
 
 static void add_stream(struct figures *f, const struct log_event *event, bool is_needed)
@@ -253,6 +330,9 @@ static int end_run(struct figures *f, int64_t end_ns, struct error *err)
 		return -1;
 	advance(f, TIMELINE_END, end_ns);
 	visits_end_ranges(&f->visits, end_ns);
+	visits_end_phase(&f->visits, end_ns);
+	f->scopes.items[0]->end_ns = end_ns;
+	add_length(f, f->scopes.items[0], end_ns);
 	for (size_t i = 0; i < f->scopes.count; i++) {
 		struct scope *scope = f->scopes.items[i];
 
@@ -288,13 +368,14 @@ int figures_take(struct figures *f, const struct log_event *event, struct error 
 	switch (event->type) {
 	case LOG_READING:
 		timeline_read(f->timeline, &event->readings);
+		losses_read(&f->losses, &event->readings);
 		return 0;
 	case LOG_RUN_BEGIN:
 		begin_run(f, event->run);
 		return 0;
 	case LOG_STREAM:
 		add_stream(f, event, is_needed);
-		return check_limits(f, err);
+		return check_late_stream(f, err);
 	case LOG_LABEL:
 		return f->options.whole_run_only ? 0 : event_queue_add(&f->labels, event, err);
 	case LOG_PROGRESS:
@@ -329,6 +410,18 @@ double scope_figure(const struct figures *f, const struct scope *scope, uint32_t
 	return tally_figure(scope->tallies.items[stream], f->run->streams.items[stream],
 			    figure == FIGURE_MEAN ? FIGURE_MEAN_WITH_GAPS : figure,
 			    scope->duration_ns);
+}
+
+bool scope_has_loss(const struct figures *f, const struct scope *scope, uint32_t stream)
+{
+	const struct stream *s = f->run->streams.items[stream];
+
+	/* A program's counts travel with its labels. */
+	if (s->flags & STREAM_INSTANT && f->losses.of_labels)
+		return true;
+	/* A counter's next reading makes up for those that were lost. */
+	return s->kind != KIND_COUNTER &&
+	       losses_touch(&f->losses, stream, scope->start_ns, scope->end_ns);
 }
 
 double scope_derived(const struct scope *scope, const struct derived *derived)

@@ -94,7 +94,7 @@ static void add_mean(const struct run_group *g, size_t index, struct rows *means
 					    : s->runs;
 
 	for (int i = 0; i < ROW_FIGURES; i++) {
-		size_t count = is_state && i >= ROW_MEAN ? runs : s->counts[i];
+		size_t count = is_state && i >= ROW_MEAN && i <= ROW_TOTAL ? runs : s->counts[i];
 
 		row->figures[i] = s->counts[i] ? s->sums[i] / (double)count : NAN;
 	}

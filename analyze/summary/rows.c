@@ -46,12 +46,14 @@ struct row_builder {
 	struct rows *rows;
 	const struct figures *f;
 	const struct scope *scope;
+	double visit_p50_ns, visit_p95_ns;
 };
 
 static struct summary_row *add_row(const struct row_builder *b, enum row_sort sort,
 				   const char *stream, const char *unit)
 {
 	const struct scope *scope = b->scope;
+	const struct visit_lengths *visits = &scope->lengths;
 	struct summary_row *row =
 		rows_add(b->rows, (struct summary_row){ .sort = sort,
 							.is_range = scope->is_range,
@@ -64,6 +66,15 @@ static struct summary_row *add_row(const struct row_builder *b, enum row_sort so
 	row->figures[ROW_START] = seconds_from_ns(scope->start_ns);
 	row->figures[ROW_COUNT] = (double)scope->visits;
 	row->figures[ROW_DURATION] = seconds_from_ns(scope->duration_ns);
+	if (visits->count) {
+		row->figures[ROW_VISIT_MEAN] =
+			visits->sum_ns / (double)visits->count / (double)NS_PER_S;
+		row->figures[ROW_VISIT_P50] = b->visit_p50_ns / (double)NS_PER_S;
+		row->figures[ROW_VISIT_P95] = b->visit_p95_ns / (double)NS_PER_S;
+		row->figures[ROW_VISIT_MAX] = seconds_from_ns(visits->max_ns);
+	}
+	if (b->f->losses.of_labels && scope != b->f->scopes.items[0])
+		rows_note(b->rows, row, "labels were lost");
 	if (b->f->run->damaged)
 		rows_note(b->rows, row, "the log is damaged");
 	if (scope->unbalanced)
@@ -114,6 +125,9 @@ static void note_doubts(const struct row_builder *b, struct summary_row *row, ui
 	const char *note = run_info(b->f->run, note_key);
 	char time[NUMBER_TEXT_SIZE];
 
+	if (scope_has_loss(b->f, b->scope, id))
+		rows_note(b->rows, row, "%s",
+			  s->flags & STREAM_INSTANT ? "counts were lost" : "readings were lost");
 	if (t->tally.estimated)
 		rows_note(b->rows, row, "multiplexed: a scaled estimate");
 	note_coverage(b, row, s, &t->tally);
@@ -202,12 +216,13 @@ static void add_derived_row(const struct row_builder *b, const struct derived *d
 
 	row->figures[ROW_MEAN] = scope_derived(b->scope, d);
 	for (size_t i = 0; i < d->expression.terms.count; i++) {
-		struct summary_row doubts = { .note = "" };
+		for (size_t k = 0; k < d->bindings[i].streams.count; k++) {
+			struct summary_row doubts = { .note = "" };
 
-		if (d->bindings[i].stream)
-			note_doubts(b, &doubts, d->bindings[i].id);
-		if (*doubts.note && !strstr(row->note, doubts.note))
-			rows_note(b->rows, row, "%s", doubts.note);
+			note_doubts(b, &doubts, d->bindings[i].streams.items[k].id);
+			if (*doubts.note && !strstr(row->note, doubts.note))
+				rows_note(b->rows, row, "%s", doubts.note);
+		}
 	}
 }
 
@@ -234,7 +249,10 @@ static void add_scope_rows(const struct row_builder *b)
 void rows_from_figures(struct rows *rows, const struct figures *f, struct selection *phases)
 {
 	for (size_t i = 0; i < f->scopes.count; i++) {
-		struct row_builder b = { rows, f, f->scopes.items[i] };
+		const struct scope *scope = f->scopes.items[i];
+		struct row_builder b = { rows, f, scope,
+					 distribution_quantile(&scope->lengths.all, 0.5),
+					 distribution_quantile(&scope->lengths.all, 0.95) };
 
 		if (selection_offer(phases, b.scope->name, NULL) >= 0)
 			add_scope_rows(&b);

@@ -5,10 +5,12 @@
 #include "common/cli/cli.h"
 #include "common/output/report.h"
 
-static const char *const columns[] = { "run",	"variant",    "workload", "phase", "start_s",
-				       "count", "duration_s", "stream",	  "unit",  "readings",
-				       "mean",	"min",	      "max",	  "p50",   "p95",
-				       "total", "total_unit", "note" };
+static const char *const columns[] = { "run",	      "variant",    "workload",	    "phase",
+				       "start_s",     "count",	    "duration_s",   "stream",
+				       "unit",	      "readings",   "mean",	    "min",
+				       "max",	      "p50",	    "p95",	    "total",
+				       "total_unit",  "note",	    "visit_mean_s", "visit_p50_s",
+				       "visit_p95_s", "visit_max_s" };
 
 struct summarizer {
 	struct summary_options *opt;
@@ -37,6 +39,8 @@ static void report_row(struct report *r, const struct summary_row *row)
 		report_digits(r, f[i], digits);
 	report_text(r, row->total_unit);
 	report_text(r, row->note);
+	for (int i = ROW_VISIT_MEAN; i <= ROW_VISIT_MAX; i++)
+		report_double(r, f[i]);
 }
 
 static void start_printing(struct summarizer *s)
@@ -158,6 +162,8 @@ int summarize(struct summary_options *options, struct input *input, struct out *
 			    .column_count = COUNT_OF(columns) },
 		.figures.options = { .max_gap_ns = options->max_gap_ns,
 				     .wants_detail = true,
+				     .fold_numbers = options->fold_numbers,
+				     .phases = &options->phases,
 				     .streams = &options->streams,
 				     .derivations = &options->derivations },
 	};

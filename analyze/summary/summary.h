@@ -7,7 +7,7 @@
 
 struct summary_options {
 	int64_t max_gap_ns;
-	bool average;
+	bool average, fold_numbers;
 	enum format format;
 	struct selection streams, phases;
 	struct derivations derivations;

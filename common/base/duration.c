@@ -67,3 +67,13 @@ const char *duration_format(char out[NUMBER_TEXT_SIZE], int64_t ns)
 	snprintf(out + size, NUMBER_TEXT_SIZE - size, " %s", ns ? units[unit].name : "s");
 	return out;
 }
+
+const char *local_time_format(char out[LOCAL_TIME_SIZE], const char *format, int64_t wall_ns)
+{
+	time_t seconds = (time_t)(wall_ns / NS_PER_S);
+	struct tm local;
+
+	if (!localtime_r(&seconds, &local) || !strftime(out, LOCAL_TIME_SIZE, format, &local))
+		*out = 0;
+	return out;
+}

@@ -18,6 +18,10 @@ int duration_parse_positive(const char *what, const char *text, int64_t bare_uni
 /* For messages: three digits and a unit, as in "1.5 ms". Returns out. */
 const char *duration_format(char out[NUMBER_TEXT_SIZE], int64_t ns);
 
+#define LOCAL_TIME_SIZE 64
+/* A time of the wall clock in the local time zone, by a format of strftime(). Returns out. */
+const char *local_time_format(char out[LOCAL_TIME_SIZE], const char *format, int64_t wall_ns);
+
 /* Exact seconds, for a time_s column. */
 static inline struct number number_from_ns(int64_t ns)
 {

@@ -6,7 +6,8 @@ load common
 # one_run VARIANT TAG VALUE WEIGHT: a run whose time, and whose function f, are WEIGHT and a little.
 one_run() {
 	echo "run; tag variant $1; tag $2 $3; result wall $4.$3 s"
-	echo "0 sample $4$3 cycles 1 1 0,0,f,a.c,1; 0 sample 5000 cycles 1 1 0,0,g,a.c,2; end 1"
+	yes '0 sample 1 cycles 1 1 0,0,f,a.c,1' | head -n $(($4 + $3))
+	echo "0 sample 5000 cycles 1 1 0,0,g,a.c,2; end 1"
 }
 
 # two_sides TAG: four runs a side, told apart by that tag.
