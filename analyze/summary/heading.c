@@ -1,19 +1,16 @@
 #include "analyze/summary/heading.h"
 
 #include "common/base/duration.h"
-#include "common/output/escape.h"
 #include "common/output/table.h"
 
 #define MAX_NOTES_SHOWN 5
 #define MAX_TAGS_SHOWN 8
 #define MAX_TITLE_BYTES 200
 
-static void print_if_known(struct out *o, const char *before, const char *text)
+static void add_if_known(char **line, const char *before, const char *text)
 {
-	if (!text || !*text)
-		return;
-	out_text(o, before);
-	out_plain_text(o, text);
+	if (text && *text)
+		xappendf(line, "%s%s", before, text);
 }
 
 static void print_title(struct out *o, const struct log_run *run, int64_t duration_ns)
@@ -23,13 +20,12 @@ static void print_title(struct out *o, const struct log_run *run, int64_t durati
 
 	if (!what)
 		what = run_info(run, INFO_IMPORT_FILE);
-	AUTO_FREE char *title = xasprintf("Run %d%s%.*s", run->number, what ? ": " : "",
-					  MAX_TITLE_BYTES, what ? what : "");
-	out_styled(o, STYLE_BOLD, title);
-	out_printf(o, "  (%s", duration_format(time, duration_ns));
-	print_if_known(o, " on ", run_info(run, INFO_HOST));
-	print_if_known(o, ", exit status ", status && strcmp(status, "0") != 0 ? status : NULL);
-	out_text(o, ")\n");
+	AUTO_FREE char *title =
+		xasprintf("Run %d%s%.*s  (%s", run->number, what ? ": " : "", MAX_TITLE_BYTES,
+			  what ? what : "", duration_format(time, duration_ns));
+	add_if_known(&title, " on ", run_info(run, INFO_HOST));
+	add_if_known(&title, ", exit status ", status && strcmp(status, "0") != 0 ? status : NULL);
+	out_paragraph(o, STYLE_BOLD, "%s)", title);
 }
 
 /* An import's constant columns become tags, and some of them also describe the GPU. */
@@ -52,6 +48,7 @@ static bool is_in_gpu_line(const struct log_run *run, const struct attribute *ta
 
 static void print_tags(struct out *o, const struct log_run *run)
 {
+	AUTO_FREE char *line = NULL;
 	size_t count = 0;
 
 	for (size_t i = 0; i < run->attributes.count; i++) {
@@ -60,34 +57,38 @@ static void print_tags(struct out *o, const struct log_run *run)
 		if (a->kind != ATTRIBUTE_TAG || !*a->text || is_in_gpu_line(run, a) ||
 		    count++ >= MAX_TAGS_SHOWN)
 			continue;
-		print_if_known(o, count > 1 ? "  " : "", a->key);
-		print_if_known(o, "=", a->text);
+		xappendf(&line, "%s%s=%s", count > 1 ? "  " : "", a->key, a->text);
 	}
 	if (count > MAX_TAGS_SHOWN)
-		out_printf(o, "  and %zu more: see gpudump --info", count - MAX_TAGS_SHOWN);
-	out_text(o, count ? "\n" : "");
+		xappendf(&line, "  and %zu more: see gpudump --info", count - MAX_TAGS_SHOWN);
+	if (line)
+		out_paragraph(o, STYLE_PLAIN, "%s", line);
 }
 
-/* Our numbering can differ from the vendor's, so each GPU is named in full. */
-static void print_gpu(struct out *o, const struct log_run *run, const char *gpu)
+/* Our numbering can differ from the vendor's, so each GPU is named in full. The caller frees it. */
+static char *describe_gpu(const struct log_run *run, const char *gpu)
 {
 	static const char *const details[][2] = { { "model", ": " },
 						  { "address", ", " },
 						  { "driver", ", " },
 						  { "vendor_index", ", vendor's index " },
 						  { "uuid", ", " } };
+	char *line = xstrdup("");
 
-	out_plain_text(o, gpu);
 	for (size_t i = 0; i < COUNT_OF(details); i++) {
 		AUTO_FREE char *key = xasprintf("%s.%s", gpu, details[i][0]);
 
-		print_if_known(o, details[i][1], run_info(run, key));
+		add_if_known(&line, details[i][1], run_info(run, key));
 	}
-	out_char(o, '\n');
+	return line;
 }
 
+/* GPUs of which the log says the same share a line. */
 static void print_gpus(struct out *o, const struct log_run *run)
 {
+	struct names descriptions = { 0 };
+	ARRAY(char *) gpus = { 0 };
+
 	for (size_t i = 0; i < run->attributes.count; i++) {
 		const struct attribute *a = &run->attributes.items[i];
 		const char *dot = strrchr(a->key, '.');
@@ -96,8 +97,17 @@ static void print_gpus(struct out *o, const struct log_run *run)
 			continue;
 
 		AUTO_FREE char *gpu = xstrndup(a->key, (size_t)(dot - a->key));
-		print_gpu(o, run, gpu);
+		AUTO_FREE char *description = describe_gpu(run, gpu);
+		size_t index = names_add(&descriptions, description);
+		if (index == gpus.count)
+			*ARRAY_ADD(gpus) = xstrdup(gpu);
+		else if (gpus.items)
+			xappendf(&gpus.items[index], ", %s", gpu);
 	}
+	for (size_t i = 0; i < gpus.count; i++)
+		out_paragraph(o, STYLE_PLAIN, "%s%s", gpus.items[i], descriptions.items[i].text);
+	ARRAY_FREE_ALL(gpus);
+	names_clear(&descriptions);
 }
 
 void heading_of_run(struct out *o, const struct log_run *run, int64_t duration_ns,
@@ -109,8 +119,7 @@ void heading_of_run(struct out *o, const struct log_run *run, int64_t duration_n
 	for (size_t i = 0; i < notes->count && i < MAX_NOTES_SHOWN; i++) {
 		AUTO_FREE char *note = note_describe(&notes->items[i]);
 
-		out_styled(o, STYLE_DOUBTFUL, note);
-		out_char(o, '\n');
+		out_paragraph(o, STYLE_DOUBTFUL, "%s", note);
 	}
 	if (notes->count > MAX_NOTES_SHOWN)
 		out_printf(o, "%zu more notes: see gpudump --info\n",
@@ -122,8 +131,7 @@ void heading_of_group(struct out *o, const struct run_group *group)
 	AUTO_FREE char *title =
 		xasprintf("Mean of %zu run%s", group->runs, group->runs == 1 ? "" : "s");
 
-	out_styled(o, STYLE_BOLD, title);
-	print_if_known(o, "  variant=", group->first.variant_tag);
-	print_if_known(o, "  workload=", group->workload);
-	out_char(o, '\n');
+	add_if_known(&title, "  variant=", group->first.variant_tag);
+	add_if_known(&title, "  workload=", group->workload);
+	out_paragraph(o, STYLE_BOLD, "%s", title);
 }

@@ -3,34 +3,17 @@
 #include <fnmatch.h>
 #include <math.h>
 
+#include "analyze/summary/gpu_table.h"
 #include "common/output/escape.h"
-#include "common/output/table.h"
 
-#define DIGITS 4
-#define SCREEN_WIDTH 100
+#define DEFAULT_WIDTH 100
 #define MIN_COLUMN_WIDTH 11
+#define COUNT_AND_TIME_WIDTH 20
 #define MAX_PHASES 40
-#define MAX_FOOTNOTES 26
 
-struct summary_table {
-	struct out *out;
-	const struct rows *rows;
-	struct names footnotes;
-};
-
-static void add_quantity(struct summary_table *s, struct table *t, double value, const char *unit,
-			 const char *note)
+static size_t screen_width(const struct summary_table *s)
 {
-	char text[QUANTITY_TEXT_SIZE];
-
-	if (!*quantity_format(text, value, unit, DIGITS) || !*note) {
-		table_cell(t, STYLE_PLAIN, "%s", text);
-		return;
-	}
-
-	size_t footnote = names_add(&s->footnotes, note);
-	table_cell(t, STYLE_DOUBTFUL, "(%c) %s",
-		   footnote < MAX_FOOTNOTES ? 'a' + (int)footnote : '*', text);
+	return s->out->width ? s->out->width : DEFAULT_WIDTH;
 }
 
 /* Totals such as megahertz-seconds mean nothing to a reader. */
@@ -59,10 +42,10 @@ static void print_results(struct summary_table *s, const struct summary_row *fir
 		if (row->sort != ROW_OF_RESULT)
 			continue;
 
-		AUTO_FREE char *result =
-			xasprintf("%s %s", row->stream,
-				  quantity_format(text, row->figures[ROW_MEAN], row->unit, DIGITS));
-		bool wraps = width + text_width(result) > SCREEN_WIDTH;
+		AUTO_FREE char *result = xasprintf(
+			"%s %s", row->stream,
+			quantity_format(text, row->figures[ROW_MEAN], row->unit, TABLE_DIGITS));
+		bool wraps = width + text_width(result) > screen_width(s);
 		out_text(s->out, !width ? "" : wraps ? "\n" : "   ");
 		width = (wraps ? 0 : width) + text_width(result) + 3;
 		out_plain_text(s->out, result);
@@ -79,14 +62,17 @@ static void print_spread(struct summary_table *s, const struct summary_row *firs
 						       { "p95", true },	    { "max", true },
 						       { "total", true } };
 	static const enum row_figure spread[] = { ROW_MIN, ROW_P50, ROW_P95, ROW_MAX };
-	struct table t = { .columns = columns, .column_count = COUNT_OF(columns) };
+	static const char *const optional[] = { "p50", "min", "p95", "max", NULL };
+	struct table t = { columns, COUNT_OF(columns), optional, { 0 } };
 
 	print_results(s, first, end);
+	if (s->all_rows)
+		print_gpu_table(s, first->phase);
 	for (const struct summary_row *row = first; row < end; row++) {
 		const double *f = row->figures;
 		bool is_constant = f[ROW_MIN] == f[ROW_MAX];
 
-		if (!is_in_spread(row))
+		if (!is_in_spread(row) || (s->all_rows && is_of_all_gpus(row)))
 			continue;
 		table_cell(&t, STYLE_PLAIN, "%s", row->stream);
 		if (isnan(f[ROW_MEAN]))
@@ -121,8 +107,8 @@ static bool shows_total(const struct summary_row *row)
 /* Lower is more likely to be what the reader came for. */
 static int interest(const struct summary_row *row)
 {
-	static const char *const favourites[] = { "*gpu*.energy", "*gpu*.power", "*gpu*.util",
-						  "*proc.cpu" };
+	static const char *const favourites[] = { "*gpu*.energy", "*gpu*.power",    "*gpu*.util",
+						  "*gpu*.busy",	  "*gpu*.launched", "*proc.cpu" };
 	static const char *const background[] = { "*gpu[0-9]*.*", "*proc.*", "*cpu.*", "*mem.*" };
 	int rank = 1;
 
@@ -156,8 +142,7 @@ static void add_phase_row(struct summary_table *s, struct table *t, const struct
 	table_cell(t, STYLE_PLAIN, "%s%s", first->is_range ? "  " : "", first->phase);
 	add_quantity(s, t, first->figures[ROW_COUNT] == 1 ? NAN : first->figures[ROW_COUNT], "",
 		     "");
-	add_quantity(s, t, first->figures[ROW_DURATION], "s",
-		     first->sort == ROW_OF_NOTHING ? first->note : "");
+	add_quantity(s, t, first->figures[ROW_DURATION], "s", first->scope_note);
 	for (size_t i = 0; i < count; i++) {
 		const struct summary_row *row = first;
 
@@ -187,11 +172,13 @@ static size_t print_phase_table(struct summary_table *s, const struct summary_ro
 	*ARRAY_ADD(columns) = (struct table_column){ "phase", false };
 	*ARRAY_ADD(columns) = (struct table_column){ "count", true };
 	*ARRAY_ADD(columns) = (struct table_column){ "time", true };
-	for (width += 20; shown < count; shown++) {
+	width = (width < screen_width(s) / 3 ? width : screen_width(s) / 3) + COUNT_AND_TIME_WIDTH;
+	for (; shown < count; shown++) {
 		size_t title = text_width(streams[shown]->stream);
+		size_t cell = *streams[shown]->note ? MIN_COLUMN_WIDTH + 2 : MIN_COLUMN_WIDTH;
 
-		width += (title > MIN_COLUMN_WIDTH ? title : MIN_COLUMN_WIDTH) + 2;
-		if (shown && width > SCREEN_WIDTH)
+		width += (title > cell ? title : cell) + 2;
+		if (shown && width > screen_width(s))
 			break;
 		*ARRAY_ADD(columns) =
 			(struct table_column){ plain_text(streams[shown]->stream, false), true };
@@ -226,57 +213,72 @@ static void print_phases(struct summary_table *s, const struct summary_row *all,
 	do
 		shown += print_phase_table(s, first, streams.items + shown, streams.count - shown);
 	while (all_streams && shown < streams.count);
-	if (shown < streams.count) {
-		out_styled(s->out, STYLE_DIM,
-			   "Choose other streams with -e, or one phase in full with --phase.");
-		out_char(s->out, '\n');
-	}
+	if (shown < streams.count)
+		out_paragraph(s->out, STYLE_DIM,
+			      "Choose other streams with -e, or one phase in full with --phase.");
 	free(streams.items);
 }
 
-static void print_footnotes(struct summary_table *s)
+/* For the scopes from `first` to `end` that were visited more than once. */
+static void print_visits(struct summary_table *s, const struct summary_row *first,
+			 const struct summary_row *end)
 {
-	out_text(s->out, s->footnotes.count ? "\n" : "");
-	for (size_t i = 0; i < s->footnotes.count && i < MAX_FOOTNOTES; i++) {
-		out_printf(s->out, "(%c) ", 'a' + (int)i);
-		out_plain_text(s->out, s->footnotes.items[i].text);
-		out_char(s->out, '\n');
+	static const struct table_column columns[] = { { "one visit to", false },
+						       { "mean", true },
+						       { "median", true },
+						       { "p95", true },
+						       { "longest", true } };
+	struct table t = { .columns = columns, .column_count = COUNT_OF(columns) };
+
+	for (size_t shown = 0; first < end && shown < MAX_PHASES; first = scope_end(s, first)) {
+		if (!(first->figures[ROW_COUNT] > 1 && first->figures[ROW_VISIT_MAX] > 0))
+			continue;
+		shown++;
+		table_cell(&t, STYLE_PLAIN, "%s%s", first->is_range ? "  " : "", first->phase);
+		for (int i = ROW_VISIT_MEAN; i <= ROW_VISIT_MAX; i++)
+			add_quantity(s, &t, first->figures[i], "s", first->scope_note);
 	}
-	if (s->footnotes.count > MAX_FOOTNOTES)
-		out_text(s->out, "(*) see the note in --format csv\n");
+	out_text(s->out, t.cells.count ? "\n" : "");
+	table_print(&t, s->out);
 }
 
 static void print_scope_title(struct summary_table *s, const struct summary_row *row)
 {
-	char time[QUANTITY_TEXT_SIZE];
+	char time[QUANTITY_TEXT_SIZE], count[QUANTITY_TEXT_SIZE];
+	AUTO_FREE char *visits = xasprintf(
+		" in %s visits", quantity_format(count, row->figures[ROW_COUNT], "", TABLE_DIGITS));
 
 	out_char(s->out, '\n');
-	out_styled(s->out, STYLE_BOLD, row->phase);
-	out_printf(s->out, "  (%s", quantity_format(time, row->figures[ROW_DURATION], "s", DIGITS));
-	if (row->figures[ROW_COUNT] != 1)
-		out_printf(s->out, " in %s visits",
-			   quantity_format(time, row->figures[ROW_COUNT], "", DIGITS));
-	out_text(s->out, ")\n");
+	out_paragraph(s->out, STYLE_BOLD, "%s  (%s%s)", row->phase,
+		      quantity_format(time, row->figures[ROW_DURATION], "s", TABLE_DIGITS),
+		      row->figures[ROW_COUNT] != 1 ? visits : "");
 }
 
 void summary_print_table(struct out *o, const struct rows *rows, bool all_streams)
 {
 	struct summary_table s = { .out = o, .rows = rows };
+	struct rows combined = { 0 };
 
 	if (!rows->count)
 		return;
+	if (!all_streams && combine_gpus(rows, &combined)) {
+		s.all_rows = rows;
+		s.rows = &combined;
+	}
 
-	const struct summary_row *first = rows->items, *end = first + rows->count;
+	const struct summary_row *first = s.rows->items, *end = first + s.rows->count;
 	if (!strcmp(first->phase, PHASE_ALL)) {
 		print_spread(&s, first, scope_end(&s, first));
 		if (scope_end(&s, first) < end)
 			print_phases(&s, first, scope_end(&s, first), all_streams);
+		print_visits(&s, first, end);
 		first = end;
 	}
 	for (; first < end; first = scope_end(&s, first)) {
 		print_scope_title(&s, first);
 		print_spread(&s, first, scope_end(&s, first));
+		print_visits(&s, first, scope_end(&s, first));
 	}
 	print_footnotes(&s);
-	names_clear(&s.footnotes);
+	rows_clear(&combined);
 }

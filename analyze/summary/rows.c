@@ -17,8 +17,8 @@ static const char *rows_text(struct rows *rows, const char *text)
 
 struct summary_row *rows_add(struct rows *rows, struct summary_row row)
 {
-	const char **texts[] = { &row.phase,	  &row.stream, &row.unit,
-				 &row.total_unit, &row.note,   &row.state_of };
+	const char **texts[] = { &row.phase, &row.stream,     &row.unit,    &row.total_unit,
+				 &row.note,  &row.scope_note, &row.state_of };
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		*texts[i] = rows_text(rows, *texts[i]);
@@ -79,6 +79,7 @@ static struct summary_row *add_row(const struct row_builder *b, enum row_sort so
 		rows_note(b->rows, row, "the log is damaged");
 	if (scope->unbalanced)
 		rows_note(b->rows, row, "begins and ends do not pair up");
+	row->scope_note = row->note;
 	return row;
 }
 

@@ -35,7 +35,8 @@ struct summary_row {
 	enum row_sort sort;
 	bool is_range, costs_its_total;
 	const char *phase, *stream, *unit, *total_unit, *note;
-	const char *state_of;	     /* the stream whose value this is, for ROW_OF_STATE */
+	const char *scope_note; /* the part of the note that holds for the whole phase or range */
+	const char *state_of;	/* the stream whose value this is, for ROW_OF_STATE */
 	double figures[ROW_FIGURES]; /* NAN where there is none */
 };
 
