@@ -10,21 +10,31 @@ gpusummary - figures per run, phase and stream
 
 # DESCRIPTION
 
-*gpusummary* says what each run, phase and range cost. With no _LOG_, or *-*, it
-reads standard input. A file that is not a log is read through *gpuimport*(1).
+*gpusummary* says what each run, phase and range cost:
 
-On a terminal it prints the whole run in full, then a line per phase with the
-total of energy and counts, and the mean of other streams. A letter marks each
-doubtful figure. Otherwise it prints CSV:
+```
+gpurec -- ./train | gpusummary
+gpusummary last-night-nvidia-smi.csv
+```
+
+With no _LOG_, or *-*, it reads standard input. A file that is not a log is read
+through *gpuimport*(1).
+
+On a terminal it prints the whole run in full, then a line for each phase and
+range. That line has the total of energy and counts, and the mean of other
+streams. Several GPUs get a row each and one for all; *-e 'gpu2.\*'* shows one in
+full. A letter marks each doubtful figure. Elsewhere it prints CSV:
 
 ```
 run,variant,workload,phase,start_s,count,duration_s,stream,unit,
-readings,mean,min,max,p50,p95,total,total_unit,note
+readings,mean,min,max,p50,p95,total,total_unit,note,
+visit_mean_s,visit_p50_s,visit_p95_s,visit_max_s
 ```
 
 The whole run is the phase *(all)*, and the time before the first label is
 *(start)*. A phase or range that recurs is one row over the union of its spans,
-and *count* is how many there were. A range that shares a phase's name is
+and *count* is how many there were. The *visit* columns give the length of one
+visit, such as a step; a range that never ended is left out of them. A range that shares a phase's name is
 _name_ *(range)*.
 
 The mean and the percentiles are weighted by time. Percentiles are exact up to
@@ -40,7 +50,7 @@ in *mean* and *total*. A derived figure is in *mean*.
 *note* says when a figure is doubtful: the count was multiplexed, the readings
 have gaps, a mean visit is shorter than the stream's period or than four updates
 of its sensor, its edges lie so far from a counter's readings that over 5% may
-belong to its neighbours, a range's begins and ends do not pair up, the log is
+belong to its neighbours, readings, counts or labels were lost, a range's begins and ends do not pair up, the log is
 damaged, or the source gave a caveat.
 
 # OPTIONS
@@ -55,13 +65,21 @@ damaged, or the source gave a caveat.
 *--derive* _NAME_=_EXPR_
 	Add a figure for the run and each phase. It may be repeated.
 
+*--fold-numbers*
+	Make one of the phases, and one of the ranges, whose names differ only in
+	digits: *step 1* and *step 2* become *step #*.
+
+*--when* _TEST_
+	List the spans of time in which the test held. See *WHEN*.
+
 *--max-gap* _DURATION_
 	Bridge nothing between readings further apart than this. The default is
 	ten of the stream's periods, and at least 100 ms.
 
 *--average*
 	Give each figure's mean over the runs of each variant and workload, with
-	*run* empty. They come in the order that *gpubench*(1) was given.
+	*run* empty. They come in the order that *gpubench*(1) was given. The ranks of
+	one job are not repeats, so each rank has its own mean.
 
 *--format* *table*|*csv*|*json*
 	JSON is an object whose *rows* are keyed by the CSV columns.
@@ -75,6 +93,25 @@ damaged, or the source gave a caveat.
 *-h*, *--help*, *--version*
 	Show a summary of the options, or the version.
 
+# WHEN
+
+```
+gpusummary --when 'gpu*.util<10' night.csv
+gpusummary --when 'gpu*.throttle=sw_thermal' night.csv
+```
+
+A _TEST_ is a glob of streams, one of *= != < <= > >=*, and a value. For a number,
+the value is in the unit of the stream's mean. For a state it is a glob, with *=*
+or *!=*. Each row is one unbroken span:
+
+```
+run,stream,start_s,end_s,duration_s,start,end
+```
+
+*start* and *end* are local times, where the run has a clock. A level runs
+straight from one reading to the next, so its span starts where that line crosses
+the value. A gap in the readings ends a span. A terminal shows the 20 longest.
+
 # EXPRESSIONS
 
 An expression has *+ - \* /*, brackets, numbers, *duration* (in seconds), and
@@ -82,6 +119,10 @@ An expression has *+ - \* /*, brackets, numbers, *duration* (in seconds), and
 the cell, phase or run. A bare stream is its mean. Braces quote a name that
 holds an operator, as in *{page-faults}*. _NAME_[_UNIT_]=_EXPR_ gives the figure
 a unit. A missing operand, or a division by zero, gives a missing value.
+
+_x_ may be a glob of streams of one kind and unit. *total*() adds them, *mean*()
+averages them, and *min*() and *max*() take the extreme. If one has no figure,
+neither has the glob.
 
 A result is its value, and in a phase or cell *wall* is that one's duration.
 Mixing a result with a bare counter is an error, because the counter would be a
@@ -96,19 +137,20 @@ and cycles, on a GPU with 48 warps per SM, occupancy is:
 
 # LIMITS
 
-A run may have 100,000 names of phases and ranges, and 4 million of those times
-streams. An expression may nest 64 deep.
+A run may have 100,000 names of phases, as many of ranges, and 4 million of either
+times its streams. Later names are left out, with a warning; *--fold-numbers* is
+the usual cure. Ranges that *--phase* leaves out do not count. An expression may
+nest 64 deep.
 
 # EXIT STATUS
 
-0 done, 1 failed, 2 wrong usage, 3 the log is damaged and what is intact was
-summarized.
+0 done, 1 failed, 2 wrong usage, 3 the log is damaged or names were left out, and
+the rest was summarized.
 
 # EXAMPLES
 
 ```
-gpurec -- ./train | gpusummary
-gpusummary last-night-nvidia-smi.csv
+gpusummary --derive 'all[kWh]=total(gpu*.power)/3.6e6' last-night-nvidia-smi.csv
 gpusummary --derive 'j_per_token=total(gpu0.energy)/total(tokens)' run.gpr
 ```
 

@@ -31,8 +31,7 @@ def padded(start, size, end):
 
 
 def phases_and_streams(phases, streams):
-    """The streams come after the phases are settled."""
-    return script(each(phases, "0 phase p{}"), "flush 0.5", each(streams, "stream s{} level"))
+    return script(each(streams, "stream s{} level"), each(phases, "0 phase p{}"))
 
 
 def results(variants, names):
@@ -69,7 +68,7 @@ LIGHT = [
     Limit("depth of an expression", 64, 'makelog <<<$\'run\\nend\' | gpusummary --derive "$(<in)"',
           lambda n: "x=" + "1+1*(" * n + "1+1*1" + ")" * n, "limit of 64", (0, 2)),
     Limit("names of phases", 100_000, "makelog <in | gpusummary --phase '(all)'",
-          lambda n: phases_and_streams(n, 1), "limit of 100000 names"),
+          lambda n: phases_and_streams(n, 1), "limit of 100000 names", PARTIAL),
     Limit("open ranges", 65536, "makelog <in | gpureplay --start 1ms",
           lambda n: script(each(n, "0 begin r")), "limit of 65536 ranges"),
     Limit("streams in a chart", 256, "makelog <in | gpuplot",
@@ -118,7 +117,7 @@ HEAVY = [
           lambda n: script(each(n // 2, "info {:05} " + "a" * 2035)), "limit of 64 MiB",
           past=64 * 1024 + 512),
     Limit("names of phases times streams", 4_000_000, "makelog <in | gpusummary --phase '(all)'",
-          lambda n: phases_and_streams(n // 2000, 2000), "4000000", past=4_002_000,
+          lambda n: phases_and_streams(n // 2000, 2000), "4000000", PARTIAL, past=4_002_000,
           memory_mib=2048),
     Limit("cells of an average", 20_000_000, "makelog <in | gpuresample -s 1ms --average",
           lambda n: script(each(994, "stream s{0} level period=100\n0 s{0} 1\n"

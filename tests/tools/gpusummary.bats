@@ -12,8 +12,8 @@ figures() {
 	run -0 gpusummary <(log_of "run; tag variant v; stream power level unit=W; 0 power 10; 9 power 10; 10 power 100" \
 		"result wall 10.5 s; end")
 	same "$output" "$(rows \
-		run,variant,workload,phase,start_s,count,duration_s,stream,unit,readings,mean,min,max,p50,p95,total,total_unit,note \
-		'1,v,,(all),0,1,10,power,W,3,14.5,10,100,10,10,145,J,' '1,v,,(all),0,1,10,wall,s,1,10.5,,,,,10.5,s,')"
+		run,variant,workload,phase,start_s,count,duration_s,stream,unit,readings,mean,min,max,p50,p95,total,total_unit,note,visit_mean_s,visit_p50_s,visit_p95_s,visit_max_s \
+		'1,v,,(all),0,1,10,power,W,3,14.5,10,100,10,10,145,J,,10,10,10,10' '1,v,,(all),0,1,10,wall,s,1,10.5,,,,,10.5,s,,10,10,10,10')"
 }
 
 @test "a phase that recurs is one row, and the phases add up to the run" {
@@ -84,9 +84,9 @@ figures() {
 
 @test "the table scales units, marks doubts and shows no control characters" {
 	log_of "run; info gpu0.model H100; info gpu0.address 0000:03:00.0; stream gpu0.energy counter unit=J update=0.1" \
-		"0 gpu0.energy 0; 1 gpu0.energy 20000; 0.5 phase "$'\e'"[2Jx; 0.51 phase b; 0 note hot; end" >a.gpr
+		"0 gpu0.energy 0; 1 gpu0.energy 2000; 0.5 phase "$'\e'"[2Jx; 0.51 phase b; 0 note hot; end" >a.gpr
 	run -0 gpusummary --format table a.gpr
-	for part in "gpu0: H100, 0000:03:00.0" hot "20 kW" "20 kJ" '\x1b[2Jx' "10 ms" "(a) 200 J" "(a) shorter than"; do
+	for part in "gpu0: H100, 0000:03:00.0" hot "2 kW" "2 kJ" '\x1b[2Jx' "10 ms" "(a) 20 J" "(a) shorter than"; do
 		contains "$output" "$part"
 	done
 	run -0 gpusummary --format table --phase b a.gpr

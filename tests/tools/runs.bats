@@ -7,7 +7,8 @@ load common
 one_run() {
 	echo "run; tag variant $1; tag $2 $3; result wall $4.$3 s"
 	yes '0 sample 1 cycles 1 1 0,0,f,a.c,1' | head -n $(($4 + $3))
-	echo "0 sample 5000 cycles 1 1 0,0,g,a.c,2; end 1"
+	yes '0 sample 1 cycles 1 1 0,0,g,a.c,2' | head -n 100
+	echo "end 1"
 }
 
 # two_sides TAG: four runs a side, told apart by that tag.
