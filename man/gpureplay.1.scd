@@ -49,7 +49,7 @@ the lost stretch afterwards.
 	more than once, all must match.
 
 *-e*, *--streams* _GLOB_[,_GLOB_]...
-	Keep these streams. Labels, results and samples stay.
+	Keep these streams. Labels, results, samples and launches stay.
 
 *--max-gap* _DUR_
 	At a cut, do not bridge readings that are further apart. The default is
@@ -102,6 +102,10 @@ stay raw, and these are added or changed at its edges:
 
 A missing reading may mark where the first mean or amount starts.
 
+A launch counts in the slice that holds its call, with its whole duration. In any
+other slice in which it waits or runs, it only keeps the GPU busy. Totals with no
+start times are left out, as results are.
+
 On a pipe a slice goes out as the input comes, but waits while a counter is
 silent, and lacks tags that are set after it has ended.
 
@@ -120,14 +124,14 @@ other options apply to the merged run.
 
 *Names*
 	A log is called *rank*_N_; if it has no rank of its own, by its host, else
-	its file, else *run*_N_. Its streams, results and information go behind
+	its file, else *run*_N_. Its streams, devices, results and information go behind
 	that name, as in *rank3.gpu0.power*, and its samples get it as the tag
 	*source*. A tag stays if no log has another value for it.
 
 *Labels*
 	The first log with phases gives the phases. If the merged run outlasts it
 	by over 100 ms, the rest is the phase *(end)*. The others' phases become
-	ranges on the track of their log's name.
+	ranges on the track of their log's name, to which that log's launches belong.
 
 *Shared machines*
 	Logs that ran on one machine at one time hold the same GPU, CPU and
@@ -145,8 +149,8 @@ It does not correct clocks that drift apart during a run.
 
 # EXIT STATUS
 
-0 done, 1 failed, 2 wrong usage, 3 the input is damaged and what is intact was
-written.
+0 done, 1 failed, 2 wrong usage, 3 the input is damaged, or holds records of a
+later release, and the rest was written.
 
 # EXAMPLES
 

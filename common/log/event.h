@@ -107,9 +107,7 @@ static inline struct log_event log_event_shifted(struct log_event event, int64_t
 		event.sample.time_ns = event.time_ns;
 		break;
 	case LOG_LAUNCH:
-		event.launch.time_ns = event.time_ns;
-		event.launch.call_ns += shift_ns;
-		event.launch.start_ns += shift_ns;
+		launch_shift(&event.launch, shift_ns);
 		break;
 	case LOG_RUN_BEGIN:
 	case LOG_ATTRIBUTE:

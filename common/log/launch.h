@@ -49,9 +49,28 @@ static inline int64_t launch_call_ns(const struct launch *launch)
 	return launch->has_call ? launch->call_ns : launch->start_ns;
 }
 
+/* It reached the log after the watermark had passed its call. */
+static inline bool launch_is_late(const struct launch *launch)
+{
+	return launch_call_ns(launch) < launch->time_ns;
+}
+
+/* Where it counts in the log's order. */
+static inline int64_t launch_credit_ns(const struct launch *launch)
+{
+	return launch_is_late(launch) ? launch->time_ns : launch_call_ns(launch);
+}
+
 static inline int64_t launch_end_ns(const struct launch *launch)
 {
 	return launch->start_ns + launch->duration_ns;
+}
+
+static inline void launch_shift(struct launch *launch, int64_t shift_ns)
+{
+	launch->time_ns += shift_ns;
+	launch->call_ns += shift_ns;
+	launch->start_ns += shift_ns;
 }
 
 enum launch_device_flag { DEVICE_HAS_STARTS = 1, DEVICE_HAS_CALLS = 2 };

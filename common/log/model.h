@@ -70,6 +70,7 @@ struct stream {
 	struct number wrap;  /* a counter's modulus, unscaled; 0 if it does not wrap */
 	int64_t period_ns;   /* between readings; 0 if there is no rhythm */
 	int64_t update_ns;   /* how often the sensor itself has a new value; 0 if at every read */
+	bool is_of_launches; /* derived, and exact between its readings; no log holds it */
 };
 
 /* Why a reading has no value. */
@@ -115,6 +116,8 @@ struct label {
 	uint32_t process;  /* 0 if unknown */
 	/* Set by the reader: in a merged run, this range is a phase of one of the merged logs. */
 	bool is_member_phase;
+	/* Its thread is not the process's main one, even if a slice makes it the first to begin. */
+	bool is_off_main;
 };
 
 #define MERGED_TRACK_SEPARATOR '/'

@@ -135,13 +135,17 @@ static const char *decode_string(struct item_decoder *d)
 	return index ? d->strings[index - 1] : "";
 }
 
+#define LABEL_IS_OFF_MAIN 1
+
 void encode_label(struct item_encoder *e, const struct label *label)
 {
 	bytes_add_uint(e->out, label->kind);
 	encode_string(e, label->name);
 	encode_string(e, label->track);
-	if (label->process)
+	if (label->process || label->is_off_main)
 		bytes_add_uint(e->out, label->process);
+	if (label->is_off_main)
+		bytes_add_uint(e->out, LABEL_IS_OFF_MAIN);
 }
 
 bool decode_label(struct item_decoder *d, struct label *label)
@@ -154,6 +158,7 @@ bool decode_label(struct item_decoder *d, struct label *label)
 	label->name = decode_string(d);
 	label->track = decode_string(d);
 	label->process = cursor_left(&d->item) ? (uint32_t)cursor_uint(&d->item) : 0;
+	label->is_off_main = cursor_left(&d->item) && cursor_uint(&d->item) & LABEL_IS_OFF_MAIN;
 	return true;
 }
 

@@ -1,5 +1,7 @@
 #include "common/run/calls.h"
 
+#include <inttypes.h>
+
 void calls_take(struct calls *c, const struct log_event *event)
 {
 	/* A call comes after the labels of its own time. */
@@ -32,10 +34,16 @@ void calls_clear(struct calls *c)
 	c->early = (struct time_heap){ 0 };
 }
 
-/* The labels have moved on since its call, so what was open then is no longer known. */
-static bool is_late(const struct launch *launch)
+char *launch_losses_describe(const struct launch_losses *l)
 {
-	return launch_call_ns(launch) < launch->time_ns;
+	char *text = xstrdup(l->has_uncounted ? "launches were lost" : "");
+
+	if (l->lost && !l->has_uncounted)
+		xappendf(&text, "launches lost or left out: %" PRIu64, l->lost);
+	if (l->late)
+		xappendf(&text, "%slaunches that reached the log late: %" PRIu64, *text ? "; " : "",
+			 l->late);
+	return text;
 }
 
 const char *launch_phase(const struct visits *v, const struct log_run *run,
@@ -43,7 +51,7 @@ const char *launch_phase(const struct visits *v, const struct log_run *run,
 {
 	if (!run->has_phases || launch->is_total)
 		return NULL;
-	if (is_late(launch) && v->phase && launch_call_ns(launch) < v->phase->label.time_ns)
+	if (v->phase && launch_call_ns(launch) < v->phase->label.time_ns)
 		return PHASE_UNKNOWN;
 	return v->phase ? v->phase->label.name : PHASE_START;
 }

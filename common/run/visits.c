@@ -98,17 +98,46 @@ static struct visit *new_visit(const struct visits *v, const struct label *label
 	return visit;
 }
 
+/* In a merged run: the size of the track's "MEMBER", or 0. */
+static size_t member_size(const char *track)
+{
+	const char *separator = strrchr(track, MERGED_TRACK_SEPARATOR);
+
+	return separator ? (size_t)(separator - track) : 0;
+}
+
+/* The members of a merged run may have the same process ids. */
+struct process_key {
+	uint64_t member, process;
+};
+
+static struct process_key process_key(uint32_t process, const char *track)
+{
+	size_t size = member_size(track);
+
+	return (struct process_key){ size ? hash_bytes(track, size) : 0, process };
+}
+
+const char *visits_main_track(const struct visits *v, uint32_t process, const char *track)
+{
+	struct process_key key = process_key(process, track);
+	size_t index = names_find_bytes(&v->processes, &key, sizeof(key));
+
+	return index == NAMES_NONE ? NULL : v->main_tracks.items[index];
+}
+
 static void begin_range(struct visits *v, const struct label *label)
 {
 	struct visit *range = new_visit(v, label);
+	struct process_key key = process_key(label->process, range->label.track);
 
 	if (v->newest.count > SPARE_LISTS + 2 * VISIT_LISTS * v->open_count)
 		drop_empty_lists(v);
 	link_range(v, range);
 	if (!v->open_count++)
 		v->oldest = range;
-	if (names_add_bytes(&v->processes, &label->process, sizeof(label->process)) ==
-	    v->main_tracks.count)
+	if (!label->is_off_main &&
+	    names_add_bytes(&v->processes, &key, sizeof(key)) == v->main_tracks.count)
 		*ARRAY_ADD(v->main_tracks) = xstrdup(label->track);
 	if (v->began)
 		v->began(v->context, range);
@@ -185,13 +214,22 @@ struct visit *visits_at_call(const struct visits *v, uint32_t process, const cha
 	struct visit *next = previous ? previous->in[VISITS_OF_TRACK].older
 				      : newest_in(v, VISITS_OF_TRACK, "", track);
 
-	if (next || (previous && strcmp(previous->label.track, track) != 0))
+	if (next)
 		return next;
 
-	size_t index = names_find_bytes(&v->processes, &process, sizeof(process));
-	if (index == NAMES_NONE || !strcmp(v->main_tracks.items[index], track))
+	const char *main_track = visits_main_track(v, process, track);
+	bool was_on_own = !previous || !strcmp(previous->label.track, track);
+	if (was_on_own && main_track && strcmp(main_track, track) != 0 &&
+	    (next = newest_in(v, VISITS_OF_TRACK, "", main_track)))
+		return next;
+
+	/* The phases of a merged run's member are ranges, on a track with the member's name. */
+	size_t size = member_size(track);
+	if (!size || (previous && strlen(previous->label.track) == size))
 		return NULL;
-	return newest_in(v, VISITS_OF_TRACK, "", v->main_tracks.items[index]);
+
+	AUTO_FREE char *member = xstrndup(track, size);
+	return newest_in(v, VISITS_OF_TRACK, "", member);
 }
 
 void visits_clear(struct visits *v)

@@ -54,9 +54,11 @@ void visits_end_phase(struct visits *v, int64_t end_ns);
 /* Frees everything without calling `ended`, ready for another run. */
 void visits_clear(struct visits *v);
 
+/* The thread that began the first range of the process that `track` is in; NULL if none has. */
+const char *visits_main_track(const struct visits *v, uint32_t process, const char *track);
 /*
- * The open ranges that a call made now belongs to, innermost first: those of its own thread, and
- * then those of its process's main thread, which is the one that began the process's first range.
+ * The open ranges that a call made now belongs to, innermost first: those of its own thread, those
+ * of its process's main thread, and in a merged run the phase of its own member.
  * Gives the one after `previous`, the first if that is NULL, and NULL after the last.
  */
 struct visit *visits_at_call(const struct visits *v, uint32_t process, const char *track,

@@ -176,6 +176,32 @@ static void put_sample(struct merge_writer *p, struct sample sample)
 	log_put_sample(p->writer, &sample);
 }
 
+static const char *member_name_of(const struct merge_writer *p, struct member_names *names,
+				  uint32_t id, char separator, const char *text)
+{
+	while (names->count <= id)
+		*ARRAY_ADD(*names) = NULL;
+	if (!names->items[id])
+		names->items[id] = xasprintf("%s%c%s", p->member->name, separator, text);
+	return names->items[id];
+}
+
+static void put_launch_device(struct merge_writer *p, struct launch_device device)
+{
+	if (*device.name)
+		device.name = member_name_of(p, &p->devices, device.id, '.', device.name);
+	log_expect_launches(p->writer, &device);
+}
+
+static void put_launch(struct merge_writer *p, struct launch launch)
+{
+	launch_shift(&launch, p->member->offset_ns);
+	launch.device = member_name_of(p, &p->devices, launch.device_id, '.', launch.device);
+	launch.track = member_name_of(p, &p->tracks, launch.track_id, MERGED_TRACK_SEPARATOR,
+				      launch.track);
+	log_put_launch(p->writer, &launch);
+}
+
 static void forget_member(struct merge_writer *p)
 {
 	for (size_t i = 0; i < p->streams.count; i++) {
@@ -184,6 +210,9 @@ static void forget_member(struct merge_writer *p)
 		free(p->streams.items[i]);
 	}
 	p->streams.count = 0;
+	ARRAY_FREE_ALL(p->devices);
+	ARRAY_FREE_ALL(p->tracks);
+	p->devices = p->tracks = (struct member_names){ 0 };
 	visits_clear(&p->visits);
 	p->mappings_before = p->mappings;
 }
@@ -231,12 +260,16 @@ int merge_writer_event(struct merge_writer *p, const struct member *member,
 	case LOG_SAMPLE:
 		put_sample(p, event->sample);
 		break;
+	case LOG_LAUNCH_DEVICE:
+		put_launch_device(p, event->launch_device);
+		break;
+	case LOG_LAUNCH:
+		put_launch(p, event->launch);
+		break;
 	case LOG_RUN_END:
 		end_member(p, event->time_ns);
 		break;
 	case LOG_ATTRIBUTE: /* merge_writer_begin() has written them */
-	case LOG_LAUNCH_DEVICE:
-	case LOG_LAUNCH:
 	case LOG_CLOCKS:
 	case LOG_PROGRESS:
 		break;

@@ -4,6 +4,12 @@
 #include "common/run/visits.h"
 #include "replay/rewrite/merge_streams.h"
 
+/* The strings of a member's launches, by number, with the member's name before them. */
+struct member_names {
+	char **items;
+	size_t count, capacity;
+};
+
 /* Set the first three members and zero the rest. */
 struct merge_writer {
 	struct log_writer *writer;
@@ -21,6 +27,7 @@ struct merge_writer {
 	ARRAY(struct merged_stream *) streams;
 	uint32_t mappings_before;
 	struct visits visits;
+	struct member_names devices, tracks;
 };
 
 /* Begins the merged run, with the members' tags, information and results. */

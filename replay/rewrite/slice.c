@@ -5,6 +5,7 @@
 #include "common/log/copy.h"
 #include "common/run/visits.h"
 #include "replay/rewrite/reorder_buffer.h"
+#include "replay/rewrite/slice_launches.h"
 #include "replay/rewrite/slice_split.h"
 
 #define MAX_NAMES_LISTED 200
@@ -32,6 +33,7 @@ struct slicer {
 		bool phase_matches;
 		struct visits visits; /* a range that matches has non-NULL data */
 		size_t ranges_matching;
+		struct slice_launches launches;
 	} run;
 };
 
@@ -56,9 +58,16 @@ static bool name_matches(struct slicer *s, const char *name, const char *suffix)
 
 static void put_label(struct slicer *s, int64_t time_ns, struct label label)
 {
+	if (!s->run.is_open)
+		return;
+	if (label.kind == LABEL_BEGIN) {
+		const char *main_track =
+			visits_main_track(&s->run.visits, label.process, label.track);
+
+		label.is_off_main |= main_track && strcmp(main_track, label.track) != 0;
+	}
 	label.time_ns = time_ns + s->run.shift_ns;
-	if (s->run.is_open)
-		log_put_label(s->buffer.writer, &label);
+	log_put_label(s->buffer.writer, &label);
 }
 
 static void open_window(struct slicer *s, int64_t time_ns)
@@ -66,6 +75,7 @@ static void open_window(struct slicer *s, int64_t time_ns)
 	s->run.is_open = true;
 	s->run.shift_ns = s->run.free_ns - time_ns;
 	*ARRAY_ADD(s->plan.windows) = (struct cut_window){ time_ns, CUT_OPEN, s->run.shift_ns };
+	slice_launches_open(&s->run.launches, &s->plan.windows.items[s->plan.windows.count - 1]);
 	if (s->run.visits.phase) {
 		struct label phase = s->run.visits.phase->label;
 
@@ -81,6 +91,7 @@ static void close_window(struct slicer *s, int64_t time_ns)
 	if (!s->run.is_open)
 		return;
 	s->run.is_open = false;
+	slice_launches_close(&s->run.launches);
 	s->plan.windows.items[s->plan.windows.count - 1].until_ns = time_ns;
 	s->run.free_ns = time_ns + s->run.shift_ns + 1;
 }
@@ -106,6 +117,11 @@ static void pass_time(struct slicer *s, int64_t time_ns, bool starts_here)
 		s->run.ended = true;
 		update_window(s, s->options.end_ns);
 	}
+}
+
+static void pass_time_of_launch(void *slicer, int64_t time_ns)
+{
+	pass_time(slicer, time_ns, true);
 }
 
 static void visit_began(void *slicer, struct visit *visit)
@@ -160,7 +176,7 @@ static int64_t buffer_time(const struct slicer *s, int64_t time_ns)
 
 static void take_progress(struct slicer *s, const struct log_event *event)
 {
-	int64_t settled_ns = event->time_ns;
+	int64_t settled_ns = min_ns(event->time_ns, slice_launches_settled_ns(&s->run.launches));
 
 	if (s->options.waits_for_run_end)
 		return;
@@ -184,6 +200,7 @@ static void forget_run(struct slicer *s)
 	}
 	free(s->run.cutters.items);
 	visits_clear(&s->run.visits);
+	slice_launches_free(&s->run.launches);
 	memset(&s->run, 0, sizeof(s->run));
 }
 
@@ -191,6 +208,8 @@ static void begin_run(struct slicer *s)
 {
 	forget_run(s);
 	s->run.visits = (struct visits){ visit_began, visit_ended, s, .max_open = VISITS_MAX_OPEN };
+	s->run.launches =
+		(struct slice_launches){ s->buffer.writer, pass_time_of_launch, .context = s };
 	s->plan.retired = 0;
 	s->plan.floor_ns = 0;
 	/*
@@ -222,6 +241,8 @@ static void add_cutter(struct slicer *s, const struct stream *stream)
 
 static int take_event(struct slicer *s, const struct log_event *event, struct error *err)
 {
+	if (slice_cuts_time(&s->options))
+		slice_launches_take(&s->run.launches, event);
 	if (log_event_is_timed(event) || event->type == LOG_DAMAGE)
 		pass_time(s, event->time_ns,
 			  event->type != LOG_LABEL && event->type != LOG_PROGRESS);
@@ -244,10 +265,13 @@ static int take_event(struct slicer *s, const struct log_event *event, struct er
 			break;
 		cutter_read(s->run.cutters.items[event->readings.stream], &event->readings);
 		return 0;
+	case LOG_LAUNCH:
+		if (slice_cuts_time(&s->options))
+			return 0;
+		break;
 	case LOG_NOTE:
 	case LOG_CLOCKS:
 	case LOG_SAMPLE:
-	case LOG_LAUNCH:
 	case LOG_DAMAGE:
 		break;
 	}

@@ -41,6 +41,11 @@ static int give_definitions(struct split *s, const struct log_run *run, struct e
 	for (size_t i = 0; !rc && i < run->mappings.count; i++)
 		rc = give(s, (struct log_event){ LOG_MAPPING, .mapping = run->mappings.items[i] },
 			  err);
+	for (size_t i = 0; !rc && i < run->launch_devices.count; i++)
+		rc = give(s,
+			  (struct log_event){ LOG_LAUNCH_DEVICE,
+					      .launch_device = run->launch_devices.items[i] },
+			  err);
 	return rc;
 }
 

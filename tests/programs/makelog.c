@@ -8,7 +8,7 @@
  *	mapping PATH [id=BUILD_ID start=N size=N offset=N main]
  *	TIME STREAM VALUE[,EXTRA...] [estimated after_loss]
  *		(in place of a value, a state's name or the reason that it is missing)
- *	TIME phase|begin|end|lost NAME [TRACK [PROCESS]]
+ *	TIME phase|begin|end|lost NAME [TRACK [PROCESS [off_main]]]
  *	START kernel|copy|fill NAME DURATION [call=TIME device=gpu0 queue=N process=N track=T op=OP
  *		grid=X,Y,Z block=X,Y,Z registers=N bytes=N carried]
  *	total KIND NAME COUNT DURATION [device=gpu0 min=S p50=S max=S]
@@ -224,7 +224,8 @@ static void put_timed(char **words)
 						  .kind = kind,
 						  .name = words[2],
 						  .track = words[3],
-						  .process = (uint32_t)integer(words[4]) });
+						  .process = (uint32_t)integer(words[4]),
+						  .is_off_main = !strcmp(words[5], "off_main") });
 }
 
 static void act(char **words)

@@ -1,0 +1,94 @@
+#include "replay/rewrite/slice_launches.h"
+
+#include "common/base/clock.h"
+
+static void put_launch(struct slice_launches *s, struct launch launch, bool is_carried)
+{
+	if (!s->is_open)
+		return;
+	launch.is_carried = is_carried;
+	launch_shift(&launch, s->window.shift_ns);
+	launch.time_ns = max_ns(launch.time_ns, s->window.from_ns + s->window.shift_ns);
+	log_put_launch(s->writer, &launch);
+}
+
+static void keep_until_it_ends(struct slice_launches *s, const struct launch *launch)
+{
+	while (time_heap_earliest(&s->unfinished) <= launch->time_ns)
+		free(time_heap_pop(&s->unfinished).pointer);
+	time_heap_add(&s->unfinished,
+		      (struct time_heap_entry){ .time_ns = launch_end_ns(launch),
+						.pointer = xmemdup(launch, sizeof(*launch)) });
+}
+
+static void take_call(void *slice_launches, const struct launch *launch)
+{
+	struct slice_launches *s = slice_launches;
+
+	/* Like a result, a total holds only for the whole run. */
+	if (launch->is_total)
+		return;
+	s->pass_time(s->context, min_ns(launch_credit_ns(launch), s->now_ns));
+	put_launch(s, *launch, false);
+	keep_until_it_ends(s, launch);
+}
+
+void slice_launches_take(struct slice_launches *s, const struct log_event *event)
+{
+	if (!log_event_is_timed(event))
+		return;
+	s->now_ns = event->time_ns;
+	if (!s->calls.early.entries.count)
+		s->early_since_ns = event->time_ns;
+	s->calls.called = take_call;
+	s->calls.context = s;
+	calls_take(&s->calls, event);
+	if (event->type == LOG_LAUNCH && event->launch.is_carried) {
+		s->pass_time(s->context, event->time_ns);
+		put_launch(s, event->launch, true);
+		keep_until_it_ends(s, &event->launch);
+	}
+	/* An import does not know when they were lost, so it says so at the start. */
+	if (event->type == LOG_NOTE && event->note.kind == NOTE_LOST_LAUNCHES && !event->time_ns) {
+		s->pass_time(s->context, 0);
+		notes_add(&s->lost_at_start, &event->note);
+	}
+}
+
+void slice_launches_open(struct slice_launches *s, const struct cut_window *window)
+{
+	s->window = *window;
+	s->is_open = true;
+	while (time_heap_earliest(&s->unfinished) <= window->from_ns)
+		free(time_heap_pop(&s->unfinished).pointer);
+	for (size_t i = 0; i < s->unfinished.entries.count; i++)
+		put_launch(s, *(struct launch *)s->unfinished.entries.items[i].pointer, true);
+	for (size_t i = 0; i < s->lost_at_start.count; i++) {
+		struct note note = s->lost_at_start.items[i];
+
+		note.time_ns = window->from_ns + window->shift_ns;
+		log_put_note(s->writer, &note);
+	}
+}
+
+/* Where clocks disagree, a launch can start in this slice and be called after it. */
+void slice_launches_close(struct slice_launches *s)
+{
+	for (size_t i = 0; i < s->calls.early.entries.count; i++)
+		put_launch(s, *(struct launch *)s->calls.early.entries.items[i].pointer, true);
+	s->is_open = false;
+}
+
+int64_t slice_launches_settled_ns(const struct slice_launches *s)
+{
+	return s->calls.early.entries.count ? s->early_since_ns : INT64_MAX;
+}
+
+void slice_launches_free(struct slice_launches *s)
+{
+	for (size_t i = 0; i < s->unfinished.entries.count; i++)
+		free(s->unfinished.entries.items[i].pointer);
+	free(s->unfinished.entries.items);
+	calls_clear(&s->calls);
+	notes_clear(&s->lost_at_start);
+}
