@@ -6,7 +6,7 @@ gpudump - print the raw contents of a log
 
 # SYNOPSIS
 
-*gpudump* [*--info* | *--labels* | *--samples*] [_OPTION_]... [_LOG_]...
+*gpudump* [*--info* | *--labels* | *--samples* | *-K*] [_OPTION_]... [_LOG_]...
 
 # DESCRIPTION
 
@@ -43,6 +43,15 @@ value is its name. A missing value is empty.
 	stacks. Where the binary has moved or was rebuilt, they stay unnamed, with
 	a warning; pipe the log through *gpusymbolize --obj* first.
 
+*-K*, *--kernels*
+	List the launches in the order of their calls, with the columns
+	*run,time_s,duration_s,device,queue,kind,kernel,call_s,process,range,op,*
+	*grid,block,registers,bytes,launches*. The kind is *kernel*, *copy* or
+	*fill*, *time_s* is the start, and *range* is the innermost that it belongs
+	to; see *gpurec*(7). Names are demangled, and a grid is as *128x1x1*. What
+	the source did not give is empty. *launches* is 1, unless the source gave
+	only a total: that has no start, and its duration is the sum.
+
 *--format* _FORMAT_
 	*csv* is the default, and *text* for *--info*.
 
@@ -61,8 +70,9 @@ value is its name. A missing value is empty.
 	process, and its phases, ranges and states are slices. A stream is a
 	counter track in the unit of its mean, so a counter shows its rate, and
 	counts from *gpumark*(1) their running total. A viewer holds a value
-	across a gap, so a slice *no data: *_STREAM_ marks each one. Samples are
-	left out.
+	across a gap, so a slice *no data: *_STREAM_ marks each one. Each queue
+	of a GPU has a track of its launches, and further tracks where they
+	overlap. Samples are left out.
 
 *--clock* *run*|*wall*|*monotonic*
 	Show times as seconds since the run's start (the default), since 1970,
@@ -83,8 +93,8 @@ value is its name. A missing value is empty.
 
 # EXIT STATUS
 
-0 done, 1 failed, 2 wrong usage, 3 the log is damaged and what is intact was
-printed.
+0 done, 1 failed, 2 wrong usage, 3 the log is damaged or has lost its launches,
+and the rest was printed.
 
 # EXAMPLES
 
@@ -92,6 +102,7 @@ printed.
 gpudump --info train.gpr
 gpudump --format folded app.gpr > app.folded
 gpudump -e 'gpu*.power' --clock wall train.gpr
+gpudump -K trace.json.gz
 gpudump --format trace -o train.json train.gpr
 ```
 

@@ -2,6 +2,7 @@
 #include "common/cli/report_options.h"
 #include "replay/dump/folded.h"
 #include "replay/dump/info.h"
+#include "replay/dump/launches.h"
 #include "replay/dump/records.h"
 #include "replay/dump/samples.h"
 #include "replay/dump/symbolize.h"
@@ -20,6 +21,8 @@ static const struct view {
 	{ "", FORMAT_JSONL, dump_readings },
 	{ "--labels", FORMAT_CSV, dump_labels },
 	{ "--labels", FORMAT_JSONL, dump_labels },
+	{ "--kernels", FORMAT_CSV, dump_launches },
+	{ "--kernels", FORMAT_JSONL, dump_launches },
 	{ "--info", FORMAT_TEXT, dump_info },
 	{ "--info", FORMAT_JSONL, dump_info },
 	{ "--samples", FORMAT_CSV, dump_samples },
@@ -55,6 +58,8 @@ static int take_option(void *options, int key, const char *argument, struct erro
 		return choose_view(opt, "--labels", err);
 	case KEY_SAMPLES:
 		return choose_view(opt, "--samples", err);
+	case 'K':
+		return choose_view(opt, "--kernels", err);
 	case KEY_CLOCK:
 		return time_axis_parse(&opt->dump.axis, argument, err);
 	case 'e':
@@ -69,6 +74,7 @@ static const struct cli_option option_table[] = {
 	{ KEY_INFO, "info", NULL, "describe each run: tags, results, streams, notes" },
 	{ KEY_LABELS, "labels", NULL, "list the labels of phases and ranges" },
 	{ KEY_SAMPLES, "samples", NULL, "list the samples, with their functions and tags" },
+	{ 'K', "kernels", NULL, "list the launches: kernels, copies and fills" },
 	OPTION_FORMAT("csv, jsonl, trace or folded; for --info, text or jsonl"),
 	{ KEY_CLOCK, "clock", "CLOCK", "show times as run (default), wall or monotonic" },
 	{ 'e', "streams", "GLOB,...", "only these streams, or the samples of this event" },

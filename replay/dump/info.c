@@ -16,7 +16,7 @@ struct stream_counts {
 
 struct run_counts {
 	ARRAY(struct stream_counts) streams;
-	uint64_t labels, samples;
+	uint64_t labels, samples, launches;
 	struct notes notes;
 };
 
@@ -51,11 +51,13 @@ static void count_event(struct run_counts *c, const struct log_event *event)
 	case LOG_SAMPLE:
 		c->samples++;
 		break;
+	case LOG_LAUNCH:
+		c->launches += event->launch.is_carried ? 0 : event->launch.count;
+		break;
 	case LOG_RUN_BEGIN:
 	case LOG_ATTRIBUTE:
 	case LOG_MAPPING:
 	case LOG_LAUNCH_DEVICE:
-	case LOG_LAUNCH:
 	case LOG_CLOCKS:
 	case LOG_PROGRESS:
 	case LOG_RUN_END:
@@ -123,8 +125,10 @@ static void print_text(const struct dump *d, const struct run_counts *c,
 		   duration_format(text, end->time_ns));
 	if (run->wall_ns)
 		out_printf(o, " from %s", format_date(text, run->wall_ns));
-	out_printf(o, ", %" PRIu64 " labels, %" PRIu64 " samples%s\n", c->labels, c->samples,
-		   run->damaged ? ", damaged" : "");
+	out_printf(o, ", %" PRIu64 " labels, %" PRIu64 " samples", c->labels, c->samples);
+	if (run->launch_devices.count)
+		out_printf(o, ", %" PRIu64 " launches", c->launches);
+	out_text(o, run->damaged ? ", damaged\n" : "\n");
 	for (enum attribute_kind kind = ATTRIBUTE_TAG; kind <= ATTRIBUTE_RESULT; kind++)
 		for (size_t i = 0; i < run->attributes.count; i++)
 			if (run->attributes.items[i].kind == kind)
@@ -234,6 +238,7 @@ static void print_json(const struct dump *d, const struct run_counts *c,
 		json_close(j, '}');
 	}
 	json_close(j, ']');
+	json_put_count(j, "launches", c->launches);
 	json_close(j, '}');
 	out_char(d->out, '\n');
 }

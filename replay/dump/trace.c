@@ -4,8 +4,11 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "common/base/clock.h"
 #include "common/run/visits.h"
 #include "common/value/curve.h"
+#include "replay/dump/launches.h"
+#include "replay/dump/queue_tracks.h"
 
 /* Thread ids lie above the process ids, as Perfetto takes an equal one for the main thread. */
 #define FIRST_THREAD_ID 100000000
@@ -29,6 +32,8 @@ struct tracer {
 	ARRAY(struct traced_stream *) streams; /* NULL where not selected */
 	struct names threads;
 	struct visits visits; /* a range that cannot be a plain slice has non-NULL data */
+	struct queue_tracks queues;
+	struct kernel_names kernels;
 };
 
 static void put_microseconds(struct json *j, const char *key, int64_t ns)
@@ -88,12 +93,19 @@ static size_t thread_id(struct tracer *t, const char *prefix, const char *name)
 	return t->first_thread + index;
 }
 
-static void print_slice(struct tracer *t, const char *category, size_t thread, const char *name,
+/* Leaves the object open. */
+static void begin_slice(struct tracer *t, const char *category, size_t thread, const char *name,
 			int64_t from_ns, int64_t to_ns)
 {
 	put_microseconds(begin_event(t, "X", name, from_ns), "dur", to_ns - from_ns);
 	json_put_text(&t->json, "cat", category);
 	json_put_count(&t->json, "tid", thread);
+}
+
+static void print_slice(struct tracer *t, const char *category, size_t thread, const char *name,
+			int64_t from_ns, int64_t to_ns)
+{
+	begin_slice(t, category, thread, name, from_ns, to_ns);
 	json_close(&t->json, '}');
 }
 
@@ -210,6 +222,45 @@ static void visit_ended(void *tracer, struct visit *visit, int64_t end_ns, bool 
 		print_async_slice(t, "range", l->name, l->time_ns, end_ns);
 }
 
+static void put_launch_arguments(struct tracer *t, const struct launch *l)
+{
+	struct json *j = &t->json;
+	char shape[SHAPE_TEXT_SIZE];
+
+	json_open(j, "args", '{');
+	if (l->has_call)
+		put_microseconds(j, "us after its call", l->start_ns - l->call_ns);
+	if (*l->op)
+		json_put_text(j, "op", l->op);
+	if (shape_format(shape, l->grid))
+		json_put_text(j, "grid", shape);
+	if (shape_format(shape, l->block))
+		json_put_text(j, "block", shape);
+	if (l->registers)
+		json_put_count(j, "registers", l->registers);
+	if (l->bytes)
+		json_put_count(j, "bytes", l->bytes);
+	json_close(j, '}');
+}
+
+static void print_launch(struct tracer *t, const struct launch *l)
+{
+	/* Viewers drop what starts before 0, as a launch that was carried into a slice may. */
+	int64_t from_ns = max_ns(l->start_ns, 0), to_ns = max_ns(launch_end_ns(l), 0);
+	const char *name = kernel_names_of(&t->kernels, l), *kind = launch_kind_name(l->kind);
+	struct queue_track *track = queue_track_for(&t->queues, l);
+
+	if (!track) {
+		print_async_slice(t, kind, name, from_ns, to_ns);
+		return;
+	}
+	if (!track->thread)
+		track->thread = thread_id(t, "", track->name);
+	begin_slice(t, kind, track->thread, name, from_ns, to_ns);
+	put_launch_arguments(t, l);
+	json_close(&t->json, '}');
+}
+
 static void print_note(struct tracer *t, const struct note *note)
 {
 	struct json *j = begin_event(t, "i", *note->text ? note->text : note_kind_name(note->kind),
@@ -246,6 +297,8 @@ static void forget_run(struct tracer *t)
 	t->streams.count = 0;
 	t->first_thread += t->threads.count;
 	names_clear(&t->threads);
+	queue_tracks_clear(&t->queues);
+	kernel_names_clear(&t->kernels);
 	visits_clear(&t->visits);
 }
 
@@ -275,6 +328,10 @@ static int take_event(struct tracer *t, const struct log_event *event, struct er
 	case LOG_NOTE:
 		print_note(t, &event->note);
 		break;
+	case LOG_LAUNCH:
+		if (!event->launch.is_total)
+			print_launch(t, &event->launch);
+		break;
 	case LOG_RUN_END:
 		end_run(t, event->time_ns);
 		break;
@@ -282,7 +339,6 @@ static int take_event(struct tracer *t, const struct log_event *event, struct er
 	case LOG_ATTRIBUTE:
 	case LOG_MAPPING:
 	case LOG_LAUNCH_DEVICE:
-	case LOG_LAUNCH:
 	case LOG_CLOCKS:
 	case LOG_SAMPLE:
 	case LOG_PROGRESS:
