@@ -134,6 +134,7 @@ static int read_input(const struct options *opt, struct plot *plot, struct input
 	int got;
 
 	input_read_in_bulk(input);
+	input_add_launch_streams(input, true);
 	while ((got = input_next(input, &event, err)) > 0) {
 		if (opt->view != VIEW_RUNS &&
 		    chart_builder_event(&plot->chart_builder, &event, err) < 0)

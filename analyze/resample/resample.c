@@ -12,6 +12,11 @@
 #define STEP_WITHOUT_PERIOD_NS (100 * NS_PER_MS)
 #define MAX_NAMES_TOLD 200
 
+struct surveyed_run {
+	bool has_phases;
+	size_t launch_streams;
+};
+
 struct resampler {
 	struct resample_options *opt;
 	struct input *input;
@@ -21,10 +26,11 @@ struct resampler {
 	struct grid_average average;
 	bool surveyed, waits_for_results, header_out;
 	int64_t step_ns, shortest_period_ns;
-	ARRAY(bool) has_phases; /* by run, as the survey found */
+	ARRAY(struct surveyed_run) surveyed_runs; /* by number */
 
 	struct grid grid;
-	int64_t zero_ns; /* -1 until the phase to align on has started */
+	size_t launch_streams; /* so far */
+	int64_t zero_ns;       /* -1 until the phase to align on has started */
 
 	/* For the warnings at the end. */
 	struct names left_out, multiplexed, phases;
@@ -58,6 +64,8 @@ static bool wants_totals(const struct resample_options *opt)
 
 static int begin_run(struct resampler *r, const struct log_run *run, struct error *err)
 {
+	ARRAY_RESERVE(r->surveyed_runs, (size_t)run->number + 1);
+	r->launch_streams = 0;
 	grid_clear(&r->grid);
 	r->grid = (struct grid){
 		.run = run,
@@ -66,8 +74,7 @@ static int begin_run(struct resampler *r, const struct log_run *run, struct erro
 		.columns = &r->columns,
 		.figure = r->opt->figure,
 		.derives = r->opt->derivations.count,
-		.expects_phases = (size_t)run->number < r->has_phases.capacity &&
-				  r->has_phases.items[run->number],
+		.expects_phases = r->surveyed_runs.items[run->number].has_phases,
 		.axis = r->opt->axis,
 		.give_row = give_row,
 		.context = r,
@@ -82,6 +89,7 @@ static void add_stream(struct resampler *r, const struct log_event *event, bool 
 	const struct stream *s = event->stream.definition;
 	int rank = selection_offer(&r->opt->streams, s->name, s->alias);
 
+	r->launch_streams += s->is_of_launches;
 	if (rank >= 0 && !columns_attach(&r->columns, s, event->stream.id, r->opt->figure, rank)) {
 		names_add(&r->left_out, s->name);
 		rank = -1;
@@ -152,6 +160,9 @@ static int start_grid(struct resampler *r, struct error *err)
 static int catch_up(struct resampler *r, int64_t now_ns, struct error *err)
 {
 	if (r->zero_ns < 0 || r->waits_for_results || !r->grid.watched.count)
+		return 0;
+	/* A device's streams reach back to the start, though the log may name it much later. */
+	if (r->launch_streams < r->surveyed_runs.items[r->grid.run->number].launch_streams)
 		return 0;
 
 	int64_t settled_ns = timeline_settle(r->grid.timeline, now_ns, err);
@@ -282,8 +293,8 @@ static int check_names(const struct resampler *r, struct error *err)
 
 static int survey_run(struct resampler *r, const struct log_run *run, struct error *err)
 {
-	ARRAY_RESERVE(r->has_phases, (size_t)run->number + 1);
-	r->has_phases.items[run->number] = run->has_phases;
+	r->surveyed_runs.items[run->number] =
+		(struct surveyed_run){ run->has_phases, r->launch_streams };
 	if (r->grid.watched.count)
 		r->step_ns = step_so_far(r);
 	return derive_check_run(&r->opt->derivations, err);
@@ -350,6 +361,7 @@ static int resample_all(struct resampler *r, struct error *err)
 	int got;
 
 	input_read_in_bulk(r->input);
+	input_add_launch_streams(r->input, true);
 	if (input_can_rewind(r->input) && survey(r, err) < 0)
 		return -1;
 	while ((got = input_next(r->input, &event, err)) > 0)
@@ -391,6 +403,6 @@ int resample(struct resample_options *options, struct input *input, struct out *
 	names_clear(&r.phases);
 	run_set_free(&r.averaged);
 	free(r.gappiest);
-	free(r.has_phases.items);
+	free(r.surveyed_runs.items);
 	return rc;
 }

@@ -14,6 +14,7 @@
 #include "common/cli/cli.h"
 #include "common/cli/interrupt.h"
 #include "common/cli/sibling.h"
+#include "common/value/launch_streams.h"
 
 #define PEEK_SIZE (1u << 20) /* a log whose start is damaged shows a frame within this */
 #define MIN_PEEK 5
@@ -35,6 +36,8 @@ struct input {
 	int runs, damage_warnings;
 	int (*before_wait)(void *context, struct error *err);
 	void *wait_context;
+	struct launch_streams *launch_streams; /* NULL unless they are wanted */
+	bool warns_of_doubts;
 
 	/* The operand being read. */
 	struct log_reader *reader;
@@ -141,6 +144,7 @@ void input_close(struct input *in)
 	close_operand(in);
 	if (in->kept_fd >= 0)
 		close(in->kept_fd);
+	launch_streams_free(in->launch_streams);
 	free(in->kept);
 	free(in);
 }
@@ -155,6 +159,12 @@ void input_before_wait(struct input *in, int (*flush)(void *context, struct erro
 void input_read_in_bulk(struct input *in)
 {
 	in->in_bulk = true;
+}
+
+void input_add_launch_streams(struct input *in, bool warns_of_doubts)
+{
+	in->launch_streams = launch_streams_new();
+	in->warns_of_doubts = warns_of_doubts;
 }
 
 void input_warn_of_unknown(struct input *in)
@@ -388,7 +398,33 @@ static void warn_of_damage(struct input *in, const char *damage)
 		cli_warn_partial("%s: there is more damage", input_name(in));
 }
 
-int input_next(struct input *in, struct log_event *event, struct error *err)
+/* Release 1.0 copies the attribute that says that a run has launches, but not the launches. */
+static bool lacks_its_launches(const struct log_run *run)
+{
+	for (size_t i = 0; i < run->attributes.count && !run->launch_devices.count; i++) {
+		const struct attribute *a = &run->attributes.items[i];
+		const char *dot = run->is_merged ? strrchr(a->key, '.') : NULL;
+
+		if (a->kind == ATTRIBUTE_INFO && !strcmp(dot ? dot + 1 : a->key, INFO_LAUNCHES))
+			return true;
+	}
+	return false;
+}
+
+static void warn_of_launches(const struct input *in, const struct log_run *run)
+{
+	const char *doubt = in->warns_of_doubts ? launch_streams_doubt(in->launch_streams) : NULL;
+
+	if (lacks_its_launches(run))
+		cli_warn_partial(
+			"%s: run %d had launches, which release 1.0 left out when it rewrote the log; use the original",
+			input_name(in), run->number);
+	if (doubt)
+		cli_warn("run %d: busy and the other streams of launches are not exact: %s",
+			 run->number, doubt);
+}
+
+static int next_of_operands(struct input *in, struct log_event *event, struct error *err)
 {
 	for (; in->reader || in->index < operand_count(in); in->index++) {
 		if (!in->reader && open_operand(in, err) < 0)
@@ -409,4 +445,19 @@ int input_next(struct input *in, struct log_event *event, struct error *err)
 		close_operand(in);
 	}
 	return 0;
+}
+
+int input_next(struct input *in, struct log_event *event, struct error *err)
+{
+	if (!in->launch_streams || !launch_streams_next(in->launch_streams, event)) {
+		int got = next_of_operands(in, event, err);
+
+		if (got <= 0)
+			return got;
+		if (in->launch_streams)
+			launch_streams_take(in->launch_streams, event);
+	}
+	if (event->type == LOG_RUN_END && in->pass == PASS_LAST)
+		warn_of_launches(in, event->run);
+	return 1;
 }

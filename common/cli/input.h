@@ -31,6 +31,11 @@ void input_warn_of_unknown(struct input *in);
 void warn_of_unknown_records(const struct log_reader *reader, const char *name);
 /* See log_reader_read_in_bulk(). Call it before the first event. */
 void input_read_in_bulk(struct input *in);
+/*
+ * Adds the streams that are derived from launches; see common/value/launch_streams.h. Call it
+ * before the first event. A tool that does not show a stream's caveat asks for warnings.
+ */
+void input_add_launch_streams(struct input *in, bool warns_of_doubts);
 /* As log_next(). Runs are numbered on across the operands. */
 int input_next(struct input *in, struct log_event *event, struct error *err);
 /* The operand that the last event came from. */

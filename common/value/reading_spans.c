@@ -32,7 +32,7 @@ void meter_init(struct meter *m, const struct stream *stream, const struct meter
 		.max_rate = is_energy_of_a_chip(stream) ? MAX_CHIP_WATTS : INFINITY,
 		.spans.failure = failure,
 	};
-	if ((stream->flags & STREAM_UNBROKEN) && !rules->max_gap_ns)
+	if (((stream->flags & STREAM_UNBROKEN) && !rules->max_gap_ns) || stream->is_of_launches)
 		m->max_gap_ns = LOG_MAX_TIME_NS;
 }
 

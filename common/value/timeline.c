@@ -89,6 +89,10 @@ static double take_mass(struct track *track, const struct piece *p)
 	const struct span *s = p->span;
 	double before = track->mass_taken;
 
+	/* A stream of launches may come late, and its earlier time must not be credited here. */
+	if (track->meter.stream->is_of_launches && s->from_ns < s->to_ns)
+		return s->last *
+		       ((double)(p->to_ns - p->from_ns) / (double)(s->to_ns - s->from_ns));
 	if (p->to_ns >= s->to_ns)
 		return s->last - before;
 	track->mass_taken =
@@ -202,7 +206,8 @@ int64_t timeline_blur_ns(struct timeline *tl, uint32_t id)
 	struct track *track = tl->by_id.items[id];
 	const struct span *span = span_queue_first(&track->meter.spans);
 
-	if (!span || span->from_ns >= track->taken_ns || span->to_ns <= track->taken_ns)
+	if (!span || track->meter.stream->is_of_launches || span->from_ns >= track->taken_ns ||
+	    span->to_ns <= track->taken_ns)
 		return 0;
 
 	double before_ns = (double)(track->taken_ns - span->from_ns);
