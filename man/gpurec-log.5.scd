@@ -17,6 +17,9 @@ new fields at the end of a record or list item. So a reader ignores bits that it
 does not know, and bytes after the fields that it knows. A block's members and a
 sample's stack frames have no size of their own, so they never gain a field.
 
+A tool that rewrites a log cannot copy what it skips. It says so, and exits with
+status 3. Release 1.0 was silent; see *launches* under KEYS.
+
 # ENCODINGS
 
 _uint_
@@ -104,8 +107,7 @@ next one that it lacks.
 	1 for provenance, and 2 for a result, whose text is its unit and whose
 	number is its value; the others' number is 0. The kinds are open: skip
 	others, whatever follows the kind. An attribute
-	replaces an earlier one of the same kind and key. Provenance with the key
-	_STREAM_*.note* is a caveat of that stream which arose during the run.
+	replaces an earlier one of the same kind and key. See KEYS.
 
 *3, stream*
 	_text_ name, _text_ alias (the name as typed or imported), _text_ unit,
@@ -145,15 +147,26 @@ next one that it lacks.
 *6, phases*
 	Empty. The run has phase labels, or will have.
 
+*10, launch text*
+	_text_: a kernel's name, or another string of launches. These are
+	numbered from 1, and 0 is the empty text.
+
+*12, launch device*
+	_uint_ launch text, the device's name, and _uint_ flags: 1 if it has
+	launches with start times, and 2 if some have known calls. It comes before
+	the device's first launch, and again if it gains a flag. With the empty
+	name, it only says that launches were looked for.
+
 # DATA
 
 The payload leads with a _uint_ count of the definitions that it may rely on,
 and a _uint_ count of the labels, of any kind, in the run's earlier frames.
 
-Records 32, 33, 34, 36 and 38 begin with a _uint_, their first time, and a _uint_,
+Records 32, 33, 34, 36, 38 and 48 begin with a _uint_, their first time, and a _uint_,
 their last time less the first. Each is in time order within itself, but not with the
 others. A reader merges them by time, and keeps the order of the log for equal
-times: by record, then by row or item, then by member.
+times: by record, then by row or item, then by member. But launches come after
+all else of their time.
 
 *33, block*
 	Readings of streams that share their stamps. After the times: _uint_
@@ -189,10 +202,16 @@ times: by record, then by row or item, then by member.
 	its track, or if there is none, on any track. Kind 3 ends the open
 	ranges, and is named *(unknown)*, which is then the phase.
 
+	A label may go on with _uint_ process, which is 0 if unknown or absent,
+	and then _uint_ flags. A process's main thread is the track of its first
+	begin label that lacks flag 1. In a merged run a track is
+	_MEMBER_/_THREAD_, and processes of different members differ.
+
 	A note is _uint_ kind, _uint_ count, _string_ text. The kinds are
-	0 warning, 1 missed ticks, 2 lost samples, and 3 readings dropped
-	because the log's reader stalled. They are open: take others as 0. The
-	count is how many there were; a warning with count 0 happened once.
+	0 warning, 1 missed ticks, 2 lost samples, 3 readings dropped because
+	the log's reader stalled, and 4 launches lost or left out. They are open:
+	take others as 0. The count is how many there were. With count 0, a
+	warning happened once, and a loss of launches is of unknown size.
 
 	Clocks are _int_ wall and _int_ monotonic, as in the run record, at the
 	item's time.
@@ -206,6 +225,9 @@ times: by record, then by row or item, then by member.
 	mapping has a size, and otherwise in the ELF file; 0 is unknown. A
 	caller's address is the one to return to. Frames that are inlined have
 	the address of the one that holds them.
+
+*48, launches*
+	See LAUNCHES.
 
 *40, latest phase*
 	_uint_ time, _text_ name: a repeat of the latest phase label so far, for
@@ -236,6 +258,115 @@ of 0 is followed by a _uint_ count of further zeros. Once the column's bytes are
 used up, all deviations are 0. So the bytes 00 01 14 05 02 00 01 04 (hex) are
 1.0, 1.5, 2.0, 3.5, 4.0, 4.5 and so on.
 
+# LAUNCHES
+
+A launch is one kernel, copy or fill on a GPU. Its time, for the order of the log,
+is that of the host's call or of its start, whichever is earlier; or the
+watermark, if it came later than that. Its start and its call lie within 2^61
+of 0, and may be outside the run.
+
+After its two times, a record of launches has _uint_ rows (1 to 16,384), _uint_
+sites (1 to the rows), then 5 columns with a value for each row and 21 with a
+value for each site. Each column is _bytes_: a _uint_ divisor, then an _int_ for
+each value, to be multiplied by the divisor. Past its end all values are 0, and
+it may be empty. The arithmetic is two's complement, modulo 2^64.
+
+A site is all of a launch but its times. Sites are numbered from 0 in the order
+of their first rows. Their columns are:
+
+[[ *Columns*
+:[ *Meaning; 0 if unknown*
+|  kind
+:  0 kernel, 1 copy, 2 fill. Open: skip the launches of others
+|  flags
+:  1 it has a call, 2 it is carried, 4 it is a total
+|  lane
+:  the first site with the same device, process and queue
+|  name, device, operator, track
+:  launch texts; the track is the calling thread, as in labels
+|  process, queue
+:  numbers
+|  grid x, y, z, block x, y, z
+:  in blocks, and in threads
+|  registers, bytes
+:  of a thread; that were copied or filled
+|  count, min, median, max
+:  of a total's launches; the last three in ns
+
+A carried launch was called outside this slice of a run: it occupies the GPU, but
+is not counted. A total stands for _count_ launches, at least 1, that have no
+start times, and its duration is their sum.
+
+The rows' columns are differences from what the record's earlier rows suggest:
+
+_step_
+	The row's time, less that of the row before. It is 0 in the first.
+
+_site_
+	For the next site that has had no row, -1; for site n, n+1. Or 0 for the
+	site that followed the previous row's site last time, which is site 0 if
+	none has. Before the first row, the previous site is 0.
+
+_call_
+	The call's time, less the row's.
+
+_start_
+	The start, less the row's time. But if the site has a call, and the
+	lane's latest row ended after the row's time, less that end.
+
+_duration_
+	The duration, less that of the site's latest row, if it has had one.
+
+# KEYS
+
+Any key is allowed. The tools give these a meaning.
+
+[[ *Tag*
+:[ *Is*
+|  variant, workload
+:  what is compared, and on what
+|  round, position
+:  the round of a benchmark, and the run's place in it
+|  rank, host
+:  the run's place in a parallel job
+|  visit
+:  which visit to its phase a slice is, from 1
+
+[[ *Provenance*
+:[ *Is*
+|  command, exit_status
+:  what ran, and how it ended
+|  host, boot_id
+:  the machine, and which of its boots
+|  benchmark
+:  the same in all runs of one benchmark
+|  variant_index, workload_index
+:  their order as the user gave them
+|  primary_metric
+:  globs, with commas between, for what a verdict is on
+|  gpuN.model, .uuid, .address, .driver, .vendor_index
+:  which GPU that is
+|  _STREAM_.note
+:  a caveat of that stream, which arose during the run
+|  import.file, import.format
+:  where the run was imported from
+|  import.cut_short
+:  present if that file was cut short
+|  import.summary
+:  present if the runs stand for summary figures; a note for the user
+|  merge.runs
+:  how many runs were merged; their own keys follow _MEMBER_ and a dot
+|  slice.start_s
+:  where a slice was cut
+|  samples.incomplete
+:  present if samples were lost in a rewrite
+|  launches
+:  present if the run has a launch device; if it has none, they were dropped
+
+The results *wall* and *cpu* are seconds, and *max_rss* is bytes. A sample's tags
+may hold *comm*, *phase*, *source* (its member of a merged run) and *(samples)*,
+the number of samples that it stands for.
+
 # DAMAGE
 
 A log is damaged if any byte is outside an intact frame, if a run does not begin
@@ -251,7 +382,7 @@ form or column method that is not listed here does so.
 
 - Data that relies on lost definitions waits for their repeat. The writer
   repeats them before a run's last frame, and after every 32 KiB or 16 times
-  their own size, whichever is more. If none comes, the readings and samples
+  their own size, whichever is more. If none comes, the readings, samples and launches
   that refer to what was lost are left out. A run without definition 0 is left
   out, and takes no number.
 - After a lost data frame, each stream's next reading is taken to have mark
@@ -263,8 +394,8 @@ form or column method that is not listed here does so.
 
 # LIMITS
 
-A run has at most 65,536 streams, 4,096 states in a stream, and 64 MiB of
-definitions. A name or other text is at most 1 MiB. A sample has at most 8,192
+A run has at most 65,536 streams, 4,096 states in a stream, 4,096 launch
+devices, and 64 MiB of definitions. A name or other text is at most 1 MiB. A sample has at most 8,192
 stack frames and 256 tags.
 
 Data that waits for a watermark goes to a temporary file under *TMPDIR* once it

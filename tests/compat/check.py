@@ -38,6 +38,10 @@ FORMAT_1 = {
     "label kind": range(4), "note kind": range(4), "column method": [0, 1],
     "column": ["stored", "copied"], "main mapping": [False, True], "stack frame flags": [0, 1, 3],
 }
+LAUNCHES = {
+    "definition": [10, 12], "data": [48], "note kind": [4], "launch kind": range(3),
+    "launch flag": [1, 2, 4], "site code": [-1, 0, 1],
+}
 GROWTH = {
     "frame type": [3, 9], "definition": [8], "data": [46], "attribute kind": [9],
     "stream flag": [0x40], "missing": [9], "mark bit": [0x40], "label kind": [9], "note kind": [9],
@@ -80,7 +84,7 @@ def parse(view, text):
 
 
 def transcript(path):
-    for view in VIEWS:
+    for view in VIEWS + ["-K"]:
         status, text = gpudump(view, path)
         print(f"$ gpudump {view} # exit status {status}\n{text}", end="")
 
@@ -151,6 +155,19 @@ def sample_rows(run):
                    **{key: frame.get(key) or None for key in ("function", "file", "line")})
 
 
+def launch_rows(run):
+    launches = [launch for launch in events(run, "launch") if not launch.carried]
+    for each in sorted(launches, key=lambda it: max(it.time, it.call or 0)):
+        yield dict(time_s=None if each.count else seconds(each.start), launches=each.count or 1,
+                   duration_s=seconds(each.duration), device=each.device, kind=each.kind,
+                   queue=None if each.count else each.queue, kernel=each.name,
+                   call_s=None if each.call is None else seconds(each.call),
+                   **{key: vars(each)[key] or None
+                      for key in ("process", "op", "registers", "bytes")},
+                   **{key: "x".join(map(str, vars(each)[key])) if vars(each)[key][0] else None
+                      for key in ("grid", "block")})
+
+
 def info_rows(run):
     counts = Counter((each.stream, bool(each.missing)) for each in events(run, "reading"))
     notes = {}
@@ -162,6 +179,7 @@ def info_rows(run):
         duration_s=seconds(run.duration), wall_s=seconds(run.wall) or None,
         monotonic_s=seconds(run.monotonic) or None, notes=list(notes.values()),
         labels=len(events(run, "label")), samples=len(events(run, "sample")),
+        launches=sum(each.count or 1 for each in events(run, "launch") if not each.carried),
         tags={key: text for key, (text, _) in attributes(run, "tag").items()},
         info={key: text for key, (text, _) in attributes(run, "info").items()},
         results={key: dict(unit=unit, value=value)
@@ -178,6 +196,8 @@ def agree(*paths):
         log = read(path)
         views = {"": reading_rows, "--labels": label_rows, "--samples": sample_rows,
                  "--info": info_rows}
+        if any(run.launch_devices for run in log.runs):
+            views["-K"] = launch_rows
         if all(run.wall for run in log.runs):
             views["--clock wall"] = wall_rows
         for view, rows in views.items():
@@ -202,6 +222,7 @@ def content(run):
                 attributes=sorted(run.attributes.items()),
                 streams=[vars(each) for each in run.streams],
                 mappings=[vars(each) for each in run.mappings],
+                launch_devices=run.launch_devices,
                 events=sorted(map(vars, run.events), key=place))
 
 
@@ -223,6 +244,18 @@ def script_frame(word):
     return dict(frame, function=names[0], file=names[1], line=int(names[2])) if names else frame
 
 
+def script_launch(start, kind, name, duration, settings, count=None):
+    get = dict(word.split("=", 1) for word in settings if "=" in word).get
+    call = ns(get("call")) if get("call") else None
+    return dict(what="launch", time=max(0, min(start, start if call is None else call)),
+                kind=kind, name=name, start=start, duration=ns(duration), call=call, count=count,
+                device=get("device", "gpu0"), op=get("op", ""), track=get("track", ""),
+                carried="carried" in settings,
+                spread=tuple(ns(get(key)) for key in ("min", "p50", "max")),
+                **{key: int(get(key, 0)) for key in ("process", "queue", "registers", "bytes")},
+                **{key: tuple(map(int, get(key, "0,0,0").split(","))) for key in ("grid", "block")})
+
+
 def script_event(words, streams):
     what, first, second, third = (words + [""] * 2)[1:5]
     if what in streams:
@@ -231,6 +264,8 @@ def script_event(words, streams):
         return dict(what="reading", stream=what, missing=missing,
                     values=() if missing else tuple(map(kind, first.split(","))),
                     estimated="estimated" in words, after_loss="after_loss" in words)
+    if what in second_reader.LAUNCH_KINDS:
+        return script_launch(ns(words[0]), what, first, second, words[4:])
     if what == "note":
         return dict(what=what, text=first, kind=second or "warning", count=int(third or 0))
     if what == "clocks":
@@ -240,7 +275,8 @@ def script_event(words, streams):
                     thread=int(words[5]),
                     tags=[tuple(word.split("=")) for word in words[6:] if "=" in word],
                     stack=[script_frame(word) for word in words[6:] if "=" not in word])
-    return dict(what="label", kind=what, name=first, track=second)
+    return dict(what="label", kind=what, name=first, track=second,
+                off_main="off_main" in words, **({"process": int(third)} if third else {}))
 
 
 def script_run(lines):
@@ -266,8 +302,12 @@ def script_run(lines):
             run["mappings"].append(dict(
                 {key: int(get(key, "0"), 0) for key in ("start", "size", "offset")},
                 path=first, build_id=get("id", ""), main="main" in words))
+        elif verb == "total":
+            run["events"].append(script_launch(0, first, second, words[4], words[5:], int(third)))
         elif verb != "flush":
-            run["events"].append(dict(script_event(words, run["streams"]), time=ns(verb)))
+            run["events"].append({"time": ns(verb), **script_event(words, run["streams"])})
+    if any(event["what"] == "launch" for event in run["events"]):
+        run["attributes"]["info", "launches"] = "recorded", 0
     return dict(run, attributes=sorted(run["attributes"].items()),
                 streams=list(run["streams"].values()), events=sorted(run["events"], key=place))
 
@@ -284,7 +324,7 @@ def script(script_path, path):
 
 def coverage(*paths):
     logs = list(map(read, paths))
-    for parts in FORMAT_1, GROWTH:
+    for parts in FORMAT_1, LAUNCHES, GROWTH:
         # The hand-made log of a later release must not stand in for the writer's own.
         seen = set().union(*(log.seen for log in logs
                              if (("frame type", 9) in log.seen) == (parts is GROWTH)))

@@ -12,6 +12,7 @@ import json
 import struct
 import sys
 import zlib
+from collections import Counter
 from decimal import Decimal
 from types import SimpleNamespace as Item
 
@@ -24,7 +25,8 @@ ATTRIBUTE_KINDS = ["tag", "info", "result"]
 STREAM_KINDS = ["level", "window_mean", "counter", "amount", "state"]
 MISSING = [None, "unknown", "failed", "unsupported", "denied", "not_counted", "asleep", "lost"]
 LABEL_KINDS = ["phase", "begin", "end", "lost"]
-NOTE_KINDS = ["warning", "missed_ticks", "lost_samples", "dropped"]
+LAUNCH_KINDS = ["kernel", "copy", "fill"]
+NOTE_KINDS = ["warning", "missed_ticks", "lost_samples", "dropped", "lost_launches"]
 
 
 class Refused(Exception):
@@ -108,6 +110,47 @@ def column(data, count, seen):
     return [decimal(each, exponent) for each in digits]
 
 
+def launch_column(body, count):
+    cursor = Cursor(body.bytes())
+    divisor = cursor.uint() if cursor.more() else 0
+    return [cursor.int() * divisor if cursor.more() else 0 for _ in range(count)]
+
+
+def describe_site(site, texts):
+    kind, flags, _, *names, process, queue = site[:9]
+    registers, size, count, *spread = site[15:]
+    if kind >= len(LAUNCH_KINDS) or max(names) >= len(texts):
+        return None
+    return dict(zip(("name", "device", "op", "track"), (texts[n] for n in names)),
+                kind=LAUNCH_KINDS[kind], carried=bool(flags & 2), process=process,
+                queue=queue % 2**64, grid=site[9:12], block=site[12:15], registers=registers,
+                bytes=size % 2**64, count=count if flags & 4 else None, spread=tuple(spread))
+
+
+def read_launches(body, texts, seen):
+    """The page's LAUNCHES."""
+    time, _, row_count, site_count = body.uint(), body.uint(), body.uint(), body.uint()
+    rows = list(zip(*(launch_column(body, row_count) for _ in range(5))))
+    sites = list(zip(*(launch_column(body, site_count) for _ in range(21))))
+    followers, durations, lane_ends = {}, Counter(), Counter()
+    previous = sites_met = 0
+    for step, code, call, start, duration in rows:
+        time += step
+        number = sites_met if code == -1 else code - 1 if code else followers.get(previous, 0)
+        sites_met += code == -1
+        followers[previous] = number
+        previous = number
+        kind, flags, lane = sites[number][:3]
+        seen.update([("launch kind", kind), ("site code", min(code, 1))])
+        seen.update(("launch flag", bit) for bit in (1, 2, 4) if flags & bit)
+        start += max(time, lane_ends[lane]) if flags & 1 else time
+        durations[number] += duration
+        lane_ends[lane] = start + durations[number]
+        if site := describe_site(sites[number], texts):
+            yield time, dict(site, start=start, duration=durations[number],
+                             call=time + call if flags & 1 else None)
+
+
 class Run:
     """One run's content. `seen` gathers the parts of the format that the log uses."""
 
@@ -116,6 +159,7 @@ class Run:
         self.due, self.defined, self.labels_seen = 0, 0, 0
         self.wall = self.monotonic = self.duration = 0
         self.attributes, self.streams, self.mappings = {}, [], []
+        self.launch_texts, self.launch_devices = [""], {}
         self.has_phases = self.phase_lost = self.closed = False
         self.waiting, self.events = [], []
         self.watermark = self.label_time = self.losses = 0
@@ -155,6 +199,11 @@ class Run:
             self.streams[body.uint()].states.append(body.text())
         elif record_type == 6:
             self.has_phases = True
+        elif record_type == 10:
+            self.launch_texts.append(body.text())
+        elif record_type == 12:
+            name = self.launch_texts[body.uint()]
+            self.launch_devices[name] = self.launch_devices.get(name, 0) | body.uint() & 3
         else:
             return self.skip(record_type)
         if body.more():
@@ -185,6 +234,9 @@ class Run:
             self.seen.add(("data", record_type))
             if record_type == 33:
                 self.block(body)
+            elif record_type == 48:
+                for time, launch in read_launches(body, self.launch_texts, self.seen):
+                    self.add(time, "launch", **launch)
             elif record_type in lists:
                 self.list(body, record_type, lists[record_type])
             elif record_type == 40:
@@ -209,12 +261,13 @@ class Run:
 
     def supply_label(self, time, kind, name):
         self.label_time = max(time, self.watermark, self.label_time)
-        self.add(self.label_time, "label", kind=kind, name=name, track="")
+        self.add(self.label_time, "label", kind=kind, name=name, track="", process=0,
+                 off_main=False)
 
     def finish(self):
         while self.waiting and self.defined:
             self.read_data(self.waiting.pop(0))
-        self.events.sort(key=lambda event: event.time)
+        self.events.sort(key=lambda event: (event.time, event.what == "launch"))
         losses_seen = {}
         for event in self.events:
             if event.what == "reading":
@@ -281,7 +334,8 @@ class Run:
             self.phase_lost = False
         if kind < len(LABEL_KINDS):
             self.add(time, "label", kind=LABEL_KINDS[kind], name=strings[item.uint()],
-                     track=strings[item.uint()])
+                     track=strings[item.uint()], process=item.more() and item.uint() or 0,
+                     off_main=item.more() and bool(item.uint() & 1))
 
     def note(self, time, item, strings):
         kind, count, text = item.uint(), item.uint(), strings[item.uint()]
@@ -411,6 +465,8 @@ def lines(log):
             yield line("stream", **vars(stream))
         for mapping in run.mappings:
             yield line("mapping", **vars(mapping))
+        for name, flags in run.launch_devices.items():
+            yield line("launch_device", name=name, flags=flags)
         for event in run.events:
             fields = dict(vars(event))
             yield line(fields.pop("time"), fields.pop("what"), **fields)

@@ -4,6 +4,7 @@ load perf
 
 COMPAT=$ROOT/tests/compat
 KEPT=$COMPAT/format1
+ADDED=$COMPAT/added
 
 check() {
 	"${PYTHON:-python3}" -BES "$COMPAT/check.py" "$@"
@@ -18,12 +19,12 @@ check_kept() {
 }
 
 @test "gpudump gives what it always gave for the kept logs" {
-	check_kept kept "$KEPT"/*.gpr
+	check_kept kept "$KEPT"/*.gpr "$ADDED"/*.gpr
 }
 
 @test "the kept logs use every part of the format, and every record type that the code knows" {
-	check_kept coverage "$KEPT"/*.gpr
-	same "$(check types "$KEPT"/{readings,labels,samples}.gpr)" \
+	check_kept coverage "$KEPT"/*.gpr "$ADDED"/*.gpr
+	same "$(check types "$KEPT"/{readings,labels,samples}.gpr "$ADDED"/*.gpr)" \
 		"$(sed -n 's/^\tRECORD_[A-Z_]* = \([0-9]*\),.*/\1/p' "$ROOT/common/log/record.h" | sort -n)"
 }
 
@@ -31,7 +32,8 @@ check_kept() {
 	for name in readings labels samples future; do
 		check_kept script "$KEPT/$name.script" "$KEPT/$name.gpr"
 	done
-	check_kept agree "$KEPT"/*.gpr
+	check_kept script "$ADDED"/launches.{script,gpr}
+	check_kept agree "$KEPT"/*.gpr "$ADDED"/*.gpr
 }
 
 @test "the second reader prints a log as lines, and exits as the tools do" {
@@ -44,6 +46,8 @@ check_kept() {
 		gpureplay "$KEPT/$name.gpr" >"$name.gpr" || [ "$name $?" = 'future 3' ]
 		check_kept same "$KEPT/$name.gpr" "$name.gpr"
 	done
+	gpureplay "$ADDED/launches.gpr" >launches.gpr
+	check_kept same "$ADDED/launches.gpr" launches.gpr
 }
 
 @test "today's writer still writes format 1" {
@@ -51,6 +55,8 @@ check_kept() {
 		makelog <"$KEPT/$name.script" >"$name.gpr"
 		check script "$KEPT/$name.script" "$name.gpr"
 	done
+	makelog <"$ADDED/launches.script" >launches.gpr
+	check script "$ADDED/launches.script" launches.gpr
 	# More rows than a block holds, with steps of every size.
 	awk 'BEGIN {
 		srand(1); print "run 1 1\nstream a level\nstream b counter"
@@ -66,6 +72,7 @@ check_kept() {
 @test "the readers agree on what is left, whichever frame is damaged" {
 	makelog <"$KEPT/damaged.script" >whole.gpr
 	check damage whole.gpr
+	check damage "$ADDED/launches.gpr"
 }
 
 @test "the readers agree on new recordings" {
