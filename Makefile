@@ -149,6 +149,7 @@ define for_installed_files
 	$(foreach tool,$(TOOLS),$(call $(1),755,$(BUILD)/bin/$(tool),$(BINDIR)/$(tool)))
 	$(call $(1),755,$(BUILD)/lib/$(LIBRARY_SONAME),$(LIBDIR)/$(LIBRARY_SONAME))
 	$(call $(2),$(LIBRARY_SONAME),$(LIBDIR)/libgpurec.so)
+	$(call $(1),755,$(BUILD)/lib/libgpurec-inject.so,$(LIBDIR)/libgpurec-inject.so)
 	$(call $(1),644,$(BUILD)/lib/libgpurec.a,$(LIBDIR)/libgpurec.a)
 	$(call $(1),644,record/lib/gpurec.pc.in,$(LIBDIR)/pkgconfig/gpurec.pc)
 	$(call $(1),644,$(BUILD)/include/gpurec.h,$(INCLUDEDIR)/gpurec.h)

@@ -97,6 +97,11 @@ and at most 2,147,483,647.
 *-e*, *--event*; *-I*, *--interval*; *-F*, *--frequency*; *-g*, *--call-graph*; *--scan*; *--tag*; *--root*
 	As in *gpurec*(1), for each run.
 
+*-K*, *--kernels*; *--nvtx*
+	Keep each run's launches and NVTX ranges: see *gpurec-cuda*(7). From the same
+	rounds, *gpucompare*(1) then has *gpu0.busy* and *gpu0.launched* for each range,
+	and *gpusymdiff*(1) has the kernels.
+
 *-o*, *--output* _FILE_
 	Write the log here; *%h* and *%r* are as in *gpurec*(1). An existing file
 	stays as it was until the first run is saved.

@@ -51,6 +51,13 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 *-g*, *--call-graph*
 	Give each sample its call stack.
 
+*-K*, *--kernels*
+	Record each kernel, copy and fill of a CUDA program, unmodified. It
+	implies *--nvtx*. See *gpurec-cuda*(7).
+
+*--nvtx*
+	Record NVTX's ranges and marks as ranges. It needs no GPU.
+
 *-p*, *--pid* _PID_
 	Follow a running process, its threads and its descendants. A command
 	given as well only sets how long.
@@ -293,6 +300,10 @@ Power, clocks and load on a 50 ms grid:
 
 	gpurec -I 10ms -- ./train | gpuresample -s 50ms > train.csv
 
+Where the GPU's time went, in each NVTX range:
+
+	gpurec -K -- python train.py | gpusummary
+
 Hardware events for each phase:
 
 	gpurec -e instructions,LLC-load-misses -- ./app | gpusummary
@@ -309,4 +320,4 @@ Every rank of a job:
 # SEE ALSO
 
 *gpurec*(7), *gpusummary*(1), *gpuresample*(1), *gpumark*(1), *gpubench*(1),
-*gpurec-gpu*(7), *gpurec-log*(5)
+*gpurec-gpu*(7), *gpurec-cuda*(7), *gpurec-log*(5)

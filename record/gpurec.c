@@ -24,6 +24,8 @@ static const struct cli_option option_table[] = {
 	{ 'd', "duration", "DURATION", "stop after this long, and end the command" },
 	{ 'F', "frequency", "HZ", "also sample where the code runs" },
 	{ 'g', "call-graph", NULL, "with call stacks" },
+	{ 'K', "kernels", NULL, "record CUDA's kernels, copies and fills; implies --nvtx" },
+	{ KEY_NVTX, "nvtx", NULL, "record NVTX's ranges and marks" },
 	{ 'p', "pid", "PID", "follow a running process and its descendants" },
 	{ 'a', "all-cpus", NULL, "count events on the whole machine" },
 	{ KEY_SCAN, "scan", NULL, "take in the #MP: lines that the command prints" },
@@ -69,6 +71,7 @@ static const struct cli cli = {
 	.examples = "  gpurec -- ./train\n"
 		    "  gpurec -I 10ms -- ./train | gpuresample -s 50ms > train.csv\n"
 		    "  gpurec -e default,instructions -- ./app | gpusummary\n"
+		    "  gpurec -K -- python train.py | gpusummary\n"
 		    "  mpirun gpurec -o 'job.%r.gpr' -- ./app\n",
 	.options_end_at_operand = true,
 	.take = take_option,

@@ -56,6 +56,13 @@ uint32_t label_thread_id(void)
 	return find_sender()->thread;
 }
 
+int64_t label_clock_offset_ns(void)
+{
+	const struct label_link *link = current_link;
+
+	return link ? link->clock_offset_ns : 0;
+}
+
 static bool is_label(enum message_kind kind)
 {
 	return kind <= MESSAGE_END || kind == MESSAGE_MARK;

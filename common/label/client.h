@@ -20,6 +20,8 @@ int label_send(const struct label_request *request);
 /* The same for a whole MESSAGE_LAUNCHES, whose time and process it fills in. A failure is counted
  * as the loss of `launch_count` launches. */
 int label_send_launches(struct message_head *head, uint64_t launch_count);
+/* What to add to CLOCK_MONOTONIC to get the recorder's, once something has been sent. */
+int64_t label_clock_offset_ns(void);
 /* The calling thread's id, with no system call but for the first time. */
 uint32_t label_thread_id(void);
 

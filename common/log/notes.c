@@ -30,6 +30,8 @@ char *note_describe(const struct note *note)
 		[NOTE_LOST_LAUNCHES] = "lost launches",
 	};
 
+	if (note->kind == NOTE_LOST_LAUNCHES && !note->count)
+		return xasprintf("%s: an unknown number (%s)", counted[note->kind], note->text);
 	if (note->kind != NOTE_WARNING)
 		return xasprintf("%s: %" PRIu64 "%s%s%s", counted[note->kind], note->count,
 				 *note->text ? " (" : "", note->text, *note->text ? ")" : "");

@@ -65,6 +65,8 @@ static const struct cli_option option_table[] = {
 	{ 'I', "interval", "INTERVAL", "between their readings (100ms)" },
 	{ 'F', "frequency", "HZ", "sample where the code runs" },
 	{ 'g', "call-graph", NULL, "with call stacks" },
+	{ 'K', "kernels", NULL, "record CUDA's kernels, copies and fills; implies --nvtx" },
+	{ KEY_NVTX, "nvtx", NULL, "record NVTX's ranges and marks" },
 	{ KEY_SCAN, "scan", NULL, "take in #MP: lines" },
 	{ KEY_TAG, "tag", "KEY=VALUE", "tag every run" },
 	{ KEY_ROOT, "root", "DIR", "look for sys/ and proc/ here" },
@@ -267,6 +269,7 @@ static const struct cli cli = {
 		"  gpubench old/app new/app\n"
 		"  gpubench -L size 1k,1m 'old/app {size}' 'new/app {size}' | gpucompare\n"
 		"  gpubench -F 999 -o ab.gpr old/app new/app && gpusymdiff ab.gpr\n"
+		"  gpubench -K 'python old/train.py' 'python new/train.py' | gpusymdiff\n"
 		"  gpubench --lead-in 5s --driver 'gpudrive typing.keys' 'term --low-power' term\n",
 	.take = take_option,
 	.operands_in_order = true,

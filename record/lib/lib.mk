@@ -39,3 +39,4 @@ $(BUILD)/python/gpurec.py: record/lib/gpurec.py
 	install -D -m 644 $< $@
 
 -include $(LIBRARY_OBJECTS:.o=.d)
+include record/inject/inject.mk

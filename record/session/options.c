@@ -81,6 +81,12 @@ int record_options_take(struct record_options *o, int key, const char *argument,
 	case 'g':
 		o->call_graphs = true;
 		break;
+	case 'K':
+		o->kernels = o->nvtx = true;
+		break;
+	case KEY_NVTX:
+		o->nvtx = true;
+		break;
 	case 'o':
 		o->output = argument;
 		break;
@@ -100,6 +106,11 @@ int record_options_check(const struct record_options *o, struct error *err)
 {
 	if (o->call_graphs && !o->sample_hz)
 		return error_set(err, STATUS_USAGE, "-g adds stacks to samples, so it needs -F HZ");
+	if (o->nvtx && o->target != TARGET_COMMAND)
+		return error_set(err, STATUS_USAGE,
+				 "%s loads a library into a program as it starts, so it needs a "
+				 "command, and no -p",
+				 o->kernels ? "-K" : "--nvtx");
 	if (o->output && !*o->output)
 		return error_set(err, STATUS_USAGE, "-o: the file's name is empty");
 	return 0;

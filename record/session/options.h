@@ -6,8 +6,8 @@
 
 #define MIN_INTERVAL_NS (100 * NS_PER_US)
 
-/* The keys of those with no letter. The letters are e, I, d, F, g and o. */
-enum { KEY_SCAN = CLI_LONG_ONLY, KEY_TAG, KEY_ROOT, KEY_FIRST_FREE };
+/* The keys of those with no letter. The letters are e, I, d, F, g, K and o. */
+enum { KEY_SCAN = CLI_LONG_ONLY, KEY_TAG, KEY_ROOT, KEY_NVTX, KEY_FIRST_FREE };
 
 /* All zeros records nothing, with no target. */
 struct record_options {
@@ -16,7 +16,7 @@ struct record_options {
 	int64_t interval_ns; /* 0 for the default */
 	int64_t duration_ns; /* 0 for no limit */
 	int64_t sample_hz;
-	bool call_graphs, scan, all_cpus;
+	bool call_graphs, scan, all_cpus, kernels, nvtx;
 	const char *root, *output;
 	enum target target;
 	pid_t pid; /* of TARGET_PID */

@@ -72,6 +72,8 @@ static struct session *new_session(const struct session_setup *given, bool listi
 		.listing = listing,
 		.sample_hz = o->sample_hz,
 		.call_graphs = o->call_graphs,
+		.kernels = o->kernels,
+		.nvtx = o->nvtx,
 	};
 	for (size_t i = 0; i < o->requests.count; i++) {
 		bool is_repeat = false;

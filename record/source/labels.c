@@ -1,19 +1,27 @@
-/* Phases, ranges, counts, levels, results and tags from the recorded programs. */
+/* Phases, ranges, counts, levels, results, tags and launches from the recorded programs. */
 #include <errno.h>
+#include <poll.h>
 
 #include "common/run/visits.h"
 #include "record/source/core/source_api.h"
+#include "record/source/kernels/injection.h"
+#include "record/source/kernels/kernels.h"
 #include "record/source/label_inbox.h"
 #include "record/source/label_values.h"
 #include "record/source/perf.h"
 
 #define MAX_EARLY_LABELS 4096
+/* A program that outlives its run gets this long to deliver the run's last launches. */
+#define LAST_LAUNCHES_NS (2 * NS_PER_S)
+#define LAST_LAUNCHES_POLL_MS 10
 
 struct labels {
 	struct source source;
 	struct label_inbox *inbox;
 	struct label_values values;
 	struct perf_source *events; /* may be NULL */
+	struct kernels *kernels;    /* NULL without -K */
+	bool has_ranges, is_over;
 	unsigned trouble, noted_trouble;
 	int64_t drain_ns; /* when the latest began */
 	uint32_t track;	  /* the last one seen, and its text */
@@ -63,6 +71,7 @@ static void take_label(struct labels *l, const struct message_head *head, enum l
 	if (head->track != l->track || !*l->track_text)
 		number_format(l->track_text, number_from_uint(head->track));
 	l->track = head->track;
+	l->has_ranges |= kind == LABEL_BEGIN;
 	if (is_early(l, head)) {
 		keep_early(l, &label);
 		return;
@@ -81,6 +90,8 @@ static void take(void *labels, const struct message_head *head, const char *name
 	struct labels *l = labels;
 	bool is_in_run = !is_early(l, head);
 
+	if (l->is_over && head->kind != MESSAGE_LAUNCHES)
+		return;
 	if (is_in_run)
 		l->trouble |= head->trouble;
 	if (!*name)
@@ -116,6 +127,9 @@ static void take(void *labels, const struct message_head *head, const char *name
 		label_values_tag(&l->values, name, text);
 		break;
 	case MESSAGE_LAUNCHES:
+		if (l->kernels)
+			kernels_take(l->kernels, head);
+		break;
 	case MESSAGE_HELLO:
 	case MESSAGE_WAKE:
 		break;
@@ -191,7 +205,11 @@ static void labels_idle(struct source *src)
 
 static void labels_begin(struct source *src)
 {
-	((struct labels *)src)->has_begun = true;
+	struct labels *l = (struct labels *)src;
+
+	l->has_begun = true;
+	if (l->kernels)
+		kernels_begin(l->kernels);
 }
 
 static int64_t labels_drain(struct source *src, int64_t now_ns)
@@ -212,13 +230,35 @@ static int64_t labels_drain(struct source *src, int64_t now_ns)
 	label_values_flush(&l->values, now_ns);
 	if (l->events)
 		perf_source_settle(l->events, complete_ns);
-	return complete_ns;
+	if (!l->kernels)
+		return complete_ns;
+	return min_ns(complete_ns, kernels_drain(l->kernels, news.lost[LOST_LAUNCHES], now_ns));
+}
+
+static void await_last_launches(struct labels *l, int64_t end_ns)
+{
+	int64_t until_ns = clock_ns(CLOCK_MONOTONIC) + LAST_LAUNCHES_NS;
+
+	l->is_over = true;
+	while (kernels_are_awaited(l->kernels, end_ns) && clock_ns(CLOCK_MONOTONIC) < until_ns) {
+		poll(&(struct pollfd){ l->source.wake_fd, POLLIN, 0 }, 1, LAST_LAUNCHES_POLL_MS);
+
+		struct inbox_news news = label_inbox_drain(l->inbox, clock_ns(CLOCK_MONOTONIC));
+		kernels_drain(l->kernels, news.lost[LOST_LAUNCHES], end_ns);
+	}
 }
 
 static void labels_end(struct source *src, int64_t end_ns)
 {
-	(void)end_ns;
-	label_values_flush(&((struct labels *)src)->values, INT64_MAX);
+	struct labels *l = (struct labels *)src;
+
+	label_values_flush(&l->values, INT64_MAX);
+	if (l->kernels) {
+		await_last_launches(l, end_ns);
+		kernels_end(l->kernels, end_ns);
+	} else if (src->setup->nvtx && !l->has_ranges) {
+		source_warn(src, "no process made an NVTX range; NVTX_DISABLE turns off Python's");
+	}
 }
 
 static void labels_detach(struct source *src)
@@ -227,9 +267,11 @@ static void labels_detach(struct source *src)
 
 	label_inbox_end_run(l->inbox);
 	label_values_end_run(&l->values);
+	if (l->kernels)
+		kernels_detach(l->kernels);
 	visits_clear(&l->early);
 	l->trouble = l->noted_trouble = 0;
-	l->has_begun = false;
+	l->has_begun = l->has_ranges = l->is_over = false;
 	l->drain_ns = 0;
 }
 
@@ -239,6 +281,7 @@ static void labels_close(struct source *src)
 
 	label_inbox_close(l->inbox);
 	label_values_free(&l->values);
+	kernels_free(l->kernels);
 	visits_clear(&l->early);
 	free(l);
 }
@@ -254,9 +297,10 @@ int labels_open(struct setup *setup, struct error *err)
 					       .detach = labels_detach,
 					       .close = labels_close };
 
-	(void)err;
 	if (setup->target != TARGET_COMMAND || setup->listing)
 		return 0;
+	if (injection_set_environment(setup, err) < 0)
+		return -1;
 
 	struct labels *l = xcalloc(1, sizeof(*l));
 	l->events = perf_source_of_processes(setup);
@@ -273,6 +317,7 @@ int labels_open(struct setup *setup, struct error *err)
 	l->source.wake_fd = label_inbox_fd(l->inbox);
 	l->early.max_open = MAX_EARLY_LABELS;
 	l->values.src = &l->source;
+	l->kernels = setup->kernels ? kernels_new(&l->source) : NULL;
 
 	AUTO_FREE char *address = label_inbox_address(l->inbox);
 	setup_set_environment(setup, LABEL_VARIABLE, address);

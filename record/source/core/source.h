@@ -51,6 +51,7 @@ struct setup {
 	bool listing;	    /* --list: every stream is wanted, and no run follows */
 	int64_t sample_hz;  /* -F; 0 without it */
 	bool call_graphs;   /* -g */
+	bool kernels, nvtx; /* -K and --nvtx */
 	ARRAY(struct request) requests;
 };
 

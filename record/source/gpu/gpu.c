@@ -84,7 +84,7 @@ int gpu_open(struct setup *setup, struct error *err)
 	struct error problem = { 0 };
 	int rc = 0;
 
-	if (!setup_may_want(setup, "gpu") && !setup_may_want(setup, "proc.gpu"))
+	if (!setup->kernels && !setup_may_want(setup, "gpu") && !setup_may_want(setup, "proc.gpu"))
 		return 0;
 	gpu_list_scan(&list, setup->root_fd);
 
