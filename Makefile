@@ -5,16 +5,19 @@
 #
 # Those install no package: they name what is missing. These first install what they lack:
 #
+# make bundle		a tarball that runs on any Linux with glibc 2.28; also make wheel, for pip
 # make demo		records a workload and shows it
 # make test		the tests; with SANITIZE=address,undefined, in a build of their own
 # make test-threads	those that use threads, under ThreadSanitizer
 # make test-guest	hardware counters and uinput, in QEMU
 # make test-cluster	Open MPI and Slurm
 # make test-release	the clone, the tarball and the package, installed and used
+# make test-bundle	the bundle and the wheel, used on a bare machine; also with ARCH=aarch64
 # make fuzz		every parser, for FUZZ_SECONDS each
 # make coverage		how many lines the tests run
 # make bench		speed, size and memory, beside peers
 # make gpu-check	the GPU streams, beside the vendor's tool; it needs a GPU
+# make cupti-check	our declarations of CUPTI and NVTX, beside NVIDIA's headers
 # make lint		format, lint and types
 #
 # ONLY=WORD picks some of the tests, benchmarks or fuzzers, or a path to lint.
@@ -29,7 +32,7 @@ COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(WARNINGS) $(SANITIZE_FLAGS) $(CFLAGS)
 LINK = $(CC) $(SANITIZE_FLAGS) $(CFLAGS) -Wl,--as-needed -Wl,--gc-sections $(LDFLAGS)
 BASE_LIBS := -lcsv -lz -lm -ldl -pthread
 PACKAGES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' common/packaging/packages
-JOBS := $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
+JOBS = $(if $(findstring -j,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # A tool is FOLDER/NAME.c, with common/ and: the modules in NAME_DIRS, the libraries in NAME_LIBS, and
 # the groups of common/packaging/packages in NAME_NEEDS that hold those libraries.
@@ -201,4 +204,5 @@ clean:
 
 -include $(patsubst %.o,%.d,$(call objects_of,$(COMMON) $(SCANNER) $(MODULES) $(MAINS) $(wildcard tests/*/*.c)))
 include record/lib/lib.mk
+include common/packaging/portable.mk
 -include tests/tests.mk
