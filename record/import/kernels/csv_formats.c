@@ -42,7 +42,7 @@ static const struct trace_table nsys_trace = {
 /* cuda_gpu_kern_sum, once gpukernsum; cuda_gpu_sum; and cuda_api_gpu_sum. */
 static const struct trace_table nsys_summary = {
 	.columns = {
-		[COLUMN_SIGN] = "Time (%)|Time(%)",
+		[COLUMN_SIGN] = "Time (%)",
 		[COLUMN_NAME] = "Name|Operation",
 		[COLUMN_DURATION] = "Total Time",
 		[COLUMN_COUNT] = "Instances",
@@ -111,13 +111,13 @@ TABLE_FORMAT(ncu, "ncu", "Nsight Compute's CSV", &ncu_page);
 /* Of each version, and of rocprofiler-compute. rocprofv3's file of counters has a row for each. */
 static const struct trace_table rocprof_trace = {
 	.columns = {
-		[COLUMN_SIGN] = "gpu-id|GPU_ID|Agent_Id",
-		[COLUMN_NAME] = "KernelName|Kernel_Name",
+		[COLUMN_SIGN] = "GPU_ID|Agent_Id",
+		[COLUMN_NAME] = "Kernel_Name",
 		[COLUMN_START] = "BeginNs|Start_Timestamp",
 		[COLUMN_END] = "EndNs|End_Timestamp",
 		[COLUMN_CALL] = "DispatchNs",
-		[COLUMN_DEVICE] = "gpu-id|GPU_ID|Agent_Id",
-		[COLUMN_QUEUE] = "queue-id|Queue_Id",
+		[COLUMN_DEVICE] = "GPU_ID|Agent_Id",
+		[COLUMN_QUEUE] = "Queue_Id",
 		[COLUMN_PROCESS] = "pid|Process_Id",
 		[COLUMN_THREAD] = "tid|Thread_Id",
 		[COLUMN_REGISTERS] = "arch_vgpr|vgpr|VGPR_Count",

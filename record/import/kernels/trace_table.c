@@ -2,27 +2,14 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <strings.h>
 
 #include "common/base/strings.h"
 #include "record/import/csv_reader.h"
 #include "record/import/kernels/trace.h"
 
 #define SHORT_ROW_PADDING 8
-#define NO_UNIT INT8_MAX
 #define ROCPROF_COPIES "CopyHostToDevice|CopyDeviceToHost|CopyDeviceToDevice|CopyHostToHost"
 #define GPU_ACTIVITIES "GPU activities|CUDA_KERNEL|MEMORY_OPER"
-
-/* A unit, as a power of ten of a nanosecond or a byte. */
-static const struct {
-	const char *spellings;
-	int8_t exp;
-} units[] = {
-	{ "ns|nsec|nsecond|B|byte|bytes", 0 },
-	{ "us|usec|usecond|\u00b5s|\u03bcs|KB", 3 },
-	{ "ms|msec|msecond|MB", 6 },
-	{ "s|sec|second|GB", 9 },
-};
 
 struct table_reader {
 	struct trace trace;
@@ -37,74 +24,11 @@ struct table_reader {
 	struct names devices;
 };
 
-/* Are the first `size` bytes of the text one of the spellings, which have | between them? */
-static bool is_spelled(const char *spellings, const char *text, size_t size)
-{
-	for (const char *at = spellings, *end; at && *at; at = end + !!*end) {
-		end = strchrnul(at, '|');
-		if ((size_t)(end - at) == size && !strncasecmp(at, text, size))
-			return true;
-	}
-	return false;
-}
-
-static int8_t unit_exp(const char *text, size_t size)
-{
-	for (size_t i = 0; i < COUNT_OF(units); i++)
-		if (is_spelled(units[i].spellings, text, size))
-			return units[i].exp;
-	return NO_UNIT;
-}
-
-/* Returns the size of a heading less a unit in brackets that it knows, and gives that unit. */
-static size_t split_heading(const char *heading, int8_t *exp)
-{
-	const char *open = strchr(heading, '(');
-
-	*exp = open ? unit_exp(open + 1, strcspn(open + 1, ")")) : NO_UNIT;
-	if (*exp == NO_UNIT) {
-		*exp = 0;
-		return strlen(heading);
-	}
-	return (size_t)(open - heading) - (open > heading && open[-1] == ' ');
-}
-
-static size_t find_column(const struct text_row *header, const char *spellings, int8_t *exp)
-{
-	for (size_t i = 0; spellings && i < header->cells.count; i++)
-		if (is_spelled(spellings, header->cells.items[i],
-			       split_heading(header->cells.items[i], exp)))
-			return i;
-	*exp = 0;
-	return NAMES_NONE;
-}
-
-static bool has_column(const struct text_row *header, const struct trace_table *table,
-		       enum trace_column column)
-{
-	return find_column(header, table->columns[column], &(int8_t){ 0 }) != NAMES_NONE;
-}
-
-const struct trace_table *trace_table_of(const struct text_row *header,
-					 const struct trace_table *const *tables)
-{
-	for (; *tables; tables++) {
-		const struct trace_table *t = *tables;
-
-		if (has_column(header, t, COLUMN_SIGN) && has_column(header, t, COLUMN_NAME) &&
-		    (has_column(header, t, COLUMN_END) || has_column(header, t, COLUMN_DURATION)) &&
-		    (!t->columns[COLUMN_START] || has_column(header, t, COLUMN_START)) &&
-		    (!t->columns[COLUMN_COUNT] || has_column(header, t, COLUMN_COUNT)))
-			return t;
-	}
-	return NULL;
-}
-
 /* nsys stats prints its reports one after another, and each has one of these. */
 static bool is_any_header(const struct text_row *row)
 {
-	return find_column(row, "Name|Operation|Range|Time (%)|Time(%)|Start|Count",
-			   &(int8_t){ 0 }) != NAMES_NONE;
+	return find_column(row, "Name|Operation|Range|Time (%)|Start|Count", &(int8_t){ 0 }) !=
+	       NAMES_NONE;
 }
 
 /* The tools print notices around their tables, such as "==1234== Profiling result:". */
@@ -147,10 +71,15 @@ static void take_units(struct table_reader *r)
 /* A cell that holds no number gives false. One that cannot be trusted fails the trace. */
 static bool number_at(struct table_reader *r, enum trace_column column, struct number *value)
 {
+	const char *text = cell(r, column);
 	struct parsed_cell parsed;
 
-	if (!*cell(r, column) || r->trace.failure.status ||
-	    csv_reader_cell(&r->csv, r->places[column], &parsed, &r->trace.failure) < 0)
+	if (!*text || r->trace.failure.status)
+		return false;
+	/* Counts and nanoseconds are whole, so the mark in 1.234 or 1,234 is one of thousands. */
+	if (column <= COLUMN_COUNT && !r->exps[column])
+		parsed = cell_read(text, strchr(text, ',') ? '.' : ',');
+	else if (csv_reader_cell(&r->csv, r->places[column], &parsed, &r->trace.failure) < 0)
 		return false;
 	*value = parsed.value;
 	return parsed.type == CELL_NUMBER && !*parsed.unit;
@@ -293,6 +222,15 @@ static bool is_host_row(struct table_reader *r)
 	return false;
 }
 
+/* A spreadsheet's sum of a summary's rows would count each kernel twice. */
+static bool is_sum_row(const struct table_reader *r)
+{
+	const char *name = cell(r, COLUMN_NAME);
+
+	return has(r, COLUMN_COUNT) && isupper((unsigned char)*name) &&
+	       is_spelled("Total|Totals|Grand Total", name, strlen(name));
+}
+
 /* False for a row of another metric than time, and for a second row of one launch. */
 static bool is_first_timed_row(struct table_reader *r)
 {
@@ -374,6 +312,10 @@ static bool take_row(struct table_reader *r)
 	if (is_host_row(r) || (has(r, COLUMN_METRIC) && !is_first_timed_row(r)))
 		return true;
 	r->has_times = true;
+	if (is_sum_row(r)) {
+		import_warn(r->csv.im, r->csv.line, "left out the row '%s'", cell(r, COLUMN_NAME));
+		return true;
+	}
 	/* nvprof can list the host's calls among the launches, with no device. */
 	if ((has(r, COLUMN_DEVICE) && !*cell(r, COLUMN_DEVICE)) || !read_name(r, &site))
 		return true;
