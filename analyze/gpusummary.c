@@ -26,6 +26,9 @@ static int take_option(void *options, int key, const char *argument, struct erro
 		break;
 	case KEY_WHEN:
 		return tag_tests_add(&opt->when, "--when", argument, err);
+	case 'K':
+		s->kernels = true;
+		break;
 	case KEY_AVERAGE:
 		s->average = true;
 		break;
@@ -37,6 +40,7 @@ static int take_option(void *options, int key, const char *argument, struct erro
 
 static const struct cli_option option_table[] = {
 	{ 'e', "streams", "GLOB,...", "only these streams and results" },
+	{ 'K', "kernels", NULL, "a row for each GPU kernel, and not for each stream" },
 	{ KEY_PHASE, "phase", "GLOB", "only these phases and ranges; may be repeated" },
 	{ KEY_DERIVE, "derive", "NAME=EXPR", "add a figure worked out from others" },
 	OPTION_FOLD_NUMBERS,
@@ -58,6 +62,7 @@ static const struct cli cli = {
 		"  gpurec -- ./train | gpusummary\n"
 		"  gpusummary last-night-nvidia-smi.csv\n"
 		"  gpusummary --when 'gpu*.util<10' last-night-nvidia-smi.csv\n"
+		"  gpusummary -K --phase backward trace.json.gz\n"
 		"  gpusummary --derive 'j_per_token=total(gpu0.energy)/total(tokens)' run.gpr\n",
 	.take = take_option,
 };
@@ -72,6 +77,9 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 		return error_set(
 			err, STATUS_USAGE,
 			"--when takes one test, which names its streams; it does not go with -e, --phase, --derive or --average");
+	if (s->kernels && (opt->when.count || s->streams.patterns.count || s->derivations.count))
+		return error_set(err, STATUS_USAGE,
+				 "-K lists kernels; it does not go with -e, --derive or --when");
 
 	struct out *out = report_options_open(&opt->report, paths, count, err);
 	if (!out)

@@ -23,7 +23,8 @@ through *gpuimport*(1).
 On a terminal it prints the whole run in full, then a line for each phase and
 range. That line has the total of energy and counts, and the mean of other
 streams. Several GPUs get a row each and one for all; *-e 'gpu2.\*'* shows one in
-full. A letter marks each doubtful figure. Elsewhere it prints CSV:
+full. A letter marks each doubtful figure. A run with launches ends with its top
+kernels, over all its GPUs. Elsewhere it prints CSV:
 
 ```
 run,variant,workload,phase,start_s,count,duration_s,stream,unit,
@@ -50,13 +51,16 @@ in *mean* and *total*. A derived figure is in *mean*.
 *note* says when a figure is doubtful: the count was multiplexed, the readings
 have gaps, a mean visit is shorter than the stream's period or than four updates
 of its sensor, its edges lie so far from a counter's readings that over 5% may
-belong to its neighbours, readings, counts or labels were lost, a range's begins and ends do not pair up, the log is
+belong to its neighbours, readings, counts, launches or labels were lost, a range's begins and ends do not pair up, the log is
 damaged, or the source gave a caveat.
 
 # OPTIONS
 
 *-e*, *--streams* _GLOB_[,_GLOB_]...
 	Only these streams and results.
+
+*-K*, *--kernels*
+	Give a row for each GPU kernel, and not for each stream. See *KERNELS*.
 
 *--phase* _GLOB_
 	Only these phases and ranges; the table then shows each in full. It may
@@ -92,6 +96,35 @@ damaged, or the source gave a caveat.
 
 *-h*, *--help*, *--version*
 	Show a summary of the options, or the version.
+
+# KERNELS
+
+```
+gpusummary -K report.sqlite
+gpusummary -K --phase backward trace.json.gz
+```
+
+Each device and name has a row, largest total first:
+
+```
+run,variant,workload,phase,device,kind,kernel,launches,total_s,share_pct,
+mean_s,min_s,p50_s,p95_s,max_s,note
+```
+
+The kind is *kernel*, *copy* or *fill*. The phase is *(all)*. With *--phase*, the rows
+are those of the launches that belong to each matching phase or range, whenever
+they ran; *gpurec*(7) has that rule, and the streams that launches give.
+
+*share_pct* is of the total of the device's rows in that phase. Launches can
+overlap, so that total may be more than the time for which the device was busy.
+Percentiles are exact up to 4,096 launches, and within 0.5% beyond. A source that
+has only totals leaves empty what it does not say.
+
+Names are demangled. A table shortens them as far as keeps them distinct, and has
+the extremes and percentiles only on a terminal of 120 columns or more.
+
+A log that was recorded without launches is an error. A run may have a million
+rows.
 
 # WHEN
 

@@ -160,6 +160,8 @@ static void note_doubts(struct collector *c, uint32_t id, enum statistic stat)
 	const struct tally *t = all->tallies.items[id];
 	int64_t known_ns = t->covered_ns + t->gap_ns;
 
+	if (s->is_of_launches && *s->caveat)
+		remarks_add(c->notes, s->name, "%s", s->caveat);
 	if (t->estimated)
 		remarks_add(c->notes, s->name, "scaled up from partial counts");
 	if (stat == STAT_TOTAL && known_ns && !(s->flags & STREAM_INSTANT) &&
@@ -259,6 +261,7 @@ static int take_events(struct collector *c, struct input *in, struct error *err)
 	struct log_event event;
 	int got;
 
+	input_add_launch_streams(in, false);
 	while ((got = input_next(in, &event, err)) > 0) {
 		c->run = event.run;
 		if (figures_take(&c->figures, &event, err) < 0 ||

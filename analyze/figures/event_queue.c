@@ -11,8 +11,15 @@ int event_queue_add(struct event_queue *q, const struct log_event *event, struct
 	bytes_add_uint(&q->scratch, event->type);
 	if (event->type == LOG_CLOCKS) {
 		encode_clocks(&q->scratch, &event->clocks);
+	} else if (event->type == LOG_LAUNCH) {
+		bytes_add_int(&q->scratch, event->time_ns - launch_call_ns(&event->launch));
+		bytes_add_int(&q->scratch, event->launch.duration_ns);
+		bytes_add_uint(&q->scratch, event->launch.device_id);
+		bytes_add_uint(&q->scratch, event->launch.process);
+		bytes_add_text(&q->scratch, event->launch.track);
 	} else {
 		bytes_add_uint(&q->scratch, event->label.kind);
+		bytes_add_uint(&q->scratch, event->label.is_off_main);
 		bytes_add_uint(&q->scratch, event->label.process);
 		bytes_add_text(&q->scratch, event->label.name);
 		bytes_add_text(&q->scratch, event->label.track);
@@ -42,8 +49,18 @@ int event_queue_next(struct event_queue *q, int64_t until_ns, struct log_event *
 		decode_clocks(&c, &event->clocks);
 		return 1;
 	}
+	if (event->type == LOG_LAUNCH) {
+		event->launch = (struct launch){ .call_ns = event->time_ns - cursor_int(&c),
+						 .has_call = true };
+		event->launch.duration_ns = cursor_int(&c);
+		event->launch.device_id = (uint32_t)cursor_uint(&c);
+		event->launch.process = (uint32_t)cursor_uint(&c);
+		event->launch.track = cursor_text(&c);
+		return 1;
+	}
 	event->label = (struct label){ .time_ns = event->time_ns,
 				       .kind = (enum label_kind)cursor_uint(&c) };
+	event->label.is_off_main = cursor_uint(&c);
 	event->label.process = (uint32_t)cursor_uint(&c);
 	event->label.name = cursor_text(&c);
 	event->label.track = cursor_text(&c);

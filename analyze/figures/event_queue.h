@@ -1,4 +1,7 @@
-/* Labels and clock pairs wait here until the readings around them are settled. */
+/*
+ * Labels, clock pairs and launches wait here until the readings around them are settled. A launch
+ * keeps only its call, duration, device_id, process and track.
+ */
 #pragma once
 
 #include "common/base/spool.h"

@@ -19,6 +19,7 @@ static void scope_free(struct scope *scope)
 	}
 	free(scope->tallies.items);
 	free(scope->lengths.all.items);
+	free(scope->launches.devices.items);
 	free(scope->name);
 	free(scope);
 }
@@ -37,6 +38,7 @@ void figures_free(struct figures *f)
 	names_clear(&f->scope_keys);
 	event_queue_clear(&f->labels);
 	visits_clear(&f->visits);
+	calls_clear(&f->calls);
 	*f = (struct figures){ .options = f->options };
 }
 
@@ -261,12 +263,39 @@ static int check_late_stream(const struct figures *f, struct error *err)
 		f->run->number, FIGURES_MAX_TALLIES);
 }
 
+static void queue_launch(void *figures, const struct launch *launch)
+{
+	struct figures *f = figures;
+	struct log_event event = { LOG_LAUNCH, .time_ns = launch_credit_ns(launch),
+				   .launch = *launch };
+
+	if (!launch->is_total && !f->queue_failure.status)
+		event_queue_add(&f->labels, &event, &f->queue_failure);
+}
+
+static void apply_launch(struct figures *f, const struct launch *launch)
+{
+	f->launches++;
+	for (struct visit *range = NULL; (range = launch_range(&f->visits, launch, range));)
+		if (range->data)
+			scope_launches_add(&((struct scope *)range->data)->launches, launch,
+					   f->launches);
+}
+
 static int apply_labels(struct figures *f, int64_t until_ns, struct error *err)
 {
 	struct log_event event;
 	int got;
 
+	if (f->queue_failure.status) {
+		*err = f->queue_failure;
+		return -1;
+	}
 	while ((got = event_queue_next(&f->labels, until_ns, &event, err)) > 0) {
+		if (event.type == LOG_LAUNCH) {
+			apply_launch(f, &event.launch);
+			continue;
+		}
 		advance(f, event.time_ns, event.time_ns);
 		apply_label(f, &event.label, err);
 	}
@@ -281,6 +310,7 @@ static void begin_run(struct figures *f, const struct log_run *run)
 				     .ended = visit_ended,
 				     .context = f,
 				     .fold_numbers = f->options.fold_numbers };
+	f->calls = (struct calls){ .called = queue_launch, .context = f };
 	f->timeline =
 		timeline_new(&(struct meter_rules){ f->options.max_gap_ns, .count_gaps = true });
 	enter(f, add_scope(f, SCOPE_RUN, PHASE_ALL));
@@ -300,6 +330,12 @@ static void add_stream(struct figures *f, const struct log_event *event, bool is
 		return;
 	timeline_watch(f->timeline, event->stream.id, s);
 	*ARRAY_ADD(f->watched) = event->stream.id;
+	if (!s->is_of_launches)
+		return;
+	f->counts_launches |= s->flags & STREAM_INSTANT && !f->options.whole_run_only;
+	for (size_t i = 0; i < f->scopes.count; i++)
+		tally_add_idle_time(&tally_in(f, f->scopes.items[i], event->stream.id)->tally,
+				    launch_stream_of(s), f->scopes.items[i]->duration_ns);
 }
 
 static void finish_scope(struct figures *f, struct scope *scope, bool is_all)
@@ -317,8 +353,12 @@ static void finish_scope(struct figures *f, struct scope *scope, bool is_all)
 	}
 	for (size_t i = 0; i < f->watched.count; i++) {
 		uint32_t stream = f->watched.items[i];
+		const struct stream *s = f->run->streams.items[stream];
+		struct tally *t = &tally_in(f, scope, stream)->tally;
 
-		tally_finish(&tally_in(f, scope, stream)->tally, f->run->streams.items[stream]);
+		if (scope->is_range && s->is_of_launches)
+			scope_launches_set_tally(&scope->launches, launch_stream_of(s), t);
+		tally_finish(t, s);
 	}
 }
 
@@ -365,6 +405,8 @@ int figures_take(struct figures *f, const struct log_event *event, struct error 
 	bool is_needed =
 		event->type != LOG_READING && derivations && derive_follow(derivations, event);
 
+	if (f->counts_launches)
+		calls_take(&f->calls, event);
 	switch (event->type) {
 	case LOG_READING:
 		timeline_read(f->timeline, &event->readings);
@@ -417,7 +459,7 @@ bool scope_has_loss(const struct figures *f, const struct scope *scope, uint32_t
 	const struct stream *s = f->run->streams.items[stream];
 
 	/* A program's counts travel with its labels. */
-	if (s->flags & STREAM_INSTANT && f->losses.of_labels)
+	if (s->flags & STREAM_INSTANT && !s->is_of_launches && f->losses.of_labels)
 		return true;
 	/* A counter's next reading makes up for those that were lost. */
 	return s->kind != KIND_COUNTER &&

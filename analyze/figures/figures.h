@@ -7,8 +7,9 @@
 #include "analyze/figures/derive.h"
 #include "analyze/figures/event_queue.h"
 #include "analyze/figures/losses.h"
+#include "analyze/figures/scope_launches.h"
 #include "common/cli/selection.h"
-#include "common/run/visits.h"
+#include "common/run/calls.h"
 #include "common/value/timeline.h"
 
 /* A run's phases may have this many names, and so may its ranges. Further ones are left out. */
@@ -38,7 +39,8 @@ struct scope {
 	int64_t start_ns, end_ns; /* of the first visit, and of the last */
 	int64_t duration_ns;
 	struct visit_lengths lengths;
-	ARRAY(struct tally *) tallies; /* by stream; NULL if it is not watched */
+	ARRAY(struct tally *) tallies;	/* by stream; NULL if it is not watched */
+	struct scope_launches launches; /* of a range */
 
 	uint64_t depth; /* visits now under way */
 	size_t active_index;
@@ -75,7 +77,11 @@ struct figures {
 	struct visits visits;
 	ARRAY(struct scope *) active;
 	ARRAY(struct tally *) targets;
-	struct event_queue labels;
+	struct event_queue labels; /* and the launches between them */
+	struct calls calls;
+	bool counts_launches; /* a stream that counts them is watched */
+	uint64_t launches;
+	struct error queue_failure;
 	int64_t taken_ns;
 };
 

@@ -35,7 +35,7 @@ static size_t count_state_stream(struct run_group *g, const struct summary_row *
 
 static void add_row(struct run_group *g, const struct summary_row *row)
 {
-	AUTO_FREE char *name = xasprintf("%s\n%s", row->stream, row->unit);
+	AUTO_FREE char *name = xasprintf("%s\n%s\n%s", row->stream, row->unit, row->device);
 	size_t index = number_of_pair(&g->row_keys, row->sort, row->phase, name);
 
 	if (index == g->rows.count) {

@@ -17,8 +17,8 @@ static const char *rows_text(struct rows *rows, const char *text)
 
 struct summary_row *rows_add(struct rows *rows, struct summary_row row)
 {
-	const char **texts[] = { &row.phase, &row.stream,     &row.unit,    &row.total_unit,
-				 &row.note,  &row.scope_note, &row.state_of };
+	const char **texts[] = { &row.phase, &row.stream,     &row.unit,     &row.total_unit,
+				 &row.note,  &row.scope_note, &row.state_of, &row.device };
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		*texts[i] = rows_text(rows, *texts[i]);
@@ -163,6 +163,11 @@ static void add_number_row(const struct row_builder *b, uint32_t id)
 	row->figures[ROW_P50] = tally_percentile(t, 50);
 	row->figures[ROW_P95] = tally_percentile(t, 95);
 	row->figures[ROW_TOTAL] = scope_figure(b->f, b->scope, id, FIGURE_TOTAL);
+	if (s->is_of_launches) {
+		row->has_exact_total = true;
+		row->figures[ROW_READINGS] = NAN;
+		row->figures[ROW_TOTAL] = round(row->figures[ROW_TOTAL] * 1e9) / 1e9;
+	}
 	note_doubts(b, row, id);
 }
 

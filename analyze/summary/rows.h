@@ -19,6 +19,7 @@ enum row_figure {
 	ROW_VISIT_P50,
 	ROW_VISIT_P95,
 	ROW_VISIT_MAX,
+	ROW_SHARE, /* of a kernel, in its device's launched time */
 	ROW_FIGURES
 };
 
@@ -28,15 +29,19 @@ enum row_sort {
 	ROW_OF_STATE,	/* one value of it, with its share of the time as the mean */
 	ROW_OF_RESULT,
 	ROW_OF_DERIVED,
+	ROW_OF_KERNEL,	/* `stream` is its name; these are kept apart from other rows */
 	ROW_OF_NOTHING, /* a scope that would otherwise have no row */
 };
 
 struct summary_row {
 	enum row_sort sort;
 	bool is_range, costs_its_total;
+	bool has_exact_total; /* in whole nanoseconds, or a count */
 	const char *phase, *stream, *unit, *total_unit, *note;
 	const char *scope_note; /* the part of the note that holds for the whole phase or range */
 	const char *state_of;	/* the stream whose value this is, for ROW_OF_STATE */
+	const char *device;	/* with `kind`, for ROW_OF_KERNEL */
+	enum launch_kind kind;
 	double figures[ROW_FIGURES]; /* NAN where there is none */
 };
 

@@ -7,7 +7,7 @@
 
 struct summary_options {
 	int64_t max_gap_ns;
-	bool average, fold_numbers;
+	bool average, fold_numbers, kernels;
 	enum format format;
 	struct selection streams, phases;
 	struct derivations derivations;

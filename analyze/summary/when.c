@@ -303,6 +303,7 @@ int list_spans(const struct tag_test *test, const struct summary_options *option
 	int rc = selection_add(&f.selection, test->key, err);
 
 	input_read_in_bulk(input);
+	input_add_launch_streams(input, true);
 	while (rc >= 0 && (rc = input_next(input, &event, err)) > 0)
 		rc = take_event(&f, &event, options->max_gap_ns, err);
 	if (!rc)

@@ -7,6 +7,9 @@ void calls_take(struct calls *c, const struct log_event *event)
 	/* A call comes after the labels of its own time. */
 	int64_t before_ns = event->type == LOG_RUN_END ? INT64_MAX : event->time_ns;
 
+	/* In bulk, readings may run ahead of the labels. */
+	if (event->type == LOG_READING)
+		return;
 	while (time_heap_earliest(&c->early) < before_ns && log_event_is_timed(event)) {
 		AUTO_FREE struct launch *launch = time_heap_pop(&c->early).pointer;
 

@@ -34,8 +34,8 @@ static void draw_rise(struct curve *c)
 
 	if (s->to_ns > s->from_ns)
 		draw_flat(c, s->from_ns, s->to_ns,
-			  s->last * stream_rate_scale(c->meter.stream) /
-				  seconds_from_ns(s->to_ns - s->from_ns));
+			  s->last / seconds_from_ns(s->to_ns - s->from_ns) *
+				  stream_rate_scale(c->meter.stream));
 }
 
 /* An increase that is too short to have a rate is added to the one before it, if there is one. */

@@ -14,10 +14,12 @@ double stream_rate_scale(const struct stream *s)
 	return counts_seconds(s) ? 100 : 1;
 }
 
-/* Two of perf's events count seconds. They are compared by total, so that twice the work at the
- * same load shows as a change. */
+/* Two of perf's events count seconds, and so does the time that was launched. They are compared by
+ * total, so that twice the work at the same load shows as a change. */
 bool stream_costs_its_total(const struct stream *s)
 {
+	if (s->is_of_launches)
+		return s->flags & STREAM_INSTANT;
 	return stream_is_cumulative(s) && (!counts_seconds(s) || strstr(s->name, "task-clock") ||
 					   strstr(s->name, "cpu-clock"));
 }
