@@ -11,7 +11,8 @@ the same names and units. *gpurec --list* shows the streams of this machine, and
 the cause and cure of each that cannot be had. A stream that a GPU lacks is left
 out, and a reading that fails is missing, never zero.
 
-*No source on this page has run on a real GPU yet.* See *WHAT HAS BEEN TESTED*.
+*Only NVML has run on a real GPU, and only as release 1.0 used it.* See *WHAT HAS
+BEEN TESTED*.
 
 # NUMBERING
 
@@ -42,7 +43,7 @@ set *default*:
 :  counter
 |  power
 :  W
-:  level, or window mean
+:  window mean, or level
 :  level, or window mean
 :  window mean
 |  energy
@@ -80,9 +81,9 @@ NVIDIA
 	Also the states *pstate* and *throttle*; and, with GPM, the window means
 	*occupancy*, *sm_active*, *tensor_active* and *dram_active* [%].
 
-	On request: *power_average*, *power_limit*, *sm_clock*, *video_clock*,
-	*mem_total*, *mem_temp*, *fan*, *encoder*, *decoder*; and, with GPM,
-	*fp64_active*, *fp32_active*, *fp16_active*, *pcie_tx*, *pcie_rx*,
+	On request: *energy_counter*, *power_average*, *power_limit*, *sm_clock*,
+	*video_clock*, *mem_total*, *mem_temp*, *fan*, *encoder*, *decoder*; and, with
+	GPM, *fp64_active*, *fp32_active*, *fp16_active*, *pcie_tx*, *pcie_rx*,
 	*nvlink_tx* and *nvlink_rx*.
 
 AMD
@@ -106,20 +107,92 @@ on NVIDIA, *proc.gpuN.util* and engines such as *proc.gpu0.rcs0* are their
 load, and *proc.gpuN.mem_host*, on request, is the system memory that they
 hold on the GPU. On an integrated Intel GPU all memory is both.
 
+# COST AND FAILURES
+
+A driver's calls may take locks that the workload needs too. So each read is
+timed, at the start and as the run goes on:
+
+- A default stream whose read takes over 0.5% of the time gets a longer period.
+  If that more than doubles during a run, the stream's figures have a note.
+- A stream that *-e* names, also by a glob, keeps the interval. A warning gives
+  its cost if that is over 0.5%.
+- A read that takes over 0.5 ms is not made more often than its sensor changes.
+
+*gpurec --list* shows each stream's period and cost.
+
+A sensor that does not answer within 1 s at the start is left out, with a
+warning, and after two of them so are the GPU's further sensors. NVML has 2 s to
+start, and 4 s more for each GPU. The command then runs without them, unless *-e*
+asks for something that nothing else meets.
+
+A value that no GPU could have, such as 65535 C or a load of 255%, is missing.
+
 # NVIDIA
 
 NVML (*libnvidia-ml.so.1*) is loaded at run time, and needs no privilege beyond
 access to _/dev/nvidiactl_ and the GPU's own node.
 
+## Power and energy
+
+*power* comes from the driver's buffer of stamped samples, whatever *-I* is. An
+H200 has one every 20 ms, and each is a mean over the time since the one before.
+*energy* is their integral. The buffer is fetched every 200 to 400 ms, so live rows
+come that much later. The stamps may be on the wall clock or on one that counts
+from boot; *gpurec* finds out which.
+
+*energy_counter* is the driver's own counter. It steps every 100 ms, and on an H200
+one read takes 3 to 14 ms. It is always read as a run begins and ends, and *energy*
+has a note if the two differ by more than one step at the run's peak power, and by
+over 1%.
+
+Where there is no buffer, *power* is polled and *energy* is the counter. While a
+buffer has stopped filling, both go on from the polled power. The streams' notes say
+so. The polled power is the instant reading where the driver has one. Otherwise, from
+Ampere on (but for the A100), it is a mean over the past second. It has a new value
+every 100 ms, or 20 ms on Pascal and Volta. On the A100 and H100 it sees only 25 ms of
+each 100.
+
+An H200's recorded sensors give these means of *power*, under a load of 303 W that
+alternates with rest at 121 W. *make bench ONLY=gpu* replays them.
+
+[[ *Load / rest*
+:[ *From the buffer*
+:[ *Polled every 10 ms*
+|  2 s / 2 s
+:  302 / 122 W
+:  297 / 124 W
+|  130 / 170 ms
+:  287 / 136 W
+:  263 / 134 W
+|  20 / 30 ms
+:  234 / 170 W
+:  191 / 192 W
+
+## Sensors that lag
+
+A polled value tells of the time before it, so it is stamped earlier than its call:
+
+[[ *Stream*
+:[ *Moved back by*
+|  util, mem_util, encoder, decoder
+:  167 ms
+|  power, if polled
+:  one step of the sensor
+|  power_average, and power if it is that mean
+:  550 ms
+|  energy_counter
+:  up to half a step
+
+After a run's end *gpurec* waits as long, to get the readings of its last moments.
+At an interval of over twice its lag, a window mean no longer covers the time between
+readings, and is recorded as a level. *gpusummary*(1) notes a phase whose mean visit is
+shorter than four steps of the sensor.
+
+## Other streams
+
 - *util* is the share of time in which any kernel ran, however small. NVML takes
-  it over the past 1/6 to 1 s, so it lags, and says little of a shorter phase.
-  *sm_active* and *occupancy* say how full the GPU was.
-- *power* is the instant reading where the driver has one. Otherwise, from Ampere
-  on (but for the A100), it is a mean over the past second, and is recorded as a
-  window mean. The sensor has a new value every 100 ms, or 20 ms on Pascal and
-  Volta. On the A100 and H100 it sees only 25 ms of each 100.
-- *energy* steps as often, so the energy of a phase may be off by one step. At that
-  interval or a shorter one, only the steps are recorded.
+  it over 1/6 to 1 s, so it says little of a shorter phase. *sm_active* and
+  *occupancy* say how full the GPU was.
 - *throttle* is *none*, or the reasons for a lowered clock joined by *+*: *idle*,
   *app_clocks*, *power_cap*, *hw_slowdown*, *sync_boost*, *sw_thermal*,
   *hw_thermal*, *power_brake* and *display_clock*.
@@ -127,8 +200,8 @@ access to _/dev/nvidiactl_ and the GPU's own node.
   200 ms, since samples within 100 ms of each other give invalid numbers.
   *occupancy* is per elapsed cycle; divide by *sm_active* for that per active
   cycle.
-- *proc.gpuN.mem_used* is read once a second, and more often in a run's first
-  two, since listing processes takes milliseconds. It is missing where NVML
+- *proc.gpuN.mem_used* is read twice a second, and more often in a run's first
+  second, since listing processes may take milliseconds. It is missing where NVML
   gives pids that do not exist in this container. Work sent through MPS may be
   counted under the MPS server.
 - With MIG on there is no *util*. MIG device M, as *nvidia-smi -L* numbers it,
@@ -138,9 +211,7 @@ access to _/dev/nvidiactl_ and the GPU's own node.
 
 The calls run on threads. One that takes over 2 ms is stamped when it returns. A
 call that blocks or fails costs only its own stream, unless the driver holds a
-lock meanwhile. One that is slow from the start gets a longer period. The calls
-take locks that the workload needs too, so name only the streams that you need
-when the interval is short.
+lock meanwhile.
 
 # AMD
 
@@ -148,8 +219,9 @@ The streams come from amdgpu's files in sysfs, with no privilege.
 
 - *util* is the firmware's gauge, not a count of busy time, so polling can miss
   bursts.
-- *power* is _power1_input_, or else the firmware's average, whose window is not
-  documented. On an APU it includes the CPU: never add it to RAPL. There is no
+- *power* is _power1_input_, or else the firmware's average. That is credited to
+  the interval before it, since its window is not documented. On an APU, such as the
+  MI300A, it includes the CPU: never add it to RAPL. There is no
   *energy*; the total of *power* is in joules.
 - *temp* is the edge's, or the junction's on a card that has no other.
 - ROCm's work does not show in fdinfo. For a command that uses ROCm, the loads of
@@ -194,7 +266,8 @@ v3d, and the GPU's own engines where no PMU does. It is read at most every 10 ms
   *vcs* at 50%. A class that is known to have one engine has the PMU's name.
 - Only what a client does between two reads counts, so clients that come and go
   make no jump, and work before a client's first read or after its last is lost.
-  There is a warning if the recorded processes did over 5% of theirs before.
+  There is a warning if the recorded processes' clients did, before their first
+  reads, over 5% as much work as was counted.
   A recorded process is searched for clients at each read, and as it ages, every
   0.5 s. Any other is found within 0.25 to 5 s, by what looking costs, and
   searched at least every 10 s.
@@ -218,7 +291,7 @@ and *power* needs a driver that has the instant reading.
 *rapl.package-0*, *rapl.core*, *rapl.uncore*, *rapl.dram* and *rapl.psys* count
 energy, and show as W. A further package's parts are named as in
 *rapl.package-1.dram*. *core* and *uncore* are parts of their package, so do not
-add zones up. The counters wrap, and are read at least every 30 s. By default only
+add zones up. On AMD CPUs *core* is one core of the package. The counters wrap, and are read at least every 30 s. By default only
 root may read them:
 
 ```
@@ -230,9 +303,15 @@ sudo chmod a+r /sys/class/powercap/intel-rapl:*/energy_uj
 [[ *Source*
 :[ *Real hardware*
 :[ *Run against*
-|  NVML, GPM, MIG
+|  NVML's polled calls, GPM, processes
+:  one H200, with release 1.0
+:  a stand-in library too; declarations checked against NVIDIA's nvml.h
+|  NVML's buffer, lags and budgets
+:  not in *gpurec*; a probe recorded the H200's sensors and costs
+:  the stand-in, which replays those
+|  MIG, sleep, other NVIDIA GPUs
 :  no
-:  a stand-in library; declarations checked against CUDA 13.2's nvml.h
+:  the stand-in
 |  i915 and xe PMUs
 :  no
 :  the kernel's software PMU under their names
@@ -242,6 +321,11 @@ sudo chmod a+r /sys/class/powercap/intel-rapl:*/energy_uj
 |  fdinfo
 :  no
 :  files saved from i915 and xe, and made-up ones for amdgpu; none for other drivers
+
+On that H200 (driver 580.178.04, in a virtual machine), release 1.0 agreed with
+*nvidia-smi* in 18 of 18 means, within 0.2%. It read the energy counter at each tick,
+and slowed a loop of *cudaMalloc* by 29%. How much this release slows a program has not
+been measured on a GPU.
 
 On a machine with a GPU, run *make gpu-check* in the source tree. It records the
 GPU idle and under load beside *nvidia-smi*, *amd-smi* or *intel_gpu_top*, prints

@@ -7,11 +7,17 @@ NVML_INCLUDE ?= $(NVML_PEER)/targets/$(subst aarch64,sbsa,$(shell uname -m))-lin
 
 .PHONY: gpu-check nvml-check
 
-test-programs: $(STANDINS)
+test-programs: $(STANDINS) $(BUILD)/tests/programs/wave-player
 
-$(STANDINS): tests/gpu/nvml_standin.c record/source/gpu/nvml_abi.h
+$(STANDINS): $(addprefix tests/gpu/,nvml_standin.c nvml_standin_power.c nvml_standin.h wave.c wave.h) \
+		record/source/gpu/nvml_abi.h
 	@mkdir -p $(@D)
-	$(COMPILE) $(if $(filter %/old,$(@D)),-DOLD_DRIVER) -shared -fPIC $< -o $@
+	$(COMPILE) $(if $(filter %/old,$(@D)),-DOLD_DRIVER) -shared -fPIC $(filter %.c,$^) -lm -o $@
+
+$(BUILD)/tests/programs/wave-player: $(call objects_of,tests/gpu/wave_player.c tests/gpu/wave.c) \
+		$(BUILD)/lib/libgpurec.a
+	@mkdir -p $(@D)
+	$(LINK) $^ -lm -pthread -o $@
 
 gpu-check:
 	@$(PACKAGES) install $(TOOL_NEEDS) test

@@ -1,50 +1,41 @@
 /*
  * A stand-in for libnvidia-ml.so.1. With OLD_DRIVER it lacks the newer symbols.
  *
- * STANDIN_GPUS		the models below, separated by spaces. Their addresses fall as their indexes
- *rise. STANDIN_FAULTS	items INDEX:FUNCTION_GLOB:WHAT[:FILE], separated by spaces. WHAT is a status
- *			to return, or a time to block, as in 200ms. With FILE, only once that
- *exists. STANDIN_PROCESSES	a file of lines "PID BYTES", all of which both compute and draw on
- *each GPU STANDIN_MARK		a file that nvmlInit_v2 creates
+ * STANDIN_GPUS: the models below, separated by spaces. Their addresses fall as their indexes rise.
+ * STANDIN_FAULTS: items INDEX:FUNCTION_GLOB:WHAT[:FILE], separated by spaces. WHAT is a status to
+ *   return, a time to block, as in 200ms, or `ones` for a value of all ones. With FILE, only once
+ *   that exists.
+ * STANDIN_PROCESSES: a file of lines "PID BYTES", all of which both compute and draw on each GPU.
+ * STANDIN_MARK: a file that nvmlInit_v2 creates.
+ * The variables of nvml_standin_power.c shape power, energy and utilisation.
  */
+#include "tests/gpu/nvml_standin.h"
+
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/base/clock.h"
-#include "record/source/gpu/nvml_abi.h"
-
 #define MAX_GPUS 16
 #define MAX_FAULTS 8
 #define MIB (UINT64_C(1) << 20)
-#define STEP_NS (100 * NS_PER_MS)
-#define INSTANT_MW 300000
-#define AVERAGE_MW 250000
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declarator */
-#define DECLARE(name, symbol, parameters) int symbol parameters;
-NV_FUNCTIONS(DECLARE)
+static const struct model models[] = {
+	{ "h200", 90, HAS_ENERGY | HAS_INSTANT_POWER | HAS_BUFFER | HAS_GPM | HAS_COSTS },
+	{ "hopper", 90, HAS_ENERGY | HAS_INSTANT_POWER | HAS_BUFFER | HAS_GPM },
+	{ "mig", 90, HAS_ENERGY | HAS_INSTANT_POWER | HAS_BUFFER | HAS_GPM | USES_MIG },
+	{ "ampere", 86, HAS_ENERGY },
+	{ "pascal", 61, 0 },
+};
 
-static const struct model {
+/* The median time of each call on an H200. The first that is part of a function's name counts. */
+static const struct {
 	const char *name;
-	int capability;
-	bool has_energy, has_instant_power, has_gpm, uses_mig;
-} models[] = {
-	{ "hopper", 90, true, true, true, false },
-	{ "mig", 90, true, true, true, true },
-	{ "ampere", 86, true, false, false, false },
-	{ "pascal", 61, false, false, false, false },
-};
-
-struct nvml_device {
-	const struct model *model;
-	int index;
-	unsigned instance; /* 0 for a whole GPU */
-};
+	int64_t cost_us;
+} costs[] = { { "TotalEnergy", 3100 },	  { "GetSamples", 320 }, { "SampleGet", 140 },
+	      { "RunningProcesses", 60 }, { "MemoryInfo", 38 },	 { "", 5 } };
 
 struct nvml_sample {
 	struct nvml_device *device;
@@ -55,20 +46,40 @@ struct nvml_sample {
 static struct fault {
 	int index, number;
 	char function[64], file[256];
-	bool blocks;
+	enum { FAILS, BLOCKS, GIVES_ONES } kind;
 } faults[MAX_FAULTS];
 
 /* Each GPU, then its MIG devices 0 and 2. */
 static struct nvml_device devices[MAX_GPUS][3];
 static unsigned device_count, fault_count;
 
-static int fault_of(const struct nvml_device *device, const char *function)
+static void spend_cost(const char *function)
 {
+	size_t i = 0;
+
+	while (!strstr(function, costs[i].name))
+		i++;
+
+	/* A real call keeps its core busy for all that time. */
+	int64_t end_ns = clock_ns(CLOCK_MONOTONIC) + costs[i].cost_us * NS_PER_US;
+	while (clock_ns(CLOCK_MONOTONIC) < end_ns)
+		continue;
+}
+
+static bool strikes(const struct fault *f, const struct nvml_device *device, const char *function)
+{
+	return f->index == (device ? device->index : 0) && !fnmatch(f->function, function, 0) &&
+	       (!*f->file || access(f->file, F_OK) == 0);
+}
+
+int fault_of(const struct nvml_device *device, const char *function)
+{
+	if (device && has(device, HAS_COSTS))
+		spend_cost(function);
 	for (const struct fault *f = faults; f < faults + fault_count; f++) {
-		if (f->index != (device ? device->index : 0) || fnmatch(f->function, function, 0) ||
-		    (*f->file && access(f->file, F_OK) < 0))
+		if (f->kind == GIVES_ONES || !strikes(f, device, function))
 			continue;
-		if (!f->blocks)
+		if (f->kind == FAILS)
 			return f->number;
 
 		struct timespec pause = timespec_from_ns(f->number * NS_PER_MS);
@@ -77,15 +88,13 @@ static int fault_of(const struct nvml_device *device, const char *function)
 	return NV_OK;
 }
 
-/* Ends a function: with its fault, or unsupported, or having done `action`. */
-#define ANSWER(device, is_supported, action)                     \
-	do {                                                     \
-		int fault = fault_of(device, __func__);          \
-		if (fault || !(is_supported))                    \
-			return fault ? fault : NV_NOT_SUPPORTED; \
-		(void)(action);                                  \
-		return NV_OK;                                    \
-	} while (0)
+uint64_t unless_spoiled(const struct nvml_device *device, const char *function, uint64_t value)
+{
+	for (const struct fault *f = faults; f < faults + fault_count; f++)
+		if (f->kind == GIVES_ONES && strikes(f, device, function))
+			return UINT64_MAX;
+	return value;
+}
 
 static void each_word(const char *variable, void (*take)(char *word))
 {
@@ -121,7 +130,7 @@ static void add_fault(char *text)
 		abort();
 	f->index = (int)strtol(index, NULL, 10);
 	f->number = (int)strtol(what, &unit, 10);
-	f->blocks = *unit;
+	f->kind = !strcmp(what, "ones") ? GIVES_ONES : *unit ? BLOCKS : FAILS;
 	snprintf(f->function, sizeof(f->function), "%s", function);
 	snprintf(f->file, sizeof(f->file), "%s", text ? text : "");
 	fault_count++;
@@ -141,6 +150,7 @@ int nvmlInit_v2(void)
 	device_count = fault_count = 0;
 	each_word("STANDIN_GPUS", add_device);
 	each_word("STANDIN_FAULTS", add_fault);
+	start_power();
 	return fault_of(NULL, __func__);
 }
 
@@ -197,30 +207,18 @@ int nvmlDeviceGetCudaComputeCapability(struct nvml_device *device, int *major, i
 	ANSWER(device, true, *major = device->model->capability / 10);
 }
 
-int nvmlDeviceGetUtilizationRates(struct nvml_device *device, struct nv_utilization *rates)
-{
-	struct nv_utilization now = { .gpu = 80 + device->index, .memory = 30 };
-
-	ANSWER(device, !device->model->uses_mig, *rates = now);
-}
-
 int nvmlDeviceGetEncoderUtilization(struct nvml_device *device, unsigned *share,
 				    unsigned *window_us)
 {
 	*window_us = 167000;
-	ANSWER(device, !device->model->uses_mig, *share = 11);
+	ANSWER(device, !has(device, USES_MIG), *share = 11);
 }
 
 int nvmlDeviceGetDecoderUtilization(struct nvml_device *device, unsigned *share,
 				    unsigned *window_us)
 {
 	*window_us = 167000;
-	ANSWER(device, !device->model->uses_mig, *share = 12);
-}
-
-int nvmlDeviceGetPowerUsage(struct nvml_device *device, unsigned *milliwatts)
-{
-	ANSWER(device, true, *milliwatts = AVERAGE_MW);
+	ANSWER(device, !has(device, USES_MIG), *share = 12);
 }
 
 int nvmlDeviceGetEnforcedPowerLimit(struct nvml_device *device, unsigned *milliwatts)
@@ -228,31 +226,12 @@ int nvmlDeviceGetEnforcedPowerLimit(struct nvml_device *device, unsigned *milliw
 	ANSWER(device, true, *milliwatts = 700000);
 }
 
-int nvmlDeviceGetTotalEnergyConsumption(struct nvml_device *device, unsigned long long *millijoules)
-{
-	ANSWER(device, device->model->has_energy,
-	       *millijoules = clock_ns(CLOCK_MONOTONIC) / STEP_NS * (INSTANT_MW / 10));
-}
-
-int nvmlDeviceGetFieldValues(struct nvml_device *device, int count, struct nv_field *fields)
-{
-	for (struct nv_field *f = fields; f < fields + count; f++) {
-		/* Only half of the union is the value's. */
-		f->value.as_uint64 = UINT64_MAX;
-		f->type = NV_UINT32;
-		f->status = device->model->has_instant_power ? NV_OK : NV_NOT_SUPPORTED;
-		f->value.as_uint32 = f->id == NV_FIELD_POWER_INSTANT   ? INSTANT_MW
-				     : f->id == NV_FIELD_POWER_AVERAGE ? AVERAGE_MW
-								       : 71;
-	}
-	return fault_of(device, __func__);
-}
-
 int nvmlDeviceGetClockInfo(struct nvml_device *device, int which, unsigned *mhz)
 {
 	static const unsigned clocks[] = { 1980, 1965, 2619, 1755 };
 
-	ANSWER(device, which >= 0 && which < 4, *mhz = clocks[which]);
+	ANSWER(device, which >= 0 && which < 4,
+	       *mhz = unless_spoiled(device, __func__, clocks[which]));
 }
 
 /* A MIG device's memory needs no privilege, but its parent's does. */
@@ -262,7 +241,7 @@ static int get_memory(const struct nvml_device *device, struct nv_memory_v2 *mem
 	memory->reserved = 512 * MIB;
 	memory->used = (1024 + device->instance) * MIB;
 	memory->free = memory->total - memory->reserved - memory->used;
-	return device->model->uses_mig && !device->instance ? NV_NO_PERMISSION : NV_OK;
+	return has(device, USES_MIG) && !device->instance ? NV_NO_PERMISSION : NV_OK;
 }
 
 int nvmlDeviceGetMemoryInfo(struct nvml_device *device, struct nv_memory *memory)
@@ -281,7 +260,7 @@ int nvmlDeviceGetTemperature(struct nvml_device *device, int sensor, unsigned *c
 
 int nvmlDeviceGetFanSpeed(struct nvml_device *device, unsigned *share)
 {
-	ANSWER(device, !device->model->has_gpm, *share = 40);
+	ANSWER(device, !has(device, HAS_GPM), *share = 40);
 }
 
 int nvmlDeviceGetPerformanceState(struct nvml_device *device, unsigned *state)
@@ -310,7 +289,7 @@ static int list_processes(const struct nvml_device *device, unsigned *count,
 	}
 	if (file)
 		fclose(file);
-	if (device->model->uses_mig && !device->instance)
+	if (has(device, USES_MIG) && !device->instance)
 		return NV_NO_PERMISSION;
 	return *count > room ? NV_INSUFFICIENT_SIZE : fault_of(device, __func__);
 }
@@ -344,7 +323,7 @@ int nvmlDeviceGetCurrentClocksEventReasons(struct nvml_device *device, unsigned 
 
 int nvmlDeviceGetMigMode(struct nvml_device *device, unsigned *current, unsigned *pending)
 {
-	ANSWER(device, device->model->has_gpm, *current = *pending = device->model->uses_mig);
+	ANSWER(device, has(device, HAS_GPM), *current = *pending = has(device, USES_MIG));
 }
 
 int nvmlDeviceGetMaxMigDeviceCount(struct nvml_device *device, unsigned *count)
@@ -367,7 +346,7 @@ int nvmlDeviceGetGpuInstanceId(struct nvml_device *device, unsigned *instance)
 
 int nvmlGpmQueryDeviceSupport(struct nvml_device *device, struct nv_gpm_support *support)
 {
-	ANSWER(device, support->version == 1, support->is_supported = device->model->has_gpm);
+	ANSWER(device, support->version == 1, support->is_supported = has(device, HAS_GPM));
 }
 
 int nvmlGpmSampleAlloc(struct nvml_sample **sample)
@@ -386,14 +365,14 @@ int nvmlGpmMigSampleGet(struct nvml_device *device, unsigned instance, struct nv
 {
 	struct nvml_sample now = { device, instance, clock_ns(CLOCK_MONOTONIC) };
 
-	ANSWER(device, device->model->has_gpm && !device->instance, *sample = now);
+	ANSWER(device, has(device, HAS_GPM) && !device->instance, *sample = now);
 }
 
 int nvmlGpmSampleGet(struct nvml_device *device, struct nvml_sample *sample)
 {
 	struct nvml_sample now = { device, 0, clock_ns(CLOCK_MONOTONIC) };
 
-	ANSWER(device, device->model->has_gpm, *sample = now);
+	ANSWER(device, has(device, HAS_GPM), *sample = now);
 }
 
 /* A metric is its id and its instance and a half; or 99, if the samples are too close together. */

@@ -27,15 +27,16 @@ load gpu
 
 @test "streams have their true kinds and periods" {
 	use_nvml 'hopper ampere pascal'
-	record_gpus -I 10ms -d 500ms -e 'gpu?.power,gpu2.energy,gpu2.occupancy,gpu2.util'
+	record_gpus -I 10ms -d 500ms -e 'gpu?.power,gpu2.energy*,gpu2.occupancy,gpu2.util'
 	same "$(declared gpu0.power)" 'level W 10 ms 20 ms'
 	same "$(declared gpu1.power)" 'window_mean W 10 ms 100 ms'
-	same "$(declared gpu2.power)" 'level W 10 ms 100 ms'
+	same "$(declared gpu2.power)" 'window_mean W 10 ms 20 ms'
 	same "$(declared gpu2.occupancy)" 'window_mean % 200 ms 100 ms'
 	same "$(declared gpu2.util)" 'window_mean % 10 ms 167 ms'
-	# Between its steps the energy is not recorded.
-	same "$(declared gpu2.energy)" 'counter J 100 ms 100 ms'
-	between "$(values gpu2.energy | wc -l)" 2 8
+	same "$(declared gpu2.energy)" 'counter J 100 ms 20 ms'
+	# Between its steps the driver's counter is not recorded.
+	same "$(declared gpu2.energy_counter)" 'counter J 100 ms 100 ms'
+	between "$(values gpu2.energy_counter | wc -l)" 2 8
 }
 
 @test "an old driver's calls serve where the new ones are absent" {
@@ -66,17 +67,37 @@ load gpu
 
 @test "power falls back to the older call, however the instant reading fails" {
 	use_nvml hopper
-	STANDIN_FAULTS='0:*FieldValues:999' record_gpus -d 50ms -e gpu0.power
+	STANDIN_FAULTS='0:*FieldValues:999 0:*GetSamples:3' record_gpus -d 50ms -e gpu0.power
 	has_means gpu0.power=250W
 }
 
 @test "Ctrl-C while NVML is starting keeps the command from running" {
 	use_nvml hopper
 	echo old >log
-	STANDIN_MARK=starting STANDIN_FAULTS=0:nvmlInit_v2:1000ms \
+	STANDIN_MARK=starting STANDIN_FAULTS=0:nvmlInit_v2:600000ms \
 		run -130 on_terminal --interrupt-at starting gpurec --root root -o log -- touch ran
 	[[ ! -e ran ]]
 	same "$(<log)" old
+}
+
+@test "a call that blocks at the start costs only its own streams, and the command runs" {
+	use_nvml hopper
+	for call in nvmlInit_v2 '*Temperature' '*GetSamples' '*SampleGet' list_processes '*MigMode' '*Get[CMT][le]*'; do
+		mkdir -p "$call/root"
+		(cd "$call" && STANDIN_FAULTS="0:$call:600000ms" record_gpus -- touch ran) &
+	done
+	wait
+	for call in */; do
+		[[ $call == root/ ]] && continue
+		[[ -e $call/ran ]]
+		contains "$(<"$call/messages")" 'the driver does not answer'
+	done
+	contains "$(<'*Get[CMT][le]*/messages')" 'nor are its further sensors'
+	cd '*Temperature'
+	contains "$(<messages)" 'gpu0.temp is not recorded'
+	has_means gpu0.clock=1980MHz gpu0.pstate=P2=100%
+	cd '../*GetSamples'
+	has_means gpu0.power=300W
 }
 
 @test "a call that is slow from the start gets a period to match" {

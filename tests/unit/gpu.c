@@ -1,8 +1,9 @@
-/* DRM fdinfo, the accounts of its clients, and loads that arrive in lumps. */
+/* DRM fdinfo, the accounts of its clients, loads that arrive in lumps, and drivers' clocks. */
 #include <stdio.h>
 
 #include "record/source/gpu/busy_counter.h"
 #include "record/source/gpu/drm_clients.h"
+#include "record/source/gpu/sample_clock.h"
 #include "tests/unit/unit.h"
 
 #define HEAD "drm-driver:\txe\ndrm-client-id:\t8\n"
@@ -155,6 +156,61 @@ TEST(lumps_of_busy_time_keep_their_total)
 	assert_true(gpu_load_add(&overfull, 0, 100 * MS) <= 5 * MS);
 }
 
+/* A machine that has slept for 50 s, and whose raw clock has drifted by 1 s. */
+static struct clock_readings clocks_at(int64_t monotonic_ms, int64_t wall_lead_ms)
+{
+	return (struct clock_readings){ { [SAMPLE_REALTIME] = (monotonic_ms + wall_lead_ms) * MS,
+					  [SAMPLE_BOOTTIME] = (monotonic_ms + 50000) * MS,
+					  [SAMPLE_MONOTONIC] = monotonic_ms * MS,
+					  [SAMPLE_RAW] = (monotonic_ms - 1000) * MS } };
+}
+
+static void learn(struct sample_clock *c, int64_t newest_ms, struct clock_readings now)
+{
+	sample_clock_learn(c, newest_ms * MS, &now);
+}
+
+TEST(stamps_are_placed_by_the_clock_that_they_fit)
+{
+	static const int64_t leads_ms[] = { 900000, 50000, 0, -1000 };
+
+	for (size_t i = 0; i < COUNT_OF(leads_ms); i++) {
+		struct sample_clock c = { 0 };
+
+		learn(&c, 7000 - 15 + leads_ms[i], clocks_at(7000, 900000));
+		assert_int_equal(c.offset_ns, -leads_ms[i] * MS);
+		/* The buffer stops. A second later its last stamp would fit the raw clock. */
+		learn(&c, 7000 - 15 + leads_ms[i], clocks_at(8000, 900000));
+		assert_int_equal(c.state, SAMPLE_CLOCK_FOUND);
+		assert_int_equal(c.offset_ns, -leads_ms[i] * MS);
+	}
+}
+
+TEST(stamps_follow_a_wall_clock_that_is_set_back)
+{
+	struct sample_clock c = { 0 };
+
+	learn(&c, 906990, clocks_at(7000, 900000));
+	learn(&c, 907190, clocks_at(7200, 300000));
+	assert_int_equal(c.offset_ns, (7200 - 907190) * MS);
+	learn(&c, 307390, clocks_at(7400, 300000));
+	assert_int_equal(c.state, SAMPLE_CLOCK_FOUND);
+	assert_int_equal(c.offset_ns, -300000 * MS);
+}
+
+TEST(an_unknown_clock_is_placed_by_its_freshest_entry)
+{
+	struct sample_clock c = { 0 };
+
+	learn(&c, 100, clocks_at(7000, 900000));
+	learn(&c, 100, clocks_at(7005, 900000));
+	assert_int_equal(c.state, SAMPLE_CLOCK_UNKNOWN);
+	learn(&c, 120, clocks_at(7030, 900000));
+	learn(&c, 320, clocks_at(7221, 900000));
+	assert_int_equal(c.state, SAMPLE_CLOCK_ESTIMATED);
+	assert_int_equal(c.offset_ns, (7221 - 320) * MS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -164,6 +220,9 @@ int main(void)
 		cmocka_unit_test(clients_that_come_go_or_dip_make_no_jump),
 		cmocka_unit_test(cycles_are_a_share_of_each_clients_own_timestamps),
 		cmocka_unit_test(lumps_of_busy_time_keep_their_total),
+		cmocka_unit_test(stamps_are_placed_by_the_clock_that_they_fit),
+		cmocka_unit_test(stamps_follow_a_wall_clock_that_is_set_back),
+		cmocka_unit_test(an_unknown_clock_is_placed_by_its_freshest_entry),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,7 +30,7 @@ static int64_t period_for(const struct budget *b, int64_t cost_ns)
 		least_ns = max_ns(least_ns, b->update_ns);
 	if (b->longest_ns)
 		least_ns = min_ns(least_ns, b->longest_ns);
-	return max_ns((least_ns + b->interval_ns - 1) / b->interval_ns, 1) * b->interval_ns;
+	return round_up_ns(least_ns, b->interval_ns);
 }
 
 void budget_open(struct budget *b, struct source *src, int first_stream, int64_t cost_ns)
@@ -38,7 +38,7 @@ void budget_open(struct budget *b, struct source *src, int first_stream, int64_t
 	struct source_slot *f = src->slot;
 
 	b->src = src;
-	b->first_stream = (size_t)first_stream;
+	b->first_stream = first_stream == STREAM_UNWANTED ? f->streams.count : (size_t)first_stream;
 	b->end_stream = f->streams.count;
 	for (size_t i = 0; i < BUDGET_CALLS; i++)
 		b->costs_ns[i] = cost_ns;
@@ -46,7 +46,7 @@ void budget_open(struct budget *b, struct source *src, int first_stream, int64_t
 		b->is_named |= f->streams.items[i].is_named;
 		b->update_ns = f->streams.items[i].stream.update_ns;
 	}
-	b->period_ns = b->noted_period_ns = period_for(b, cost_ns);
+	b->period_ns = b->first_period_ns = period_for(b, cost_ns);
 	for (size_t i = b->first_stream; i < b->end_stream; i++) {
 		struct source_slot_stream *kept = &f->streams.items[i];
 
@@ -92,6 +92,10 @@ void budget_charge(struct budget *b, int64_t cost_ns)
 	b->period_ns = period_for(b, cost_ns);
 	if (b->is_named && !b->has_warned && cost_ns * PERIOD_PER_COST > b->period_ns)
 		warn_of_cost(b, cost_ns);
+	if (b->noted_run_ns != b->src->run->zero_ns) {
+		b->noted_run_ns = b->src->run->zero_ns;
+		b->noted_period_ns = b->first_period_ns;
+	}
 	/* The log gives the period that held at the start. Only one far from that needs a note. */
 	if (!b->is_buffered && b->period_ns > 2 * b->noted_period_ns) {
 		b->noted_period_ns = b->period_ns;

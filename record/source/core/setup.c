@@ -70,15 +70,22 @@ bool setup_reads_at_labels(const struct setup *setup)
 	return false;
 }
 
-bool setup_may_want(const struct setup *setup, const char *prefix)
+bool setup_may_be_named(const struct setup *setup, const char *prefix)
 {
 	AUTO_FREE char *glob = xasprintf("%s*", prefix);
-	bool wanted = setup->listing;
+	bool named = setup->listing;
 
 	for (size_t i = 0; i < setup->requests.count; i++)
-		wanted |= is_default(&setup->requests.items[i]) ||
-			  globs_overlap(glob, setup->requests.items[i].text);
-	return wanted;
+		named |= globs_overlap(glob, setup->requests.items[i].text);
+	return named;
+}
+
+bool setup_may_want(const struct setup *setup, const char *prefix)
+{
+	for (size_t i = 0; i < setup->requests.count; i++)
+		if (is_default(&setup->requests.items[i]))
+			return true;
+	return setup_may_be_named(setup, prefix);
 }
 
 static struct listed *add_listed(struct source_set *s, const char *name, const char *unit,

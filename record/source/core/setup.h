@@ -11,6 +11,8 @@ struct source *setup_find_source(const struct setup *setup, const struct source_
 bool setup_reads_at_labels(const struct setup *setup);
 /* Might a stream whose name starts so be wanted? It spares the cost of opening a device. */
 bool setup_may_want(const struct setup *setup, const char *prefix);
+/* The same for a stream that is not in the set `default`. */
+bool setup_may_be_named(const struct setup *setup, const char *prefix);
 /* Says why the streams that match the glob `names` cannot be had: "CAUSE; CURE". --list shows it,
  * and it is the error for a request that nothing else meets. */
 void setup_unavailable(struct setup *setup, const char *names, const char *fmt, ...) PRINTF_LIKE(3);

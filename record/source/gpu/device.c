@@ -8,10 +8,13 @@
 #include <unistd.h>
 
 #include "common/perf/pmu.h"
+#include "record/source/core/deadline.h"
 #include "record/source/proc_text.h"
 
 #define PCI_FOLDER "sys/bus/pci/devices"
 #define PCI_CLASS_DISPLAY 3
+/* If this many of a GPU's sensors do not answer, it has hung. */
+#define MAX_UNANSWERED 2
 
 struct names gpu_list_folder(int dir_fd, const char *glob, const char *path_fmt, ...)
 {
@@ -259,6 +262,13 @@ bool gpu_may_want(const struct setup *setup, const struct gpu *gpu, const char *
 	return setup_may_want(setup, full);
 }
 
+bool gpu_may_be_named(const struct setup *setup, const struct gpu *gpu, const char *name)
+{
+	AUTO_FREE char *full = xasprintf("gpu%u.%s", gpu->number, name);
+
+	return setup_may_be_named(setup, full);
+}
+
 void gpu_unavailable(struct setup *setup, const struct gpu *gpu, const char *name, const char *fmt,
 		     ...)
 {
@@ -275,6 +285,19 @@ void gpu_name_in_gt(char full[GPU_NAME_SIZE], unsigned gt, const char *name)
 		snprintf(full, GPU_NAME_SIZE, "gt%u.%s", gt, name);
 	else
 		snprintf(full, GPU_NAME_SIZE, "%s", name);
+}
+
+bool gpu_try(struct setup *setup, const struct gpu *gpu, const char *name, int *unanswered,
+	     void (*call)(void *data), void *data, size_t size)
+{
+	if (*unanswered >= MAX_UNANSWERED)
+		return false;
+	if (call_with_deadline(call, data, size, GPU_TRIAL_DEADLINE_NS))
+		return true;
+	++*unanswered;
+	setup_warn(setup, "gpu%u.%s is not recorded%s: " GPU_NO_ANSWER, gpu->number, name,
+		   *unanswered == MAX_UNANSWERED ? ", nor are its further sensors" : "");
+	return false;
 }
 
 bool gpu_reading_is_possible(const struct stream *stream, int64_t value)
@@ -298,5 +321,5 @@ bool gpu_reading_is_possible(const struct stream *stream, int64_t value)
 
 int64_t gpu_period_ns(const struct source *src, int64_t least_ns)
 {
-	return max_ns((least_ns + src->period_ns - 1) / src->period_ns, 1) * src->period_ns;
+	return round_up_ns(least_ns, src->period_ns);
 }

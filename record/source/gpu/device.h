@@ -9,6 +9,8 @@
 #define GPU_VENDOR_NVIDIA 0x10de
 
 #define GPU_DRM_FOLDER "sys/class/drm"
+#define GPU_TRIAL_DEADLINE_NS NS_PER_S
+#define GPU_NO_ANSWER "the driver does not answer; see `dmesg`"
 #define GPU_MAX_GTS 4
 #define GPU_NAME_SIZE 64
 #define GPU_TEXT_SIZE 96
@@ -58,12 +60,29 @@ int gpu_add_stream(struct source *src, const struct gpu *gpu, struct stream stre
 
 /* These take a name, or the start of one or a glob, less its "gpuN.". */
 bool gpu_may_want(const struct setup *setup, const struct gpu *gpu, const char *name);
+bool gpu_may_be_named(const struct setup *setup, const struct gpu *gpu, const char *name);
 void gpu_unavailable(struct setup *setup, const struct gpu *gpu, const char *name, const char *fmt,
 		     ...) PRINTF_LIKE(4);
 /* An Intel GPU's first GT has the plain name, and a further one "gt1." before it. */
 void gpu_name_in_gt(char full[GPU_NAME_SIZE], unsigned gt, const char *name);
 /* The least multiple of the source's period that is no shorter than `least_ns`. */
 int64_t gpu_period_ns(const struct source *src, int64_t least_ns);
+
+/*
+ * How long before a poll the middle of the time lies that its value tells of, on average. The
+ * sensor has a new value each step_ns, which is a mean over the window_ns before.
+ */
+static inline int64_t gpu_sensor_lag_ns(int64_t step_ns, int64_t window_ns)
+{
+	return (step_ns + window_ns) / 2;
+}
+
+/*
+ * As call_with_deadline(), for the trial of the GPU's stream `name`. If it gives up, it warns and
+ * counts that in *unanswered. Once the GPU seems to have hung, it gives up without trying.
+ */
+bool gpu_try(struct setup *setup, const struct gpu *gpu, const char *name, int *unanswered,
+	     void (*call)(void *data), void *data, size_t size);
 
 /*
  * Whether a GPU could have that reading of the stream. Firmware that has no value answers with all

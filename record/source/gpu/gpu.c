@@ -72,6 +72,9 @@ static void tell_none(struct setup *setup, const struct error *nvml_problem)
 		xasprintf("no GPU is in %s/" GPU_DRM_FOLDER "; for an NVIDIA GPU: %s", setup->root,
 			  nvml_problem->text);
 
+	/* Only a driver that is there can hang, whatever sysfs shows. */
+	if (!setup->listing && !strcmp(nvml_problem->text, GPU_NO_ANSWER))
+		setup_warn(setup, "no NVIDIA GPU is recorded: " GPU_NO_ANSWER);
 	setup_unavailable(setup, "gpu*", "%s", reason);
 	if (!setup->listing)
 		setup_unavailable(setup, "proc.gpu*", "%s", reason);

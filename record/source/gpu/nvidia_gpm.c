@@ -35,7 +35,8 @@ struct gpm_poll {
 	int streams[COUNT_OF(metrics)];
 	size_t count;
 	struct nvml_sample *newer, *older;
-	bool has_base;
+	bool is_lacking, has_base;
+	int64_t cost_ns; /* of its trial */
 	int64_t base_ns; /* CLOCK_MONOTONIC, just after the newer sample */
 	struct nv_gpm_query query;
 };
@@ -109,10 +110,27 @@ static void release_gpm(struct nvidia_poll *poll)
 		nv->gpm_free(p->older);
 }
 
-/* Returns why GPM cannot be had, or NULL. Some virtual GPUs claim it and then fail to sample. */
+/* Some virtual GPUs claim GPM and then fail to sample. */
+static int call_first_sample(struct nvidia_poll *poll, struct nvml_device *device)
+{
+	struct gpm_poll *p = (struct gpm_poll *)poll;
+	const struct nvml *nv = poll->gpu->nv;
+	struct nv_gpm_support support = { .version = NV_GPM_VERSION };
+	int status = NVML_CALL(nv, gpm_support, device, &support);
+
+	p->is_lacking = status == NV_NOT_SUPPORTED || (status == NV_OK && !support.is_supported);
+	if (status || p->is_lacking)
+		return status;
+	if (!p->newer && (status = NVML_CALL(nv, gpm_alloc, &p->newer)))
+		return status;
+	if (!p->older && (status = NVML_CALL(nv, gpm_alloc, &p->older)))
+		return status;
+	return take_sample(p, device);
+}
+
+/* Returns why GPM cannot be had, or NULL. */
 static const char *start_gpm(struct gpm_poll *p)
 {
-	struct nv_gpm_support support = { .version = NV_GPM_VERSION };
 	const struct nvidia_gpu *gpu = p->poll.gpu;
 
 	if (!gpu->gpu.nvml)
@@ -120,14 +138,10 @@ static const char *start_gpm(struct gpm_poll *p)
 	if (gpu->uses_mig && !p->mig)
 		return "with MIG on, each instance has its own; see the streams named mig*";
 
-	int status = NVML_CALL(gpu->nv, gpm_support, gpu->gpu.nvml, &support);
-	if (status == NV_NOT_SUPPORTED || (status == NV_OK && !support.is_supported))
+	int status = nvidia_try(&p->poll, call_first_sample, &p->cost_ns);
+	if (status != NV_TIMEOUT && p->is_lacking)
 		return "this GPU lacks GPM, which came with Hopper and the GeForce 50 series";
-	if (status || (status = NVML_CALL(gpu->nv, gpm_alloc, &p->newer)) ||
-	    (status = NVML_CALL(gpu->nv, gpm_alloc, &p->older)) ||
-	    (status = take_sample(p, gpu->gpu.nvml)))
-		return nvml_explain(status);
-	return NULL;
+	return status ? nvml_explain(status) : NULL;
 }
 
 static void name_metric(const struct gpm_poll *p, const char *metric, char name[GPU_NAME_SIZE])
@@ -150,7 +164,10 @@ static void add_streams(struct gpm_poll *p)
 		name_metric(p, metrics[i].name, name);
 		if (!gpu_may_want(gpu->setup, &gpu->gpu, name))
 			continue;
-		lack = started ? lack : start_gpm(p);
+		if (!started) {
+			name_metric(p, metrics[i].name, p->poll.name);
+			lack = start_gpm(p);
+		}
 		started = true;
 		if (lack) {
 			if (metrics[i].offer == OFFER_DEFAULT || !gpu->setup->listing)
@@ -162,7 +179,7 @@ static void add_streams(struct gpm_poll *p)
 					 .unit = metrics[i].unit,
 					 .kind = KIND_WINDOW_MEAN,
 					 .scale = number_decimal(1, VALUE_EXP),
-					 .period_ns = p->poll.period_ns,
+					 .period_ns = p->poll.budget.interval_ns,
 					 .update_ns = REFRESH_NS };
 		p->streams[p->count] =
 			gpu_add_stream(gpu->src, &gpu->gpu, stream, metrics[i].offer);
@@ -180,15 +197,14 @@ static void add_gpm(struct nvidia_gpu *gpu, const struct nvidia_mig *mig)
 
 	p->poll.ops = &ops;
 	p->poll.gpu = gpu;
-	p->poll.period_ns = gpu_period_ns(gpu->src, MIN_PERIOD_NS);
+	p->poll.budget.interval_ns = gpu_period_ns(gpu->src, MIN_PERIOD_NS);
 	p->mig = mig;
 	add_streams(p);
 	if (p->count) {
 		name_metric(p, p->wanted[0]->name, p->poll.name);
-		nvidia_add_poll(&p->poll);
+		nvidia_add_poll(&p->poll, p->streams[0], p->cost_ns);
 	} else {
-		release_gpm(&p->poll);
-		free(p);
+		nvidia_free_poll(&p->poll);
 	}
 }
 

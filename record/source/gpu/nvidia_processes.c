@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <stdio.h>
 
-/* A list takes milliseconds, under a lock that the workload needs too. */
-#define MIN_PERIOD_NS NS_PER_S
+/* A list may take milliseconds, under a lock that the workload needs too. Live rows wait for it. */
+#define MIN_PERIOD_NS (500 * NS_PER_MS)
 /* A young run is polled when it has aged by this fraction, so that a short command shows. */
 #define AGE_DIVISOR 2
 #define MAX_PROCESSES 4096
@@ -103,7 +103,7 @@ static int call_processes(struct nvidia_poll *poll, struct nvml_device *device)
 /* The last read comes after the command has exited, when a reading of 0 would be misleading. */
 static bool prepare_processes(struct nvidia_poll *poll, int64_t now_ns)
 {
-	poll->due_ns = now_ns + min_ns(now_ns / AGE_DIVISOR, poll->period_ns);
+	poll->due_ns = now_ns + min_ns(now_ns / AGE_DIVISOR, poll->budget.period_ns);
 	source_pids(poll->gpu->src, &((struct process_poll *)poll)->tree);
 	return !poll->gpu->src->run->is_last_read;
 }
@@ -143,29 +143,31 @@ void nvidia_add_processes(struct nvidia_gpu *gpu)
 						    .call = call_processes,
 						    .put = put_processes,
 						    .release = release_processes };
-	struct process_poll p = { .poll = { .ops = &ops,
-					    .gpu = gpu,
-					    .name = "processes",
-					    .period_ns = gpu_period_ns(gpu->src, MIN_PERIOD_NS) },
-				  .stream = STREAM_UNWANTED };
 	struct stream stream = { .name = "mem_used",
 				 .unit = "MiB",
 				 .flags = STREAM_OF_PROCESS,
 				 .scale = GPU_SCALE_MIB_PER_BYTE,
-				 .period_ns = p.poll.period_ns };
+				 .period_ns = gpu_period_ns(gpu->src, MIN_PERIOD_NS) };
 	char name[GPU_NAME_SIZE];
+	int64_t cost_ns;
 
 	snprintf(name, sizeof(name), "proc.gpu%u.mem_used", gpu->gpu.number);
 	if (!setup_may_want(gpu->setup, name))
 		return;
 
-	int status = gpu->gpu.nvml ? call_processes(&p.poll, gpu->gpu.nvml) : NV_OK;
-	if (nvml_missing(status) == MISSING_UNSUPPORTED || nvml_missing(status) == MISSING_DENIED)
+	struct process_poll *p = xcalloc(1, sizeof(*p));
+	p->poll = (struct nvidia_poll){
+		.ops = &ops, .gpu = gpu, .name = "processes", .budget.interval_ns = stream.period_ns
+	};
+	p->stream = STREAM_UNWANTED;
+
+	int status = nvidia_try(&p->poll, call_processes, &cost_ns);
+	if (nvml_is_lacking(status))
 		setup_unavailable(gpu->setup, name, "%s", nvml_explain(status));
 	else
-		p.stream = gpu_add_stream(gpu->src, &gpu->gpu, stream, OFFER_DEFAULT);
-	if (p.stream == STREAM_UNWANTED)
-		release_processes(&p.poll);
+		p->stream = gpu_add_stream(gpu->src, &gpu->gpu, stream, OFFER_DEFAULT);
+	if (p->stream == STREAM_UNWANTED)
+		nvidia_free_poll(&p->poll);
 	else
-		nvidia_add_poll(xmemdup(&p, sizeof(p)));
+		nvidia_add_poll(&p->poll, p->stream, cost_ns);
 }

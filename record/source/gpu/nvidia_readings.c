@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "common/value/throttle.h"
+#include "record/source/gpu/nvidia_power.h"
 
 #define MILLI                          \
 	{                              \
@@ -24,43 +25,11 @@ static int get_utilization(const struct nvml *nv, struct nvml_device *device, in
 	return status == NV_OK && *value > 100 ? NV_NO_DATA : status;
 }
 
-static int get_field(const struct nvml *nv, struct nvml_device *device, int id, int64_t *value)
-{
-	struct nv_field field = { .id = id };
-	int status = NVML_CALL(nv, fields, device, 1, &field);
-
-	if (status || field.status)
-		return status ? status : field.status;
-	switch (field.type) {
-	case NV_DOUBLE:
-		*value = llround(field.value.as_double);
-		return isfinite(field.value.as_double) ? NV_OK : NV_NO_DATA;
-	case NV_UINT32:
-		*value = field.value.as_uint32;
-		return NV_OK;
-	case NV_ULONG:
-		*value = (int64_t)field.value.as_ulong;
-		return NV_OK;
-	case NV_UINT64:
-	case NV_INT64:
-		*value = field.value.as_int64;
-		return NV_OK;
-	case NV_INT32:
-		*value = field.value.as_int32;
-		return NV_OK;
-	case NV_UINT16:
-		*value = field.value.as_uint16;
-		return NV_OK;
-	default:
-		return NV_UNKNOWN;
-	}
-}
-
 /* Cards whose memory has no sensor may answer 0. */
 static int get_memory_temp(const struct nvml *nv, struct nvml_device *device, int id,
 			   int64_t *value)
 {
-	int status = get_field(nv, device, id, value);
+	int status = nvml_field(nv, device, id, value);
 
 	return status == NV_OK && !*value ? NV_NOT_SUPPORTED : status;
 }
@@ -148,6 +117,7 @@ enum trait {
 	MEAN_IF_NEW = 8,  /* a mean over 1 s from Ampere on, but for the A100 */
 	PER_MIG = 16,
 	NOT_WITH_MIG = 32,
+	TRY_BUFFER_FIRST = 64, /* the driver's buffer serves instead, if it has one */
 };
 
 #define LEVEL(name_, unit_) .name = (name_), .unit = (unit_)
@@ -155,7 +125,9 @@ enum trait {
 	.name = (name_), .unit = "%", .kind = KIND_WINDOW_MEAN, .update_ns = UTILIZATION_UPDATE_NS
 #define WATTS(name_) .name = (name_), .unit = "W", .scale = MILLI
 #define BYTES(name_) .name = (name_), .unit = "MiB", .scale = GPU_SCALE_MIB_PER_BYTE
-#define MEAN_OF_1_S "a mean over the past 1 s, so it lags"
+#define MEAN_OF_1_S "a mean over 1 s, so it blurs shorter phases"
+#define OFF_BY_A_STEP "may be off by one step of the sensor, up to 100 ms"
+#define NO_BUFFER "polled, for want of the driver's buffer"
 
 static const struct query {
 	struct stream stream;
@@ -164,15 +136,15 @@ static const struct query {
 	unsigned traits;
 	void (*name_state)(uint64_t value, char *name, size_t size);
 } queries[] = {
-	{ { UTILIZATION("util"), .caveat = "a mean over the past 1/6 to 1 s, so it lags" },
+	{ { UTILIZATION("util"), .caveat = "a mean over 1/6 to 1 s, so it blurs short phases" },
 	  get_utilization,
 	  false,
 	  NOT_WITH_MIG,
 	  NULL },
 	{ { WATTS("power") },
-	  get_field,
+	  nvml_field,
 	  NV_FIELD_POWER_INSTANT,
-	  POWER_SENSOR | HAS_FALLBACK,
+	  POWER_SENSOR | HAS_FALLBACK | TRY_BUFFER_FIRST,
 	  NULL },
 	{ { WATTS("power") }, get_uint, POWER, POWER_SENSOR | MEAN_IF_NEW, NULL },
 	{ { .name = "energy", .unit = "J", .kind = KIND_COUNTER, .scale = MILLI },
@@ -194,7 +166,7 @@ static const struct query {
 	{ { .name = "throttle", .kind = KIND_STATE }, get_wide, REASONS, 0, throttle_name },
 
 	{ { WATTS("power_average"), .kind = KIND_WINDOW_MEAN, .caveat = MEAN_OF_1_S },
-	  get_field,
+	  nvml_field,
 	  NV_FIELD_POWER_AVERAGE,
 	  ON_REQUEST | POWER_SENSOR,
 	  NULL },
@@ -212,11 +184,12 @@ struct reading_poll {
 	struct nvidia_poll poll;
 	const struct query *query;
 	struct nvml_device *mig;
-	int stream;
+	int stream, counter_stream; /* the energy counter serves both energy and energy_counter */
+	enum stream_kind kind;
 	int64_t value;
 
-	/* For a counter that is polled as often as it steps, or more. */
-	int64_t step_ns, last_put_ns, last_put;
+	/* For the counter: how often it steps, and its latest reading, which is -1 if missing. */
+	int64_t step_ns, last_ns, last_value;
 };
 
 static int call_reading(struct nvidia_poll *poll, struct nvml_device *device)
@@ -226,82 +199,153 @@ static int call_reading(struct nvidia_poll *poll, struct nvml_device *device)
 	return p->query->get(poll->gpu->nv, p->mig ? p->mig : device, p->query->which, &p->value);
 }
 
-/* Between its steps the counter is stale, which would show as 0 W and then as far too much. */
-static bool is_stale(const struct reading_poll *p, int64_t time_ns)
+static void put_at(struct reading_poll *p, int64_t time_ns, enum missing missing, int64_t value)
 {
-	return p->step_ns && p->value == p->last_put && time_ns - p->last_put_ns < 2 * p->step_ns &&
-	       !p->poll.is_first && !p->poll.gpu->src->run->is_last_read;
+	struct reading reading = { .time_ns = time_ns, .missing = missing };
+	char state[160];
+
+	if (!missing && p->query->name_state) {
+		p->query->name_state((uint64_t)value, state, sizeof(state));
+		reading.state = state;
+	} else if (!missing) {
+		reading.value = number_from_int(value);
+	}
+	source_put(p->poll.gpu->src, p->stream, &reading);
+	source_put(p->poll.gpu->src, p->counter_stream, &reading);
+	p->poll.covered_ns = time_ns;
 }
 
 static void put_reading(struct nvidia_poll *poll, int64_t time_ns, enum missing missing)
 {
 	struct reading_poll *p = (struct reading_poll *)poll;
-	struct reading reading = { .time_ns = time_ns, .missing = missing };
-	char state[160];
 
-	if (!missing && is_stale(p, time_ns))
+	time_ns -= poll->lag_ns;
+	/* A level's last reading from before the run starts its line. */
+	if (p->kind == KIND_LEVEL && time_ns < 0 && time_ns + poll->budget.period_ns > 0)
+		time_ns = 0;
+	if (!missing && !gpu_reading_is_possible(&p->query->stream, p->value))
+		missing = MISSING_FAILED;
+	if (time_ns >= 0)
+		put_at(p, min_ns(time_ns, poll->gpu->polls->end_ns), missing, p->value);
+}
+
+/* The counter's first reading is from before the run, so its value at zero waits for the second. */
+static int64_t settle_counter(struct nvidia_poll *poll, int64_t now_ns)
+{
+	struct reading_poll *p = (struct reading_poll *)poll;
+
+	if (now_ns > 2 * (poll->budget.period_ns + p->step_ns) && p->last_ns < 0)
+		p->last_value = -1;
+	return p->last_ns < 0 && p->last_value >= 0 ? 0 : now_ns;
+}
+
+static void put_counter_between(struct reading_poll *p, int64_t at_ns, int64_t time_ns)
+{
+	double share = (double)(at_ns - p->last_ns) / (double)(time_ns - p->last_ns);
+
+	put_at(p, at_ns, MISSING_NO,
+	       p->last_value + llround(share * (double)(p->value - p->last_value)));
+}
+
+static void put_counter(struct nvidia_poll *poll, int64_t time_ns, enum missing missing)
+{
+	struct reading_poll *p = (struct reading_poll *)poll;
+	int64_t end_ns = poll->gpu->polls->end_ns, period_ns = poll->budget.period_ns;
+
+	if (!missing && p->value < 0)
+		missing = MISSING_FAILED;
+
+	bool follows = !poll->is_first && !missing && p->last_value >= 0;
+	/* Between its steps the counter is stale, which would show as 0 W and then as far too much.
+	 */
+	if (follows && p->value == p->last_value && time_ns - p->last_ns < 3 * p->step_ns)
 		return;
-	if (!missing && p->query->name_state) {
-		p->query->name_state((uint64_t)p->value, state, sizeof(state));
-		reading.state = state;
-	} else if (!missing) {
-		reading.value = number_from_int(p->value);
-	}
-	p->last_put = missing ? -1 : p->value;
-	p->last_put_ns = time_ns;
-	source_put(poll->gpu->src, p->stream, &reading);
+	/* The step came at some time since the poll before. */
+	time_ns -= (follows ? min_ns(period_ns, p->step_ns) : p->step_ns) / 2;
+	follows &= p->value >= p->last_value && time_ns > p->last_ns;
+	if (follows && p->last_ns < 0 && time_ns > 0)
+		put_counter_between(p, 0, time_ns);
+	if (follows && time_ns > end_ns)
+		put_counter_between(p, end_ns, time_ns);
+	else if (time_ns >= 0)
+		put_at(p, min_ns(time_ns, end_ns), missing, p->value);
+	p->last_value = missing ? -1 : p->value;
+	p->last_ns = time_ns;
 }
 
-/* The timings are those measured in "Part-time Power Measurements", arXiv 2312.02741. */
-static void describe_power(const struct nvidia_gpu *gpu, const struct query *query,
-			   struct stream *stream)
+/* Returns how much the sensor lags. */
+static int64_t describe_power(const struct nvidia_gpu *gpu, const struct query *query,
+			      struct stream *stream)
 {
-	int capability = gpu->capability;
-
-	stream->update_ns = (capability >= 60 && capability < 75 ? 20 : 100) * NS_PER_MS;
-	if ((query->traits & MEAN_IF_NEW) && (!capability || capability > 80)) {
+	stream->update_ns = nvidia_power_step_ns(gpu);
+	if ((query->traits & MEAN_IF_NEW) && nvidia_power_is_averaged(gpu)) {
 		stream->kind = KIND_WINDOW_MEAN;
-		stream->caveat = MEAN_OF_1_S;
-	} else if (stream->kind == KIND_COUNTER) {
-		stream->caveat = "may be off by one step of the sensor, up to 100 ms";
-	} else if (stream->kind == KIND_LEVEL && (capability == 80 || capability == 90)) {
-		stream->caveat = "the sensor sees only 25 ms of every 100 ms";
+		stream->caveat = NO_BUFFER "; " MEAN_OF_1_S;
+	} else if (stream->kind == KIND_LEVEL) {
+		stream->caveat = gpu->capability == 80 || gpu->capability == 90 ? NO_BUFFER
+					 "; the sensor sees only 25 ms of every 100 ms"
+										: NO_BUFFER;
 	}
+	return gpu_sensor_lag_ns(stream->update_ns,
+				 stream->kind == KIND_LEVEL ? stream->update_ns : NS_PER_S);
 }
 
-/* Returns the call's status, and how long it takes. A first call is often slower than the rest. */
-static int try_out(struct reading_poll *p, int64_t *cost_ns)
+/*
+ * A level is stamped in the middle of the time that the sensor measured. A window mean stands for
+ * the period before its stamp, so that goes half a period later. Where this would be in the future,
+ * the readings are too far apart to be means of their periods, and are levels.
+ */
+static bool add_gauge(struct reading_poll *p, int64_t cost_ns)
 {
+	static const struct nvidia_poll_ops ops = { .call = call_reading, .put = put_reading };
 	struct nvidia_gpu *gpu = p->poll.gpu;
-	int status = NV_OK;
+	struct stream stream = p->query->stream;
+	int64_t lag_ns = p->query->traits & POWER_SENSOR
+				 ? describe_power(gpu, p->query, &stream)
+				 : gpu_sensor_lag_ns(stream.update_ns, stream.update_ns);
 
-	*cost_ns = 0;
-	for (int try = 0; try < 2 && gpu->gpu.nvml; try++) {
-		int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
-
-		status = call_reading(&p->poll, gpu->gpu.nvml);
-		*cost_ns = clock_ns(CLOCK_MONOTONIC) - start_ns;
-		if (*cost_ns < gpu->src->period_ns / 2)
-			break;
-	}
-	return status;
+	if (stream.kind == KIND_WINDOW_MEAN && gpu->src->period_ns > 2 * lag_ns)
+		stream.kind = KIND_LEVEL;
+	stream.name = p->poll.name;
+	p->kind = stream.kind;
+	p->stream =
+		gpu_add_stream(gpu->src, &gpu->gpu, stream,
+			       p->query->traits & ON_REQUEST ? OFFER_ON_REQUEST : OFFER_DEFAULT);
+	if (p->stream == STREAM_UNWANTED)
+		return false;
+	p->poll.ops = &ops;
+	nvidia_add_poll(&p->poll, p->stream, cost_ns);
+	p->poll.is_read_after_end = lag_ns > 0;
+	p->poll.lag_ns =
+		p->kind == KIND_LEVEL ? lag_ns : max_ns(lag_ns - p->poll.budget.period_ns / 2, 0);
+	return true;
 }
 
-static void add_poll(struct reading_poll p, int64_t cost_ns)
+static bool add_counter(struct reading_poll *p, int64_t cost_ns)
 {
-	struct nvidia_gpu *gpu = p.poll.gpu;
-	struct stream stream = p.query->stream;
+	static const struct nvidia_poll_ops ops = { .call = call_reading,
+						    .put = put_counter,
+						    .settle = settle_counter };
+	struct nvidia_gpu *gpu = p->poll.gpu;
+	struct stream stream = p->query->stream;
 
-	stream.name = p.poll.name;
-	if (p.query->traits & POWER_SENSOR)
-		describe_power(gpu, p.query, &stream);
-	stream.period_ns = p.poll.period_ns = gpu_period_ns(gpu->src, cost_ns + cost_ns / 4);
-	if (stream.kind == KIND_COUNTER && stream.period_ns <= stream.update_ns)
-		stream.period_ns = p.step_ns = stream.update_ns;
-	p.stream = gpu_add_stream(gpu->src, &gpu->gpu, stream,
-				  p.query->traits & ON_REQUEST ? OFFER_ON_REQUEST : OFFER_DEFAULT);
-	if (p.stream != STREAM_UNWANTED)
-		nvidia_add_poll(xmemdup(&p, sizeof(p)));
+	stream.update_ns = p->step_ns = nvidia_power_step_ns(gpu);
+	stream.period_ns = max_ns(gpu->src->period_ns, p->step_ns);
+	stream.caveat = NO_BUFFER "; " OFF_BY_A_STEP;
+	if (!gpu->has_power_buffer)
+		p->stream = gpu_add_stream(gpu->src, &gpu->gpu, stream, OFFER_DEFAULT);
+	stream.name = "energy_counter";
+	stream.caveat = OFF_BY_A_STEP;
+	p->counter_stream = gpu_add_stream(gpu->src, &gpu->gpu, stream, OFFER_ON_REQUEST);
+
+	int first_stream = p->stream == STREAM_UNWANTED ? p->counter_stream : p->stream;
+	if (first_stream == STREAM_UNWANTED)
+		return false;
+	p->poll.ops = &ops;
+	p->poll.is_read_after_end = true;
+	p->poll.lag_ns = p->step_ns / 2;
+	nvidia_add_poll(&p->poll, first_stream, cost_ns);
+	return true;
 }
 
 static const char *explain(const struct reading_poll *p, int status)
@@ -319,39 +363,54 @@ static const char *explain(const struct reading_poll *p, int status)
 static bool add_query(struct nvidia_gpu *gpu, const struct nvidia_mig *mig,
 		      const struct query *query)
 {
-	static const struct nvidia_poll_ops ops = { .call = call_reading, .put = put_reading };
-	struct reading_poll p = { .poll = { .ops = &ops, .gpu = gpu }, .query = query };
+	bool is_counter = query->stream.kind == KIND_COUNTER;
+	bool is_spare_counter = is_counter && gpu->has_power_buffer;
+	struct nvidia_poll poll = { .gpu = gpu, .budget.interval_ns = gpu->src->period_ns };
 	int64_t cost_ns;
 
-	if (mig) {
-		p.mig = mig->device;
-		snprintf(p.poll.name, sizeof(p.poll.name), "mig%u.%s", mig->index,
-			 query->stream.name);
-	} else {
-		snprintf(p.poll.name, sizeof(p.poll.name), "%s", query->stream.name);
-	}
-	if (!gpu_may_want(gpu->setup, &gpu->gpu, p.poll.name))
+	if (mig)
+		snprintf(poll.name, sizeof(poll.name), "mig%u.%s", mig->index, query->stream.name);
+	else
+		snprintf(poll.name, sizeof(poll.name), "%s",
+			 is_spare_counter ? "energy_counter" : query->stream.name);
+	if (is_spare_counter || (query->traits & ON_REQUEST)
+		    ? !gpu_may_be_named(gpu->setup, &gpu->gpu, poll.name)
+		    : !gpu_may_want(gpu->setup, &gpu->gpu, poll.name))
 		return true;
 
-	int status = try_out(&p, &cost_ns);
-	enum missing missing = nvml_missing(status);
-	if (query->traits & HAS_FALLBACK
-		    ? !missing
-		    : missing != MISSING_UNSUPPORTED && missing != MISSING_DENIED) {
-		add_poll(p, cost_ns);
-		return true;
-	}
-	if (!(query->traits & HAS_FALLBACK))
-		gpu_unavailable(gpu->setup, &gpu->gpu, p.poll.name, "%s", explain(&p, status));
-	return false;
+	struct reading_poll *p = xcalloc(1, sizeof(*p));
+	*p = (struct reading_poll){ .poll = poll,
+				    .query = query,
+				    .mig = mig ? mig->device : NULL,
+				    .stream = STREAM_UNWANTED,
+				    .counter_stream = STREAM_UNWANTED };
+
+	int status = nvidia_try(&p->poll, call_reading, &cost_ns);
+	bool has_it = query->traits & HAS_FALLBACK ? status == NV_OK : !nvml_is_lacking(status);
+	if (!has_it && !(query->traits & HAS_FALLBACK))
+		gpu_unavailable(gpu->setup, &gpu->gpu,
+				is_counter && !is_spare_counter ? "energy*" : poll.name, "%s",
+				explain(p, status));
+	if (!has_it || !(is_counter ? add_counter(p, cost_ns) : add_gauge(p, cost_ns)))
+		nvidia_free_poll(&p->poll);
+	return has_it;
 }
 
 static void add_queries(struct nvidia_gpu *gpu, const struct nvidia_mig *mig)
 {
-	for (size_t i = 0; i < COUNT_OF(queries); i++)
-		if ((!mig || (queries[i].traits & PER_MIG)) && add_query(gpu, mig, &queries[i]) &&
-		    (queries[i].traits & HAS_FALLBACK))
+	for (size_t i = 0; i < COUNT_OF(queries); i++) {
+		unsigned traits = queries[i].traits;
+
+		if (mig && !(traits & PER_MIG))
+			continue;
+		if (traits & TRY_BUFFER_FIRST)
+			gpu->has_power_buffer = nvidia_add_buffered_power(gpu);
+
+		bool is_served = ((traits & TRY_BUFFER_FIRST) && gpu->has_power_buffer) ||
+				 add_query(gpu, mig, &queries[i]);
+		if (is_served && (traits & HAS_FALLBACK))
 			i++;
+	}
 }
 
 void nvidia_add_readings(struct nvidia_gpu *gpu)

@@ -1,8 +1,16 @@
 #include "record/source/gpu/nvml.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#include "record/source/core/deadline.h"
+
+/* Without persistence mode, the driver brings each GPU up as NVML starts, and down as it ends. */
+#define START_DEADLINE_NS (2 * NS_PER_S)
+#define START_DEADLINE_PER_GPU_NS (4 * NS_PER_S)
+#define SHUTDOWN_DEADLINE_NS (2 * NS_PER_S)
 
 const char *nvml_explain(int status)
 {
@@ -24,6 +32,8 @@ const char *nvml_explain(int status)
 	case NV_VERSION_MISMATCH:
 		return NV_LIBRARY " and the loaded kernel driver differ in version, as after an "
 				  "upgrade; reboot, or reload the nvidia modules";
+	case NV_TIMEOUT:
+		return GPU_NO_ANSWER;
 	case NV_GPU_IS_LOST:
 		return "the GPU has fallen off the bus; see `dmesg`, and reboot";
 	case NV_RESET_REQUIRED:
@@ -56,6 +66,43 @@ enum missing nvml_missing(int status)
 	default:
 		return MISSING_FAILED;
 	}
+}
+
+int nvml_value(int type, union nv_value got, int64_t *value)
+{
+	switch (type) {
+	case NV_DOUBLE:
+		*value = llround(got.as_double);
+		return isfinite(got.as_double) ? NV_OK : NV_NO_DATA;
+	case NV_UINT32:
+		*value = got.as_uint32;
+		return NV_OK;
+	case NV_ULONG:
+		*value = (int64_t)got.as_ulong;
+		return NV_OK;
+	case NV_UINT64:
+	case NV_INT64:
+		*value = got.as_int64;
+		return NV_OK;
+	case NV_INT32:
+		*value = got.as_int32;
+		return NV_OK;
+	case NV_UINT16:
+		*value = got.as_uint16;
+		return NV_OK;
+	default:
+		return NV_UNKNOWN;
+	}
+}
+
+int nvml_field(const struct nvml *nv, struct nvml_device *device, int id, int64_t *value)
+{
+	struct nv_field field = { .id = id };
+	int status = NVML_CALL(nv, fields, device, 1, &field);
+
+	if (status || field.status)
+		return status ? status : field.status;
+	return nvml_value(field.type, field.value, value);
 }
 
 static struct nvml *load(struct error *problem)
@@ -97,13 +144,21 @@ int nvml_attach(struct nvml *nv, const char *address, struct nvml_device **devic
 	return status ? status : NVML_CALL(nv, by_address, address, device);
 }
 
+static void shut_down(void *function)
+{
+	int (*const *shutdown)(void) = function;
+
+	(*shutdown)();
+}
+
 /* The library stays loaded: it may have threads of its own. */
 void nvml_close(struct nvml *nv)
 {
-	if (!nv)
+	if (!nv || nv->is_stuck)
 		return;
 	if (nv->tried_init && nv->init_status == NV_OK && nv->shutdown)
-		nv->shutdown();
+		call_with_deadline(shut_down, &nv->shutdown, sizeof(nv->shutdown),
+				   SHUTDOWN_DEADLINE_NS);
 	pthread_mutex_destroy(&nv->lock);
 	free(nv);
 }
@@ -199,12 +254,42 @@ static unsigned add_gpus(struct nvml *nv, struct gpu_list *list, struct error *p
 	return added;
 }
 
+/* It has a list of its own, since a start that is given up on may yet go on. */
+struct nvml_start {
+	struct nvml *nv;
+	struct gpu_list list;
+	struct error problem;
+	unsigned added;
+};
+
+static void run_start(void *start)
+{
+	struct nvml_start *s = start;
+
+	s->added = add_gpus(s->nv, &s->list, &s->problem);
+}
+
 struct nvml *nvml_open(struct gpu_list *list, int root_fd, struct error *problem)
 {
-	struct nvml *nv = load(problem);
+	struct nvml_start start = { .nv = load(problem) };
+	int64_t deadline_ns = START_DEADLINE_NS;
 
-	if (!nv || all_are_asleep(list, root_fd) || add_gpus(nv, list, problem))
-		return nv;
-	nvml_close(nv);
+	if (!start.nv || all_are_asleep(list, root_fd))
+		return start.nv;
+	for (size_t i = 0; i < list->gpus.count; i++) {
+		*ARRAY_ADD(start.list.gpus) = list->gpus.items[i];
+		if (gpu_driver_is(&list->gpus.items[i], "nvidia"))
+			deadline_ns += START_DEADLINE_PER_GPU_NS;
+	}
+	if (!call_with_deadline(run_start, &start, sizeof(start), deadline_ns)) {
+		error_set(problem, STATUS_FAILED, "%s", nvml_explain(NV_TIMEOUT));
+		return NULL;
+	}
+	free(list->gpus.items);
+	*list = start.list;
+	*problem = start.problem;
+	if (start.added)
+		return start.nv;
+	nvml_close(start.nv);
 	return NULL;
 }

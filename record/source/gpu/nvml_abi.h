@@ -19,6 +19,7 @@ enum nv_status {
 	NV_NOT_FOUND = 6,
 	NV_INSUFFICIENT_SIZE = 7,
 	NV_DRIVER_NOT_LOADED = 9,
+	NV_TIMEOUT = 10,
 	NV_FUNCTION_NOT_FOUND = 13,
 	NV_GPU_IS_LOST = 15,
 	NV_RESET_REQUIRED = 16,
@@ -32,6 +33,7 @@ enum nv_status {
 enum { NV_CLOCK_GRAPHICS, NV_CLOCK_SM, NV_CLOCK_MEMORY, NV_CLOCK_VIDEO };
 enum { NV_FIELD_MEMORY_TEMP = 82, NV_FIELD_POWER_AVERAGE = 185, NV_FIELD_POWER_INSTANT = 186 };
 enum { NV_DOUBLE, NV_UINT32, NV_ULONG, NV_UINT64, NV_INT64, NV_INT32, NV_UINT16 };
+enum { NV_SAMPLES_POWER = 0 };
 enum { NV_SENSOR_GPU = 0, NV_MIG_ENABLED = 1, NV_PSTATE_LAST = 15, NV_GPM_VERSION = 1 };
 
 enum {
@@ -70,19 +72,26 @@ struct nv_memory_v2 {
 	uint64_t total, reserved, free, used;
 };
 
+union nv_value {
+	double as_double;
+	uint32_t as_uint32;
+	unsigned long as_ulong;
+	uint64_t as_uint64;
+	int64_t as_int64;
+	int32_t as_int32;
+	uint16_t as_uint16;
+};
+
 struct nv_field {
 	uint32_t id, scope;
 	int64_t wall_us, latency_us;
 	int32_t type, status;
-	union {
-		double as_double;
-		uint32_t as_uint32;
-		unsigned long as_ulong;
-		uint64_t as_uint64;
-		int64_t as_int64;
-		int32_t as_int32;
-		uint16_t as_uint16;
-	} value;
+	union nv_value value;
+};
+
+struct nv_sample {
+	uint64_t stamp_us;
+	union nv_value value;
 };
 
 struct nv_process {
@@ -132,6 +141,8 @@ struct nv_gpm_query {
 	X(energy, nvmlDeviceGetTotalEnergyConsumption,                                             \
 	  (struct nvml_device *, unsigned long long *))                                            \
 	X(fields, nvmlDeviceGetFieldValues, (struct nvml_device *, int, struct nv_field *))        \
+	X(samples, nvmlDeviceGetSamples,                                                           \
+	  (struct nvml_device *, int, unsigned long long, int *, unsigned *, struct nv_sample *))  \
 	X(clock, nvmlDeviceGetClockInfo, (struct nvml_device *, int, unsigned *))                  \
 	X(memory, nvmlDeviceGetMemoryInfo, (struct nvml_device *, struct nv_memory *))             \
 	X(memory_v2, nvmlDeviceGetMemoryInfo_v2, (struct nvml_device *, struct nv_memory_v2 *))    \

@@ -8,17 +8,12 @@
 #include <unistd.h>
 
 #include "common/perf/pmu.h"
-#include "record/source/core/deadline.h"
 #include "record/source/gpu/busy_counter.h"
 #include "record/source/proc_text.h"
 
 #define MAX_CHANNELS 8
 /* The driver widens a 32-bit register only as it is read, and at 1 kW that wraps in 4 minutes. */
 #define ENERGY_PERIOD_NS (60 * NS_PER_S)
-#define TRIAL_DEADLINE_NS NS_PER_S
-/* If this many sensors do not answer, the card's firmware has hung. The rest are not tried. */
-#define MAX_UNANSWERED 2
-#define NO_ANSWER "the driver does not answer; see `dmesg`"
 #define AMD_MI300A 0x74a0
 
 enum sensor_role {
@@ -286,14 +281,8 @@ static bool works(struct sensor_opening *o, const struct sensor *s, const char *
 
 	if (o->is_asleep)
 		return true;
-	if (o->unanswered >= MAX_UNANSWERED ||
-	    !call_with_deadline(try_sensor, &t, sizeof(t), TRIAL_DEADLINE_NS)) {
-		gpu_unavailable(o->setup, o->gpu, name, NO_ANSWER);
-		if (o->unanswered++ < MAX_UNANSWERED)
-			setup_warn(o->setup, "gpu%u.%s is not recorded%s: " NO_ANSWER,
-				   o->gpu->number, name,
-				   o->unanswered == MAX_UNANSWERED ? ", nor are its further sensors"
-								   : "");
+	if (!gpu_try(o->setup, o->gpu, name, &o->unanswered, try_sensor, &t, sizeof(t))) {
+		gpu_unavailable(o->setup, o->gpu, name, GPU_NO_ANSWER);
 		return false;
 	}
 	*cost_ns = t.cost_ns;
