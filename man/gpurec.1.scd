@@ -83,6 +83,13 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 	a source cannot start, an existing file stays as it was. A name with *%t*
 	never replaces a file: if it is taken, the next second serves.
 
+*--rotate* _DURATION_
+	Start a new log this often: at least 1 s, and at least *-I*. The name in *-o*
+	must have *%t* after its last slash. See *ROTATION*.
+
+*--keep* _N_
+	With *--rotate*, keep only the newest _N_ logs, the current one included.
+
 *--list*
 	Show every stream and event that can be recorded, with the period of its
 	readings at this *-I* and the time that one read took; and for the rest, why
@@ -232,6 +239,25 @@ Stamps are followed across a step of the wall clock, as when it is set or the
 machine has slept. Where a step back made a stamp come round twice, the later time
 is taken, with a warning.
 
+# ROTATION
+
+With *--rotate* each log is whole, and opens alone. The sources run on across the
+cut, so no reading or count is lost, and the logs' totals add up. The tags, the
+phase and the open ranges are carried over. A range that spans a cut is unended
+in the earlier log. A log has only the results that were set in its time, so
+once the log has rotated there is no *wall*, *cpu* or *max_rss*.
+
+Logs are cut at a tick. The next one starts with each stream's latest reading, at
+its true time, so the two overlap a little: by a few milliseconds, or by as much
+as the slowest source lags. While the output is stalled, a cut is put off to the
+next. *--scan* cannot be rotated. With *-F* or *-K*, each log repeats all the
+mappings and kernel names so far.
+
+*--keep* deletes at each cut and at the end, by the time of last change. It takes
+only logs and empty files whose names fit the pattern, with this host and rank,
+and that nobody is recording. Those of earlier recordings count too.
+*gpurec*(7) has a unit for systemd.
+
 # CLUSTERS
 
 Under Open MPI, MPICH, MVAPICH, Slurm or torchrun the run gets the tags *host* and
@@ -312,6 +338,10 @@ A minute of a running server, with a temperature:
 
 	gpurec -p 4321 -d 60s -o server.gpr \\++
 	-e default,file:/sys/class/thermal/thermal_zone0/temp
+
+A log for each hour, for a week:
+
+	gpurec -I 1s --rotate 1h --keep 168 -o 'logs/gpu-%t.gpr'
 
 Every rank of a job:
 

@@ -3,16 +3,18 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "common/base/duration.h"
 #include "record/recorder/listing.h"
 #include "record/recorder/recording.h"
 #include "record/session/signals.h"
 
 #define DEFAULT_BUFFER_KIB 16384
 
-enum { KEY_LIST = KEY_FIRST_FREE, KEY_BUFFER };
+enum { KEY_LIST = KEY_FIRST_FREE, KEY_BUFFER, KEY_ROTATE, KEY_KEEP };
 
 struct options {
 	struct record_options record;
+	struct rotation rotation;
 	int64_t buffer_kib;
 	bool list;
 	char **command;
@@ -33,6 +35,8 @@ static const struct cli_option option_table[] = {
 	{ KEY_ROOT, "root", "DIR", "look for sys/ and proc/ here" },
 	{ KEY_BUFFER, "buffer", "KIB", "how much may wait for a stalled reader (16384)" },
 	{ 'o', "output", "FILE", "write the log here; %h host, %r rank, %t time" },
+	{ KEY_ROTATE, "rotate", "DURATION", "start a new log this often; -o needs %t" },
+	{ KEY_KEEP, "keep", "N", "with --rotate, delete all but the newest N logs" },
 	{ KEY_LIST, "list", NULL, "show what can be recorded, and why the rest cannot" },
 	{ 0 },
 };
@@ -54,6 +58,11 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	case KEY_LIST:
 		o->list = true;
 		return 0;
+	case KEY_ROTATE:
+		return duration_parse_positive("--rotate", argument, 0, &o->rotation.period_ns,
+					       err);
+	case KEY_KEEP:
+		return cli_parse_int("--keep", argument, 1, INT32_MAX, &o->rotation.keep, err);
 	case KEY_BUFFER:
 		return cli_parse_int("--buffer", argument, 1, 1 << 20, &o->buffer_kib, err);
 	default:
@@ -101,7 +110,8 @@ static int parse_options(struct options *o, int argc, char **argv, struct error 
 		return error_set(err, STATUS_USAGE, "--list takes no command and no -e");
 	if (!r->requests.count && !o->list)
 		*ARRAY_ADD(r->requests) = xstrdup("default");
-	return record_options_check(r, err);
+	o->rotation.options = r;
+	return rotation_check(&o->rotation, err) < 0 ? -1 : record_options_check(r, err);
 }
 
 static void warn(const char *text)
@@ -166,9 +176,12 @@ static int record_and_report(const struct options *o, struct error *err)
 			       .command = o->command,
 			       .buffer_bytes = (size_t)o->buffer_kib * 1024,
 			       .destination = &destination,
+			       .rotation = o->rotation,
 			       .on_failure = warn_of_failure };
-	int rc = record(o, &r, err);
 
+	r.rotation.destination = &destination;
+
+	int rc = record(o, &r, err);
 	if (r.reader_left) {
 		*err = (struct error){ 0 };
 		if (!o->command)

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/intern.h"
 
 #define GOOD_FRAME_SIZE (256u << 10)
 #define REPEAT_AFTER_BYTES (32u << 10)
@@ -72,6 +73,50 @@ void frame_encoder_add_definition(struct frame_encoder *e, enum record_type type
 		return;
 	record_add(&e->definitions, type, body);
 	e->run.definitions++;
+}
+
+/* A number for the attribute's kind and key, or NAMES_NONE for a result. */
+static size_t number_attribute(struct names *keys, struct cursor body)
+{
+	struct attribute a;
+
+	if (!decode_attribute(&body, &a) || a.kind == ATTRIBUTE_RESULT)
+		return NAMES_NONE;
+
+	AUTO_FREE char *key = xasprintf("%d%s", (int)a.kind, a.key);
+	return names_add(keys, key);
+}
+
+static void add_again(struct frame_encoder *e, enum record_type type, struct cursor body)
+{
+	frame_encoder_add_definition(
+		e, type, &(struct bytes){ .data = (uint8_t *)body.at, .size = cursor_left(&body) });
+}
+
+void frame_encoder_resume_run(struct frame_encoder *e, const struct bytes *clocks)
+{
+	AUTO_FREE uint8_t *old = e->definitions.data;
+	struct cursor rest = cursor_over(old, e->definitions.size);
+	ARRAY(struct cursor) latest = { 0 }; /* of each attribute, so that none piles up */
+	struct names keys = { 0 };
+
+	e->definitions = (struct bytes){ 0 };
+	frame_encoder_begin_run(e);
+	frame_encoder_add_definition(e, RECORD_RUN, clocks);
+	while (cursor_left(&rest)) {
+		enum record_type type = (enum record_type)cursor_uint(&rest);
+		struct cursor body = cursor_sized(&rest);
+		size_t key = type == RECORD_ATTRIBUTE ? number_attribute(&keys, body) : NAMES_NONE;
+
+		if (key != NAMES_NONE)
+			*(key < latest.count ? &latest.items[key] : ARRAY_ADD(latest)) = body;
+		else if (type != RECORD_ATTRIBUTE && type != RECORD_RUN)
+			add_again(e, type, body);
+	}
+	for (size_t i = 0; i < latest.count; i++)
+		add_again(e, RECORD_ATTRIBUTE, latest.items[i]);
+	free(latest.items);
+	names_clear(&keys);
 }
 
 void frame_encoder_add_data(struct frame_encoder *e, enum record_type type,

@@ -22,6 +22,8 @@ struct frame_encoder {
 };
 
 void frame_encoder_begin_run(struct frame_encoder *e);
+/* Begins a run with these clocks and the last run's definitions, but for its results. */
+void frame_encoder_resume_run(struct frame_encoder *e, const struct bytes *clocks);
 void frame_encoder_add_definition(struct frame_encoder *e, enum record_type type,
 				  const struct bytes *body);
 /* `count` is how many labels, numbers or launches the record holds, if it holds those. */

@@ -1,10 +1,8 @@
 #include "common/log/writer.h"
 
-#include <stdarg.h>
-
 #include "common/base/clock.h"
 #include "common/base/io.h"
-#include "common/log/block.h"
+#include "common/log/block_encode.h"
 #include "common/log/frame_encode.h"
 #include "common/log/launch_encode.h"
 #include "common/log/list.h"
@@ -13,7 +11,6 @@
 #define FLUSH_READINGS 65536
 #define FLUSH_READINGS_PER_STREAM 32
 #define FLUSH_LIST_BYTES (256u << 10)
-#define BLOCK_GOOD_READINGS 65536
 
 /* Labels go first, so that a log cut in mid-flush has no readings without their phase. */
 enum { LABELS, NOTES, CLOCKS, SAMPLES, LIST_COUNT };
@@ -35,10 +32,11 @@ struct log_writer {
 	struct launch_encoder launches;
 	ARRAY(struct writer_stream) streams;
 	ARRAY(struct series *) waiting;
-	struct {
+	struct writer_run {
 		size_t readings_waiting, most_rows;
 		uint32_t mappings;
 		uint64_t late;
+		int64_t origin_ns; /* the caller's time at time zero; see log_resume_run() */
 		int64_t watermark_ns, sent_watermark_ns, last_ns, phase_ns;
 		char *phase;
 		bool has_phases;
@@ -154,30 +152,22 @@ void log_begin_run(struct log_writer *w, int64_t wall_ns, int64_t monotonic_ns)
 	define(w, RECORD_RUN);
 }
 
+void log_resume_run(struct log_writer *w, const struct clock_pair *start)
+{
+	encode_clocks(new_body(w), start);
+	frame_encoder_resume_run(&w->encoder, &w->body);
+	free(w->run.phase);
+	w->run = (struct writer_run){ .mappings = w->run.mappings,
+				      .has_phases = w->run.has_phases,
+				      .origin_ns = start->time_ns };
+}
+
 void log_set_attribute(struct log_writer *w, const struct attribute *attribute)
 {
 	if (!text_fits(w, attribute->key) || !text_fits(w, attribute->text))
 		return;
 	encode_attribute(new_body(w), attribute);
 	define(w, RECORD_ATTRIBUTE);
-}
-
-void log_set_tag(struct log_writer *w, const char *key, const char *value)
-{
-	log_set_attribute(w,
-			  &(struct attribute){ .kind = ATTRIBUTE_TAG, .key = key, .text = value });
-}
-
-void log_set_info(struct log_writer *w, const char *key, const char *fmt, ...)
-{
-	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt);
-	log_set_attribute(w,
-			  &(struct attribute){ .kind = ATTRIBUTE_INFO, .key = key, .text = text });
-}
-
-void log_set_result(struct log_writer *w, const char *name, const char *unit, struct number value)
-{
-	log_set_attribute(w, &(struct attribute){ ATTRIBUTE_RESULT, name, unit, value });
 }
 
 void log_expect_phases(struct log_writer *w)
@@ -211,17 +201,6 @@ uint32_t log_add_mapping(struct log_writer *w, const struct mapping *mapping)
 	return ++w->run.mappings;
 }
 
-/* Brings series with the same stamps together, and otherwise keeps the order of the streams. */
-static int compare_series(const void *left, const void *right)
-{
-	const struct series *a = *(struct series *const *)left, *b = *(struct series *const *)right;
-
-	if (a->count != b->count)
-		return a->count < b->count ? -1 : 1;
-	int order = memcmp(a->times_ns, b->times_ns, a->count * sizeof(*a->times_ns));
-	return order ? order : COMPARE(a->stream, b->stream);
-}
-
 static void emit_blocks(struct log_writer *w)
 {
 	w->waiting.count = 0;
@@ -238,19 +217,7 @@ static void emit_blocks(struct log_writer *w)
 			*s = (struct series){ .stream = s->stream, .width = s->width };
 		}
 	}
-	ARRAY_SORT(w->waiting, compare_series);
-
-	for (size_t first = 0, count; first < w->waiting.count; first += count) {
-		struct series **members = &w->waiting.items[first];
-		size_t rows = members[0]->count;
-
-		for (count = 1; first + count < w->waiting.count; count++)
-			if (count == BLOCK_MAX_STREAMS || count * rows >= BLOCK_GOOD_READINGS ||
-			    !series_share_stamps(members[0], members[count]))
-				break;
-		block_encode(new_body(w), members, count);
-		frame_encoder_add_data(&w->encoder, RECORD_BLOCK, &w->body, count * rows);
-	}
+	blocks_encode(&w->encoder, &w->body, w->waiting.items, w->waiting.count);
 	w->run.readings_waiting = w->run.most_rows = 0;
 }
 
@@ -295,9 +262,16 @@ int log_flush(struct log_writer *w, struct error *err)
 	return log_writer_check(w, err);
 }
 
+/* The earliest stamp that the caller may still give. */
+static int64_t open_ns(const struct log_writer *w)
+{
+	return w->run.origin_ns + w->run.watermark_ns;
+}
+
 /* The time to store for something stamped time_ns. */
 static int64_t admit(struct log_writer *w, int64_t time_ns)
 {
+	time_ns -= w->run.origin_ns;
 	if (time_ns < w->run.watermark_ns) {
 		w->run.late++;
 		return w->run.watermark_ns;
@@ -310,15 +284,16 @@ static int64_t admit(struct log_writer *w, int64_t time_ns)
 
 void log_set_watermark(struct log_writer *w, int64_t time_ns)
 {
-	if (time_ns > w->run.watermark_ns)
+	if (time_ns > open_ns(w))
 		w->run.watermark_ns = admit(w, time_ns);
 }
 
 int log_end_run(struct log_writer *w, int64_t end_ns, struct error *err)
 {
-	admit(w, max_ns(end_ns, w->run.last_ns));
+	end_ns = max_ns(end_ns, w->run.origin_ns + w->run.last_ns);
+	admit(w, end_ns);
 	if (w->run.late)
-		log_put_note(w, &(struct note){ w->run.last_ns, NOTE_WARNING, w->run.late,
+		log_put_note(w, &(struct note){ end_ns, NOTE_WARNING, w->run.late,
 						"entries came too late for their stamps, and were "
 						"given the earliest time that was still open" });
 	flush(w, true);
@@ -467,7 +442,7 @@ void log_put_note(struct log_writer *w, const struct note *note)
 		return;
 
 	/* A note's time is only a hint, so moving it is not worth another note. */
-	int64_t time_ns = admit(w, max_ns(note->time_ns, w->run.watermark_ns));
+	int64_t time_ns = admit(w, max_ns(note->time_ns, open_ns(w)));
 	struct item_encoder e = list_start_item(&w->lists[NOTES], time_ns);
 	encode_note(&e, note);
 	finish_item(w, NOTES, &e);
@@ -476,7 +451,7 @@ void log_put_note(struct log_writer *w, const struct note *note)
 void log_put_clocks(struct log_writer *w, const struct clock_pair *pair)
 {
 	/* Moved to another time, the pair would be wrong. */
-	if (failed(w) || pair->time_ns < w->run.watermark_ns)
+	if (failed(w) || pair->time_ns < open_ns(w))
 		return;
 
 	struct item_encoder e = list_start_item(&w->lists[CLOCKS], admit(w, pair->time_ns));
@@ -508,8 +483,12 @@ void log_put_launch(struct log_writer *w, const struct launch *launch)
 	    !within(w, (uint64_t)max_ns(0, max_ns(launch->start_ns, launch_call_ns(launch))),
 		    LOG_MAX_TIME_NS, "ns in a run"))
 		return;
-	first_ns = max_ns(first_ns, launch->is_total ? w->run.watermark_ns : launch->time_ns);
-	launch_encoder_add(&w->launches, &w->encoder, launch, admit(w, first_ns));
+	first_ns = max_ns(first_ns, launch->is_total ? open_ns(w) : launch->time_ns);
+
+	struct launch stored = *launch;
+	stored.start_ns -= w->run.origin_ns;
+	stored.call_ns -= w->run.origin_ns;
+	launch_encoder_add(&w->launches, &w->encoder, &stored, admit(w, first_ns));
 	if (w->launches.rows.count == LAUNCH_RECORD_MAX_ROWS)
 		flush(w, false);
 }

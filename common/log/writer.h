@@ -25,6 +25,12 @@ void log_writer_free(struct log_writer *w);
 void log_begin_run(struct log_writer *w, int64_t wall_ns, int64_t monotonic_ns);
 /* The run lasts until end_ns, or until its last stamp if that is later. Flushes. */
 int log_end_run(struct log_writer *w, int64_t end_ns, struct error *err);
+/*
+ * After log_end_run(): begins a run with the same streams, mappings, tags and provenance. It starts
+ * at start->time_ns, and times go on being given as they were for the first run. Readings must be
+ * put one at a time.
+ */
+void log_resume_run(struct log_writer *w, const struct clock_pair *start);
 
 void log_set_attribute(struct log_writer *w, const struct attribute *attribute);
 void log_set_tag(struct log_writer *w, const char *key, const char *value);

@@ -19,15 +19,34 @@ struct take {
 	struct launcher *launcher;
 	struct writer_thread *writer_thread;
 	const char *program;
-	int64_t until_ns;
+	int64_t until_ns, rotation_ns; /* on CLOCK_MONOTONIC, or NO_DEADLINE */
+	bool has_rotated;
 };
 
+static void plan_rotation(struct take *t)
+{
+	int64_t period_ns = t->recording->rotation.period_ns;
+	int64_t duration_ns = t->recording->setup.options->duration_ns;
+	int64_t run_ns = clock_ns(CLOCK_MONOTONIC) - session_zero_ns(t->session);
+	int64_t next_ns = period_ns ? (run_ns / period_ns + 1) * period_ns : 0;
+
+	t->rotation_ns = !period_ns || (duration_ns && next_ns >= duration_ns)
+				 ? NO_DEADLINE
+				 : session_rotation_ns(t->session, next_ns);
+}
+
 /* While there is a command, a signal is for it, and the recording lasts as long as it does. */
-static enum session_event wait_for_end(const struct take *t)
+static enum session_event wait_for_end(struct take *t)
 {
 	for (;;) {
-		enum session_event event = session_wait(t->session, t->until_ns, -1);
+		enum session_event event =
+			session_wait(t->session, min_ns(t->until_ns, t->rotation_ns), -1);
 
+		if (event == SESSION_DEADLINE && t->rotation_ns < t->until_ns) {
+			t->has_rotated |= session_rotate(t->session);
+			plan_rotation(t);
+			continue;
+		}
 		if (event != SESSION_SIGNAL)
 			return event;
 
@@ -64,14 +83,14 @@ static const struct outcome *settle_command(const struct take *t, struct error *
 
 static int report_sink_failure(const struct take *t, struct error *err)
 {
-	errno = writer_thread_failure(t->writer_thread);
-	t->recording->reader_left = errno == EPIPE;
-	return errno ? error_errno(err, "cannot write %s", t->recording->destination->out->name)
-		     : 0;
+	if (writer_thread_check(t->writer_thread, err) == 0)
+		return 0;
+	t->recording->reader_left = t->recording->destination->out->failure == EPIPE;
+	return -1;
 }
 
 /* The command matters more than its recording, so it runs to its end after the log has failed. */
-static void outlast_failure(const struct take *t, struct log_writer *log)
+static void outlast_failure(struct take *t, struct log_writer *log)
 {
 	struct error cause;
 
@@ -79,6 +98,7 @@ static void outlast_failure(const struct take *t, struct log_writer *log)
 		log_writer_check(log, &cause);
 	if (!t->recording->reader_left)
 		t->recording->on_failure(&cause);
+	t->rotation_ns = NO_DEADLINE;
 	wait_for_end(t);
 }
 
@@ -86,14 +106,15 @@ static int record(struct take *t, struct log_writer *log, struct error *err)
 {
 	const struct recording *r = t->recording;
 	const struct record_options *o = r->setup.options;
+	int64_t batch_ns = r->destination->is_pipe ? PIPE_BATCH_NS : FILE_BATCH_NS;
 	AUTO_FREE char *command = r->command ? words_join(r->command) : NULL;
 
 	session_begin(t->session,
-		      &(struct backpressure_output){
-			      log, r->destination->is_pipe ? PIPE_BATCH_NS : FILE_BATCH_NS,
-			      t->writer_thread, r->buffer_bytes },
+		      &(struct backpressure_output){ log, batch_ns, t->writer_thread,
+						     r->buffer_bytes, r->rotation.period_ns > 0 },
 		      command);
 	t->until_ns = o->duration_ns ? session_zero_ns(t->session) + o->duration_ns : NO_DEADLINE;
+	plan_rotation(t);
 
 	enum session_event event = wait_for_end(t);
 	session_stop(t->session);
@@ -104,8 +125,10 @@ static int record(struct take *t, struct log_writer *log, struct error *err)
 		const struct outcome *outcome = settle_command(t, err);
 		if (!outcome)
 			return -1;
+		/* The results are the whole command's, so they would be wrong for its last log. */
 		session_put_outcome(t->session, outcome,
-				    o->target == TARGET_COMMAND && event == SESSION_EXITED);
+				    o->target == TARGET_COMMAND && event == SESSION_EXITED &&
+					    !t->has_rotated);
 	}
 	return session_end(t->session, err);
 }
@@ -148,7 +171,8 @@ int recording_run(struct recording *r, struct session *session, struct error *er
 		.fds = { -1, r->destination->is_standard_output ? STDERR_FILENO : -1, -1 },
 	};
 
-	t.writer_thread = writer_thread_open(r->destination->out, err);
+	t.writer_thread =
+		writer_thread_open(r->destination->out, rotation_next_file, &r->rotation, err);
 	if (!t.writer_thread)
 		return -1;
 
@@ -166,5 +190,7 @@ int recording_run(struct recording *r, struct session *session, struct error *er
 		rc = -1;
 	writer_thread_close(t.writer_thread);
 	log_writer_free(log);
+	if (r->destination->out->fd >= 0)
+		rotation_prune(&r->rotation);
 	return rc;
 }

@@ -1,7 +1,7 @@
 /* gpurec's one run: of a command, of a process, or of the machine. */
 #pragma once
 
-#include "record/session/destination.h"
+#include "record/recorder/rotation.h"
 #include "record/session/session.h"
 
 /* The exit statuses of timeout(1) and the shells. */
@@ -12,6 +12,7 @@ struct recording {
 	char *const *command; /* NULL for none */
 	size_t buffer_bytes;
 	struct destination *destination;
+	struct rotation rotation;
 	/* Told at once when the log fails while the command goes on. */
 	void (*on_failure)(const struct error *err);
 

@@ -69,6 +69,13 @@ static int64_t tick(struct session *s, int64_t now_ns)
 	return next_ns;
 }
 
+static void put_setup_warnings(struct session *s)
+{
+	for (size_t i = 0; i < s->set.setup_warnings.count; i++)
+		log_put_note(s->set.run.log, &(struct note){ 0, NOTE_WARNING, 0,
+							     s->set.setup_warnings.items[i].text });
+}
+
 static void describe_run(struct session *s, const char *command)
 {
 	const struct record_options *o = s->given.options;
@@ -83,9 +90,7 @@ static void describe_run(struct session *s, const char *command)
 		log_set_info(log, "pid", "%d", o->pid);
 	for (size_t i = 0; i < s->set.infos.count; i++)
 		log_set_info(log, s->set.infos.items[i].key, "%s", s->set.infos.items[i].value);
-	for (size_t i = 0; i < s->set.setup_warnings.count; i++)
-		log_put_note(log, &(struct note){ 0, NOTE_WARNING, 0,
-						  s->set.setup_warnings.items[i].text });
+	put_setup_warnings(s);
 }
 
 static void begin_sources(struct session *s)
@@ -396,17 +401,51 @@ void session_finish_scan(struct session *s)
 				    !launcher_wait(s->given.launcher)->signal);
 }
 
-int session_end(struct session *s, struct error *err)
+static void put_own_cpu_time(struct session *s)
 {
 	char cpu_s[NUMBER_TEXT_SIZE];
+	int64_t cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - s->cpu_at_begin_ns;
+
+	number_format(cpu_s, number_decimal((uint64_t)(cpu_ns / NS_PER_US), -6));
+	log_set_info(s->set.run.log, "recorder.cpu_s", "%s", cpu_s);
+	s->cpu_at_begin_ns += cpu_ns;
+}
+
+/* Just after a tick, when threads have had time to read, the two logs overlap least. */
+int64_t session_rotation_ns(const struct session *s, int64_t after_ns)
+{
+	int64_t interval_ns = s->set.setup.interval_ns;
+	int64_t tick_ns = (after_ns + interval_ns - 1) / interval_ns * interval_ns;
+
+	return s->set.run.zero_ns + tick_ns + DEADLINE_LEAD_NS +
+	       min_ns(THREAD_SLACK_NS, interval_ns / 2) * has_threads(s);
+}
+
+bool session_rotate(struct session *s)
+{
+	struct backpressure *output = &s->set.backpressure;
+
+	record_due(s, run_now_ns(s));
+	if (output->is_stalled || !writer_thread_can_cut(output->output.writer_thread))
+		return false;
+
+	struct clock_pair now = wall_clock_read(s->set.run.zero_ns);
+	int64_t settled_ns = drain_all(s, now.time_ns);
+
+	put_own_cpu_time(s);
+	backpressure_cut(output, &now, settled_ns);
+	names_clear(&s->set.run_warnings);
+	put_setup_warnings(s);
+	return true;
+}
+
+int session_end(struct session *s, struct error *err)
+{
 	struct log_writer *log = s->set.run.log;
 
 	session_stop(s);
 	session_finish_scan(s);
-
-	int64_t cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - s->cpu_at_begin_ns;
-	number_format(cpu_s, number_decimal((uint64_t)(cpu_ns / NS_PER_US), -6));
-	log_set_info(log, "recorder.cpu_s", "%s", cpu_s);
+	put_own_cpu_time(s);
 	s->set.run.log = NULL;
 	return log_end_run(log, s->set.end_ns, err);
 }

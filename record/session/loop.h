@@ -22,8 +22,13 @@ enum session_event {
 
 /* until_ns is on CLOCK_MONOTONIC, or NO_DEADLINE. other_fd may be -1. */
 enum session_event session_wait(struct session *s, int64_t until_ns, int other_fd);
+/* When session_rotate() is best called once after_ns of the run have passed, on CLOCK_MONOTONIC. */
+int64_t session_rotation_ns(const struct session *s, int64_t after_ns);
 /* CLOCK_MONOTONIC at the run's time zero. */
 int64_t session_zero_ns(const struct session *s);
+/* Ends the log, and goes on in the next. Returns false, and does nothing, if the output is stalled.
+ */
+bool session_rotate(struct session *s);
 void session_stop(struct session *s);
 /* The command's exit_status, and with `as_results` its wall, cpu and max_rss. */
 void session_put_outcome(struct session *s, const struct outcome *outcome, bool as_results);

@@ -90,7 +90,7 @@ static char *record_until(struct session *s, int64_t until_ns, int fd)
 {
 	struct bytes bytes = { 0 };
 	struct backpressure_output output = { log_writer_new(write_to_memory, &bytes), NS_PER_MS,
-					      NULL, 0 };
+					      NULL, 0, false };
 	struct error err;
 
 	assert_int_equal(session_attach(s, NULL, false, &err), 0);
@@ -188,7 +188,8 @@ TEST(labels_lost_to_a_stall_leave_the_phase_unknown_and_not_wrong)
 	struct out *out = out_open(NULL, NULL, 0, &err);
 	out->fd = stalled[1];
 	struct backpressure_output output = { log_writer_new(write_to_memory, &bytes), 0,
-					      writer_thread_open(out, &err), 100 };
+					      writer_thread_open(out, NULL, NULL, &err), 100,
+					      false };
 	log_begin_run(output.log, 0, 0);
 	backpressure_begin(&j, &output);
 	put_phase(&j, 1, "kept");

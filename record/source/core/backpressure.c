@@ -13,15 +13,20 @@ void backpressure_begin(struct backpressure *j, const struct backpressure_output
 void backpressure_free(struct backpressure *j)
 {
 	phase_history_clear(&j->phases);
+	carry_clear(&j->carry);
 }
 
-void backpressure_put_reading(struct backpressure *j, const struct reading *reading)
+void backpressure_put_reading(struct backpressure *j, const struct stream *stream,
+			      const struct reading *reading)
 {
 	j->quiet_flushes = 0;
-	if (j->is_stalled)
+	if (j->is_stalled) {
 		j->left_out.readings++;
-	else
-		log_put_reading(j->output.log, reading);
+		return;
+	}
+	log_put_reading(j->output.log, reading);
+	if (j->output.is_rotated)
+		carry_take_reading(&j->carry, stream, reading);
 }
 
 void backpressure_put_sample(struct backpressure *j, const struct sample *sample)
@@ -45,6 +50,8 @@ void backpressure_put_label(struct backpressure *j, const struct label *label)
 {
 	j->quiet_flushes = 0;
 	phase_history_add(&j->phases, label);
+	if (j->output.is_rotated)
+		carry_take_label(&j->carry, label);
 	if (has_room_for_labels(j)) {
 		log_put_label(j->output.log, label);
 		return;
@@ -105,6 +112,27 @@ void backpressure_check_room(struct backpressure *j, int64_t now_ns)
 		backpressure_resume(j, now_ns);
 }
 
+void backpressure_cut(struct backpressure *j, const struct clock_pair *now, int64_t watermark_ns)
+{
+	struct log_writer *log = j->output.log;
+	int64_t start_ns = carry_start_ns(&j->carry, watermark_ns);
+	int64_t overlap_ns = now->time_ns - start_ns;
+	const char *phase = phase_history_at(&j->phases, INT64_MAX);
+	struct error kept_by_writer;
+
+	if (log_end_run(log, now->time_ns, &kept_by_writer) < 0)
+		return;
+	writer_thread_cut(j->output.writer_thread);
+	log_resume_run(log, &(struct clock_pair){ start_ns, now->wall_ns - overlap_ns,
+						  now->monotonic_ns - overlap_ns });
+	if (strcmp(phase, PHASE_START) != 0)
+		log_put_label(
+			log,
+			&(struct label){ .time_ns = start_ns, .kind = LABEL_PHASE, .name = phase });
+	carry_put(&j->carry, log, start_ns);
+	backpressure_flush(j, watermark_ns);
+}
+
 void backpressure_flush(struct backpressure *j, int64_t watermark_ns)
 {
 	struct error kept_by_writer;
@@ -122,6 +150,7 @@ bool backpressure_has_failed(const struct backpressure *j)
 {
 	struct error cause;
 
-	return (j->output.writer_thread && writer_thread_failure(j->output.writer_thread)) ||
+	return (j->output.writer_thread &&
+		writer_thread_check(j->output.writer_thread, &cause) < 0) ||
 	       log_writer_check(j->output.log, &cause) < 0;
 }

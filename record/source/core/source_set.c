@@ -89,7 +89,7 @@ void source_slot_deliver_reading(struct source_slot *f, struct reading *reading)
 	if (kept->log_id == NOT_IN_LOG)
 		kept->log_id = log_add_stream(f->set->run.log, &kept->stream);
 	reading->stream = kept->log_id;
-	backpressure_put_reading(&f->set->backpressure, reading);
+	backpressure_put_reading(&f->set->backpressure, &kept->stream, reading);
 }
 
 void source_slot_deliver_warning(struct source_slot *f, const char *text)

@@ -9,28 +9,46 @@
 
 /* Written in pieces, so that what a slow reader has taken stops counting as waiting. */
 #define PIECE_BYTES 65536
+#define NO_CUT SIZE_MAX
 
 struct writer_thread {
 	struct out *out;
+	next_file_fn *next_file;
+	void *context;
 	pthread_t thread;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	struct bytes queued;
+	_Atomic size_t cut_at; /* where the next file starts in `queued` */
 	bool closing;
 	_Atomic size_t waiting_bytes;
-	_Atomic int failure;
+	_Atomic bool has_failed;
+	struct error cause; /* fixed once it has */
 };
 
-static void write_batch(struct writer_thread *s, const struct bytes *batch)
+static void write_part(struct writer_thread *s, const struct bytes *batch, size_t at, size_t end)
 {
-	struct error ignored;
-
-	for (size_t at = 0, size; at < batch->size; at += size) {
-		size = batch->size - at < PIECE_BYTES ? batch->size - at : PIECE_BYTES;
-		if (out_write_frame(s->out, batch->data + at, size, &ignored) < 0)
-			s->failure = s->out->failure;
+	for (size_t size; at < end; at += size) {
+		size = end - at < PIECE_BYTES ? end - at : PIECE_BYTES;
+		if (!s->has_failed)
+			s->has_failed =
+				out_write_frame(s->out, batch->data + at, size, &s->cause) < 0;
 		s->waiting_bytes -= size;
 	}
+}
+
+static void write_batch(struct writer_thread *s, const struct bytes *batch, size_t cut_at)
+{
+	if (cut_at == NO_CUT) {
+		write_part(s, batch, 0, batch->size);
+		return;
+	}
+	write_part(s, batch, 0, cut_at);
+	if (!s->has_failed) {
+		s->out = s->next_file(s->context, &s->cause);
+		s->has_failed = !s->out;
+	}
+	write_part(s, batch, cut_at, batch->size);
 }
 
 static void *write_queued(void *writer_thread)
@@ -46,10 +64,13 @@ static void *write_queued(void *writer_thread)
 		}
 
 		struct bytes spare = { .data = batch.data, .capacity = batch.capacity };
+		size_t cut_at = s->cut_at;
+
+		s->cut_at = NO_CUT;
 		batch = s->queued;
 		s->queued = spare;
 		pthread_mutex_unlock(&s->lock);
-		write_batch(s, &batch);
+		write_batch(s, &batch, cut_at);
 		pthread_mutex_lock(&s->lock);
 		pthread_cond_broadcast(&s->changed);
 	}
@@ -58,12 +79,16 @@ static void *write_queued(void *writer_thread)
 	return NULL;
 }
 
-struct writer_thread *writer_thread_open(struct out *out, struct error *err)
+struct writer_thread *writer_thread_open(struct out *out, next_file_fn *next_file, void *context,
+					 struct error *err)
 {
 	struct writer_thread *s = xcalloc(1, sizeof(*s));
 	pthread_condattr_t monotonic;
 
 	s->out = out;
+	s->next_file = next_file;
+	s->context = context;
+	s->cut_at = NO_CUT;
 	pthread_mutex_init(&s->lock, NULL);
 	pthread_condattr_init(&monotonic);
 	pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
@@ -81,9 +106,8 @@ int writer_thread_write(void *writer_thread, const void *data, size_t size, stru
 {
 	struct writer_thread *s = writer_thread;
 
-	errno = s->failure;
-	if (errno)
-		return error_errno(err, "cannot write %s", s->out->name);
+	if (writer_thread_check(s, err) < 0)
+		return -1;
 	pthread_mutex_lock(&s->lock);
 	bytes_add(&s->queued, data, size);
 	s->waiting_bytes += size;
@@ -97,9 +121,24 @@ size_t writer_thread_waiting_bytes(const struct writer_thread *s)
 	return s->waiting_bytes;
 }
 
-int writer_thread_failure(const struct writer_thread *s)
+int writer_thread_check(const struct writer_thread *s, struct error *err)
 {
-	return s->failure;
+	if (!s->has_failed)
+		return 0;
+	*err = s->cause;
+	return -1;
+}
+
+bool writer_thread_can_cut(const struct writer_thread *s)
+{
+	return s->cut_at == NO_CUT;
+}
+
+void writer_thread_cut(struct writer_thread *s)
+{
+	pthread_mutex_lock(&s->lock);
+	s->cut_at = s->queued.size;
+	pthread_mutex_unlock(&s->lock);
 }
 
 bool writer_thread_wait(struct writer_thread *s, int64_t most_ns)

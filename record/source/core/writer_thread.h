@@ -1,18 +1,25 @@
-/* Writes a log's frames from a thread of its own, so that a slow reader or disk delays nothing. */
+/* Writes a log from a thread of its own, so that a slow reader or disk never delays a reading. */
 #pragma once
 
 #include "common/output/out.h"
 
 struct writer_thread;
 
-/* `out` stays the caller's, who must leave it alone until the thread is closed. */
-struct writer_thread *writer_thread_open(struct out *out, struct error *err);
-/* A log_write_fn. It queues whatever it is given: see writer_thread_waiting_bytes(). */
+/* Called on the thread at a cut. Gives the output for what follows, or NULL. */
+typedef struct out *next_file_fn(void *context, struct error *err);
+
+/* `out` stays the caller's, but only the thread may use it until the close. */
+struct writer_thread *writer_thread_open(struct out *out, next_file_fn *next_file, void *context,
+					 struct error *err);
+/* For log_writer_new(). It never waits, and fails only if an earlier write did. */
 int writer_thread_write(void *writer_thread, const void *data, size_t size, struct error *err);
+/* What is written from now on goes to the next file. The thread must have taken the last cut. */
+bool writer_thread_can_cut(const struct writer_thread *s);
+void writer_thread_cut(struct writer_thread *s);
 size_t writer_thread_waiting_bytes(const struct writer_thread *s);
-/* The errno of the write that failed, or 0. */
-int writer_thread_failure(const struct writer_thread *s);
-/* Returns whether all is written, or has failed, within the time. */
+/* Reports the first failure. */
+int writer_thread_check(const struct writer_thread *s, struct error *err);
+/* Returns whether all has been written. */
 bool writer_thread_wait(struct writer_thread *s, int64_t most_ns);
-/* Waits for the rest. Accepts NULL. */
+/* Waits until it has. Accepts NULL. */
 void writer_thread_close(struct writer_thread *s);
