@@ -1,10 +1,11 @@
 /* gpuplot: a log as a picture, in SVG or in a terminal. */
 #include <strings.h>
 
-#include "analyze/plot/chart_builder.h"
+#include "analyze/plot/live.h"
 #include "analyze/plot/svg_box_plot.h"
 #include "analyze/plot/svg_chart.h"
-#include "analyze/plot/terminal.h"
+#include "analyze/plot/terminal_box_plot.h"
+#include "analyze/plot/terminal_chart.h"
 #include "common/base/duration.h"
 #include "common/cli/input.h"
 #include "common/cli/report_options.h"
@@ -15,7 +16,7 @@
 #define MIN_COLUMNS 40
 #define MAX_WIDTH 4000
 
-enum { KEY_VIEW = REPORT_FIRST_FREE_KEY, KEY_TITLE, KEY_WIDTH };
+enum { KEY_VIEW = REPORT_FIRST_FREE_KEY, KEY_TITLE, KEY_WIDTH, KEY_OVERLAY };
 enum { UNSAID = -1 };
 enum { VIEW_TIME, VIEW_RUNS };
 
@@ -27,12 +28,14 @@ struct options {
 	int view;
 	const char *title;
 	int64_t width;
+	bool overlay;
 };
 
 /* A pipe can be read only once, so both views are gathered until it is clear which one fits. */
 struct plot {
 	struct chart_builder chart_builder;
 	struct box_plot box_plot;
+	struct live_chart *live; /* NULL unless a terminal shows a pipe */
 	char *command;
 };
 
@@ -46,6 +49,9 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	case KEY_VIEW:
 		opt->view = cli_parse_choice("--view", argument, view_names, err);
 		return opt->view < 0 ? -1 : 0;
+	case KEY_OVERLAY:
+		opt->overlay = true;
+		return 0;
 	case KEY_TITLE:
 		opt->title = argument;
 		return 0;
@@ -59,6 +65,8 @@ static int take_option(void *options, int key, const char *argument, struct erro
 static const struct cli_option option_table[] = {
 	{ 'e', "streams", "GLOB,...", "only these streams, or results" },
 	{ KEY_VIEW, "view", "VIEW", "time, or runs: each variant's distribution" },
+	{ KEY_OVERLAY, "overlay", NULL, "runs on one time axis, and not end to end" },
+	OPTION_FOLD_NUMBERS,
 	OPTION_FORMAT("svg, or text (the default in a terminal)"),
 	{ KEY_TITLE, "title", "TEXT", "instead of the command or the file's name" },
 	{ KEY_WIDTH, "width", "N", "in pixels, or for text in columns" },
@@ -73,6 +81,8 @@ static const struct cli cli = {
 	.about = "Draw a log or another tool's file over time, or a benchmark's runs by variant.",
 	.options = option_table,
 	.examples = "  gpuplot train.gpr\n"
+		    "  gpurec -- ./train | gpuplot\n"
+		    "  gpuplot --overlay -e gpu0.power before.gpr after.gpr\n"
 		    "  gpuplot -e 'gpu*' -o train.svg train.gpr\n"
 		    "  gpureplay --start 20s --end 25s train.gpr | gpuplot\n",
 	.take = take_option,
@@ -87,8 +97,9 @@ static bool has_extension(const char *path, const char *extension)
 
 static int terminal_columns(const struct out *out)
 {
-	return out->width ? (int)min_ns(max_ns((int64_t)out->width, MIN_COLUMNS), MAX_WIDTH)
-			  : DEFAULT_COLUMNS;
+	int64_t width = (int64_t)out_measure_width(out);
+
+	return width ? (int)min_ns(max_ns(width, MIN_COLUMNS), MAX_WIDTH) : DEFAULT_COLUMNS;
 }
 
 static bool locale_lacks_unicode(void)
@@ -118,9 +129,8 @@ static int settle_format(struct options *opt, const struct out *out, struct erro
 		opt->report.format = out->is_terminal || has_extension(opt->report.output, "txt")
 					     ? FORMAT_TEXT
 					     : FORMAT_SVG;
-	if (!opt->width)
-		opt->width =
-			opt->report.format == FORMAT_SVG ? DEFAULT_PIXELS : terminal_columns(out);
+	if (!opt->width && opt->report.format == FORMAT_SVG)
+		opt->width = DEFAULT_PIXELS;
 	if (opt->report.format == FORMAT_SVG && opt->width < MIN_PIXELS)
 		return error_set(err, STATUS_USAGE, "--width: SVG needs at least %d pixels",
 				 MIN_PIXELS);
@@ -136,6 +146,9 @@ static int read_input(const struct options *opt, struct plot *plot, struct input
 	input_read_in_bulk(input);
 	input_add_launch_streams(input, true);
 	while ((got = input_next(input, &event, err)) > 0) {
+		plot->chart_builder.file = input_name(input);
+		if (plot->live && chart_builder_event(&plot->live->builder, &event, err) < 0)
+			return -1;
 		if (opt->view != VIEW_RUNS &&
 		    chart_builder_event(&plot->chart_builder, &event, err) < 0)
 			return -1;
@@ -204,23 +217,60 @@ static const char *default_title(const struct plot *plot, bool is_one_run, char 
 		       : "";
 }
 
+/* While a pipe is still being filled, a terminal shows its last minutes. */
+static int read_live(const struct options *opt, struct plot *plot, struct input *input,
+		     struct out *out, struct error *err)
+{
+	struct live_chart live = {
+		.canvas = { out, opt->title ? opt->title : "", (int)opt->width,
+			    .is_ascii = locale_lacks_unicode() },
+		.builder = { .selection = plot->chart_builder.selection,
+			     .max_gap_ns = opt->report.max_gap_ns,
+			     .fold_numbers = opt->report.fold_numbers },
+	};
+
+	live_chart_begin(&live);
+	input_before_wait(input, live_chart_refresh, &live);
+	plot->live = &live;
+
+	int rc = read_input(opt, plot, input, err);
+	plot->live = NULL;
+	live_chart_end(&live);
+	return rc;
+}
+
+static bool can_be_live(const struct options *opt, const struct input *input, const struct out *out)
+{
+	const char *terminal = getenv("TERM");
+
+	return out->is_terminal && !(terminal && !strcmp(terminal, "dumb")) &&
+	       opt->report.format == FORMAT_TEXT && opt->view != VIEW_RUNS &&
+	       !input_can_rewind(input);
+}
+
 static int plot_input(struct options *opt, char **paths, size_t count, struct out *out,
 		      struct error *err)
 {
 	struct input *input = input_open(&(struct input_options){ paths, count, NULL, NULL }, err);
 	struct plot plot = {
 		.chart_builder = { .selection = &opt->streams,
-				   .max_gap_ns = opt->report.max_gap_ns },
+				   .max_gap_ns = opt->report.max_gap_ns,
+				   .fold_numbers = opt->report.fold_numbers,
+				   .overlay = opt->overlay,
+				   .has_many_files = count > 1 },
 		.box_plot = { .selection = &opt->streams,
 			      .max_gap_ns = opt->report.max_gap_ns,
 			      .takes_every_run = opt->view == VIEW_RUNS },
 	};
-	int rc = input ? read_input(opt, &plot, input, err) : -1;
+	int rc = !input				? -1
+		 : can_be_live(opt, input, out) ? read_live(opt, &plot, input, out, err)
+						: read_input(opt, &plot, input, err);
 	struct canvas canvas = { out,
 				 opt->title ? opt->title
 					    : default_title(&plot, plot.chart_builder.runs == 1,
 							    paths, count),
-				 (int)opt->width, locale_lacks_unicode() };
+				 opt->width ? (int)opt->width : terminal_columns(out),
+				 .is_ascii = locale_lacks_unicode() };
 
 	if (!rc && (opt->view == VIEW_RUNS ||
 		    (plot.box_plot.set.runs.count > 1 && plot.box_plot.panels.count)))
@@ -236,8 +286,13 @@ static int plot_input(struct options *opt, char **paths, size_t count, struct ou
 
 static int run(struct options *opt, char **paths, size_t count, struct error *err)
 {
-	struct out *out = report_options_open(&opt->report, paths, count, err);
+	if (opt->overlay && opt->view == VIEW_RUNS)
+		return error_set(err, STATUS_USAGE,
+				 "--overlay draws over time; leave out --view runs");
+	if (opt->overlay)
+		opt->view = VIEW_TIME;
 
+	struct out *out = report_options_open(&opt->report, paths, count, err);
 	if (!out)
 		return -1;
 	return out_close(out,

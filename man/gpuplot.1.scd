@@ -11,22 +11,46 @@ gpuplot - draw a log as SVG or in a terminal
 # DESCRIPTION
 
 *gpuplot* draws a log: as a chart of text in a terminal, and otherwise as SVG.
+
+```
+gpuplot -o night.svg last-night-nvidia-smi.csv
+gpurec -- ./train | gpuplot
+```
+
 With no _LOG_, or *-*, it reads standard input. A file that is not a log is read
 through *gpuimport*(1). The SVG has no background, and reads on light and dark
 pages alike.
 
 ## Over time
 
-Each unit gets a panel, and all share the time axis. A stream is drawn in the
-unit of its mean, so a counter shows its rate; counts from *gpumark*(1) show
-their running total. The line is the mean over each pixel's time, and the paler
-band around it reaches the least and greatest value there, so no spike is lost.
-Text has only the band. Gaps between readings are left open.
+The panels share one time axis. It shows the local time of day for one run of ten
+minutes or more. The GPU comes first, starting with how busy its kernels kept it,
+if the log has launches. Streams of one unit share a panel, unless one is so high
+that the others would look flat. A panel starts at zero unless its values vary by
+less than a quarter.
 
-Phases are shaded and named. Ranges and states, and the phases of each rank of a
-merged log, get a row each above the panels. Several runs are laid end to end.
+A stream is drawn in the unit of its mean, so a counter shows its rate. Counts
+from *gpumark*(1) show their running total. The line is the mean over each pixel's
+time. The paler band around it reaches the least and greatest value there, so no
+spike is lost. Text has only the band. Gaps between readings are left open.
 
-A panel starts at zero unless its values vary by less than a quarter.
+Phases are shaded and named. Ranges, states, and the phases of each rank of a
+merged log get a row each above the panels. Several runs are laid end to end.
+
+## Several GPUs
+
+Each quantity gets a panel, with a line for each GPU. If most GPUs agree, one that
+does not is named, and drawn bold where it is apart. Apart means over a tenth of
+the panel's highest value away from their median, or missing, for 1/256 of the time
+in one stretch. GPUs whose states agree share a row, as *others.throttle*. In text,
+they share a band too.
+
+## Live
+
+While a pipe is still being filled, a terminal shows its last three minutes and the
+current phase. What the program prints goes on scrolling above the chart. At the
+end, the chart of the whole run takes its place. Panels that do not fit are left
+out, so choose with *-e*.
 
 ## By variant
 
@@ -45,6 +69,15 @@ says whether a difference is real.
 *--view* *time*|*runs*
 	Draw over time, or by variant, whatever the log holds. A run with no
 	variant counts under its file's name.
+
+*--overlay*
+	Start every run at time zero, with a panel for each stream and a line for
+	each run. A run is named by its variant or its file. Runs of one name share
+	a line, which is then their mean, and its band their spread.
+
+*--fold-numbers*
+	Make one of the phases, and one of the ranges, whose names differ only in
+	digits: *step 1* and *step 2* become *step #*.
 
 *--format* *svg*|*text*
 	The default is *text* for a terminal or a _FILE_ that ends in *.txt*, and
@@ -84,7 +117,7 @@ and the rest was drawn.
 # EXAMPLES
 
 ```
-gpuplot last-night-nvidia-smi.csv
+gpuplot --overlay -e gpu0.power before.gpr after.gpr
 gpuplot -e 'gpu*' -o train.svg train.gpr
 gpuplot -e wall,gpu0.energy -o ab.svg ab.gpr
 ```

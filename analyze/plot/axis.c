@@ -2,10 +2,13 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
+#include <time.h>
 
 #include "common/base/alloc.h"
-#include "common/base/number.h"
+#include "common/base/duration.h"
 
+#define DAY_S 86400
 #define SLACK 1e-9 /* of a step, so that rounding adds no tick */
 
 struct multiple {
@@ -97,15 +100,54 @@ struct axis axis_of_seconds(double min, double max, int steps)
 	return axis_between(min, max, steps, m);
 }
 
-struct axis axis_of_time(int64_t duration_ns, int steps)
+/* Puts the ticks at whole steps from origin_ns. */
+static struct axis spanning(struct axis a, double origin_ns, int64_t start_ns, int64_t end_ns)
 {
-	double end_ns = fmax((double)duration_ns, 1);
-	struct axis a =
-		axis_between(0, end_ns, steps, multiple_for(times, COUNT_OF(times), end_ns));
-
-	a.high = end_ns;
-	a.ticks = (int)(end_ns / a.step + SLACK) + 1;
+	a.low = (double)start_ns;
+	a.high = fmax((double)end_ns, a.low + 1);
+	a.first_tick = ceil((a.low - origin_ns) / a.step - SLACK) + origin_ns / a.step;
+	a.ticks = (int)floor(a.high / a.step - a.first_tick + SLACK) + 1;
 	return a;
+}
+
+struct axis axis_of_time(int64_t start_ns, int64_t end_ns, int steps)
+{
+	double length_ns = fmax((double)(end_ns - start_ns), 1);
+
+	return spanning(
+		axis_between(0, length_ns, steps, multiple_for(times, COUNT_OF(times), length_ns)),
+		0, start_ns, end_ns);
+}
+
+struct axis axis_of_clock(int64_t wall_ns, int64_t start_ns, int64_t end_ns, int steps)
+{
+	static const int steps_s[] = { 1,   2,	 5,    10,   15,   30,	  60,	 120,	300,
+				       600, 900, 1800, 3600, 7200, 10800, 21600, 43200, DAY_S };
+	double least_s = seconds_from_ns(end_ns - start_ns) / steps;
+	double step_s = DAY_S * round_step(fmax(least_s / DAY_S, 1));
+	time_t start = (time_t)((wall_ns + start_ns) / NS_PER_S);
+	struct tm local = { 0 };
+
+	for (size_t i = COUNT_OF(steps_s); i-- && steps_s[i] >= least_s;)
+		step_s = steps_s[i];
+	localtime_r(&start, &local);
+
+	int64_t midnight_s = start - (local.tm_hour * 60 + local.tm_min) * 60 - local.tm_sec;
+	return spanning((struct axis){ .step = step_s * (double)NS_PER_S, .wall_ns = wall_ns },
+			(double)(midnight_s * NS_PER_S - wall_ns), start_ns, end_ns);
+}
+
+/* The first label has the date, and so has each midnight, unless the steps are of seconds. */
+static const char *clock_label(char out[AXIS_LABEL_SIZE], const struct axis *a, double value)
+{
+	int64_t wall_ns = a->wall_ns + llround(value) + NS_PER_S / 2;
+	double step_s = a->step / (double)NS_PER_S;
+
+	if (step_s < 60)
+		return local_time_format(out, "%T", wall_ns);
+	if (step_s >= DAY_S || !strcmp(local_time_format(out, "%R", wall_ns), "00:00"))
+		return local_time_format(out, step_s >= DAY_S ? "%F" : "%b %-d %R", wall_ns);
+	return value - a->step < a->low ? local_time_format(out, "%b %-d %R", wall_ns) : out;
 }
 
 double axis_tick(const struct axis *a, int index)
@@ -122,6 +164,8 @@ const char *axis_label(char out[AXIS_LABEL_SIZE], const struct axis *a, double v
 {
 	char numeral[NUMBER_TEXT_SIZE];
 
+	if (a->wall_ns)
+		return clock_label(out, a, value);
 	double_format(numeral, value / a->divisor, 12);
 	snprintf(out, AXIS_LABEL_SIZE, "%s%s", numeral, value == 0 ? "" : a->suffix);
 	return out;

@@ -7,13 +7,13 @@
 #define MAX_NAMES 100000
 #define LONE_WEIGHT 0x1p-20 /* of a reading that covers no time */
 
-struct line *chart_add_line(struct chart *c, const struct stream *stream)
+struct line *chart_add_line(struct chart *c, const struct stream *stream, const char *run)
 {
 	struct line *line = xcalloc(1, sizeof(*line));
 	AUTO_FREE char *unit = curve_unit(stream);
 
-	*line = (struct line){ xstrdup(stream->name), names_add(&c->units, unit),
-			       curve_is_running_total(stream),
+	*line = (struct line){ xstrdup(stream->name), run ? xstrdup(run) : NULL,
+			       names_add(&c->units, unit), curve_is_running_total(stream),
 			       xcalloc(CHART_CELLS, sizeof(*line->cells)) };
 	*ARRAY_ADD(c->lines) = line;
 	return line;
@@ -40,6 +40,7 @@ void chart_free(struct chart *c)
 {
 	for (size_t i = 0; i < c->lines.count; i++) {
 		free(c->lines.items[i]->name);
+		free(c->lines.items[i]->run);
 		free(c->lines.items[i]->cells);
 		free(c->lines.items[i]);
 	}
@@ -54,7 +55,7 @@ void chart_free(struct chart *c)
 	names_clear(&c->names);
 }
 
-static struct extent joined(struct extent a, struct extent b)
+struct extent extents_joined(struct extent a, struct extent b)
 {
 	if (a.weight == 0 || b.weight == 0)
 		return a.weight == 0 ? b : a;
@@ -79,7 +80,7 @@ static void double_cells(struct chart *c)
 		struct extent *cells = c->lines.items[i]->cells;
 
 		for (size_t k = 0; k < CHART_CELLS / 2; k++)
-			cells[k] = joined(cells[2 * k], cells[2 * k + 1]);
+			cells[k] = extents_joined(cells[2 * k], cells[2 * k + 1]);
 		memset(cells + CHART_CELLS / 2, 0, CHART_CELLS / 2 * sizeof(*cells));
 	}
 	for (size_t i = 0; i < c->strips.count; i++) {
@@ -92,11 +93,52 @@ static void double_cells(struct chart *c)
 	c->shift++;
 }
 
+static void drop_first(void *cells, size_t cell_size, int64_t count)
+{
+	size_t size = CHART_CELLS * cell_size;
+	size_t dropped = (size_t)min_ns(count, CHART_CELLS) * cell_size;
+
+	memmove(cells, (char *)cells + dropped, size - dropped);
+	memset((char *)cells + size - dropped, 0, dropped);
+}
+
+static void drop_cells(struct chart *c, int64_t count)
+{
+	for (size_t i = 0; i < c->lines.count; i++)
+		drop_first(c->lines.items[i]->cells, sizeof(struct extent), count);
+	for (size_t i = 0; i < c->strips.count; i++)
+		drop_first(c->strips.items[i]->cells, sizeof(struct vote), count);
+	c->dropped_cells += count;
+}
+
+static int64_t cell_at(const struct chart *c, int64_t time_ns)
+{
+	return (time_ns >> c->shift) - c->dropped_cells;
+}
+
 void chart_reach(struct chart *c, int64_t time_ns)
 {
-	while (time_ns >> c->shift >= CHART_CELLS)
-		double_cells(c);
-	c->duration_ns = max_ns(c->duration_ns, time_ns);
+	while (cell_at(c, time_ns) >= CHART_CELLS) {
+		/* Half of the cells are kept, once that many hold the window. */
+		if (c->window_ns && c->window_ns >> c->shift < CHART_CELLS / 2)
+			drop_cells(c, cell_at(c, time_ns) - CHART_CELLS / 2);
+		else
+			double_cells(c);
+	}
+	c->end_ns = max_ns(c->end_ns, time_ns);
+}
+
+static int64_t first_kept_ns(const struct chart *c)
+{
+	return c->dropped_cells << c->shift;
+}
+
+static double value_at(const struct segment *s, int64_t time_ns)
+{
+	if (time_ns == s->to_ns)
+		return s->last;
+	return s->first + (s->last - s->first) * (double)(time_ns - s->from_ns) /
+				  (double)(s->to_ns - s->from_ns);
 }
 
 static int64_t cell_end_ns(const struct chart *c, int64_t time_ns)
@@ -106,25 +148,26 @@ static int64_t cell_end_ns(const struct chart *c, int64_t time_ns)
 
 void chart_draw(struct chart *c, struct line *line, struct segment s)
 {
-	double first = s.first;
-	int64_t from_ns = s.from_ns;
-
 	/* Past this, sums and differences would overflow. */
 	if (!(fabs(s.first) < 1e250 && fabs(s.last) < 1e250))
 		return;
 	chart_reach(c, s.to_ns);
+
+	int64_t from_ns = max_ns(s.from_ns, first_kept_ns(c));
+	if (from_ns > s.to_ns)
+		return;
+
+	double first = from_ns == s.from_ns ? s.first : value_at(&s, from_ns);
 	do {
-		struct extent *cell = &line->cells[from_ns >> c->shift];
+		struct extent *cell = &line->cells[cell_at(c, from_ns)];
 		int64_t to_ns = min_ns(cell_end_ns(c, from_ns), s.to_ns);
 		double weight = to_ns > from_ns ? (double)(to_ns - from_ns) : LONE_WEIGHT;
-		double last = to_ns == s.to_ns
-				      ? s.last
-				      : s.first + (s.last - s.first) * (double)(to_ns - s.from_ns) /
-							  (double)(s.to_ns - s.from_ns);
+		double last = value_at(&s, to_ns);
 
-		*cell = joined(*cell, (struct extent){ first < last ? first : last,
-						       first > last ? first : last,
-						       (first + last) / 2 * weight, weight });
+		*cell = extents_joined(*cell,
+				       (struct extent){ first < last ? first : last,
+							first > last ? first : last,
+							(first + last) / 2 * weight, weight });
 		first = last;
 		from_ns = to_ns;
 	} while (from_ns < s.to_ns);
@@ -133,8 +176,9 @@ void chart_draw(struct chart *c, struct line *line, struct segment s)
 void chart_mark(struct chart *c, struct strip *strip, uint32_t name, int64_t from_ns, int64_t to_ns)
 {
 	chart_reach(c, to_ns);
+	from_ns = max_ns(from_ns, first_kept_ns(c));
 	while (from_ns < to_ns) {
-		struct vote *cell = &strip->cells[from_ns >> c->shift];
+		struct vote *cell = &strip->cells[cell_at(c, from_ns)];
 		int64_t end_ns = min_ns(cell_end_ns(c, from_ns), to_ns);
 
 		*cell = counted(*cell, (struct vote){ name, (float)(end_ns - from_ns) });
@@ -149,11 +193,15 @@ struct cell_range {
 /* Every cell is in some column, and every column has a cell. */
 static struct cell_range cells_of(const struct chart *c, int column, int columns)
 {
-	double cells_a_column = ldexp((double)c->duration_ns, -c->shift) / columns;
-	size_t last = (size_t)(c->duration_ns >> c->shift);
-	size_t first = (size_t)fmin(round(column * cells_a_column), (double)last);
-	size_t end =
-		column + 1 == columns ? last + 1 : (size_t)round((column + 1) * cells_a_column);
+	int64_t start_ns = chart_start_ns(c);
+	double cells_a_column = ldexp((double)(c->end_ns - start_ns), -c->shift) / columns;
+	double start = (double)cell_at(c, start_ns);
+	size_t last = (size_t)cell_at(c, c->end_ns);
+	size_t first = (size_t)fmin(round(start + column * cells_a_column), (double)last);
+	size_t end = column + 1 == columns
+			     ? last + 1
+			     : (size_t)fmin(round(start + (column + 1) * cells_a_column),
+					    (double)last + 1);
 
 	return (struct cell_range){ first, end > first ? end : first + 1 };
 }
@@ -163,21 +211,11 @@ struct extent chart_column(const struct chart *c, const struct line *line, int c
 	struct extent all = { 0 };
 
 	for (struct cell_range r = cells_of(c, column, columns); r.first < r.end; r.first++)
-		all = joined(all, line->cells[r.first]);
+		all = extents_joined(all, line->cells[r.first]);
 	return all;
 }
 
-struct extent chart_unit_extent(const struct chart *c, size_t unit)
-{
-	struct extent all = { 0 };
-
-	for (size_t i = 0; i < c->lines.count; i++)
-		if (c->lines.items[i]->unit == unit)
-			all = joined(all, chart_column(c, c->lines.items[i], 0, 1));
-	return all;
-}
-
-static uint32_t name_in(const struct chart *c, const struct strip *strip, int column, int columns)
+uint32_t chart_name_in(const struct chart *c, const struct strip *strip, int column, int columns)
 {
 	struct vote all = { 0 };
 
@@ -192,8 +230,8 @@ bool chart_next_stripe(const struct chart *c, const struct strip *strip, int col
 	if (stripe->to == columns)
 		return false;
 	stripe->from = stripe->to++;
-	stripe->name = name_in(c, strip, stripe->from, columns);
-	while (stripe->to < columns && name_in(c, strip, stripe->to, columns) == stripe->name)
+	stripe->name = chart_name_in(c, strip, stripe->from, columns);
+	while (stripe->to < columns && chart_name_in(c, strip, stripe->to, columns) == stripe->name)
 		stripe->to++;
 	return true;
 }

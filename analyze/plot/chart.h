@@ -1,6 +1,7 @@
 /*
  * What a plot over time shows, gathered in one pass and in flat memory. Time is divided into cells,
- * which double in width whenever the log outgrows them. Runs are laid end to end.
+ * which double in width whenever the log outgrows them. A live chart drops its oldest cells
+ * instead.
  */
 #pragma once
 
@@ -17,6 +18,7 @@ struct extent {
 
 struct line {
 	char *name;
+	char *run;   /* the runs that it is of, if they are overlaid; or NULL */
 	size_t unit; /* its number among the chart's units */
 	bool is_running_total;
 	struct extent *cells;
@@ -37,17 +39,20 @@ struct strip {
 	struct vote *cells;
 };
 
-/* All zeros is empty. */
+/* All zeros is empty, and shows all the time that it is given. */
 struct chart {
-	int shift; /* a cell is 2^shift ns */
-	int64_t duration_ns;
+	int64_t window_ns; /* if set, it shows only so much, up to end_ns */
+	int shift;	   /* a cell is 2^shift ns */
+	int64_t dropped_cells;
+	int64_t end_ns;
+	int64_t wall_ns; /* at time zero, if one clock holds for the whole chart; or 0 */
 	ARRAY(struct line *) lines;
 	ARRAY(struct strip *) strips;
 	struct names units;
 	struct names names; /* of what the strips show */
 };
 
-struct line *chart_add_line(struct chart *c, const struct stream *stream);
+struct line *chart_add_line(struct chart *c, const struct stream *stream, const char *run);
 struct strip *chart_add_strip(struct chart *c, const char *title, enum strip_kind kind);
 uint32_t chart_name(struct chart *c, const char *name);
 /* Makes room for time up to time_ns. chart_draw() and chart_mark() call it themselves. */
@@ -57,10 +62,16 @@ void chart_mark(struct chart *c, struct strip *strip, uint32_t name, int64_t fro
 		int64_t to_ns);
 void chart_free(struct chart *c);
 
+static inline int64_t chart_start_ns(const struct chart *c)
+{
+	return c->window_ns && c->end_ns > c->window_ns ? c->end_ns - c->window_ns : 0;
+}
+
+struct extent extents_joined(struct extent a, struct extent b);
 /* One of `columns` equal parts of the chart's time; with one column, all of it. */
 struct extent chart_column(const struct chart *c, const struct line *line, int column, int columns);
-/* Of all the lines in a unit. */
-struct extent chart_unit_extent(const struct chart *c, size_t unit);
+/* What a strip shows in such a part, or CHART_NOTHING. */
+uint32_t chart_name_in(const struct chart *c, const struct strip *strip, int column, int columns);
 
 /* Columns of a strip that show one name, or CHART_NOTHING. */
 struct stripe {

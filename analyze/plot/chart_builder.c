@@ -1,5 +1,10 @@
 #include "analyze/plot/chart_builder.h"
 
+#include "common/base/clock.h"
+#include "common/log/keys.h"
+
+#define MAX_CLOCK_STEP_NS (5 * NS_PER_S)
+
 /* Where the streams of one name and unit go, in every run. One of the two is set. */
 struct chart_builder_target {
 	struct line *line;
@@ -38,19 +43,42 @@ static void draw_state(void *chart_stream, const struct segment *segment)
 		   segment->from_ns + g->zero_ns, segment->to_ns + g->zero_ns);
 }
 
+/* Runs of one name share their lines, so a variant's repeats are drawn as their mean and spread. */
+static char *overlaid_name(const struct chart_builder *g)
+{
+	const char *variant = run_tag(g->run, TAG_VARIANT),
+		   *workload = run_tag(g->run, TAG_WORKLOAD);
+	const char *file = g->has_many_files ? g->file : NULL;
+
+	if (!variant)
+		return file ? xstrdup(file) : xasprintf("run %d", g->run->number);
+	return xasprintf("%s%s%s%s%s", file ? file : "", file ? " " : "", variant,
+			 workload ? " " : "", workload ? workload : "");
+}
+
+/* The caller frees it. */
+static char *title_in_run(struct chart_builder *g, const char *title)
+{
+	if (!g->overlay)
+		return xstrdup(title);
+	if (!g->overlaid_as)
+		g->overlaid_as = overlaid_name(g);
+	return xasprintf("%s: %s", g->overlaid_as, title);
+}
+
 /* NULL past the limit. */
 static struct chart_builder_target *target_of(struct chart_builder *g, const struct stream *stream)
 {
 	bool is_state = stream->kind == KIND_STATE;
-	AUTO_FREE char *unit = curve_unit(stream),
-		       *key = xasprintf("%d%s\n%s", is_state, stream->name, unit);
+	AUTO_FREE char *unit = curve_unit(stream), *title = title_in_run(g, stream->name);
+	AUTO_FREE char *key = xasprintf("%d%s\n%s", is_state, title, unit);
 	size_t index = g->targets.count < CHART_MAX_STREAMS ? names_add(&g->stream_keys, key)
 							    : names_find(&g->stream_keys, key);
 
 	if (index == g->targets.count)
 		*ARRAY_ADD(g->targets) = (struct chart_builder_target){
-			is_state ? NULL : chart_add_line(&g->chart, stream),
-			is_state ? chart_add_strip(&g->chart, stream->name, STRIP_STATES) : NULL
+			is_state ? NULL : chart_add_line(&g->chart, stream, g->overlaid_as),
+			is_state ? chart_add_strip(&g->chart, title, STRIP_STATES) : NULL
 		};
 	g->left_out_streams |= index == NAMES_NONE;
 	return index == NAMES_NONE ? NULL : &g->targets.items[index];
@@ -80,30 +108,34 @@ static void mark_until(struct chart_builder *g, struct label_row *row, int64_t t
 	row->since_ns = time_ns;
 }
 
-/* A merged log's phases get a row for each rank, and other ranges one for each name. */
+/* The phases of each rank or overlaid run get a row, and ranges one for each name. */
 static struct label_row *row_of(struct chart_builder *g, const struct label *label)
 {
-	bool is_rank = label->is_member_phase;
-	const char *title = is_rank ? label->track : label->name;
+	bool is_phase = label_starts_phase(label), is_rank = label->is_member_phase;
+
+	if (is_phase && !g->overlay)
+		return &g->phases;
+
+	AUTO_FREE char *title = title_in_run(g, is_phase  ? "phase"
+						: is_rank ? label->track
+							  : "range");
+	AUTO_FREE char *key = xasprintf("%s\n%s", title, is_phase || is_rank ? "" : label->name);
 	bool may_add = g->row_titles.count < CHART_MAX_RANGE_ROWS;
-	size_t index =
-		may_add ? names_add(&g->row_titles, title) : names_find(&g->row_titles, title);
+	size_t index = may_add ? names_add(&g->row_titles, key) : names_find(&g->row_titles, key);
 
 	if (index == NAMES_NONE) {
 		g->left_out_ranges = true;
 		return NULL;
 	}
-	if (!g->ranges[index].strip)
-		g->ranges[index].strip =
-			chart_add_strip(&g->chart, is_rank ? title : "range", STRIP_RANGES);
-	return &g->ranges[index];
+	if (!g->rows[index].strip)
+		g->rows[index].strip = chart_add_strip(&g->chart, title, STRIP_RANGES);
+	return &g->rows[index];
 }
 
 static void visit_began(void *chart_builder, struct visit *visit)
 {
 	struct chart_builder *g = chart_builder;
-	struct label_row *row =
-		label_starts_phase(&visit->label) ? &g->phases : row_of(g, &visit->label);
+	struct label_row *row = row_of(g, &visit->label);
 
 	if (!row)
 		return;
@@ -125,6 +157,15 @@ static void visit_ended(void *chart_builder, struct visit *visit, int64_t end_ns
 		return;
 	mark_until(g, row, end_ns + g->zero_ns);
 	row->depth--;
+}
+
+/* A live chart shows the phase and the ranges that have not ended yet. */
+static void catch_up(struct chart_builder *g, int64_t time_ns)
+{
+	mark_until(g, &g->phases, time_ns);
+	for (size_t i = 0; i < g->row_titles.count; i++)
+		mark_until(g, &g->rows[i], time_ns);
+	chart_reach(&g->chart, time_ns);
 }
 
 static void forget_streams(struct chart_builder *g)
@@ -156,16 +197,22 @@ static void end_run(struct chart_builder *g, int64_t duration_ns)
 		if (g->streams.items[i])
 			curve_end(&g->streams.items[i]->curve, duration_ns);
 	forget_streams(g);
+	g->run = NULL;
 	visits_end_ranges(&g->visits, duration_ns);
 	visits_end_phase(&g->visits, duration_ns);
 	visits_clear(&g->visits);
-	if (++g->runs == 2) {
+	chart_reach(&g->chart, end_ns);
+	g->runs++;
+	free(g->overlaid_as);
+	g->overlaid_as = NULL;
+	if (g->overlay)
+		return;
+	if (g->runs == 2) {
 		g->run_strip = chart_add_strip(&g->chart, "run", STRIP_RUNS);
 		mark_run(g, 1, 0, g->zero_ns);
 	}
 	if (g->run_strip)
 		mark_run(g, g->runs, g->zero_ns, end_ns);
-	chart_reach(&g->chart, end_ns);
 	g->zero_ns = end_ns;
 }
 
@@ -176,8 +223,12 @@ int chart_builder_event(struct chart_builder *g, const struct log_event *event, 
 	switch (event->type) {
 	case LOG_RUN_BEGIN:
 		g->run = event->run;
-		g->visits =
-			(struct visits){ .began = visit_began, .ended = visit_ended, .context = g };
+		g->visits = (struct visits){ .began = visit_began,
+					     .ended = visit_ended,
+					     .context = g,
+					     .fold_numbers = g->fold_numbers };
+		g->wall = (struct time_axis){ AXIS_WALL, event->run->wall_ns };
+		g->chart.wall_ns = g->runs ? 0 : event->run->wall_ns;
 		if (g->zero_ns > LOG_MAX_TIME_NS / 2)
 			return error_set(err, STATUS_FAILED, "the runs last over 36 years in all");
 		break;
@@ -195,14 +246,22 @@ int chart_builder_event(struct chart_builder *g, const struct log_event *event, 
 	case LOG_RUN_END:
 		end_run(g, event->time_ns);
 		break;
+	case LOG_PROGRESS:
+		if (g->chart.window_ns)
+			catch_up(g, event->time_ns + g->zero_ns);
+		break;
+	case LOG_CLOCKS:
+		/* After the clock is stepped or the machine sleeps, no one clock fits the axis. */
+		time_axis_follow(&g->wall, &event->clocks);
+		if (llabs(g->wall.offset_ns - g->chart.wall_ns) > MAX_CLOCK_STEP_NS)
+			g->chart.wall_ns = 0;
+		break;
 	case LOG_ATTRIBUTE:
 	case LOG_MAPPING:
 	case LOG_NOTE:
 	case LOG_LAUNCH_DEVICE:
 	case LOG_LAUNCH:
-	case LOG_CLOCKS:
 	case LOG_SAMPLE:
-	case LOG_PROGRESS:
 	case LOG_DAMAGE:
 		break;
 	}
@@ -213,6 +272,7 @@ void chart_builder_free(struct chart_builder *g)
 {
 	forget_streams(g);
 	free(g->streams.items);
+	free(g->overlaid_as);
 	free(g->targets.items);
 	names_clear(&g->stream_keys);
 	names_clear(&g->row_titles);

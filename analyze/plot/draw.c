@@ -1,8 +1,11 @@
 #include "analyze/plot/draw.h"
 
+#include "common/base/clock.h"
 #include "common/output/escape.h"
 #include "common/output/table.h"
 #include "common/stats/quantile.h"
+
+#define MIN_CLOCK_NS (600 * NS_PER_S)
 
 char *draw_fitted(const char *text, int columns, bool is_ascii)
 {
@@ -14,6 +17,15 @@ char *draw_fitted(const char *text, int columns, bool is_ascii)
 
 	int size = most ? (int)text_fitting(plain, most - 1) : 0;
 	return xasprintf("%.*s%s", size, plain, !size ? "" : is_ascii ? "~" : "…");
+}
+
+struct axis draw_time_axis(const struct chart *chart, int steps)
+{
+	int64_t start_ns = chart_start_ns(chart);
+
+	return chart->wall_ns && (start_ns || chart->end_ns >= MIN_CLOCK_NS)
+		       ? axis_of_clock(chart->wall_ns, start_ns, chart->end_ns, steps)
+		       : axis_of_time(start_ns, chart->end_ns, steps);
 }
 
 static bool is_in_seconds(const struct box_plot_panel *panel)

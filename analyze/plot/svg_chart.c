@@ -4,9 +4,11 @@
 
 #include "analyze/plot/svg.h"
 #include "common/base/clock.h"
+#include "common/output/escape.h"
 
 #define PANEL_HEIGHT 104
 #define PANEL_GAP 10
+#define PANELS_AN_AXIS 5 /* so that a tall picture has a time axis on each screen */
 #define STRIP_HEIGHT 18
 #define MIN_LEFT 52
 #define VALUE_STEPS 5
@@ -20,6 +22,7 @@
 struct picture {
 	const struct canvas *canvas;
 	const struct chart *chart;
+	const struct layout *layout;
 	struct out *out; /* NULL while it is only measured */
 	int left, width;
 	int x, y; /* where the next thing goes */
@@ -30,24 +33,23 @@ static const char *name_of(const struct picture *p, uint32_t name)
 	return p->chart->names.items[name].text;
 }
 
-static struct axis value_axis(const struct chart *chart, size_t unit)
+static struct axis value_axis(const struct panel *panel)
 {
-	struct extent all = chart_unit_extent(chart, unit);
-	struct axis axis = axis_of_heights(all.min, all.max, VALUE_STEPS);
+	struct axis axis = axis_of_heights(panel->all.min, panel->all.max, VALUE_STEPS);
 
-	axis_trim(&axis, all.max);
+	axis_trim(&axis, panel->all.max);
 	return axis;
 }
 
-static int left_margin(const struct canvas *canvas, const struct chart *chart)
+static int left_margin(const struct canvas *canvas, const struct layout *layout)
 {
 	int64_t widest = 0;
 	char label[AXIS_LABEL_SIZE];
 
-	for (size_t i = 0; i < chart->strips.count; i++)
-		widest = max_ns(widest, svg_text_width(chart->strips.items[i]->title));
-	for (size_t unit = 0; unit < chart->units.count; unit++) {
-		struct axis axis = value_axis(chart, unit);
+	for (size_t i = 0; i < layout->rows.count; i++)
+		widest = max_ns(widest, svg_text_width(layout->rows.items[i].title));
+	for (size_t k = 0; k < layout->panels.count; k++) {
+		struct axis axis = value_axis(&layout->panels.items[k]);
 
 		for (int i = 0; i < axis.ticks; i++)
 			widest = max_ns(widest, svg_text_width(axis_label(label, &axis,
@@ -122,10 +124,15 @@ static void put_strip_legend(struct picture *p, const struct strip *strip)
 	p->y += listed ? SVG_ROW : 0;
 }
 
-static void put_strip(struct picture *p, const struct strip *strip)
+static void put_strip(struct picture *p, const struct strip_row *row)
 {
+	const struct strip *strip = row->strip;
+	AUTO_FREE char *title = svg_text_width(row->title) <= p->left - 6
+					? xstrdup(row->title)
+					: text_shortened(row->title, (size_t)p->left / 8);
+
 	if (p->out)
-		put_in_margin(p, p->y + 13, "", strip->title);
+		put_in_margin(p, p->y + 13, "", title);
 	for (struct stripe s = { 0 }; p->out && chart_next_stripe(p->chart, strip, p->width, &s);)
 		if (s.name != CHART_NOTHING)
 			put_stripe(p, strip, s);
@@ -203,79 +210,102 @@ static bool needs_envelope(const struct picture *p, const struct axis *axis,
 	return false;
 }
 
-static void put_line(const struct picture *p, const struct axis *axis, const struct line *line,
-		     const char *style, const char *colour, bool is_envelope)
-{
-	AUTO_FREE struct extent *columns = xcalloc((size_t)p->width + 1, sizeof(*columns));
-
-	for (int i = 0; i < p->width; i++)
-		columns[i] = chart_column(p->chart, line, i, p->width);
-	if (!is_envelope || needs_envelope(p, axis, columns)) {
-		out_text(p->out, "<path d=\"");
-		for (int from = 0, to; from < p->width; from = to + 1) {
-			for (to = from; columns[to].weight > 0;)
-				to++;
-			if (to > from)
-				put_stretch(p, axis, columns, from, to, is_envelope);
-		}
-		if (is_envelope)
-			out_printf(p->out,
-				   "\" class=\"envelope\" fill=\"%s\" stroke=\"%s\" "
-				   "fill-opacity=\".25\" stroke-opacity=\".5\"",
-				   colour, colour);
-		else
-			out_printf(p->out, "\" class=\"mean\" fill=\"none\" %s", style);
-		svg_close_with_tip(p->out, "path", line->name);
-	}
-}
+/* From the bottom up. The last has odd GPUs again, where they are apart from the others. */
+enum layer { LAYER_ENVELOPES, LAYER_MEANS, LAYER_APART, LAYERS };
 
 /* Once the colours have run out, dashes tell lines apart. The caller frees it. */
-static char *line_style(size_t index)
+static char *line_style(const struct panel *panel, const struct panel_line *s, enum layer layer)
 {
 	static const char *const dashes[] = { "", " stroke-dasharray=\"5 3\"",
 					      " stroke-dasharray=\"1 3\"" };
 
-	return xasprintf("stroke=\"%s\" stroke-width=\"1.5\"%s", svg_colour(index),
-			 dashes[index < MAX_LINES_NAMED ? index / 8 : 0]);
+	return xasprintf("stroke=\"%s\" %s%s", svg_colour(s->colour),
+			 !panel->odd_count		     ? "stroke-width=\"1.5\""
+			 : layer == LAYER_APART && s->is_odd ? "stroke-width=\"2.5\""
+							     : "stroke-opacity=\".4\"",
+			 dashes[s->colour < MAX_LINES_NAMED ? s->colour / 8 : 0]);
 }
 
-static bool is_in_panel(const struct picture *p, const struct line *line, size_t unit)
+static void put_line(const struct picture *p, const struct axis *axis, const struct panel *panel,
+		     const struct panel_line *s, enum layer layer)
 {
-	return line->unit == unit && chart_column(p->chart, line, 0, 1).weight > 0;
+	const struct line *line = s->line;
+	const char *colour = svg_colour(s->colour);
+	bool is_envelope = layer == LAYER_ENVELOPES;
+	AUTO_FREE char *style = line_style(panel, s, layer);
+	AUTO_FREE char *tip = line->run ? xasprintf("%s: %s", line->run, line->name) : NULL;
+	AUTO_FREE struct extent *columns = xcalloc((size_t)p->width + 1, sizeof(*columns));
+
+	for (int i = 0; i < p->width; i++)
+		if (layer != LAYER_APART || s->is_apart[i * OUTLIER_COLUMNS / p->width])
+			columns[i] = chart_column(p->chart, line, i, p->width);
+	if (is_envelope && !needs_envelope(p, axis, columns))
+		return;
+	out_text(p->out, "<path d=\"");
+	for (int from = 0, to; from < p->width; from = to + 1) {
+		for (to = from; columns[to].weight > 0;)
+			to++;
+		if (to > from)
+			put_stretch(p, axis, columns, from, to, is_envelope);
+	}
+	if (is_envelope)
+		out_printf(p->out,
+			   "\" class=\"envelope\" fill=\"%s\" stroke=\"%s\" "
+			   "fill-opacity=\".25\" stroke-opacity=\".5\"%s",
+			   colour, colour, panel->odd_count ? " opacity=\".2\"" : "");
+	else
+		out_printf(p->out, "\" class=\"%s\" fill=\"none\" %s",
+			   layer == LAYER_MEANS ? "mean" : "apart", style);
+	svg_close_with_tip(p->out, "path", tip ? tip : line->name);
 }
 
-static void put_legend(struct picture *p, size_t unit)
+static void put_legend(struct picture *p, const struct panel *panel)
 {
-	const char *name = p->chart->units.items[unit].text;
-	size_t index = 0;
+	const char *title = panel->title;
 
 	p->x = p->left;
-	if (svg_text_width(name) + 12 > p->left) {
+	if (svg_text_width(title) + 12 > p->left) {
 		if (p->out)
-			svg_text(p->out, SVG_MARGIN, p->y + 12, " font-weight=\"bold\"", name,
+			svg_text(p->out, SVG_MARGIN, p->y + 12, " font-weight=\"bold\"", title,
 				 p->width / 3);
-		p->x = SVG_MARGIN + (int)min_ns(svg_text_width(name), p->width / 3) + 16;
+		p->x = SVG_MARGIN + (int)min_ns(svg_text_width(title), p->width / 3) + 16;
 	} else if (p->out) {
-		put_in_margin(p, p->y + 12, " font-weight=\"bold\"", name);
+		put_in_margin(p, p->y + 12, " font-weight=\"bold\"", title);
 	}
-	for (size_t i = 0; i < p->chart->lines.count; i++) {
-		if (!is_in_panel(p, p->chart->lines.items[i], unit))
-			continue;
-		AUTO_FREE char *style = line_style(index);
-		if (index++ < MAX_LINES_NAMED)
-			put_key(p, style, p->chart->lines.items[i]->name);
+	for (size_t i = 0; i < panel->lines.count && i < MAX_LINES_NAMED; i++) {
+		AUTO_FREE char *style = line_style(panel, &panel->lines.items[i], LAYER_APART);
+
+		put_key(p, style, panel->lines.items[i].label);
 	}
-	if (index > MAX_LINES_NAMED) {
-		AUTO_FREE char *more = xasprintf("and %zu more", index - MAX_LINES_NAMED);
+	if (panel->lines.count > MAX_LINES_NAMED) {
+		AUTO_FREE char *more =
+			xasprintf("and %zu more", panel->lines.count - MAX_LINES_NAMED);
 
 		put_key(p, NULL, more);
 	}
 	p->y += SVG_ROW + 5;
 }
 
-static void put_panel(const struct picture *p, size_t unit)
+/* Just after its longest time apart, or inside that at the right edge. */
+static void name_odd_line(const struct picture *p, const struct axis *axis,
+			  const struct panel_line *s)
 {
-	struct axis axis = value_axis(p->chart, unit);
+	struct extent e =
+		chart_column(p->chart, s->line, (s->apart_from + s->apart_to) / 2, OUTLIER_COLUMNS);
+	double y = y_of(p, axis, e.weight > 0 ? e.sum / e.weight : axis->low);
+	int x = s->apart_to * p->width / OUTLIER_COLUMNS + 4;
+	int last_x = p->width - svg_text_width(s->label);
+	AUTO_FREE char *attributes =
+		xasprintf(" font-weight=\"bold\" fill=\"%s\"", svg_colour(s->colour));
+
+	y += x <= last_x ? 4 : y - p->y < PANEL_HEIGHT / 2.0 ? 15 : -6;
+	svg_text(p->out, p->left + (int)min_ns(x, last_x), (int)fmin(y, p->y + PANEL_HEIGHT - 3),
+		 attributes, s->label, MAX_NAME_WIDTH);
+}
+
+static void put_panel(const struct picture *p, const struct panel *panel)
+{
+	struct axis axis = value_axis(panel);
 	char label[AXIS_LABEL_SIZE];
 
 	out_printf(p->out, "<use href=\"#shade\" x=\"%d\" y=\"%d\"/>\n", p->left, p->y);
@@ -287,14 +317,15 @@ static void put_panel(const struct picture *p, size_t unit)
 			   p->left, y, p->width, i ? ".18" : ".5");
 		put_in_margin(p, y + 4, "", axis_label(label, &axis, axis_tick(&axis, i)));
 	}
-	/* Every envelope goes below every line. */
-	for (int is_envelope = 1; is_envelope >= 0; is_envelope--) {
-		for (size_t i = 0, index = 0; i < p->chart->lines.count; i++) {
-			if (!is_in_panel(p, p->chart->lines.items[i], unit))
-				continue;
-			AUTO_FREE char *style = line_style(index);
-			put_line(p, &axis, p->chart->lines.items[i], style, svg_colour(index++),
-				 is_envelope);
+	for (enum layer layer = 0; layer < LAYERS; layer++) {
+		/* The first line matters most, so it is drawn last. */
+		for (size_t i = panel->lines.count; i--;) {
+			const struct panel_line *s = &panel->lines.items[i];
+
+			if (layer != LAYER_APART || s->is_odd)
+				put_line(p, &axis, panel, s, layer);
+			if (layer == LAYER_APART && s->is_odd)
+				name_odd_line(p, &axis, s);
 		}
 	}
 }
@@ -302,21 +333,23 @@ static void put_panel(const struct picture *p, size_t unit)
 /* Gives the height. */
 static int lay_out(struct picture p)
 {
-	struct axis time = axis_of_time(p.chart->duration_ns, p.width / PIXELS_A_TICK + 1);
+	struct axis time = draw_time_axis(p.chart, p.width / PIXELS_A_TICK + 1);
+	const struct layout *layout = p.layout;
 
 	p.y = svg_top(p.canvas);
-	for (enum strip_kind kind = 0; kind < STRIP_KINDS; kind++)
-		for (size_t i = 0; i < p.chart->strips.count; i++)
-			if (p.chart->strips.items[i]->kind == kind)
-				put_strip(&p, p.chart->strips.items[i]);
-	for (size_t unit = 0; unit < p.chart->units.count; unit++) {
-		if (chart_unit_extent(p.chart, unit).weight == 0)
-			continue;
+	for (size_t i = 0; i < layout->rows.count; i++)
+		put_strip(&p, &layout->rows.items[i]);
+	for (size_t i = 0; i < layout->panels.count; i++) {
 		p.y += p.y > svg_top(p.canvas) ? PANEL_GAP : 0;
-		put_legend(&p, unit);
+		put_legend(&p, &layout->panels.items[i]);
 		if (p.out)
-			put_panel(&p, unit);
+			put_panel(&p, &layout->panels.items[i]);
 		p.y += PANEL_HEIGHT;
+		if (i + 1 < layout->panels.count && i % PANELS_AN_AXIS == PANELS_AN_AXIS - 1) {
+			if (p.out)
+				svg_x_axis(p.canvas, &time, p.left, p.width, p.y, p.y);
+			p.y += SVG_ROW;
+		}
 	}
 	if (p.out)
 		svg_x_axis(p.canvas, &time, p.left, p.width, p.y, p.y);
@@ -325,7 +358,8 @@ static int lay_out(struct picture p)
 
 void draw_chart_svg(const struct canvas *canvas, const struct chart *chart)
 {
-	struct picture p = { .canvas = canvas, .chart = chart, .left = left_margin(canvas, chart) };
+	struct layout layout = layout_of(chart);
+	struct picture p = { canvas, chart, &layout, .left = left_margin(canvas, &layout) };
 
 	p.width = canvas->width - p.left - SVG_MARGIN;
 	svg_begin(canvas, lay_out(p));
@@ -333,4 +367,5 @@ void draw_chart_svg(const struct canvas *canvas, const struct chart *chart)
 	define_shading(&p);
 	lay_out(p);
 	svg_end(canvas);
+	layout_free(&layout);
 }

@@ -123,3 +123,44 @@ benchmark() {
 		3|cut short|cut.gpr
 	END
 }
+
+# Two hours from 2026-01-01 23:30 UTC, in which gpu5 idles for the second half hour.
+eight_gpus() {
+	awk 'BEGIN { print "run 1767310200"
+		for (g = 0; g < 8; g++) printf "stream gpu%d.util level unit=%%\nstream gpu%d.mem_util level unit=%%\nstream gpu%d.throttle state\n", g, g, g
+		for (t = 0; t <= 7200; t += 10) for (g = 0; g < 8; g++) {
+			idle = g == 5 && t >= 1800 && t <= 3600
+			printf "%d gpu%d.util %d\n%d gpu%d.mem_util 30\n%d gpu%d.throttle %s\n", t, g, idle ? 0 : 90 + g, t, g, t, g, idle ? "idle" : "none"
+		}
+		print "end" }' | makelog
+}
+
+@test "the GPU comes first, and nothing is flattened by a neighbour" {
+	log_of "run" "stream "{cpu.util,proc.cpu,gpu0.util}" level unit=%" "stream "{mem.available,proc.rss,gpu0.mem_used}" level unit=MiB" \
+		{0,1}" "{"cpu.util 10","proc.cpu 1400","gpu0.util 50","mem.available 120000","proc.rss 900","gpu0.mem_used 800"} end | gpuplot >out.svg
+	same "$(svg texts <out.svg | grep -v '^[0-9]' | paste -sd' ')" \
+		"% gpu0.util MiB gpu0.mem_used % cpu.util % proc.cpu MiB mem.available MiB proc.rss"
+}
+
+@test "several GPUs get a panel for each quantity and a clock, and the odd one stands out" {
+	eight_gpus >in.gpr
+	gpuplot in.gpr >out.svg
+	same "$(svg texts <out.svg | grep -E '\[|throttle' | paste -sd,)" "gpu5.throttle,others.throttle,util [%],mem_util [%]"
+	same "$(svg apart gpu5.util <out.svg | cut -d' ' -f1-3)" "0.25 0.50 0"
+	same "$(grep -c 'class="apart"' out.svg)" 1
+	same "$(svg texts <out.svg | grep : | head -n 4 | paste -sd,)" "Jan 1 23:30,23:45,Jan 2 00:00,00:15"
+	contains "$(TZ=XXX-5:45 gpuplot in.gpr | svg texts | paste -sd,)" "Jan 2 05:15,05:30"
+	on_terminal 80 gpuplot in.gpr >screen
+	same "$(grep -oE '(others|gpu5|all GPUs).* mean [0-9]+' screen | sed 's/\x1b[^m]*m//g' | grep -oE '(others|gpu5|all GPUs) mean [0-9]+' | paste -sd,)" \
+		"others mean 93,gpu5 mean 71,all GPUs mean 30"
+}
+
+@test "--overlay starts each run at zero, and a variant's repeats share a line" {
+	log_of "run; stream x level; 0 x 10; 4 x 10; 0 phase step1; 2 phase step2; end" >a.gpr
+	log_of "run; stream x level; 0 x 20; 2 x 20; end" >b.gpr
+	gpuplot --overlay --fold-numbers a.gpr b.gpr >out.svg
+	same "$(svg mean 'a.gpr: x' <out.svg), $(svg mean 'b.gpr: x' <out.svg)" "0.00 1.00 10 10, 0.00 0.50 20 20"
+	same "$(svg texts <out.svg | head -n 2 | paste -sd,)" "a.gpr: phase,step#"
+	benchmark | gpuplot --overlay >out.svg
+	same "$(svg mean 'new: e' <out.svg), $(svg envelope 'new: e' <out.svg)" "0.00 1.00 2 2, 0.00 1.00 1 3"
+}

@@ -1,4 +1,6 @@
-"""svg.py texts | tips | dots | mean NAME | envelope NAME <SVG: what a picture of gpuplot's shows.
+"""svg.py texts | tips | dots | mean NAME | envelope NAME | apart NAME <SVG
+
+Tells what a picture of gpuplot's shows.
 
 A line's stretches are printed as "FROM TO LEAST MOST": shares of the time, and values read off the
 labelled grid of its panel.
@@ -31,7 +33,7 @@ def stretches(kind, name):
                        f"{round(min(values))} {round(max(values))}")
 
 
-if sys.argv[1] in ("mean", "envelope"):
+if sys.argv[1] in ("mean", "envelope", "apart"):
     lines = stretches(*sys.argv[1:])
 elif sys.argv[1] == "dots":
     lines = (e.get("cx") for e in elements if e.tag == "circle")
