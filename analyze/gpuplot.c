@@ -229,8 +229,7 @@ static int read_live(const struct options *opt, struct plot *plot, struct input 
 			     .fold_numbers = opt->report.fold_numbers },
 	};
 
-	live_chart_begin(&live);
-	input_before_wait(input, live_chart_refresh, &live);
+	live_chart_begin(&live, input);
 	plot->live = &live;
 
 	int rc = read_input(opt, plot, input, err);

@@ -12,9 +12,9 @@ struct panel_line {
 	size_t colour; /* a GPU or a run has the same one in every panel */
 	struct extent all;
 	bool is_odd; /* it parts from the other GPUs, which agree with each other */
-	/* If so: in which equal parts of the chart's time, and the longest stretch of those. */
+	/* If so: in which equal parts of the chart's time, and the last of those. */
 	bool is_apart[OUTLIER_COLUMNS];
-	int apart_from, apart_to;
+	int last_apart;
 };
 
 struct panel {

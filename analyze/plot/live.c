@@ -60,14 +60,6 @@ static void catch_signals(void)
 			sigaction(signals[i], &ours, &earlier_actions[signals[i]]);
 }
 
-void live_chart_begin(struct live_chart *live)
-{
-	terminal_fd = live->canvas.out->fd;
-	live->builder.chart.window_ns = WINDOW_NS;
-	/* A log that comes all at once is over before the first frame. */
-	live->next_frame_ns = clock_ns(CLOCK_MONOTONIC) + FRAME_NS;
-}
-
 /* Scrolls the text up as far as need be, and has it scroll only above the chart from then on. */
 static void make_room(struct out *out, int lines, int height)
 {
@@ -106,17 +98,17 @@ static bool is_in_background(int fd)
 	return foreground > 0 && foreground != getpgrp();
 }
 
-int live_chart_refresh(void *live_chart, struct error *err)
+static int refresh(void *live_chart, struct error *err)
 {
 	struct live_chart *live = live_chart;
-	int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+	int64_t early_ns = max_ns(live->next_frame_ns - clock_ns(CLOCK_MONOTONIC), 0);
 	struct winsize size = { 0 };
 	sigset_t all, before;
 
-	if (now_ns < live->next_frame_ns || !live->builder.chart.end_ns ||
+	if (input_wait(live->input, early_ns) || !live->builder.chart.end_ns ||
 	    is_in_background(terminal_fd))
 		return 0;
-	live->next_frame_ns = now_ns + FRAME_NS;
+	live->next_frame_ns = clock_ns(CLOCK_MONOTONIC) + FRAME_NS;
 	/* A handler must not write into the middle of a frame. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
@@ -130,6 +122,16 @@ int live_chart_refresh(void *live_chart, struct error *err)
 	int rc = out_flush(live->canvas.out, err);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return rc;
+}
+
+void live_chart_begin(struct live_chart *live, struct input *input)
+{
+	terminal_fd = live->canvas.out->fd;
+	live->input = input;
+	live->builder.chart.window_ns = WINDOW_NS;
+	/* A log that comes all at once is over before the first frame. */
+	live->next_frame_ns = clock_ns(CLOCK_MONOTONIC) + FRAME_NS;
+	input_before_wait(input, refresh, live);
 }
 
 void live_chart_end(struct live_chart *live)

@@ -41,10 +41,7 @@ static void mark_time_apart(const struct chart *chart, struct panel_line *s, con
 		if (length < MIN_COLUMNS_APART)
 			continue;
 		s->is_odd = s->is_apart[column] = s->is_apart[column - 1] = true;
-		if (length > s->apart_to - s->apart_from) {
-			s->apart_to = column + 1;
-			s->apart_from = s->apart_to - length;
-		}
+		s->last_apart = column;
 	}
 }
 

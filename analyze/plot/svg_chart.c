@@ -286,14 +286,13 @@ static void put_legend(struct picture *p, const struct panel *panel)
 	p->y += SVG_ROW + 5;
 }
 
-/* Just after its longest time apart, or inside that at the right edge. */
+/* Just after it was last apart, or inside that at the right edge. */
 static void name_odd_line(const struct picture *p, const struct axis *axis,
 			  const struct panel_line *s)
 {
-	struct extent e =
-		chart_column(p->chart, s->line, (s->apart_from + s->apart_to) / 2, OUTLIER_COLUMNS);
+	struct extent e = chart_column(p->chart, s->line, s->last_apart - 1, OUTLIER_COLUMNS);
 	double y = y_of(p, axis, e.weight > 0 ? e.sum / e.weight : axis->low);
-	int x = s->apart_to * p->width / OUTLIER_COLUMNS + 4;
+	int x = (s->last_apart + 1) * p->width / OUTLIER_COLUMNS + 4;
 	int last_x = p->width - svg_text_width(s->label);
 	AUTO_FREE char *attributes =
 		xasprintf(" font-weight=\"bold\" fill=\"%s\"", svg_colour(s->colour));

@@ -156,6 +156,11 @@ void input_before_wait(struct input *in, int (*flush)(void *context, struct erro
 	in->wait_context = context;
 }
 
+bool input_wait(const struct input *in, int64_t timeout_ns)
+{
+	return poll(&(struct pollfd){ in->fd, POLLIN, 0 }, 1, (int)(timeout_ns / NS_PER_MS)) > 0;
+}
+
 void input_read_in_bulk(struct input *in)
 {
 	in->in_bulk = true;
@@ -225,7 +230,7 @@ static ssize_t read_operand(void *input, void *data, size_t size, struct error *
 			    (size_t)min_ns((int64_t)size, in->end - in->position), in->position);
 		in->position += got;
 	} else {
-		if (in->before_wait && !poll(&(struct pollfd){ in->fd, POLLIN, 0 }, 1, 0) &&
+		if (in->before_wait && !input_wait(in, 0) &&
 		    in->before_wait(in->wait_context, err) < 0)
 			return -1;
 		got = interrupt_read(in->fd, data, size);

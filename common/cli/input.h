@@ -26,6 +26,9 @@ void input_close(struct input *in);
 void input_before_wait(struct input *in, int (*flush)(void *context, struct error *err),
 		       void *context);
 
+/* For such a function: waits up to timeout_ns, and tells whether the pipe has something by then. */
+bool input_wait(const struct input *in, int64_t timeout_ns);
+
 /* For a tool that writes a log: records that it cannot copy get a warning, and exit status 3. */
 void input_warn_of_unknown(struct input *in);
 void warn_of_unknown_records(const struct log_reader *reader, const char *name);

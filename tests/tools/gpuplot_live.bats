@@ -50,11 +50,7 @@ scrolls_whole() {
 	awk 'BEGIN { print "run\nstream p level unit=W"; for (t = 0; t <= 3800; t++) print t, "p", t < 3600 ? 10 : 70; print "flush 3800" }' >script
 	terminal send-keys "sh -c 'echo \$\$ >pid; exec gpuplot <log'" Enter
 	exec {writer}>log
-	makelog <script >whole.gpr
-	size=$(wc -c <whole.gpr)
-	head -c $((size - 1)) whole.gpr >&$writer
-	sleep 0.5
-	tail -c 1 whole.gpr >&$writer
+	makelog <script >&$writer
 	wait_until shows 'p mean 70, max 70'
 	run ! scrolls_whole 24
 	kill "$(<pid)"
