@@ -250,8 +250,8 @@ once the log has rotated there is no *wall*, *cpu* or *max_rss*.
 Logs are cut at a tick. The next one starts with each stream's latest reading, at
 its true time, so the two overlap a little: by a few milliseconds, or by as much
 as the slowest source lags. While the output is stalled, a cut is put off to the
-next. *--scan* cannot be rotated. With *-F* or *-K*, each log repeats all the
-mappings and kernel names so far.
+next. *--scan* and *-K* cannot be rotated, since what they record comes late. With
+*-F*, each log repeats all the mappings so far.
 
 *--keep* deletes at each cut and at the end, by the time of last change. It takes
 only logs and empty files whose names fit the pattern, with this host and rank,

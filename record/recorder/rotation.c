@@ -37,6 +37,10 @@ int rotation_check(const struct rotation *r, struct error *err)
 		return error_set(err, STATUS_USAGE,
 				 "--rotate and --scan exclude each other, since a scanned line may "
 				 "come long after its time");
+	if (o->kernels)
+		return error_set(err, STATUS_USAGE,
+				 "--rotate and -K exclude each other, since a launch is reported "
+				 "long after its call");
 	return 0;
 }
 

@@ -68,6 +68,8 @@ await_logs() {
 	run -2 gpurec --rotate 1s -I 2s -o %t.gpr
 	run -2 gpurec --keep 2 -o %t.gpr
 	run -125 gpurec --rotate 1s --scan -o %t.gpr true
+	run -125 gpurec --rotate 1s -K -o %t.gpr true
+	contains "$output" "exclude each other"
 	mkdir logs
 	run -125 gpurec --rotate 1s -o logs/%t.gpr sh -c 'until [ -s logs/*.gpr ]; do sleep 0.02; done; mv logs moved; sleep 1.5; touch ended'
 	contains "$output" 'cannot write logs/2'
