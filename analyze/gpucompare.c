@@ -106,6 +106,7 @@ static const struct cli_option option_table[] = {
 	{ KEY_METRIC, "metric", "METRIC", "compare only these; the first is primary" },
 	{ 'e', "streams", "GLOB,...", "only these streams and results" },
 	{ KEY_DERIVE, "derive", "NAME=EXPR", "compare this figure too" },
+	OPTION_FOLD_NUMBERS,
 	OPTION_MAX_GAP,
 	{ KEY_BASELINE, "baseline", "NAME", "compare with this variant, not with the first" },
 	{ KEY_PAIR, "pair", "A,B", "compare only B with A (repeatable)" },
@@ -142,6 +143,7 @@ static int parse(struct options *opt, int argc, char **argv, struct error *err)
 	if (first < 0)
 		return -1;
 	opt->wanted.max_gap_ns = opt->report.max_gap_ns;
+	opt->wanted.fold_numbers = opt->report.fold_numbers;
 	if (opt->judge.baseline && opt->judge.pairs.count)
 		return error_set(err, STATUS_USAGE, "give --baseline or --pair, not both");
 	return sides_finish(&opt->sides, argv + first, argc - first, err);

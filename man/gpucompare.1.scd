@@ -44,6 +44,10 @@ A verdict is about the typical run. A primary metric gets a note if mainly one
 side has outliers: runs that are over 10%, and over ten median absolute
 deviations, from their median.
 
+A figure that rests on a run which lost readings, counts, launches or labels is
+marked *(lossy)*, and a note says what was lost. Lost labels mark every phase and
+range. A derived figure or a geometric mean has the marks of its parts.
+
 ## Variants and workloads
 
 In one log, a run's variant is its *variant* tag, or else its imported file or
@@ -84,6 +88,10 @@ is compared beside its mean.
 
 *--derive* _NAME_=_EXPR_
 	Compare this figure too; see *gpusummary*(1). It may be repeated.
+
+*--fold-numbers*
+	Make one of the phases, and one of the ranges, whose names differ only in
+	digits: *step 1* and *step 2* become *step #*.
 
 *--max-gap* _DURATION_
 	Bridge nothing between readings further apart than this.
@@ -181,26 +189,27 @@ noise, *--fail-above 5* tripped in 5. With one workload 50% slower, it tripped i
 100 of 100.
 
 If nothing trips it, the status is 1 where something could not have: a primary
-metric has too few runs or is on one side only, a workload's runs did not end
-alike, the candidate's file is cut short and lacks a workload, or two variants
-share no workload. A workload that was added or removed only gets a note.
+metric has too few runs, is on one side only, or lost counts or launches; a
+workload's runs did not end alike; the candidate's file is cut short and lacks a
+workload; or two variants share no workload. A workload that was added or
+removed only gets a note.
 
 # OUTPUT
 
 ```
 workload,phase,metric,stat,unit,baseline,candidate,n,baseline_median,
 candidate_median,change_pct,ci_low_pct,ci_high_pct,p_value,verdict,
-primary,paired,baseline_n,candidate_n,change,ci_low,ci_high
+primary,paired,baseline_n,candidate_n,change,ci_low,ci_high,note
 ```
 
 The whole run is the phase *(all)*. *stat* is *value* for a result, a duration
 or a derived figure. *n* is the number of pairs, or the smaller side's runs.
-*p_value* is the one that the verdict used. The last three columns are the
-change and its interval in the metric's unit.
+*p_value* is the one that the verdict used. *change*, *ci_low* and *ci_high* are in
+the metric's unit. *note* says what was lost, if anything.
 
 JSON has these as *rows*. Its *variants* give, for each workload, phase, metric
 and variant, the *samples* with their *rounds*, and *n*, *median*, *mean*,
-*min*, *max*, *p95* and *mad_pct*. It also has *geometric_means*, *method*,
+*min*, *max*, *p95*, *mad_pct* and *note*. It also has *geometric_means*, *method*,
 *tolerance_pct* and *notes*.
 
 # OTHER TOOLS' FILES
@@ -243,12 +252,14 @@ A JSON file that a crash cut short gives the results before the cut.
 # LIMITS
 
 Every run's figures are kept in memory, up to 20 million (runs x phases x
-metrics). Readings are not.
+metrics). Readings are not. A run may have as many names of phases and ranges as
+in *gpusummary*(1). Past either limit, later names are left out, with a warning;
+*--fold-numbers* is the usual cure.
 
 # EXIT STATUS
 
-0 done, 1 failed or nothing to compare, 2 wrong usage, 3 the log is damaged and
-its intact runs were compared, 4 the gate tripped.
+0 done, 1 failed or nothing to compare, 2 wrong usage, 3 the log is damaged or
+past a limit, and the rest was compared, 4 the gate tripped.
 
 # EXAMPLES
 

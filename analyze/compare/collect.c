@@ -4,6 +4,7 @@
 
 #include "analyze/figures/figures.h"
 #include "common/base/clock.h"
+#include "common/cli/cli.h"
 #include "common/value/unit.h"
 
 #define NOT_WANTED UINT32_MAX
@@ -14,12 +15,14 @@ struct collector {
 	struct dataset *d;
 	struct remarks *notes;
 	struct figures figures;
+	uint32_t phase_limit; /* those numbered from here on are left out */
 
 	/* Of the run that has just ended. */
 	const struct log_run *run;
 	struct selection primary; /* as its log names them */
 	bool is_about_load;	  /* those are streams */
-	ARRAY(uint32_t) phases;	  /* by scope */
+	bool has_lost_launches;
+	ARRAY(uint32_t) phases; /* by scope */
 };
 
 /* A metric's number in the dataset, and its role in the current run. */
@@ -84,14 +87,40 @@ static struct metric_slot slot_for(struct collector *c, struct metric m)
 	return slot;
 }
 
-static void add_value(struct collector *c, struct metric_slot slot, size_t scope, double value)
+static unsigned stream_losses(const struct collector *c, size_t scope, uint32_t id)
 {
-	if (slot.metric == NOT_WANTED || !isfinite(value))
+	const struct stream *s = c->run->streams.items[id];
+
+	if (s->is_of_launches && c->has_lost_launches)
+		return LOSS_OF_LAUNCHES;
+	if (!scope_has_loss(&c->figures, c->figures.scopes.items[scope], id))
+		return 0;
+	return s->flags & STREAM_INSTANT ? LOSS_OF_COUNTS : LOSS_OF_READINGS;
+}
+
+static unsigned derived_losses(const struct collector *c, size_t scope, const struct derived *d)
+{
+	unsigned losses = 0;
+
+	for (size_t i = 0; i < d->expression.terms.count; i++)
+		for (size_t k = 0; k < d->bindings[i].streams.count; k++)
+			losses |= stream_losses(c, scope, d->bindings[i].streams.items[k].id);
+	return losses;
+}
+
+static void add_value(struct collector *c, struct metric_slot slot, size_t scope, double value,
+		      unsigned losses)
+{
+	if (slot.metric == NOT_WANTED || !isfinite(value) ||
+	    c->phases.items[scope] >= c->phase_limit)
 		return;
+	if (scope && c->figures.losses.of_labels)
+		losses |= LOSS_OF_LABELS;
 	*ARRAY_ADD(c->d->values) = (struct value){ .run = (uint32_t)c->d->set.runs.count - 1,
 						   .phase = c->phases.items[scope],
 						   .metric = slot.metric,
 						   .role = slot.role,
+						   .losses = losses,
 						   .value = value };
 }
 
@@ -110,7 +139,7 @@ static void add_results(struct collector *c)
 
 		if (selection_offer(&c->wanted->streams, a->key, NULL) >= 0 ||
 		    slot.role == ROLE_PRIMARY)
-			add_value(c, slot, 0, number_to_double(a->value));
+			add_value(c, slot, 0, number_to_double(a->value), 0);
 	}
 }
 
@@ -129,7 +158,7 @@ static void add_durations(struct collector *c)
 	    slot.role != ROLE_PRIMARY)
 		return;
 	for (size_t i = first; i < c->figures.scopes.count; i++)
-		add_value(c, slot, i, seconds_from_ns(scopes[i]->duration_ns));
+		add_value(c, slot, i, seconds_from_ns(scopes[i]->duration_ns), 0);
 }
 
 static int add_derived(struct collector *c, const struct derived *derived, struct error *err)
@@ -149,7 +178,8 @@ static int add_derived(struct collector *c, const struct derived *derived, struc
 		    strcmp(e->terms.items[i].name, RESULT_WALL) != 0)
 			scopes = 1;
 	for (size_t i = 0; i < scopes; i++)
-		add_value(c, slot, i, scope_derived(c->figures.scopes.items[i], derived));
+		add_value(c, slot, i, scope_derived(c->figures.scopes.items[i], derived),
+			  derived_losses(c, i, derived));
 	return 0;
 }
 
@@ -192,7 +222,8 @@ static void add_stream(struct collector *c, uint32_t id)
 		for (size_t i = 0; i < c->figures.scopes.count; i++)
 			add_value(c, slot, i,
 				  scope_figure(&c->figures, c->figures.scopes.items[i], id,
-					       figures[stat]));
+					       figures[stat]),
+				  stream_losses(c, i, id));
 	}
 }
 
@@ -223,6 +254,37 @@ static void number_phases(struct collector *c)
 	}
 }
 
+/* Leaves out the later half of the phases and ranges, in every run alike, until the rest fit. */
+static int make_room(struct collector *c, struct error *err)
+{
+	struct dataset *d = c->d;
+
+	if (d->values.count > DATASET_MAX_VALUES && c->phase_limit == UINT32_MAX) {
+		c->phase_limit = (uint32_t)d->phases.count;
+		if (c->phase_limit > 1)
+			cli_warn_partial(
+				"over the limit of %d figures (runs x phases x metrics), so later "
+				"phases and ranges are left out; choose fewer with --metric%s",
+				DATASET_MAX_VALUES,
+				c->wanted->fold_numbers ? "" : ", or try --fold-numbers");
+	}
+	while (d->values.count > DATASET_MAX_VALUES && c->phase_limit > 1) {
+		size_t kept = 0;
+
+		c->phase_limit /= 2;
+		for (size_t i = 0; i < d->values.count; i++)
+			if (d->values.items[i].phase < c->phase_limit)
+				d->values.items[kept++] = d->values.items[i];
+		d->values.count = kept;
+	}
+	if (d->values.count <= DATASET_MAX_VALUES)
+		return 0;
+	return error_set(
+		err, STATUS_FAILED,
+		"over the limit of %d figures (runs x metrics); choose fewer with --metric",
+		DATASET_MAX_VALUES);
+}
+
 static int take_run(struct collector *c, size_t operand, struct error *err)
 {
 	const struct derivations *derivations = &c->wanted->derivations;
@@ -248,12 +310,7 @@ static int take_run(struct collector *c, size_t operand, struct error *err)
 	for (uint32_t id = 0; id < c->figures.selected.count; id++)
 		if (c->figures.selected.items[id] && c->run->streams.items[id]->kind != KIND_STATE)
 			add_stream(c, id);
-	if (c->d->values.count > DATASET_MAX_VALUES)
-		return error_set(err, STATUS_FAILED,
-				 "over the limit of %d figures (runs x phases x metrics); choose "
-				 "fewer with --metric",
-				 DATASET_MAX_VALUES);
-	return 0;
+	return make_room(c, err);
 }
 
 static int take_events(struct collector *c, struct input *in, struct error *err)
@@ -264,6 +321,10 @@ static int take_events(struct collector *c, struct input *in, struct error *err)
 	input_add_launch_streams(in, false);
 	while ((got = input_next(in, &event, err)) > 0) {
 		c->run = event.run;
+		if (event.type == LOG_RUN_BEGIN)
+			c->has_lost_launches = false;
+		else if (event.type == LOG_NOTE && event.note.kind == NOTE_LOST_LAUNCHES)
+			c->has_lost_launches = true;
 		if (figures_take(&c->figures, &event, err) < 0 ||
 		    (event.type == LOG_RUN_END && take_run(c, input_index(in), err) < 0))
 			return -1;
@@ -284,7 +345,9 @@ int collect_runs(struct input *in, struct wanted *wanted, struct dataset *d, str
 	struct collector c = { .wanted = wanted,
 			       .d = d,
 			       .notes = notes,
+			       .phase_limit = UINT32_MAX,
 			       .figures.options = { .max_gap_ns = wanted->max_gap_ns,
+						    .fold_numbers = wanted->fold_numbers,
 						    .streams = &wanted->streams,
 						    .derivations = &wanted->derivations } };
 	int rc = take_events(&c, in, err);

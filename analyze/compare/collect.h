@@ -10,6 +10,7 @@ struct wanted {
 	struct selection metrics, streams, higher_is_better;
 	struct derivations derivations;
 	int64_t max_gap_ns;
+	bool fold_numbers;
 };
 
 /* Fails if something that is wanted by name is in no run. */

@@ -39,6 +39,16 @@ static int by_series_and_trial(const void *a, const void *b, void *dataset)
 	return order ? order : COMPARE(x, y);
 }
 
+static void note_losses(const struct dataset *d, const struct variant_series *s,
+			struct remarks *notes)
+{
+	AUTO_FREE char *label = dataset_series_label(d, s);
+	char text[LOSS_TEXT_SIZE];
+
+	remarks_add(notes, label, "%s in %s, so these figures are in doubt",
+		    loss_describe(text, s->losses), d->set.variants.items[s->variant].text);
+}
+
 /* Repeats within a round are not independent, so they count once, as their median. */
 static void add_series(struct dataset *d, const struct value *values, size_t count,
 		       struct remarks *notes)
@@ -55,6 +65,7 @@ static void add_series(struct dataset *d, const struct value *values, size_t cou
 		for (; end < count && trial_of(d, &values[end]) == trial_of(d, &values[first]);
 		     end++) {
 			s.values[end] = values[end].value;
+			s.losses |= values[end].losses;
 			s.role = values[end].role > s.role ? values[end].role : s.role;
 		}
 		s.runs[s.count] = &d->set.runs.items[values[first].run];
@@ -64,6 +75,8 @@ static void add_series(struct dataset *d, const struct value *values, size_t cou
 	if (s.count < count)
 		remarks_add(notes, d->set.variants.items[s.variant].text,
 			    "runs that share a round count once, as their median");
+	if (s.losses)
+		note_losses(d, &s, notes);
 	*ARRAY_ADD(d->series) = s;
 }
 

@@ -1,6 +1,7 @@
 /* Every run's figures, and the same arranged as a series for each variant. */
 #pragma once
 
+#include "analyze/compare/loss.h"
 #include "analyze/compare/metric.h"
 #include "analyze/compare/remarks.h"
 #include "common/run/replicates.h"
@@ -16,7 +17,8 @@ enum role {
 
 struct value {
 	uint32_t run, phase, metric;
-	enum role role;
+	enum role role : 8;
+	unsigned losses : 8;
 	double value;
 };
 
@@ -24,6 +26,7 @@ struct value {
 struct variant_series {
 	size_t workload, phase, metric, variant;
 	enum role role;
+	unsigned losses; /* of any of its runs */
 	size_t count;
 	double *values;
 	const struct run_identity **runs;

@@ -131,6 +131,15 @@ static int check_can_trip(const struct dataset *d, const struct pair *pair, stru
 			return error_set(err, STATUS_FAILED, CANNOT_TRIP "%s has too few runs",
 					 label);
 		}
+		/* Lost readings only thin a figure out, but these take from it. */
+		if (row->is_primary && row_losses(row) & (LOSS_OF_COUNTS | LOSS_OF_LAUNCHES)) {
+			AUTO_FREE char *label = dataset_series_label(d, row->baseline);
+			char text[LOSS_TEXT_SIZE];
+
+			return error_set(err, STATUS_FAILED,
+					 CANNOT_TRIP "%.400s is in doubt, as %s", label,
+					 loss_describe(text, row_losses(row)));
+		}
 	}
 	if (has_primary)
 		return 0;

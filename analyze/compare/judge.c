@@ -354,6 +354,7 @@ static void add_geometric_means(struct judge *j)
 	struct {
 		double logs;
 		size_t count;
+		unsigned losses;
 	} *sums = xcalloc(j->d->metrics.count, sizeof(*sums));
 	bool has_primary = false;
 
@@ -368,13 +369,14 @@ static void add_geometric_means(struct judge *j)
 		    isfinite(log_ratio)) {
 			sums[row->baseline->metric].logs += log_ratio;
 			sums[row->baseline->metric].count++;
+			sums[row->baseline->metric].losses |= row_losses(row);
 		}
 	}
 	for (size_t i = 0; i < j->d->metrics.count; i++)
 		if (sums[i].count > 1)
 			*ARRAY_ADD(j->pair->means) = (struct geometric_mean){
 				&j->d->metrics.items[i], sums[i].count,
-				100 * expm1(sums[i].logs / (double)sums[i].count)
+				100 * expm1(sums[i].logs / (double)sums[i].count), sums[i].losses
 			};
 	free(sums);
 }

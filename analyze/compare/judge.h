@@ -31,6 +31,7 @@ struct geometric_mean {
 	const struct metric *metric;
 	size_t workloads;
 	double change_pct;
+	unsigned losses;
 };
 
 struct pair {
@@ -55,6 +56,11 @@ struct two_samples row_samples(const struct comparison_row *row, double **storag
 static inline bool row_has_interval(const struct comparison_row *row)
 {
 	return row->effect.pct.p_value >= 0;
+}
+
+static inline unsigned row_losses(const struct comparison_row *row)
+{
+	return row->baseline->losses | row->candidate->losses;
 }
 
 static inline bool row_has_single_runs(const struct comparison_row *row)

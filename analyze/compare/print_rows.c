@@ -8,6 +8,7 @@ static const char *const columns[] = {
 	"workload", "phase", "metric", "stat", "unit", "baseline", "candidate", "n",
 	"baseline_median", "candidate_median", "change_pct", "ci_low_pct", "ci_high_pct", "p_value",
 	"verdict", "primary", "paired", "baseline_n", "candidate_n", "change", "ci_low", "ci_high",
+	"note",
 };
 /* clang-format on */
 
@@ -16,6 +17,11 @@ static const char *workload_of(const struct dataset *d, const struct variant_ser
 	const char *name = d->set.workloads.items[s->workload].text;
 
 	return *name ? name : NULL;
+}
+
+static const char *note_of(char out[LOSS_TEXT_SIZE], unsigned losses)
+{
+	return losses ? loss_describe(out, losses) : NULL;
 }
 
 static void put_subject(struct report *r, const struct dataset *d, const struct variant_series *s)
@@ -39,6 +45,8 @@ static void put_change(struct report *r, const struct change *c)
 
 static void put_row(struct report *r, const struct dataset *d, const struct comparison_row *row)
 {
+	char note[LOSS_TEXT_SIZE];
+
 	put_subject(r, d, row->baseline);
 	report_text(r, d->set.variants.items[row->candidate->variant].text);
 	report_int(r, (int64_t)(row->baseline_n < row->candidate_n ? row->baseline_n
@@ -53,22 +61,27 @@ static void put_row(struct report *r, const struct dataset *d, const struct comp
 	report_int(r, (int64_t)row->baseline_n);
 	report_int(r, (int64_t)row->candidate_n);
 	put_change(r, &row->effect.absolute);
+	report_text(r, note_of(note, row_losses(row)));
 }
 
 static void put_lone_row(struct report *r, const struct dataset *d, const struct variant_series *s)
 {
+	char note[LOSS_TEXT_SIZE];
+
 	put_subject(r, d, s);
 	report_text(r, NULL);
 	report_int(r, (int64_t)s->count);
 	report_double(r, median_of(s->values, s->count));
-	while (r->column)
+	while (r->column < COUNT_OF(columns) - 1)
 		report_text(r, NULL);
+	report_text(r, note_of(note, s->losses));
 }
 
 static void put_variant(struct json *j, const struct dataset *d, const struct variant_series *s)
 {
 	const struct metric *m = &d->metrics.items[s->metric];
 	struct description is = describe_values(s->values, s->count);
+	char note[LOSS_TEXT_SIZE];
 
 	json_open(json_line(j), NULL, '{');
 	json_put_text(j, "workload", workload_of(d, s));
@@ -92,6 +105,7 @@ static void put_variant(struct json *j, const struct dataset *d, const struct va
 	for (size_t i = 0; i < s->count; i++)
 		json_put_text(j, NULL, s->runs[i]->round);
 	json_close(j, ']');
+	json_put_text(j, "note", note_of(note, s->losses));
 	json_close(j, '}');
 }
 
@@ -99,6 +113,7 @@ static void put_geometric_means(struct json *j, const struct dataset *d, const s
 {
 	for (size_t i = 0; i < pair->means.count; i++) {
 		const struct geometric_mean *mean = &pair->means.items[i];
+		char note[LOSS_TEXT_SIZE];
 
 		json_open(json_line(j), NULL, '{');
 		json_put_text(j, "baseline", d->set.variants.items[pair->baseline].text);
@@ -107,6 +122,7 @@ static void put_geometric_means(struct json *j, const struct dataset *d, const s
 		json_put_text(j, "stat", stat_name(mean->metric->stat));
 		json_put_double(j, "change_pct", mean->change_pct, DIGITS_DERIVED);
 		json_put_count(j, "workloads", mean->workloads);
+		json_put_text(j, "note", note_of(note, mean->losses));
 		json_close(j, '}');
 	}
 }

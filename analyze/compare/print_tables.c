@@ -11,6 +11,7 @@
 #define ROWS_IN_SHORT_TABLE 20
 #define WIDEST_NAME_AS_TITLE 14
 #define DIGITS_SHOWN 4
+#define LOSS_MARK " (lossy)"
 
 /* Rows are ranked by interest. A short table shows each rank whose rows all fit in it. */
 enum interest { INTEREST_ALWAYS, INTEREST_MAIN, INTEREST_WHOLE_RUN, INTEREST_ANY, INTEREST_NONE };
@@ -52,7 +53,7 @@ static void print_built_table(struct table_builder *s)
 }
 
 static void add_subject(struct table_builder *s, const struct variant_series *series,
-			bool is_primary)
+			bool is_primary, unsigned losses)
 {
 	const struct dataset *d = s->p->d;
 	bool new_workload = !s->previous || s->previous->workload != series->workload;
@@ -63,7 +64,8 @@ static void add_subject(struct table_builder *s, const struct variant_series *se
 		   new_workload ? d->set.workloads.items[series->workload].text : "");
 	table_cell(&s->table, STYLE_PLAIN, "%s",
 		   new_phase && s->shows_phases ? d->phases.items[series->phase].text : "");
-	table_cell(&s->table, is_primary ? STYLE_BOLD : STYLE_PLAIN, "%s", label);
+	table_cell(&s->table, is_primary ? STYLE_BOLD : STYLE_PLAIN, "%s%s", label,
+		   losses ? LOSS_MARK : "");
 	s->previous = series;
 }
 
@@ -149,7 +151,7 @@ static void add_row(struct table_builder *s, const struct comparison_row *row)
 	const struct change *pct = &row->effect.pct, *absolute = &row->effect.absolute;
 	char first[QUANTITY_TEXT_SIZE], second[QUANTITY_TEXT_SIZE];
 
-	add_subject(s, row->baseline, row->is_primary);
+	add_subject(s, row->baseline, row->is_primary, row_losses(row));
 	if (!s->shows_counts)
 		table_cell(&s->table, STYLE_PLAIN, "%s", "");
 	else if (row->baseline_n == row->candidate_n)
@@ -234,7 +236,9 @@ static void add_geometric_means(struct table_builder *s, const struct pair *pair
 {
 	for (size_t i = 0; i < pair->means.count; i++) {
 		const struct geometric_mean *mean = &pair->means.items[i];
-		char *label = metric_label(mean->metric), text[QUANTITY_TEXT_SIZE];
+		AUTO_FREE char *metric = metric_label(mean->metric);
+		AUTO_FREE char *label = xasprintf("%s%s", metric, mean->losses ? LOSS_MARK : "");
+		char text[QUANTITY_TEXT_SIZE];
 		AUTO_FREE char *count = xasprintf("%zu workloads", mean->workloads);
 		const char *cells[] = { "geometric mean",
 					"",
@@ -249,7 +253,6 @@ static void add_geometric_means(struct table_builder *s, const struct pair *pair
 		for (size_t k = 0; k < COUNT_OF(cells); k++)
 			table_cell(&s->table, cells[k] == count ? STYLE_DIM : STYLE_BOLD, "%s",
 				   cells[k]);
-		free(label);
 	}
 }
 
@@ -305,7 +308,8 @@ static void add_description(struct table_builder *s, const struct variant_series
 	struct description is = describe_values(series->values, series->count);
 	const double figures[] = { is.median, is.mean, is.min, is.max, is.p95 };
 
-	add_subject(s, series, series->role == ROLE_PRIMARY && series->phase == WHOLE_RUN);
+	add_subject(s, series, series->role == ROLE_PRIMARY && series->phase == WHOLE_RUN,
+		    series->losses);
 	table_cell(&s->table, STYLE_PLAIN, "%s",
 		   d->set.variants.count > 1 ? variant_name(s->p, series->variant) : "");
 	table_cell(&s->table, STYLE_PLAIN, "%zu", series->count);

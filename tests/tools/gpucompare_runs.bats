@@ -172,3 +172,51 @@ benchmarks_of() {
 		contains "$output" slower
 	done
 }
+
+# lossy_rounds: six rounds, in one of which b loses readings of w and counts of n, in its phase late.
+lossy_rounds() {
+	local round variant mark
+	for round in {1..6}; do
+		for variant in a b; do
+			[[ $round$variant == 3b ]] && mark=after_loss || mark=
+			log_of run "tag variant $variant; tag round $round; stream w level; stream n amount flags=2; stream v level" \
+				'0 phase early; 0 w 1; 0 v 1; 1 w 1; 1 n 1; 2 phase late; 3 w 1; 3 n 1' "4 w 1 $mark; 4 n 1 $mark; 4 v 1; end 4"
+		done
+	done
+}
+
+@test "a loss marks the figures that it touches, in every format" {
+	lossy_rounds >ab.gpr
+	same "$(gpucompare --derive d=w+v ab.gpr 2>/dev/null | fields phase,metric,note | grep -v ',$' | sort)" \
+		"$(rows {'(all)',late},{'d,readings','n,counts','w,readings'}' were lost')"
+	for format in table markdown; do
+		same "$(gpucompare --format $format -e w,v ab.gpr | grep -c 'lossy')" 2
+	done
+	# Two rows, and b's two series.
+	same "$(gpucompare --format json -e w,v ab.gpr 2>/dev/null | grep -c '"note": *"readings were lost"')" 4
+	same "$(gpureplay --where variant=b ab.gpr | gpucompare --metric n 2>/dev/null | fields note | head -n 1)" 'counts were lost'
+	run -0 gpucompare --metric w --fail-above 5 ab.gpr
+	run -1 gpucompare --metric n --fail-above 5 ab.gpr
+	contains "$output" 'in doubt, as counts were lost'
+}
+
+@test "lost labels mark the phases, and lost launches their streams" {
+	log_of run '0 phase p; 0 kernel k 1; end 2' >a.gpr
+	log_of run '0 phase p; 0 kernel k 1; 1 note full lost_launches 7; 1.5 lost (unknown); end 2' >b.gpr
+	same "$(gpucompare --metric wall,gpu0.busy a.gpr b.gpr 2>/dev/null | fields phase,metric,note)" \
+		"$(rows '(all),wall,' '(all),gpu0.busy,launches were lost' 'p,wall,labels were lost' 'p,gpu0.busy,launches and labels were lost')"
+}
+
+@test "--fold-numbers makes one of numbered steps, and without it too many are compared in part" {
+	steps() {
+		awk -v count="$1" -v each="$2" 'BEGIN { print "run"
+			for (i = 0; i < count; i++) print i * each " begin step~" i "\n" (i + 1) * each " end step~" i
+			print "end" }' | makelog
+	}
+	steps 100001 2 >a.gpr
+	steps 10 3 >b.gpr
+	run -3 --separate-stderr gpucompare a.gpr b.gpr
+	contains "$stderr" --fold-numbers
+	same "$(fields phase,candidate_median <<<"$output" | head -n 2)" "$(rows '(all),30' 'step 0,3')"
+	same "$(gpucompare --fold-numbers a.gpr b.gpr 2>/dev/null | fields phase,baseline_median)" "$(rows {'(all)','step #'},200002)"
+}
