@@ -209,27 +209,49 @@ static void put_launch(struct trace_writer *w, const struct trace_launch *from)
 	log_put_launch(w->log, &launch);
 }
 
+struct site_device {
+	uint32_t number;
+	unsigned flags;
+};
+
+static int compare_devices(const void *left, const void *right)
+{
+	return COMPARE(((const struct site_device *)left)->number,
+		       ((const struct site_device *)right)->number);
+}
+
+static const char *device_name(struct trace_writer *w, uint32_t number)
+{
+	size_t index = names_addf(&w->devices, "gpu%" PRIu32, number);
+
+	return w->devices.items[index].text;
+}
+
+/* They are named in order, since that is the order of their streams. */
 static void put_devices(struct trace_writer *w)
 {
 	const struct trace *t = w->trace;
-	AUTO_FREE unsigned *flags = xcalloc(t->sites.count + 1, sizeof(*flags));
+	AUTO_FREE struct site_device *devices = xcalloc(t->sites.count + 1, sizeof(*devices));
 
 	for (size_t i = 0; i < t->launches.count; i++) {
 		const struct trace_launch *launch = &t->launches.items[i];
 
-		flags[launch->site] |= (site_of(t, launch)->count ? 0 : DEVICE_HAS_STARTS) |
-				       (launch->call_ns == TRACE_NO_TIME ? 0 : DEVICE_HAS_CALLS);
+		devices[launch->site].flags |=
+			(site_of(t, launch)->count ? 0 : DEVICE_HAS_STARTS) |
+			(launch->call_ns == TRACE_NO_TIME ? 0 : DEVICE_HAS_CALLS);
 	}
 	log_expect_launches(w->log, &(struct launch_device){ 0 });
 	for (size_t i = 0; i < t->sites.count; i++) {
 		const struct trace_site *site = (const void *)t->sites.items[i].text;
-		size_t index = names_addf(&w->devices, "gpu%" PRIu32, site->device);
-		const char *name = w->devices.items[index].text;
 
-		*ARRAY_ADD(w->site_devices) = name;
-		log_expect_launches(w->log,
-				    &(struct launch_device){ .name = name, .flags = flags[i] });
+		devices[i].number = site->device;
+		*ARRAY_ADD(w->site_devices) = device_name(w, site->device);
 	}
+	qsort(devices, t->sites.count, sizeof(*devices), compare_devices);
+	for (size_t i = 0; i < t->sites.count; i++)
+		log_expect_launches(
+			w->log, &(struct launch_device){ .name = device_name(w, devices[i].number),
+							 .flags = devices[i].flags });
 	for (size_t i = 0; i < t->models.count; i++) {
 		AUTO_FREE char *device = xasprintf("gpu%" PRIu32, t->models.items[i].device);
 		AUTO_FREE char *key = xasprintf("%s.model", device);
