@@ -7,6 +7,7 @@
 #include "common/kernel/name.h"
 
 #define MAX_NAMES_OFFERED 1000
+#define START_SCOPE 1
 
 struct kernel_scope {
 	const char *name;
@@ -142,16 +143,16 @@ static void take_call(void *kernel_figures, const struct launch *launch)
 
 	k->launches++;
 	add_launch(find_tally_of_run(k, key), launch);
-	if (!k->phases->patterns.count)
+	if (!k->phases->patterns.count || launch->is_total)
 		return;
 
-	const char *phase = launch_phase(&k->visits, k->run, launch);
 	const struct visit *visit = k->visits.phase;
-	if (phase)
-		add_to_scope(k, key,
-			     visit && phase == visit->label.name ? (uintptr_t)visit->data
-								 : find_scope(k, phase, false),
-			     launch);
+	if (!visit)
+		add_to_scope(k, key, START_SCOPE, launch);
+	else if (launch_phase(&k->visits, k->run, launch) == visit->label.name)
+		add_to_scope(k, key, (uintptr_t)visit->data, launch);
+	else
+		add_to_scope(k, key, find_scope(k, PHASE_UNKNOWN, false), launch);
 	for (visit = NULL; (visit = launch_range(&k->visits, launch, visit));)
 		add_to_scope(k, key, (uintptr_t)visit->data, launch);
 }
@@ -180,6 +181,8 @@ static void begin_run(struct kernel_figures *k, const struct log_run *run)
 	k->visits = (struct visits){ visit_began, .context = k, .fold_numbers = k->fold_numbers };
 	k->calls = (struct calls){ .called = take_call, .context = k };
 	add_scope(k, PHASE_ALL, false);
+	/* A live log may not say that it has phases until the first one starts. */
+	add_scope(k, PHASE_START, false);
 }
 
 void kernel_figures_take(struct kernel_figures *k, const struct log_event *event)
@@ -190,8 +193,6 @@ void kernel_figures_take(struct kernel_figures *k, const struct log_event *event
 		begin_run(k, event->run);
 	} else if (event->type == LOG_LABEL && k->phases->patterns.count) {
 		k->labels_were_lost |= event->label.kind == LABEL_LOST;
-		if (label_starts_phase(&event->label) && !k->visits.phase && event->time_ns)
-			find_scope(k, PHASE_START, false);
 		visits_take(&k->visits, &event->label, &(struct error){ 0 });
 	}
 }
@@ -266,7 +267,8 @@ void kernel_figures_rows(struct kernel_figures *k, struct rows *rows)
 		bool clashes =
 			scope->is_range && names_find(&k->phase_names, scope->name) != NAMES_NONE;
 		AUTO_FREE char *name = xasprintf("%s%s", scope->name, clashes ? " (range)" : "");
-		bool is_selected = selection_offer(k->phases, name, NULL) >= 0;
+		bool is_selected = (i != START_SCOPE || k->visits.phase) &&
+				   selection_offer(k->phases, name, NULL) >= 0;
 
 		while (next < k->tallies.count && k->tallies.items[next].key.scope == i)
 			next = add_device_rows(k, rows, next, is_selected ? name : NULL);

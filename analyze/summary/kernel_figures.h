@@ -20,10 +20,11 @@ struct kernel_figures {
 	struct visits visits;
 	struct calls calls;
 	struct names phase_names, scope_keys, tally_keys;
-	ARRAY(struct kernel_scope) scopes; /* PHASE_ALL, then the others as they start */
+	ARRAY(struct kernel_scope)
+	scopes; /* PHASE_ALL, PHASE_START, then the others as they start */
 	ARRAY(struct kernel_tally) tallies;
 	ARRAY(uint32_t)
-		last_by_name; /* 1 + the tally of the whole run that a name had last, or 0 */
+	last_by_name; /* 1 + the tally of the whole run that a name had last, or 0 */
 	uint64_t launches;
 	struct launch_losses losses;
 	bool labels_were_lost, is_over_limit;

@@ -5,11 +5,14 @@
 #include "common/base/clock.h"
 #include "common/run/calls.h"
 
+/* In place of a total: the next one starts afresh. */
+#define BREAK (-1)
+
 /* A stream, with the readings that wait to be given. */
 struct derived_stream {
 	struct launch_stream stream;
 	uint32_t id;
-	bool is_announced, follows_damage;
+	bool is_announced;
 	ARRAY(int64_t) times_ns, values;
 	size_t given;
 };
@@ -18,7 +21,7 @@ struct device_streams {
 	struct gpu_activity activity;
 	struct derived_stream *streams[LAUNCH_STREAMS]; /* starved may be NULL */
 	uint64_t launches, without_calls;
-	bool is_unknown; /* launches of this time may have been lost to damage */
+	bool is_unknown; /* see lose_track() */
 };
 
 struct launch_streams {
@@ -32,6 +35,8 @@ struct launch_streams {
 	int64_t progress_ns, end_ns;
 	struct launch_losses losses;
 	char *doubt;
+	int64_t lost_at_ns;
+	bool has_lost_track, is_in_damage;
 
 	/* What waits in `derived`, from this one on, is given before `held`. */
 	size_t next_derived;
@@ -70,7 +75,7 @@ static void define_stream(struct launch_streams *s, struct device_streams *d,
 	added->id = (uint32_t)s->run.streams.count;
 	added->stream = (struct launch_stream){ .role = role,
 						.device_id = device->id,
-						.starts_idle = !d->launches && !s->run.damaged };
+						.starts_idle = !d->launches && !s->has_lost_track };
 	added->stream.definition = (struct stream){
 		.name = xasprintf("%s%s%s", device->name, *device->name ? "." : "", names[role]),
 		.alias = "",
@@ -139,43 +144,50 @@ static enum activity class_of(struct launch_streams *s, const struct launch *lau
 	return (enum activity)(*class - 1);
 }
 
+static void settle(struct launch_streams *s, int64_t time_ns)
+{
+	s->progress_ns = max_ns(s->progress_ns, time_ns);
+	for (size_t i = 0; i < s->devices.count; i++)
+		gpu_activity_settle(&s->devices.items[i]->activity, time_ns);
+}
+
+/* After a loss of unknown size, what the GPUs did is not known until a later launch comes. */
+static void lose_track(struct launch_streams *s, int64_t time_ns)
+{
+	settle(s, time_ns);
+	s->has_lost_track = true;
+	s->lost_at_ns = time_ns;
+	for (size_t i = 0; i < s->devices.count; i++)
+		s->devices.items[i]->is_unknown = true;
+}
+
+static void regain_track(struct launch_streams *s, int64_t time_ns)
+{
+	settle(s, time_ns);
+	s->has_lost_track = false;
+	for (size_t i = 0; i < s->devices.count; i++) {
+		struct device_streams *d = s->devices.items[i];
+
+		for (enum activity k = 0; k < ACTIVITIES && d->is_unknown; k++) {
+			if (!d->streams[k])
+				continue;
+			put_reading(d->streams[k], time_ns, BREAK);
+			put_reading(d->streams[k], time_ns, d->activity.total_ns[k]);
+		}
+		d->is_unknown = false;
+	}
+}
+
 static void take_launch(struct launch_streams *s, const struct launch *launch)
 {
 	struct device_streams *d = device_of(s, launch->device_id);
 
 	if (!d || launch->is_total)
 		return;
+	if (s->has_lost_track && !s->is_in_damage && launch->time_ns > s->lost_at_ns)
+		regain_track(s, launch->time_ns);
 	d->launches++;
 	gpu_activity_add(&d->activity, launch, class_of(s, launch));
-}
-
-/* A lost frame's launches lie between the progress before it and the progress after it. */
-static void take_damage(struct launch_streams *s)
-{
-	for (size_t i = 0; i < s->devices.count; i++)
-		s->devices.items[i]->is_unknown = true;
-}
-
-static void resume_after_damage(struct device_streams *d)
-{
-	d->is_unknown = false;
-	for (enum activity i = 0; i < ACTIVITIES; i++) {
-		if (d->streams[i])
-			d->streams[i]->follows_damage = true;
-		gpu_activity_give(&d->activity, i);
-	}
-}
-
-static void settle(struct launch_streams *s, int64_t time_ns)
-{
-	s->progress_ns = max_ns(s->progress_ns, time_ns);
-	for (size_t i = 0; i < s->devices.count; i++) {
-		struct device_streams *d = s->devices.items[i];
-
-		gpu_activity_settle(&d->activity, time_ns);
-		if (d->is_unknown)
-			resume_after_damage(d);
-	}
 }
 
 static void note_doubts(struct launch_streams *s)
@@ -244,9 +256,16 @@ static bool take_event(struct launch_streams *s, struct log_event *event)
 		take_launch(s, &event->launch);
 		break;
 	case LOG_DAMAGE:
-		take_damage(s);
-		return true;
+		/* A lost frame's launches lie between the progress before it and that after it. */
+		lose_track(s, s->progress_ns);
+		s->is_in_damage = true;
+		break;
+	case LOG_NOTE:
+		if (event->note.kind == NOTE_LOST_LAUNCHES && !event->note.count)
+			lose_track(s, event->time_ns);
+		break;
 	case LOG_PROGRESS:
+		s->is_in_damage = false;
 		settle(s, event->time_ns);
 		return true;
 	case LOG_RUN_END:
@@ -258,7 +277,6 @@ static bool take_event(struct launch_streams *s, struct log_event *event)
 	case LOG_MAPPING:
 	case LOG_READING:
 	case LOG_LABEL:
-	case LOG_NOTE:
 	case LOG_CLOCKS:
 	case LOG_SAMPLE:
 		break;
@@ -292,21 +310,18 @@ void launch_streams_take(struct launch_streams *s, struct log_event *event)
 
 static struct readings next_block(struct derived_stream *d)
 {
-	struct readings block = {
-		.stream = d->id,
-		.count =
-			(size_t)min_ns((int64_t)(d->times_ns.count - d->given), READINGS_MAX_COUNT),
-		.times_ns = d->times_ns.items + d->given,
-		.numbers = { { .digits = d->values.items + d->given,
-			       .exp = d->stream.role == STREAM_LAUNCHES ? 0 : -9 } },
-	};
+	const int64_t *values = d->values.items + d->given;
+	size_t left = d->values.count - d->given;
+	struct readings block = { d->id, .count = 1, .times_ns = d->times_ns.items + d->given };
 
-	if (d->follows_damage) {
-		d->follows_damage = false;
-		return (struct readings){ .stream = d->id,
-					  .count = 1,
-					  .times_ns = block.times_ns,
-					  .missing = MISSING_LOST };
+	if (*values == BREAK) {
+		block.missing = MISSING_LOST;
+	} else {
+		block.numbers[0].digits = values;
+		block.numbers[0].exp = d->stream.role == STREAM_LAUNCHES ? 0 : -9;
+		while (block.count < left && block.count < READINGS_MAX_COUNT &&
+		       values[block.count] != BREAK)
+			block.count++;
 	}
 	d->given += block.count;
 	return block;

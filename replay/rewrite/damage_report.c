@@ -9,6 +9,7 @@ struct damage_report {
 	struct sink sink;
 	int reports;
 	bool is_unexplained; /* damage has come, and no reading after it */
+	bool is_in_damage;   /* it has come, and no progress after it */
 	int64_t told_until_ns;
 	ARRAY(int64_t) last_ns; /* by stream */
 };
@@ -35,6 +36,22 @@ static void take_readings(struct damage_report *l, const struct log_event *event
 	*last_ns = readings_last_ns(&event->readings);
 }
 
+/* Until the next progress, what follows each launch may have been in the lost frame. */
+static int note_lost_launches(struct damage_report *l, const struct log_event *event,
+			      struct error *err)
+{
+	struct log_event note = { LOG_NOTE, event->run, event->time_ns,
+				  .note = { event->time_ns, NOTE_LOST_LAUNCHES, 0, "to damage" } };
+
+	if (event->type == LOG_PROGRESS || event->type == LOG_RUN_BEGIN)
+		l->is_in_damage = false;
+	if (event->type == LOG_DAMAGE)
+		l->is_in_damage = event->run && event->run->launch_devices.count;
+	if (!l->is_in_damage || (event->type != LOG_DAMAGE && event->type != LOG_LAUNCH))
+		return 0;
+	return sink_put(l->sink.next, &note, err);
+}
+
 static int put(struct sink *sink, const struct log_event *event, struct error *err)
 {
 	struct damage_report *l = (struct damage_report *)sink;
@@ -57,7 +74,7 @@ static int put(struct sink *sink, const struct log_event *event, struct error *e
 		tell(l, "run %d: what is intact ends at %.3f s", event->run->number,
 		     seconds_from_ns(event->time_ns));
 	}
-	return sink_put(sink->next, event, err);
+	return note_lost_launches(l, event, err) < 0 ? -1 : sink_put(sink->next, event, err);
 }
 
 static void free_losses(struct sink *sink)

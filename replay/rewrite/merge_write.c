@@ -256,6 +256,9 @@ int merge_writer_event(struct merge_writer *p, const struct member *member,
 		break;
 	case LOG_DAMAGE:
 		put_note(p, (struct note){ event->time_ns, NOTE_WARNING, 1, event->damage });
+		if (event->run->launch_devices.count)
+			put_note(p, (struct note){ event->time_ns, NOTE_LOST_LAUNCHES, 0,
+						   "to damage" });
 		break;
 	case LOG_SAMPLE:
 		put_sample(p, event->sample);

@@ -29,8 +29,20 @@ static void take_call(void *slice_launches, const struct launch *launch)
 	if (launch->is_total)
 		return;
 	s->pass_time(s->context, min_ns(launch_credit_ns(launch), s->now_ns));
+	if (launch->time_ns > s->lost_at_ns)
+		s->lost_at_ns = 0;
 	put_launch(s, *launch, false);
 	keep_until_it_ends(s, launch);
+}
+
+static void take_loss(struct slice_launches *s, const struct note *note)
+{
+	s->pass_time(s->context, note->time_ns);
+	/* An import does not know when they were lost, so it says so at the start. */
+	if (!note->time_ns)
+		notes_add(&s->lost_at_start, note);
+	else if (!note->count)
+		s->lost_at_ns = note->time_ns;
 }
 
 void slice_launches_take(struct slice_launches *s, const struct log_event *event)
@@ -48,11 +60,8 @@ void slice_launches_take(struct slice_launches *s, const struct log_event *event
 		put_launch(s, event->launch, true);
 		keep_until_it_ends(s, &event->launch);
 	}
-	/* An import does not know when they were lost, so it says so at the start. */
-	if (event->type == LOG_NOTE && event->note.kind == NOTE_LOST_LAUNCHES && !event->time_ns) {
-		s->pass_time(s->context, 0);
-		notes_add(&s->lost_at_start, &event->note);
-	}
+	if (event->type == LOG_NOTE && event->note.kind == NOTE_LOST_LAUNCHES)
+		take_loss(s, &event->note);
 }
 
 void slice_launches_open(struct slice_launches *s, const struct cut_window *window)
@@ -69,6 +78,10 @@ void slice_launches_open(struct slice_launches *s, const struct cut_window *wind
 		note.time_ns = window->from_ns + window->shift_ns;
 		log_put_note(s->writer, &note);
 	}
+	if (s->lost_at_ns)
+		log_put_note(s->writer,
+			     &(struct note){ window->from_ns + window->shift_ns, NOTE_LOST_LAUNCHES,
+					     0, "since before this slice" });
 }
 
 /* Where clocks disagree, a launch can start in this slice and be called after it. */

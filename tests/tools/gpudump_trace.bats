@@ -41,3 +41,11 @@ for e in sorted(events, key=lambda e: (e["pid"], e["ts"])):
 	same "$(events b e C <out.json)" \
 		"$(rows '1|1000000000|p|value=1' '1|1000000000|no data: p' '1|1030000000|no data: p' '1|1030000000|p|value=2')"
 }
+
+@test "each queue has a track of its launches, and another where they overlap" {
+	log_of 'run; 1 kernel _Z1av 2 call=0.5 queue=7 op=mm grid=2,1,1; 2 kernel b 2 queue=7; 3 kernel c 1 queue=7' \
+		'2 copy copy~HtoD 1 queue=8 process=5 bytes=64; end 4' | gpudump --format trace | events X >out
+	same "$(sort out)" "$(rows '1|1000000|2000000|a()|gpu0 queue 7|us after its call=500000|op=mm|grid=2x1x1' \
+		'1|2000000|1000000|copy HtoD|gpu0 queue 8 of process 5|bytes=64' \
+		'1|2000000|2000000|b|gpu0 queue 7 (2)' '1|3000000|1000000|c|gpu0 queue 7')"
+}
