@@ -174,7 +174,43 @@ $ gpusymdiff --base-obj old/app --head-obj new/app --where 'lod<=8' \\
     old-r*.log --vs new-r*.log
 ```
 
-# 5. A DESKTOP PROGRAM UNDER A FIXED WORKLOAD
+# 5. WHICH GPU KERNELS MOVED?
+
+Traces from PyTorch's profiler, Nsight Systems and rocprof work in place of a log,
+with no GPU or vendor's tool. Two are installed: four training steps of a small GPT
+on an H200, with PyTorch's fused GELU and with one written out by hand.
+
+```
+$ cp /usr/local/share/gpurec/pytorch-*.json.gz .
+$ gpusummary pytorch-fused.json.gz
+```
+
+The GPU was *busy* for 65% of that run, and *starved* for 29%: it had nothing to do,
+because the host was behind. The range *backward* *launched* 32.4 ms of the 47.7 ms of
+GPU time. See which kernels those were, when the GPU stood idle, and the whole
+timeline in Perfetto:
+
+```
+$ gpusummary -K --phase backward pytorch-fused.json.gz
+$ gpuresample -s 5ms -e gpu0.busy,gpu0.starved pytorch-fused.json.gz
+$ gpudump --format trace -o timeline.json pytorch-fused.json.gz
+```
+
+Now compare the two. *--per* gives each figure for one visit to a range, so the
+traces need not be equally long:
+
+```
+$ gpusymdiff --per step pytorch-fused.json.gz pytorch-manual.json.gz
+$ gpusymdiff --per step --by op pytorch-fused.json.gz pytorch-manual.json.gz
+```
+
+A step went from 11.93 to 17.1 ms of GPU time. Two GELU kernels are gone, which
+saves 0.54 ms, and five elementwise kernels came, which cost 4.36 ms. Most of the
+rest is additions. One run cannot tell a change from noise, so for verdicts give
+five or more a side, with *--vs* between the sides. *gpubench -K* records them from
+two commands.
+
+# 6. A DESKTOP PROGRAM UNDER A FIXED WORKLOAD
 
 *gpudrive* types the same keys at the same times in every run. The installed script
 for a terminal types, floods, scrolls and rests, each as a phase. See what it
@@ -243,6 +279,49 @@ it, unless the device was asleep or lost. Nothing is bridged between runs, or
 between readings further apart than *--max-gap*: ten of the stream's periods, and at
 least 100 ms. A counter's increase over such a gap is known, so it still counts in
 totals and summaries, with a note.
+
+## Launches
+
+A launch is one kernel, copy or fill on a GPU. It _belongs_ to the phase in force
+when the host called it, and to the ranges that were open then on its own thread or
+on its process's main thread, which is the one that began the process's first range.
+So no device sync is needed, and what PyTorch's backward thread launches is in the
+main thread's *backward*. Another process's ranges do not own it. With no known call,
+its start serves.
+
+These streams are derived from launches, and are exact at any step:
+
+[[ *Stream*
+:[ *Mean; total*
+:[ *Is*
+|  gpuN.busy
+:  %; s
+:  any launch is running
+|  gpuN.busy.compute
+:  %; s
+:  a kernel that is no collective is running
+|  gpuN.busy.collective
+:  %; s
+:  a collective is running, and no other kernel
+|  gpuN.busy.copy
+:  %; s
+:  only copies or fills are running
+|  gpuN.starved
+:  %; s
+:  none is running or waiting; needs known calls
+|  gpuN.launches
+:  /s; a count
+:  launches, at their calls
+|  gpuN.launched
+:  %; s
+:  their durations, at their calls
+
+The three parts add up to *busy*. A collective is known by its name, as those of NCCL
+and RCCL are. *busy* and *starved* tell what the GPU did during a range. *launches* and
+*launched* tell what belongs to it, whenever that ran, so *launched* can pass 100%.
+If launches were lost, all of the run's figures say so; after a loss of unknown size,
+*busy* and *starved* are missing until the next launch. A source with no start times
+gives totals for each kernel, and no streams.
 
 # HABITS OF EVERY TOOL
 

@@ -1,4 +1,4 @@
-"""examples.py KEYS_FOLDER DOCUMENT...: runs the documents' examples in the current folder.
+"""examples.py DATA_FOLDER DOCUMENT...: runs the documents' examples in the current folder.
 
 An example is a line in a fenced block that starts with "$ ". A block whose first line is a comment
 naming a file is saved as that file. The tools, pkg-config's gpurec and the Python module are

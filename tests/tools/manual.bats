@@ -31,9 +31,11 @@ teardown() {
 @test "the examples of the README and gpurec(7) run" {
 	[[ -z $SANITIZE ]] || skip "programs built without the sanitizer cannot load its library"
 	sed "s|@LIBDIR@|$BUILD/lib|; s|@INCLUDEDIR@|$BUILD/include|; s|@VERSION@|1|" "$ROOT/record/lib/gpurec.pc.in" >gpurec.pc
+	mkdir data
+	ln -s "$ROOT/replay/drive/terminal.keys" "$ROOT"/man/*.json.gz data
 	start_desktop
 	PKG_CONFIG_PATH=$PWD LD_LIBRARY_PATH=$BUILD/lib PYTHONPATH=$BUILD/python \
-		run -0 python3 "$ROOT/tests/release/examples.py" "$ROOT/replay/drive" "$ROOT/README.md" "$ROOT/man/gpurec.7.scd"
+		run -0 python3 "$ROOT/tests/release/examples.py" "$PWD/data" "$ROOT/README.md" "$ROOT/man/gpurec.7.scd"
 	between "$(grep -c '^ran: ' <<<"$output")" 12 100
 }
 

@@ -168,9 +168,7 @@ for g in tree.parse(sys.stdin).iterfind("{*}g"):
 }
 
 @test "real traces: PyTorch's steps, with what another thread launched" {
-	needs_data
-	local traces=("$DATA"/../h200/pytorch-{fused,manual}.json.gz)
-	[[ -f ${traces[0]} ]] || skip "no real files of other tools (GPUREC_DATA names their folder)"
+	local traces=("$ROOT"/man/pytorch-{fused,manual}.json.gz)
 	run -0 on_terminal 100 gpusymdiff --per step "${traces[@]}"
 	contains "$(tr '\n' ' ' <<<"$output" | tr -d ' ')" '(1runof11.93ms)'
 	same "$(grep -E ' (gone|new) ' <<<"$output" | grep -oE 'Gelu|tanh' | xargs)" 'Gelu Gelu tanh tanh'
