@@ -37,8 +37,8 @@ log, the file is the one that defines the function, and the line is left out
 where it lies in another.
 
 An address that nothing names gets the function *[unknown]*, and a stub for a
-call into a library *[plt]*. Frames in the kernel, the vDSO and generated code
-are left as they are.
+call into a library *[plt]*. Frames in the kernel and in generated code keep the
+names that *gpurec*(1) gave them, and those in the vDSO have none.
 
 ## Finding the binaries
 
@@ -85,8 +85,9 @@ beside the binary, in *.debug* there, and in each _DIR_. _DIR_ is each
 # EXIT STATUS
 
 0 done; 1 failed, as when the program does not match the recording or no address
-lies in its code; 2 wrong usage; 3 the log is damaged, or a sampled file is
-missing or was rebuilt, and the rest was named.
+lies in its code; 2 wrong usage; 3 the log is damaged, a sampled file is missing
+or was rebuilt, or records of a later release were left out of the copy, and the
+rest was named.
 
 # LIMITS
 

@@ -10,10 +10,15 @@
 /* Templates make names that fill a screen. */
 #define MAX_NAME_WIDTH 60
 #define MAX_MARKDOWN_NAME_WIDTH 120
+#define MIN_FITTED_WIDTH 50
 
-static void add_row(const struct diff *d, struct table *t, const struct diff_row *row)
+static void add_row(const struct diff *d, struct table *t, const struct diff_row *row,
+		    size_t place_width)
 {
 	const struct function *function = row->function;
+	AUTO_FREE char *place =
+		plain_text(*function->file ? function->file : function->module, false);
+	AUTO_FREE char *short_place = text_shortened(place, place_width);
 	enum style style = diff_row_style(row);
 	bool is_markdown = d->settings->format == FORMAT_MARKDOWN;
 	AUTO_FREE char *plain = plain_text(function->name, false);
@@ -37,7 +42,7 @@ static void add_row(const struct diff *d, struct table *t, const struct diff_row
 	else
 		table_cell(t, STYLE_PLAIN, "%.1f%% to %.1f%%", fmax(row->shares_pct[SIDE_BASE], 0),
 			   fmax(row->shares_pct[SIDE_HEAD], 0));
-	table_cell(t, STYLE_DIM, "%s", *function->file ? function->file : function->module);
+	table_cell(t, STYLE_DIM, "%s", short_place);
 }
 
 static void print_footnotes(const struct diff *d, struct out *out)
@@ -79,10 +84,13 @@ static void print_function_table(const struct diff *d, struct out *out)
 	struct table t = { .columns = columns,
 			   .column_count = COUNT_OF(columns),
 			   .optional = d->table->has_one_side ? NULL : optional };
+	/* One long path must not push the other columns off a terminal. */
+	bool is_fitted = out->width >= MIN_FITTED_WIDTH && d->settings->format == FORMAT_TABLE;
+	size_t place_width = is_fitted ? out->width / 5 : SIZE_MAX;
 
 	for (size_t i = 0; i < d->rows.count; i++)
 		if (diff_shows_row(d, i))
-			add_row(d, &t, &d->rows.items[i]);
+			add_row(d, &t, &d->rows.items[i], place_width);
 	(d->settings->format == FORMAT_MARKDOWN ? table_print_markdown : table_print)(&t, out);
 }
 

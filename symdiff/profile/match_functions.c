@@ -15,6 +15,7 @@ struct module_role {
 	const char *module; /* its name in the head, or else in the base */
 	bool is_file;
 	double weights[SIDE_COUNT], named_weights[SIDE_COUNT];
+	double lined_weights[SIDE_COUNT]; /* of the code that has source lines */
 	bool has_lines[SIDE_COUNT];
 	enum detail detail; /* that both sides can be compared in */
 };
@@ -127,6 +128,7 @@ static void weigh_roles(struct matcher *m, enum side which)
 		double weight = side->site_weights[site];
 		role->weights[which] += weight;
 		role->named_weights[which] += *frame->name ? weight : 0;
+		role->lined_weights[which] += frame->has_line ? weight : 0;
 		role->has_lines[which] |= frame->has_line;
 		m->profile->list.totals[which].unresolved_weight +=
 			!*frame->name && role->is_file ? weight : 0;
@@ -156,6 +158,9 @@ static void choose_detail(const struct profile *p, struct module_role *role)
 	role->detail = DETAIL_SOURCE;
 	if (details[SIDE_BASE] == details[SIDE_HEAD] || role->weights[poorer] < least_weight ||
 	    !*role->module)
+		return;
+	/* A scrap of the module has debug information, and only one side happened to sample it. */
+	if (details[poorer] == DETAIL_SYMBOLS && role->lined_weights[!poorer] < least_weight)
 		return;
 	/* Both are stripped, and a few exported functions have taken more of the weight. */
 	if (details[!poorer] == DETAIL_SYMBOLS &&

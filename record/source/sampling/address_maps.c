@@ -324,7 +324,7 @@ static const char *identify(struct spaces *s, uint32_t pid, const struct code_ma
 	return id;
 }
 
-uint32_t spaces_find(struct spaces *s, uint32_t pid, uint64_t address)
+uint32_t spaces_find(struct spaces *s, uint32_t pid, uint64_t address, bool *is_generated)
 {
 	struct sampled_process *p = caught_up(s, pid);
 	size_t at = region_above(p, address);
@@ -335,6 +335,7 @@ uint32_t spaces_find(struct spaces *s, uint32_t pid, uint64_t address)
 	struct region *r = &p->regions.items[at];
 	const struct code_mapping *m = &r->mapping;
 
+	*is_generated = !strcmp(m->path, ANONYMOUS);
 	if (!r->logged)
 		r->logged = log_add_mapping(s->log,
 					    &(struct mapping){ .path = m->path,

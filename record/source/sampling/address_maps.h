@@ -30,5 +30,5 @@ void spaces_catch_up(struct spaces *s, uint32_t pid);
 void spaces_doubt(struct spaces *s);
 
 /* These give the log's number for a mapping; 0 if the process has no code at the address. */
-uint32_t spaces_find(struct spaces *s, uint32_t pid, uint64_t address);
+uint32_t spaces_find(struct spaces *s, uint32_t pid, uint64_t address, bool *is_generated);
 uint32_t spaces_kernel(struct spaces *s);

@@ -3,6 +3,7 @@
 
 #include "record/source/core/source_api.h"
 #include "record/source/sampling/address_maps.h"
+#include "record/source/sampling/live_names.h"
 #include "record/source/sampling/ring_buffers.h"
 #include "record/source/threads.h"
 
@@ -44,7 +45,8 @@ struct sampler {
 	struct source source;
 	struct perf_events events; /* one */
 	struct identity_cache identities;
-	ARRAY(struct stack_frame) frames;
+	struct live_names names;
+	ARRAY(struct sampled_frame) frames;
 
 	struct rings *rings;
 	struct spaces *spaces;
@@ -53,14 +55,18 @@ struct sampler {
 	uint64_t sample_count, exit_count;
 };
 
-static void add_frame(struct sampler *s, uint64_t address, uint32_t mapping)
+/* Its mapping is 0 if the process has no code there. */
+static struct sampled_frame frame_at(struct sampler *s, uint32_t pid, uint64_t address,
+				     bool in_kernel)
 {
-	*ARRAY_ADD(s->frames) = (struct stack_frame){ .address = address, .mapping = mapping };
-}
+	bool is_generated = false;
+	uint32_t mapping = in_kernel ? spaces_kernel(s->spaces)
+				     : spaces_find(s->spaces, pid, address, &is_generated);
 
-static uint32_t mapping_of(struct sampler *s, uint32_t pid, uint64_t address, bool in_kernel)
-{
-	return in_kernel ? spaces_kernel(s->spaces) : spaces_find(s->spaces, pid, address);
+	return (struct sampled_frame){ address, mapping,
+				       in_kernel      ? CODE_OF_KERNEL
+				       : is_generated ? CODE_GENERATED
+						      : CODE_IN_FILE };
 }
 
 static void add_callers(struct sampler *s, const struct ring_sample *body, bool in_kernel)
@@ -80,12 +86,12 @@ static void add_callers(struct sampler *s, const struct ring_sample *body, bool 
 				continue;
 		}
 
-		uint32_t mapping = mapping_of(s, body->pid, chain[i], in_kernel);
+		struct sampled_frame frame = frame_at(s, body->pid, chain[i], in_kernel);
 
 		/* Code without frame pointers has led the kernel's walk astray. */
-		if (!mapping)
+		if (!frame.mapping)
 			break;
-		add_frame(s, chain[i], mapping);
+		*ARRAY_ADD(s->frames) = frame;
 	}
 }
 
@@ -97,24 +103,18 @@ static void take_sample(struct sampler *s, const struct perf_event_header *recor
 
 	s->sample_count++;
 	s->frames.count = 0;
-	add_frame(s, body->ip, mapping_of(s, body->pid, body->ip, in_kernel));
+	*ARRAY_ADD(s->frames) = frame_at(s, body->pid, body->ip, in_kernel);
 	if (s->source.setup->call_graphs)
 		add_callers(s, body, in_kernel);
-
-	struct sample_tag phase = { SAMPLE_TAG_PHASE, source_phase_at(&s->source, time_ns) };
-
-	/*
-	 * The period, in cycles or nanoseconds, so that the rate that was achieved does not matter.
-	 */
-	source_put_sample(&s->source, &(struct sample){ .time_ns = time_ns,
-							.weight = number_from_uint(body->period),
-							.event = s->events.items->name,
-							.pid = body->pid,
-							.tid = body->tid,
-							.tags = &phase,
-							.tag_count = 1,
-							.frames = s->frames.items,
-							.frame_count = s->frames.count });
+	live_names_put(&s->names,
+		       &(struct raw_sample){ .time_ns = time_ns,
+					     .period = body->period,
+					     .event = s->events.items->name,
+					     .phase = source_phase_at(&s->source, time_ns),
+					     .pid = body->pid,
+					     .tid = body->tid,
+					     .frames = s->frames.items,
+					     .frame_count = s->frames.count });
 }
 
 static void take_mapping(struct sampler *s, const struct perf_event_header *record, int64_t time_ns)
@@ -164,16 +164,20 @@ static void take_record(void *sampler, const struct perf_event_header *record, s
 		take_mapping(s, record, time_ns);
 		break;
 	case PERF_RECORD_COMM:
-		if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
+		if (record->misc & PERF_RECORD_MISC_COMM_EXEC) {
 			spaces_exec(s->spaces, task->pid);
+			live_names_forget(&s->names, task->pid);
+		}
 		break;
 	case PERF_RECORD_FORK:
 		spaces_fork(s->spaces, task->parent_pid, task->pid);
 		break;
 	case PERF_RECORD_EXIT:
 		s->exit_count++;
-		if (task->pid == task->tid)
+		if (task->pid == task->tid) {
 			spaces_exit(s->spaces, task->pid);
+			live_names_forget(&s->names, task->pid);
+		}
 		break;
 	case PERF_RECORD_LOST:
 		s->losses.overflowed += words[1];
@@ -216,7 +220,7 @@ static int64_t drain(struct source *src, int64_t now_ns)
 
 	rings_drain(s->rings, src->run->zero_ns + now_ns - LAG_NS, take_record, s);
 	note_losses(s, now_ns);
-	return now_ns - LAG_NS;
+	return min_ns(now_ns - LAG_NS, live_names_end_batch(&s->names));
 }
 
 static int attach(struct source *src, struct error *err)
@@ -277,6 +281,7 @@ static void end(struct source *src, int64_t end_ns)
 
 	rings_disable(s->rings);
 	rings_drain(s->rings, src->run->zero_ns + end_ns, take_record, s);
+	live_names_end_run(&s->names);
 	/* A ring tells of a loss only with the next record that fits. */
 	if (kernel.records > s->losses.overflowed)
 		s->losses.overflowed = kernel.records;
@@ -311,6 +316,7 @@ static void close_sampler(struct source *src)
 
 	perf_events_clear(&s->events);
 	identity_cache_clear(&s->identities);
+	live_names_free(&s->names);
 	free(s->frames.items);
 	free(s);
 }
@@ -373,8 +379,12 @@ int sampling_open(struct setup *setup, struct error *err)
 
 	setup_add_source(setup, &s->source, &ops);
 	/* Pinned: taking turns with the events of -e would shrink the weights unseen. */
-	if (choose_event(s, "cycles", PERF_MOD_PINNED, &no_cycles) == 0 ||
-	    choose_event(s, "cpu-clock", PERF_MOD_NOT_IDLE, err) == 0)
-		return 0;
-	return error_set(err, STATUS_FAILED, "-F: %s", err->text);
+	if (choose_event(s, "cycles", PERF_MOD_PINNED, &no_cycles) < 0 &&
+	    choose_event(s, "cpu-clock", PERF_MOD_NOT_IDLE, err) < 0)
+		return error_set(err, STATUS_FAILED, "-F: %s", err->text);
+	s->names.source = &s->source;
+	/* Reading them takes tens of milliseconds, which must not fall inside a run. */
+	if (!strstr(s->events.items->name, ":u"))
+		kernel_symbols_read(&s->names.kernel, "/proc/kallsyms");
+	return 0;
 }
