@@ -1,4 +1,6 @@
 /* gpusymbolize: from addresses to functions, files and lines. */
+#include <sys/stat.h>
+
 #include "common/cli/report_options.h"
 #include "symdiff/symbolize/addresses.h"
 #include "symdiff/symbolize/annotate.h"
@@ -87,6 +89,14 @@ static int name_addresses(const struct options *opt, struct binary *binary, stru
 			 err);
 }
 
+/* A file with no name, as gpusymdiff gives us, is read once and is not worth deflating. */
+static bool is_temporary(int fd)
+{
+	struct stat st;
+
+	return fstat(fd, &st) == 0 && S_ISREG(st.st_mode) && !st.st_nlink;
+}
+
 static int name_samples(const struct options *opt, struct modules *modules, char **paths,
 			size_t count, struct error *err)
 {
@@ -99,6 +109,9 @@ static int name_samples(const struct options *opt, struct modules *modules, char
 	struct input *in =
 		input_open(&(struct input_options){ paths, count, for_import, out }, err);
 	struct log_writer *w = log_writer_new(out_write_frame, out);
+	if (is_temporary(out->fd))
+		log_writer_keep_plain(w, SIZE_MAX);
+
 	int rc = in ? annotate_log(in, modules, w, err) : -1;
 	log_writer_free(w);
 	input_close(in);

@@ -132,7 +132,7 @@ int profile_fill_table(struct profile *p, struct weight_table *table, struct err
 	if (check_samples(p, err) < 0 || choose_sides(p, err) < 0)
 		return -1;
 	p->sample_weight = mean_sample_weight(p);
-	if (profile_symbolize(p, p->list.settings, err) < 0)
+	if (profile_symbolize(p, err) < 0)
 		return -1;
 	profile_match_functions(p);
 	fill(p, table);

@@ -12,13 +12,13 @@
 #define SYMBOLIZER "gpusymbolize"
 #define TEMPORARY "a temporary file"
 
+/* For one side, or for both. */
 struct symbolizer_request {
 	struct profile *profile;
-	struct side_profile *side;
-	const char *side_name;
-	bool *has_site;
-	uint32_t *mapping_of;	   /* by module, from 1 */
-	ARRAY(uint32_t) module_of; /* by mapping, from 0 */
+	enum side first, last;
+	uint8_t *site_sides, *module_sides; /* a bit for each side that has it */
+	uint32_t *mapping_of;		    /* by module, from 1 */
+	ARRAY(uint32_t) module_of;	    /* by mapping, from 0 */
 };
 
 static void survey_run(struct symbolizer_request *r, const struct replicate *run)
@@ -26,6 +26,7 @@ static void survey_run(struct symbolizer_request *r, const struct replicate *run
 	for (size_t i = 0; i < run->modules.count; i++) {
 		uint32_t module = run->modules.items[i];
 
+		r->module_sides[module] |= 1u << run->side;
 		if (r->mapping_of[module])
 			continue;
 		*ARRAY_ADD(r->module_of) = module;
@@ -36,9 +37,9 @@ static void survey_run(struct symbolizer_request *r, const struct replicate *run
 		const uint32_t *sites =
 			stack_items(&r->profile->stacks, run->cells.items[i].stack, &count);
 
-		r->side->site_weights[sites[0]] += run->cells.items[i].weight;
+		r->profile->sides[run->side].site_weights[sites[0]] += run->cells.items[i].weight;
 		while (count)
-			r->has_site[sites[--count]] = true;
+			r->site_sides[sites[--count]] |= 1u << run->side;
 	}
 }
 
@@ -48,21 +49,24 @@ static int write_request(const struct symbolizer_request *r, int fd, struct erro
 	const struct profile *p = r->profile;
 	struct log_writer *w = log_writer_to_fd(fd, TEMPORARY);
 
+	log_writer_keep_plain(w, SIZE_MAX);
 	log_begin_run(w, 0, 0);
 	for (size_t i = 0; i < r->module_of.count; i++)
 		log_add_mapping(w, &p->modules.items[r->module_of.items[i] - 1]);
 	for (size_t i = 0; i < p->sites.count; i++) {
 		struct stack_frame frame = p->sites.items[i];
+		double weight = 0;
 
-		if (!r->has_site[i])
+		if (!r->site_sides[i])
 			continue;
+		for (enum side side = r->first; side <= r->last; side++)
+			weight += p->sides[side].site_weights[i];
 		frame.mapping = r->mapping_of[frame.mapping];
 		log_set_watermark(w, (int64_t)i);
-		log_put_sample(
-			w, &(struct sample){ .time_ns = (int64_t)i,
-					     .weight = number_from_double(r->side->site_weights[i]),
-					     .frames = &frame,
-					     .frame_count = 1 });
+		log_put_sample(w, &(struct sample){ .time_ns = (int64_t)i,
+						    .weight = number_from_double(weight),
+						    .frames = &frame,
+						    .frame_count = 1 });
 	}
 
 	int rc = log_end_run(w, 0, err);
@@ -92,9 +96,9 @@ static int run_symbolizer(const struct diff_settings *s, enum side side, int req
 	return pid < 0 ? -1 : sibling_wait(pid, SYMBOLIZER, err);
 }
 
-static void take_names(struct symbolizer_request *r, const struct sample *sample)
+static void take_names(struct symbolizer_request *r, struct side_profile *side,
+		       const struct sample *sample)
 {
-	struct side_profile *side = r->side;
 	size_t site = (size_t)sample->time_ns;
 
 	side->spans[site] =
@@ -113,6 +117,24 @@ static void take_names(struct symbolizer_request *r, const struct sample *sample
 	}
 }
 
+static void take_event(struct symbolizer_request *r, const struct log_event *event,
+		       size_t *mappings)
+{
+	struct profile *p = r->profile;
+	bool is_site = event->type == LOG_SAMPLE && (size_t)event->time_ns < p->sites.count;
+	uint32_t module = event->type == LOG_MAPPING && *mappings < r->module_of.count
+				  ? r->module_of.items[(*mappings)++]
+				  : 0;
+
+	for (enum side side = r->first; side <= r->last; side++) {
+		if (r->module_sides[module] >> side & 1)
+			p->sides[side].module_paths[module] =
+				names_intern(&p->strings, event->mapping->path);
+		if (is_site && r->site_sides[event->time_ns] >> side & 1)
+			take_names(r, &p->sides[side], &event->sample);
+	}
+}
+
 static int read_reply(struct symbolizer_request *r, int fd, struct error *err)
 {
 	struct log_reader *reader = log_reader_of_temporary(fd);
@@ -120,64 +142,103 @@ static int read_reply(struct symbolizer_request *r, int fd, struct error *err)
 	size_t mappings = 0;
 	int got;
 
-	while ((got = log_next(reader, &event, err)) > 0 && event.type != LOG_DAMAGE) {
-		if (event.type == LOG_MAPPING && mappings < r->module_of.count)
-			r->side->module_paths[r->module_of.items[mappings++]] =
-				names_intern(&r->profile->strings, event.mapping->path);
-		if (event.type == LOG_SAMPLE && (size_t)event.time_ns < r->profile->sites.count)
-			take_names(r, &event.sample);
-	}
+	while ((got = log_next(reader, &event, err)) > 0 && event.type != LOG_DAMAGE)
+		take_event(r, &event, &mappings);
 	if (got > 0)
 		got = error_set(err, STATUS_FAILED, "%s", event.damage);
 	log_reader_free(reader);
 	return got;
 }
 
-static int exchange(struct symbolizer_request *r, const struct diff_settings *s, enum side side,
-		    const int fds[2], struct error *err)
+static int exchange(struct symbolizer_request *r, const int fds[2], struct error *err)
 {
+	const struct run_list *list = &r->profile->list;
+	AUTO_FREE char *name = xstrdup(list->totals[r->first].name);
+
 	if (fds[0] < 0 || fds[1] < 0 || write_request(r, fds[0], err) < 0)
 		return -1;
+	if (r->last != r->first)
+		xappendf(&name, " or %s", list->totals[r->last].name);
 
-	int status = run_symbolizer(s, side, fds[0], fds[1], err);
+	int status = run_symbolizer(list->settings, r->first, fds[0], fds[1], err);
 	if (status == STATUS_PARTIAL)
-		cli_warn_partial("some functions of %s have no names", r->side_name);
+		cli_warn_partial("some functions of %s have no names", name);
 	else if (status > 0)
 		return error_set(err, status == STATUS_USAGE ? STATUS_USAGE : STATUS_FAILED,
-				 "cannot name the functions of %s", r->side_name);
+				 "cannot name the functions of %s", name);
 	return status < 0 ? -1 : read_reply(r, fds[1], err);
 }
 
-static int name_side(struct profile *p, const struct diff_settings *s, enum side which,
-		     struct error *err)
+static int name_sides(struct profile *p, enum side first, enum side last, struct error *err)
 {
-	struct side_profile *side = &p->sides[which];
 	struct symbolizer_request r = { .profile = p,
-					.side = side,
-					.side_name = p->list.totals[which].name,
-					.has_site = xcalloc(p->sites.count, sizeof(*r.has_site)),
+					.first = first,
+					.last = last,
+					.site_sides = xcalloc(p->sites.count, 1),
+					.module_sides = xcalloc(p->modules.count + 1, 1),
 					.mapping_of = xcalloc(p->modules.count + 1,
 							      sizeof(*r.mapping_of)) };
 	int fds[] = { temp_file_open(err), temp_file_open(err) };
 
-	side->site_weights = xcalloc(p->sites.count, sizeof(*side->site_weights));
-	side->spans = xcalloc(p->sites.count, sizeof(*side->spans));
-	side->module_paths = xcalloc(p->modules.count + 1, sizeof(*side->module_paths));
 	FOR_EACH_RUN(run, &p->list)
-	if (run->side == which)
+	if (run->side >= first && run->side <= last)
 		survey_run(&r, run);
 
-	int rc = !p->list.totals[which].runs ? 0 : exchange(&r, s, which, fds, err);
+	int rc = exchange(&r, fds, err);
 	for (size_t i = 0; i < COUNT_OF(fds); i++)
 		if (fds[i] >= 0)
 			close(fds[i]);
-	free(r.has_site);
+	free(r.site_sides);
+	free(r.module_sides);
 	free(r.mapping_of);
 	free(r.module_of.items);
 	return rc;
 }
 
-int profile_symbolize(struct profile *p, const struct diff_settings *s, struct error *err)
+static bool sides_have_same_objects(const struct diff_settings *s)
 {
-	return name_side(p, s, SIDE_BASE, err) < 0 ? -1 : name_side(p, s, SIDE_HEAD, err);
+	bool is_same = s->objects[SIDE_BASE].count == s->objects[SIDE_HEAD].count;
+
+	for (size_t i = 0; is_same && i < s->objects[SIDE_BASE].count; i++)
+		is_same = !strcmp(s->objects[SIDE_BASE].items[i], s->objects[SIDE_HEAD].items[i]);
+	return is_same;
+}
+
+static bool has_any_name(const struct side_profile *side)
+{
+	for (size_t i = 0; i < side->frames.count; i++)
+		if (*side->frames.items[i].name)
+			return true;
+	return false;
+}
+
+int profile_symbolize(struct profile *p, struct error *err)
+{
+	const struct diff_settings *s = p->list.settings;
+
+	for (struct side_profile *side = p->sides; side < p->sides + SIDE_COUNT; side++) {
+		side->site_weights = xcalloc(p->sites.count, sizeof(*side->site_weights));
+		side->spans = xcalloc(p->sites.count, sizeof(*side->spans));
+		side->module_paths = xcalloc(p->modules.count + 1, sizeof(*side->module_paths));
+	}
+	if (p->list.has_one_side)
+		return name_sides(p, SIDE_BASE, SIDE_BASE, err);
+	if (!sides_have_same_objects(s))
+		return name_sides(p, SIDE_BASE, SIDE_BASE, err) < 0
+			       ? -1
+			       : name_sides(p, SIDE_HEAD, SIDE_HEAD, err);
+
+	/* The sides share their libraries or more, whose debug information is then read only once.
+	 */
+	if (name_sides(p, SIDE_BASE, SIDE_HEAD, err) < 0)
+		return -1;
+	/* The other side's good addresses must not hide that a side has the wrong binary. */
+	for (enum side side = SIDE_BASE; side < SIDE_COUNT; side++)
+		if (s->objects[side].count && !has_any_name(&p->sides[side]) &&
+		    has_any_name(&p->sides[!side]))
+			return error_set(
+				err, STATUS_FAILED,
+				"cannot name the functions of %s: none of its addresses is in %s",
+				p->list.totals[side].name, s->objects[side].items[0]);
+	return 0;
 }

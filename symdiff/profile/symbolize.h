@@ -1,6 +1,6 @@
-/* Has gpusymbolize name a side's sites: it gets a log with a sample for each, and gives it back. */
+/* Has gpusymbolize name the sites: it gets a log with a sample for each, and gives it back. */
 #pragma once
 
 #include "symdiff/profile/profile.h"
 
-int profile_symbolize(struct profile *p, const struct diff_settings *s, struct error *err);
+int profile_symbolize(struct profile *p, struct error *err);

@@ -66,7 +66,7 @@ def diff_of_sample_lines():
     diff = ["gpusymdiff", "--base-obj", PYTHON_DBG, "--head-obj", PYTHON_DBG, "--where", "lod<=8"]
     ours, peers = harness.compare([*diff, "old.log", "new.log"],
                                   [sys.executable, PEER_DIFF, PYTHON_DBG, "old.log", "new.log"])
-    harness.ratio("CPU time of a diff of 1 M lines", ours.cpu_s, peers.cpu_s, 0.15)
+    harness.ratio("CPU time of a diff of 1 M lines", ours.cpu_s, peers.cpu_s, 0.08)
     subprocess.run("cat old.log old.log old.log old.log >long.log", shell=True, check=True)
     longer = harness.measure([*diff, "long.log", "long.log"])
     harness.ratio("its memory with 4 times the lines", longer.peak_mb, ours.peak_mb, 1.1, "MB")

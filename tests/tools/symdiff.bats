@@ -289,3 +289,20 @@ lower gone -100% 200.0'
 	run -0 on_terminal 80 gpusymdiff old?.txt --vs new?.txt
 	grep -E '^long_name_1.*_a +400 +600 +\+50.0% +higher' <<<"$output"
 }
+
+@test "sums are exact over many addresses, tags and spellings of one frame" {
+	awk -v base=$(($(at "$OLD" inner))) 'BEGIN { srand(1); for (i = 0; i < 60000; i++)
+		printf "[P] pc=%x lod=%d weight=%d\n", base + (i % 2 ? int(rand() * 40000) : 0), rand() * 5, 1 + i % 3 }' >app.log
+	same "$(gpusymdiff --base-obj "$OLD" --by lod app.log 2>/dev/null | cells base_weight lod=3 | sum)" \
+		"$(sed -n 's/.*lod=3 weight=//p' app.log | sum)"
+	printf 'app 7 1.0: 5 cycles: %s f (/bin/app)\n' {4011d0,4011e4,4011f8}{,,} >perf.txt
+	printf 'app 7 1.0: 5 cycles: %s f (/bin/app)\n' 4011d0 4011e4 >>perf.txt
+	same "$(gpusymdiff perf.txt | cells base_weight)" 55
+}
+
+@test "one binary for both sides must fit each" {
+	lines good 1 "$(at "$OLD" inner):400"
+	lines bad 1 0x7f0000001000:400
+	run -1 gpusymdiff --base-obj "$OLD" --head-obj "$OLD" good1.log bad1.log
+	contains "$output" 'cannot name the functions of bad1.log'
+}

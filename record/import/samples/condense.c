@@ -2,13 +2,25 @@
 
 #define MAX_SUMS (1u << 17)
 #define MAX_BYTES (16u << 20)
+#define RECENT_SETS (1u << 14)
+#define WAYS 2 /* slots in a set */
 
 enum test_outcome { OUTCOME_NO_TAG, OUTCOME_PASSED, OUTCOME_FAILED };
 
 struct condensed {
 	struct number weight;
-	uint64_t count;
+	uint32_t count;
 	size_t tags_at, stack_at; /* in the condenser's tags, and in the key */
+};
+
+/*
+ * A look-up in `keys` misses the processor's cache four times, which would be most of the time of a
+ * line. So a sum is worked on in a slot that holds its key too, until another needs the slot.
+ */
+struct recent_sum {
+	uint8_t key[15], key_size; /* 0 for a key that is too long */
+	uint64_t digits;
+	uint32_t count, index; /* the count is 0 if the slot is free */
 };
 
 /* Returns whether the sample failed a test. */
@@ -32,13 +44,18 @@ static bool add_outcomes(struct condenser *c, const struct sample *sample, bool 
 	return failed;
 }
 
+static uint64_t address_in_key(const struct stack_frame *frame)
+{
+	return *frame->function ? 0 : frame->address;
+}
+
 static void add_frames(struct bytes *key, const struct sample *sample)
 {
 	for (size_t i = 0; i < sample->frame_count; i++) {
 		const struct stack_frame *frame = &sample->frames[i];
 
 		bytes_add_uint(key, (uint64_t)frame->mapping << 1 | frame->inlined);
-		bytes_add_uint(key, *frame->function ? 0 : frame->address);
+		bytes_add_uint(key, address_in_key(frame));
 		bytes_add_text(key, frame->function);
 	}
 }
@@ -63,6 +80,49 @@ static void keep_tags(struct condenser *c, const struct sample *sample, bool kee
 	bytes_add_text(&c->tags, "");
 }
 
+/* A key's set goes by its first address alone, which a line gives before its tags. */
+static struct recent_sum *slots_for(struct condenser *c, uint64_t address)
+{
+	if (!c->recent)
+		c->recent = xcalloc(RECENT_SETS * WAYS, sizeof(*c->recent));
+	return &c->recent[(address * 0x9e3779b97f4a7c15u >> 40) % RECENT_SETS * WAYS];
+}
+
+void condenser_expect(struct condenser *c, uint64_t address)
+{
+	const struct recent_sum *slots = slots_for(c, address);
+
+	__builtin_prefetch(slots);
+	__builtin_prefetch(&slots[WAYS - 1].index);
+}
+
+static bool holds_key(const struct recent_sum *slot, const struct bytes *key)
+{
+	return slot->key_size == key->size && !memcmp(slot->key, key->data, key->size);
+}
+
+static void write_back(struct condenser *c, const struct recent_sum *slot)
+{
+	if (!slot->count)
+		return;
+	c->sums.items[slot->index].weight.digits = slot->digits;
+	c->sums.items[slot->index].count = slot->count;
+}
+
+/* The older of the set's two sums makes way. */
+static void fill_slot(struct condenser *c, struct recent_sum *slot, size_t index)
+{
+	write_back(c, &slot[0]);
+	write_back(c, &slot[1]);
+	/* A long key is never found in a slot, so its sum must not stay in one. */
+	slot[1] = slot[0].key_size ? slot[0] : (struct recent_sum){ 0 };
+	slot->key_size = c->key.size <= sizeof(slot->key) ? (uint8_t)c->key.size : 0;
+	memcpy(slot->key, c->key.data, slot->key_size);
+	slot->index = (uint32_t)index;
+	slot->digits = c->sums.items[index].weight.digits;
+	slot->count = c->sums.items[index].count;
+}
+
 void condenser_put(struct condenser *c, const struct sample *sample)
 {
 	bool lacks_tag = false;
@@ -77,21 +137,28 @@ void condenser_put(struct condenser *c, const struct sample *sample)
 	if (!failed)
 		add_frames(&c->key, sample);
 
-	size_t index = names_add_bytes(&c->keys, c->key.data, c->key.size);
-	if (index < c->sums.count) {
-		struct condensed *sum = &c->sums.items[index];
+	struct recent_sum *slot =
+		slots_for(c, failed || !sample->frame_count ? 0 : address_in_key(sample->frames));
+	if (holds_key(&slot[1], &c->key)) {
+		slot++;
+	} else if (!holds_key(slot, &c->key)) {
+		size_t index = names_add_bytes(&c->keys, c->key.data, c->key.size);
 
-		if (sum->weight.digits > UINT64_MAX - sample->weight.digits) {
-			log_put_sample(c->log, sample);
-			return;
+		if (index == c->sums.count) {
+			*ARRAY_ADD(c->sums) = (struct condensed){ .weight.exp = sample->weight.exp,
+								  .tags_at = c->tags.size,
+								  .stack_at = stack_at };
+			keep_tags(c, sample, lacks_tag);
+			c->key_bytes += c->key.size;
 		}
-		sum->weight.digits += sample->weight.digits;
-		sum->count++;
+		fill_slot(c, slot, index);
+	}
+	if (slot->digits > UINT64_MAX - sample->weight.digits || slot->count == UINT32_MAX) {
+		log_put_sample(c->log, sample);
 		return;
 	}
-	*ARRAY_ADD(c->sums) = (struct condensed){ sample->weight, 1, c->tags.size, stack_at };
-	keep_tags(c, sample, lacks_tag);
-	c->key_bytes += c->key.size;
+	slot->digits += sample->weight.digits;
+	slot->count++;
 	if (c->sums.count == MAX_SUMS || c->key_bytes + c->tags.size > MAX_BYTES)
 		condenser_flush(c);
 }
@@ -135,10 +202,13 @@ void condenser_flush(struct condenser *c)
 {
 	AUTO_FREE struct stack_frame *frames = xcalloc(LOG_MAX_STACK, sizeof(*frames));
 
+	for (size_t i = 0; c->recent && i < RECENT_SETS * WAYS; i++)
+		write_back(c, &c->recent[i]);
 	for (size_t i = 0; i < c->sums.count; i++)
 		write_sum(c, i, frames);
 	names_clear(&c->keys);
 	free(c->sums.items);
+	free(c->recent);
 	free(c->key.data);
 	free(c->tags.data);
 	*c = (struct condenser){ .tests = c->tests, .log = c->log };

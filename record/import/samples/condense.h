@@ -16,10 +16,13 @@ struct condenser {
 
 	struct names keys;
 	ARRAY(struct condensed) sums; /* one for each key */
+	struct recent_sum *recent;
 	struct bytes key, tags;
 	size_t key_bytes;
 };
 
+/* A hint that a sample at this address is about to come. */
+void condenser_expect(struct condenser *c, uint64_t address);
 /* No string of the sample may be NULL. */
 void condenser_put(struct condenser *c, const struct sample *sample);
 /* Writes what waits, and frees the condenser's memory. */

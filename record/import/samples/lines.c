@@ -8,6 +8,7 @@ struct sample_line {
 	struct stack_frame frame;
 	struct sample_tag tags[LOG_MAX_SAMPLE_TAGS - 1]; /* leaves room for a count */
 	bool has_address, has_weight;
+	struct condenser *condenser; /* may be NULL */
 };
 
 static char *skip_blanks(const char *at)
@@ -69,6 +70,9 @@ static char *find_pairs(const char *line)
 	for (char *at = strchr(line, '['); at && (at = strchr(at, ']'));) {
 		char *start = at + 1 + (at[1] == ':');
 
+		/* This is how most lines go on, and it saves a scan. */
+		if (!strncmp(start, " pc=", strlen(" pc=")))
+			return start;
 		for (at = start; scan_pair(at, &p); at = p.next)
 			if (has_key(&p, "pc"))
 				return start;
@@ -91,10 +95,13 @@ static const char *take_pair(struct sample_line *l, const struct key_value *p)
 		return "two lines have run together";
 	l->has_address |= is_address;
 	l->has_weight |= is_weight;
-	if (is_address)
-		return sample_address_parse(p->value, size, &l->frame.address)
-			       ? NULL
-			       : "its pc is not an address in hex";
+	if (is_address) {
+		if (!sample_address_parse(p->value, size, &l->frame.address))
+			return "its pc is not an address in hex";
+		if (l->condenser)
+			condenser_expect(l->condenser, l->frame.address);
+		return NULL;
+	}
 	if (is_weight)
 		return sample_weight_parse(p->value, size, &l->sample.weight)
 			       ? NULL
@@ -106,9 +113,8 @@ static const char *take_pair(struct sample_line *l, const struct key_value *p)
 	return NULL;
 }
 
-static const char *parse_line(struct sample_line *l, const struct text_line *line)
+static const char *parse_line(struct sample_line *l, const struct text_line *line, char *at)
 {
-	char *at = find_pairs(line->text);
 	struct key_value p;
 
 	if (memchr(line->text, TEXT_DAMAGE, line->size))
@@ -136,9 +142,15 @@ static int read_sample_lines(struct import *im, struct error *err)
 	l.sample = (struct sample){
 		.event = "", .tags = l.tags, .frames = &l.frame, .frame_count = 1
 	};
-	while ((got = import_next_own_line(im, &line, err)) > 0) {
-		const char *fault = parse_line(&l, &line);
+	while ((got = text_next(im->text, &line, err)) > 0) {
+		char *pairs = find_pairs(line.text);
 
+		if (!pairs) {
+			import_note_foreign(im, line.number, line.text);
+			continue;
+		}
+
+		const char *fault = parse_line(&l, &line, pairs);
 		if (fault) {
 			import_skip(im, line.number, "%s", fault);
 			continue;
@@ -146,8 +158,10 @@ static int read_sample_lines(struct import *im, struct error *err)
 		if (!line.ended)
 			import_warn(im, line.number,
 				    "the last line has no newline, so it may be cut short");
-		if (!l.frame.mapping)
+		if (!l.frame.mapping) {
 			l.frame.mapping = sample_writer_module(&writer, "");
+			l.condenser = im->options->condenses ? &writer.condenser : NULL;
+		}
 		sample_writer_put(&writer, &l.sample);
 	}
 	return sample_writer_finish(&writer, got, err);

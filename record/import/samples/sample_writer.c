@@ -13,6 +13,9 @@ static void begin(struct sample_writer *s)
 	s->event.wanted = s->im->options->event;
 	s->condenser =
 		(struct condenser){ .tests = &s->im->options->condense_tests, .log = s->im->log };
+	/* Sums go straight to gpusymdiff, so deflating them would only take time. */
+	if (s->im->options->condenses)
+		log_writer_keep_plain(s->im->log, SIZE_MAX);
 	import_begin_run(s->im, 0, 0);
 }
 
