@@ -66,8 +66,11 @@ static void add_launch(void *gatherer, const struct launch *launch)
 	g->words.items[WORD_KIND] = launch->kind;
 	g->words.items[WORD_PHASE] = 0;
 	if (g->needs_labels) {
+		const char *phase = launch_phase(&g->visits, g->run, launch);
+
+		/* A live log tells that it has phases only when the first one starts. */
 		g->words.items[WORD_PHASE] =
-			label_number(g, launch_phase(&g->visits, g->run, launch));
+			label_number(g, phase || launch->is_total ? phase : PHASE_START);
 		if (g->visits.phase)
 			g->visits.phase->data = g;
 		for (struct visit *v = NULL; (v = launch_range(&g->visits, launch, v));) {
@@ -119,6 +122,7 @@ static struct launch_class class_of(struct launch_gatherer *g, size_t index)
 {
 	size_t count;
 	const uint32_t *words = stack_items(&g->keys, (uint32_t)index, &count);
+	const char *phase = g->label_names.items[words[WORD_PHASE]].text;
 	char *const *texts = g->run->launch_texts.items;
 
 	g->ranges.count = 0;
@@ -126,7 +130,7 @@ static struct launch_class class_of(struct launch_gatherer *g, size_t index)
 		*ARRAY_ADD(g->ranges) = g->label_names.items[words[i]].text;
 	return (struct launch_class){
 		.name = texts[words[WORD_NAME]],
-		.tags = { [BY_PHASE] = unless_empty(g->label_names.items[words[WORD_PHASE]].text),
+		.tags = { [BY_PHASE] = g->run->has_phases ? unless_empty(phase) : NULL,
 			  [BY_RANGE] = g->ranges.count ? g->ranges.items[0] : NULL,
 			  [BY_OP] = unless_empty(texts[words[WORD_OP]]),
 			  [BY_DEVICE] = unless_empty(texts[words[WORD_DEVICE]]),
