@@ -212,8 +212,22 @@ ordinary user samples user mode only, and the name gains *:u*.
 A sample's weight is its period, in cycles or nanoseconds, so runs compare
 whatever the rate. Its tag *phase* is the phase in force. It holds addresses, which
 *gpusymbolize*(1) names later from the mappings in the log. Each mapped file is
-known by its GNU build id, or else by the CRC-32 of its content. Kernel code is
-*[kernel]* and generated code is *[anon]*; neither gets names.
+known by its GNU build id, or else by the CRC-32 of its content.
+
+No file can name the operating system's code, in the module *[kernel]*, or
+generated code, in *[anon]*, so their names go into the log as it is recorded.
+The first come from /proc/kallsyms, if it shows this user its addresses. The
+second come from the /tmp/perf-_PID_.map that a runtime writes when asked to:
+
+```
+node --perf-basic-prof app.js
+java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit App
+```
+
+A map is used only if it belongs to you or the process's user, and was written
+since the process began. Java writes its map as it exits, so the command's samples
+of Java code wait in memory until then, up to 256 MiB, and a reader of a pipe
+waits with them. That map holds only the code that is still in use at the end.
 
 *-g* follows frame pointers, so build with *-fno-omit-frame-pointer*. A stack ends at
 the first address that is not code, or at *kernel.perf_event_max_stack* frames.
