@@ -156,7 +156,7 @@ define for_installed_files
 	$(call $(1),644,$(BUILD)/lib/libgpurec.a,$(LIBDIR)/libgpurec.a)
 	$(call $(1),644,record/lib/gpurec.pc.in,$(LIBDIR)/pkgconfig/gpurec.pc)
 	$(call $(1),644,$(BUILD)/include/gpurec.h,$(INCLUDEDIR)/gpurec.h)
-	$(call $(1),644,$(BUILD)/python/gpurec.py,$(PYTHONDIR)/gpurec.py)
+	$(foreach file,$(PYTHON_FILES),$(call $(1),644,$(BUILD)/python/$(file),$(PYTHONDIR)/$(file)))
 	$(call $(1),644,replay/drive/terminal.keys,$(DATADIR)/gpurec/terminal.keys)
 	$(foreach trace,$(wildcard man/*.json.gz),$(call $(1),644,$(trace),$(DATADIR)/gpurec/$(notdir $(trace))))
 	$(foreach page,$(MAN_PAGES),$(call $(1),644,$(page),$(MANDIR)/man$(subst .,,$(suffix $(page)))/$(notdir $(page))))
@@ -174,6 +174,7 @@ remove_link = @rm -f '$(DESTDIR)$(2)'$(newline)
 refresh_loader = $(if $(DESTDIR),,@[ "$$(id -u)" != 0 ] || PATH=$$PATH:/sbin ldconfig || true)
 
 install: all man
+	@rm -f '$(DESTDIR)$(PYTHONDIR)/gpurec.py' # release 1.0's module
 	$(call for_installed_files,install_file,install_link)
 	@sed -i 's|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|; s|@VERSION@|$(VERSION)|' \
 		'$(DESTDIR)$(LIBDIR)/pkgconfig/gpurec.pc'
@@ -182,7 +183,7 @@ install: all man
 
 uninstall:
 	$(call for_installed_files,remove_file,remove_link)
-	@rm -f '$(DESTDIR)$(PYTHONDIR)'/__pycache__/gpurec.*.pyc
+	@rm -rf '$(DESTDIR)$(PYTHONDIR)/gpurec'
 	@[ ! -d '$(DESTDIR)$(DATADIR)/gpurec' ] || rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(DATADIR)/gpurec'
 	$(refresh_loader)
 

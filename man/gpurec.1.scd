@@ -62,6 +62,12 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 	Follow a running process, its threads and its descendants. A command
 	given as well only sets how long.
 
+*--ready-fd* _FD_
+	For a program that starts *gpurec -p* on itself, as Python's
+	*gpurec.record*() does. Once recording has begun, *gpurec* writes a value for
+	*GPUREC_LABELS*, a newline and the log's name to _FD_, and closes it. The
+	program then sets that variable and calls *gpurec_reconnect*().
+
 *-a*, *--all-cpus*
 	Count events on the whole machine, as with no command and no *-p*.
 

@@ -2,7 +2,7 @@ libgpurec(3)
 
 # NAME
 
-libgpurec - label a recording, and count perf events in process
+libgpurec - label a recording, count perf events, and get results in Python
 
 # SYNOPSIS
 
@@ -15,6 +15,7 @@ void gpurec_end(const char *name);
 void gpurec_count(const char *name, double amount);
 void gpurec_level(const char *name, double value);
 void gpurec_result(const char *name, double value);
+void gpurec_reconnect(void);
 
 struct gpurec_reading { uint64_t count, enabled_ns, running_ns; };
 
@@ -68,6 +69,11 @@ in a few nanoseconds, so they can stay in production code.
 	Sets a number for the whole run, such as an accuracy. The last call wins.
 	*wall*, *cpu* and *max_rss* are the recorder's own. NaN and infinities are
 	left out, with a warning.
+
+*gpurec_reconnect*
+	Sends later labels to the recorder that *GPUREC_LABELS* names now. Only a
+	program that starts its own recorder needs it: see *--ready-fd* in
+	*gpurec*(1).
 
 The name of a count, a level or a result may end in a unit: *"latency [ms]"*.
 
@@ -177,8 +183,46 @@ a core type (*cpu_core/cycles/*) is partial if the thread ran on the other.
 
 # PYTHON
 
-The module *gpurec* is one file on ctypes, for Python 3.8 and later. In the build
-tree, set *PYTHONPATH=build/python*.
+The package *gpurec* is for Python 3.8 and later. It is typed, and needs no other
+package. In the build tree, set *PYTHONPATH=build/python*.
+
+```
+import gpurec, pandas
+
+with gpurec.record() as run:
+    gpurec.phase("load")
+    rows = parse(text)
+    gpurec.phase("train")
+    train(rows)
+pandas.DataFrame(run.summary())
+```
+
+## Recording and results
+
+*record*(events="default", interval="100ms", output=None)
+	Records this process, its children and their labels during a *with* block.
+	Other keywords are the long options of *gpurec*(1). It gives an object with
+	*path*, *summary*() and *resample*(), which also serves as a path. With no
+	_output_, the log is a new file in the temporary folder, and stays there.
+	An exception in the block still leaves a whole log.
+
+	Blocks do not nest. Under *gpurec*, a block's labels go to its own log and
+	not to the outer one. Kernels need *gpurec -K* around the whole program.
+
+*summary*(_path_), *resample*(_path_), *kernels*(_path_), *compare*(_a_, _b_=None)
+	Run *gpusummary*, *gpuresample*, *gpusummary -K* and *gpucompare*. Each path
+	may be a list. They return a list of dicts keyed by the tool's CSV columns,
+	with numbers as numbers and *None* for missing.
+
+	Keywords are the tool's long options: *step="50ms"*, *fold_numbers=True*. A
+	list repeats an option, and a dict gives _NAME_=_VALUE_ pairs.
+
+*ToolError*, *ToolWarning*
+	A tool's failure raises *ToolError*, with its message and *status*. If the
+	gate of *fail_above* tripped, the *rows* are in it too. Anything else that a
+	tool says is a *ToolWarning*, as when it read only a part of a damaged log.
+
+## Labels and counters
 
 *phase*(_name_), *begin*(_name_), *end*(_name_), *count*(_name_, _amount_=1), *level*(_name_, _value_), *result*(_name_, _value_)
 	As in C. The call through ctypes adds up to a microsecond, also with no recorder.
@@ -211,7 +255,7 @@ tree, set *PYTHONPATH=build/python*.
 	Set by the recorder, and read at a process's first label. It reaches a
 	recorder in the same network namespace, from any user, or one of the same
 	user that it can see in _/proc_. A process that
-	*gpurec -p* attaches to does not have it, and so sends no labels.
+	*gpurec -p* attaches to sends no labels, unless *--ready-fd* told it how.
 
 # LIMITS
 
@@ -244,16 +288,9 @@ else
 gpurec_counters_close(c);
 ```
 
-In Python:
+The same in Python:
 
 ```
-import gpurec
-
-gpurec.phase("load")
-with gpurec.range("parse"):
-    rows = parse(text)
-gpurec.count("rows", len(rows))
-
 faults, cpu_ns = gpurec.measure("page-faults,task-clock", sorted, rows)
 ```
 

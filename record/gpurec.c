@@ -10,7 +10,7 @@
 
 #define DEFAULT_BUFFER_KIB 16384
 
-enum { KEY_LIST = KEY_FIRST_FREE, KEY_BUFFER, KEY_ROTATE, KEY_KEEP };
+enum { KEY_LIST = KEY_FIRST_FREE, KEY_BUFFER, KEY_ROTATE, KEY_KEEP, KEY_READY_FD };
 
 struct options {
 	struct record_options record;
@@ -37,6 +37,7 @@ static const struct cli_option option_table[] = {
 	{ 'o', "output", "FILE", "write the log here; %h host, %r rank, %t time" },
 	{ KEY_ROTATE, "rotate", "DURATION", "start a new log this often; -o needs %t" },
 	{ KEY_KEEP, "keep", "N", "with --rotate, delete all but the newest N logs" },
+	{ KEY_READY_FD, "ready-fd", "FD", "with -p, take labels, and say here where to send them" },
 	{ KEY_LIST, "list", NULL, "show what can be recorded, and why the rest cannot" },
 	{ 0 },
 };
@@ -63,6 +64,9 @@ static int take_option(void *options, int key, const char *argument, struct erro
 					       err);
 	case KEY_KEEP:
 		return cli_parse_int("--keep", argument, 1, INT32_MAX, &o->rotation.keep, err);
+	case KEY_READY_FD:
+		return cli_parse_int("--ready-fd", argument, 3, INT32_MAX, &o->record.ready_fd,
+				     err);
 	case KEY_BUFFER:
 		return cli_parse_int("--buffer", argument, 1, 1 << 20, &o->buffer_kib, err);
 	default:
@@ -101,6 +105,8 @@ static int parse_options(struct options *o, int argc, char **argv, struct error 
 	r->target = r->pid ? TARGET_PID : o->command || o->list ? TARGET_COMMAND : TARGET_NONE;
 	if (r->pid && r->all_cpus)
 		return error_set(err, STATUS_USAGE, "-p and -a exclude each other");
+	if (r->ready_fd && (!r->pid || o->command))
+		return error_set(err, STATUS_USAGE, "--ready-fd needs -p, and no command");
 	if (r->scan && !o->command)
 		return error_set(
 			err, STATUS_USAGE,

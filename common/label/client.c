@@ -214,6 +214,18 @@ static const struct label_link *find_link(struct label_address *address)
 	return try_to_link(address, link);
 }
 
+void label_client_reset(void)
+{
+	struct label_link *link = atomic_exchange(&current_link, NULL);
+
+	/* Once its run is over, no thread reads the link's events again. */
+	if (link && link->memory->run_is_over && label_link_is_intact(link))
+		label_link_close_descriptors(link);
+	silence.first_ns = silence.retry_ns = 0;
+	memset(&silence.losses, 0, sizeof(silence.losses));
+	label_client_is_off = false;
+}
+
 static int deliver(const struct label_request *request)
 {
 	struct label_address address;

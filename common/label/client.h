@@ -25,6 +25,9 @@ int64_t label_clock_offset_ns(void);
 /* The calling thread's id, with no system call but for the first time. */
 uint32_t label_thread_id(void);
 
+/* Forgets the recorder, so that the next label looks in the environment again. */
+void label_client_reset(void);
+
 /* Set once it is known that nobody listens, so that a caller can spare even the call. */
 extern atomic_bool label_client_is_off;
 

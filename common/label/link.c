@@ -227,7 +227,7 @@ static int greet(int fd, struct label_link *link)
 	return take_welcome(link, &welcome);
 }
 
-static void close_descriptors(struct label_link *link)
+void label_link_close_descriptors(struct label_link *link)
 {
 	while (link->fd_count)
 		close_keeping_errno(link->fds[--link->fd_count]);
@@ -240,7 +240,7 @@ static void open_through_socket(struct label_link *link)
 	if (fd < 0)
 		return;
 	if (greet(fd, link) < 0 || !link->group_count)
-		close_descriptors(link);
+		label_link_close_descriptors(link);
 	close_keeping_errno(fd);
 }
 
@@ -267,7 +267,7 @@ struct label_link *label_link_open(const struct label_address *address)
 
 void label_link_close(struct label_link *link)
 {
-	close_descriptors(link);
+	label_link_close_descriptors(link);
 	if (link->memory)
 		munmap(link->memory, sizeof(*link->memory));
 	munmap(link, sizeof(*link));

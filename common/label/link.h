@@ -47,5 +47,6 @@ bool label_keep_waiting(const struct label_address *address, struct label_patien
 /* Returns NULL if the recorder is gone, or cannot be reached without an answer and gives none. */
 struct label_link *label_link_open(const struct label_address *address);
 void label_link_close(struct label_link *link);
+void label_link_close_descriptors(struct label_link *link);
 /* False once the program has closed our descriptors, whose numbers may then be its own files'. */
 bool label_link_is_intact(const struct label_link *link);

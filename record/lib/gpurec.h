@@ -26,6 +26,8 @@ void gpurec_count(const char *name, double amount);
 void gpurec_level(const char *name, double value);
 /* Sets a number for the whole run; the last call wins. A unit may follow the name. */
 void gpurec_result(const char *name, double value);
+/* Sends later labels to the recorder that GPUREC_LABELS names now: see gpurec --ready-fd. */
+void gpurec_reconnect(void);
 
 /* Counting in process, with no recorder. A set of counters is for one thread at a time. Functions
  * that return int give one of these, and gpurec_error() then words the cause. */

@@ -30,3 +30,8 @@ void gpurec_result(const char *name, double value)
 {
 	label_send_named(MESSAGE_RESULT, name, value);
 }
+
+void gpurec_reconnect(void)
+{
+	label_client_reset();
+}

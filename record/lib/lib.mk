@@ -4,10 +4,11 @@ OBJCOPY ?= objcopy
 LIBRARY_SONAME := libgpurec.so.1
 LIBRARY_SOURCES := $(call sources_in,record/lib common/label common/perf) common/base/error.c
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/obj/pic/%.o)
+PYTHON_FILES := $(patsubst record/lib/python/%,%,$(wildcard $(addprefix record/lib/python/gpurec/,*.py py.typed)))
 
 .PHONY: library
 all: library
-library: $(addprefix $(BUILD)/,lib/libgpurec.so lib/libgpurec.a include/gpurec.h python/gpurec.py)
+library: $(addprefix $(BUILD)/,lib/libgpurec.so lib/libgpurec.a include/gpurec.h $(PYTHON_FILES:%=python/%))
 
 # Without link-time optimization, whose objects objcopy cannot change.
 $(BUILD)/obj/pic/%.o: %.c | $(BUILD)/needs/base
@@ -35,7 +36,7 @@ $(BUILD)/lib/libgpurec.a: $(LIBRARY_OBJECTS)
 $(BUILD)/include/gpurec.h: record/lib/gpurec.h
 	install -D -m 644 $< $@
 
-$(BUILD)/python/gpurec.py: record/lib/gpurec.py
+$(BUILD)/python/%: record/lib/python/%
 	install -D -m 644 $< $@
 
 -include $(LIBRARY_OBJECTS:.o=.d)

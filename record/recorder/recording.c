@@ -1,8 +1,10 @@
 #include "record/recorder/recording.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 
+#include "common/label/protocol.h"
 #include "record/session/shell_quote.h"
 #include "record/session/signals.h"
 
@@ -102,6 +104,19 @@ static void outlast_failure(struct take *t, struct log_writer *log)
 	wait_for_end(t);
 }
 
+/* Tells the process that started us that it is being recorded: see --ready-fd in gpurec(1). */
+static void announce(const struct take *t, int fd)
+{
+	const char *path = t->recording->destination->path, *address = "";
+
+	for (char *const *pair = session_environment(t->session); *pair; pair++)
+		if (!strncmp(*pair, LABEL_VARIABLE "=", sizeof(LABEL_VARIABLE)))
+			address = *pair + sizeof(LABEL_VARIABLE);
+	if (dprintf(fd, "%s\n%s", address, path ? path : "-") < 0)
+		t->recording->setup.warn("--ready-fd: cannot write to it, so no labels will come");
+	close(fd);
+}
+
 static int record(struct take *t, struct log_writer *log, struct error *err)
 {
 	const struct recording *r = t->recording;
@@ -115,6 +130,8 @@ static int record(struct take *t, struct log_writer *log, struct error *err)
 		      command);
 	t->until_ns = o->duration_ns ? session_zero_ns(t->session) + o->duration_ns : NO_DEADLINE;
 	plan_rotation(t);
+	if (o->ready_fd)
+		announce(t, (int)o->ready_fd);
 
 	enum session_event event = wait_for_end(t);
 	session_stop(t->session);

@@ -19,7 +19,8 @@ struct record_options {
 	bool call_graphs, scan, all_cpus, kernels, nvtx;
 	const char *root, *output;
 	enum target target;
-	pid_t pid; /* of TARGET_PID */
+	pid_t pid;	  /* of TARGET_PID */
+	int64_t ready_fd; /* 0, or where that process is told how to send labels */
 };
 
 int record_options_take(struct record_options *o, int key, const char *argument, struct error *err);

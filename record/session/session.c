@@ -69,6 +69,7 @@ static struct session *new_session(const struct session_setup *given, bool listi
 		.interval_ns = o->interval_ns ? o->interval_ns : DEFAULT_INTERVAL_NS,
 		.target = o->target,
 		.whole_machine = o->all_cpus || o->target == TARGET_NONE,
+		.takes_labels = o->target == TARGET_COMMAND || o->ready_fd,
 		.listing = listing,
 		.sample_hz = o->sample_hz,
 		.call_graphs = o->call_graphs,

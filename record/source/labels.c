@@ -297,7 +297,7 @@ int labels_open(struct setup *setup, struct error *err)
 					       .detach = labels_detach,
 					       .close = labels_close };
 
-	if (setup->target != TARGET_COMMAND || setup->listing)
+	if (!setup->takes_labels || setup->listing)
 		return 0;
 	if (injection_set_environment(setup, err) < 0)
 		return -1;

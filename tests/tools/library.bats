@@ -63,8 +63,30 @@ needs_plain_build() {
 
 @test "the Python module finds the library of its own prefix" {
 	needs_plain_build
-	install -D -t prefix/lib/python3/dist-packages "$BUILD/python/gpurec.py"
+	install -D -t prefix/lib/python3/dist-packages/gpurec "$BUILD"/python/gpurec/*.py
 	cp "$BUILD/lib/libgpurec.so.1" prefix/lib
 	PYTHONPATH=prefix/lib/python3/dist-packages run -0 python3 -c 'import gpurec; print(open("/proc/self/maps").read())'
 	contains "$output" prefix/lib/libgpurec.so.1
+}
+
+# The module must find its own tools, which are not on this PATH.
+python_results() {
+	needs_plain_build
+	PATH=${PATH//"$BUILD/bin"/} TMPDIR=$PWD python3 "$ROOT/tests/tools/python_results.py" "$1"
+}
+
+@test "Python records one block after another, each with its own labels and its children's" {
+	python_results blocks
+}
+
+@test "Python's recording has the block's CPU time and threads, and not the recorder's" {
+	python_results own_use
+}
+
+@test "an exception leaves a whole log and no process, and a tool's failure raises with its message" {
+	python_results failures
+}
+
+@test "Python gives the tools' rows, with their columns, gates and warnings" {
+	python_results rows
 }

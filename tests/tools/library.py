@@ -56,9 +56,10 @@ def label():
 
 def partial_reads(count):
     """Stands in for a PMU with too few counters: the first `count` reads are partial."""
-    statuses = [gpurec._PARTIAL] * count + [0]
-    read = gpurec._read
-    return mock.patch("gpurec._read", lambda *arguments: read(*arguments) or statuses.pop(0))
+    statuses = [gpurec.counters._PARTIAL] * count + [0]
+    read = gpurec.counters._read
+    return mock.patch("gpurec.counters._read",
+                      lambda *arguments: read(*arguments) or statuses.pop(0))
 
 
 class Counting(unittest.TestCase):

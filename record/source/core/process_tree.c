@@ -119,6 +119,9 @@ static void list_candidates(struct tree *t, uint64_t above, uint64_t most)
 
 		if (text_scan_uints(entry->d_name, &pid, 1) != 1 || pid <= above)
 			continue;
+		/* The process that we follow may have started us, but our use is not its own. */
+		if (t->is_our_proc && pid == (uint64_t)getpid())
+			continue;
 		if (pid <= most && !is_member(t, (pid_t)pid) && read_process(t, (pid_t)pid, &p))
 			*ARRAY_ADD(t->candidates) = p;
 	}

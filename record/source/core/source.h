@@ -48,6 +48,7 @@ struct setup {
 	int64_t interval_ns;
 	enum target target;
 	bool whole_machine; /* events count every CPU: -a, or TARGET_NONE */
+	bool takes_labels;
 	bool listing;	    /* --list: every stream is wanted, and no run follows */
 	int64_t sample_hz;  /* -F; 0 without it */
 	bool call_graphs;   /* -g */
