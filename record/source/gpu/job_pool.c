@@ -24,7 +24,7 @@ struct job_pool {
 	struct job_queue quick, slow, done;
 	int timer_fd;
 	int64_t stall_ns, help_at_ns, wake_at_ns;
-	bool stopping;
+	bool wakes, stopping;
 };
 
 static void push(struct job_queue *queue, struct job *job)
@@ -72,7 +72,7 @@ static void run_job(struct job_pool *job_pool, struct job *job)
 	if (!job_pool->awaited)
 		pthread_cond_signal(&job_pool->has_finished);
 	if (!has_queued(job_pool))
-		wake_loop_at(job_pool, 1);
+		wake_loop_at(job_pool, job_pool->wakes ? 1 : 0);
 }
 
 static void *work(void *context)
@@ -196,11 +196,12 @@ void job_pool_add(struct job_pool *job_pool, struct job *job)
 	push(&job_pool->added, job);
 }
 
-void job_pool_start(struct job_pool *job_pool)
+void job_pool_start(struct job_pool *job_pool, bool wakes)
 {
 	bool signals = false;
 
 	pthread_mutex_lock(&job_pool->lock);
+	job_pool->wakes = wakes;
 	for (struct job *job; (job = pop(&job_pool->added));) {
 		push(job->ended_ns - job->started_ns > job_pool->stall_ns ? &job_pool->slow
 									  : &job_pool->quick,

@@ -13,6 +13,8 @@
 /* A call that returns this soon keeps its tick's stamp, which packs far better, and the sensors
  * step every 20 ms or more. A later one is stamped when it returns. */
 #define PROMPT_NS (2 * NS_PER_MS)
+/* With a period this short, results wait for the next tick. */
+#define COLLECT_AT_TICK_NS (100 * NS_PER_MS)
 #define NOTABLY_SLOW_NS (100 * NS_PER_MS)
 /* After the end, a poll whose sensor has nothing yet is repeated this often, and for this long. */
 #define RETRY_NS (10 * NS_PER_MS)
@@ -141,7 +143,7 @@ static void nvidia_read(struct source *src, int64_t now_ns)
 		if (is_due && !poll->job.is_out)
 			start_poll(n, poll, now_ns);
 	}
-	job_pool_start(n->job_pool);
+	job_pool_start(n->job_pool, src->period_ns > COLLECT_AT_TICK_NS);
 	if (is_last) {
 		job_pool_wait(n->job_pool, LAST_READ_NS);
 		nvidia_drain(src, now_ns);
@@ -180,7 +182,7 @@ static void nvidia_finish(struct source *src, int64_t end_ns)
 			wake_ns = min_ns(wake_ns, poll_after_end(n, n->polls.items[i], n->tick_ns));
 		if (wake_ns == INT64_MAX)
 			break;
-		job_pool_start(n->job_pool);
+		job_pool_start(n->job_pool, false);
 		job_pool_wait(n->job_pool, RETRY_NS);
 
 		struct timespec wake = timespec_from_ns(src->run->zero_ns + wake_ns);

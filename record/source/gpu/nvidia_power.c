@@ -420,7 +420,8 @@ bool nvidia_add_buffered_power(struct nvidia_gpu *gpu)
 						    .is_buffered = true },
 					.is_read_after_end = true };
 	bool has_buffer = nvidia_try(&p->poll, call_buffer, &cost_ns) == NV_OK &&
-			  nvidia_try(&p->poll, call_until_clock_is_found, &unused_ns) == NV_OK &&
+			  (p->clock.state == SAMPLE_CLOCK_FOUND ||
+			   nvidia_try(&p->poll, call_until_clock_is_found, &unused_ns) == NV_OK) &&
 			  measure_spacing_ns(p) <= LONGEST_SPACING_NS;
 	if (has_buffer) {
 		p->poll.lag_ns = p->spacing_ns = measure_spacing_ns(p);
