@@ -327,12 +327,25 @@ On that H200 (driver 580.178.04, in a virtual machine), release 1.0 agreed with
 and slowed a loop of *cudaMalloc* by 29%. How much this release slows a program has not
 been measured on a GPU.
 
-On a machine with a GPU, run *make gpu-check* in the source tree. It records the
-GPU idle and under load beside *nvidia-smi*, *amd-smi* or *intel_gpu_top*, prints
-how far each stream differs and what a tick costs, and fails if a mean is more
-than 10% off. The load is a CUDA kernel, or else *glmark2*, *vkcube* or
-*glxgears*; *LOAD=*_COMMAND_ names another. It has itself run only against
-stand-ins of NVML and *nvidia-smi*.
+# CHECKING A GPU
+
+On a machine with a GPU, run *make gpu-check* in the source tree, or
+*gpurec-gpu-check* from the bundle. It takes about two minutes, and writes one report
+to send us, _gpu-check.txt_, which has no host name and no UUID.
+
+- It lists each stream's period and cost.
+- It records the GPU idle and under load beside *nvidia-smi*, *amd-smi* or
+  *intel_gpu_top*, and fails if a mean is more than 10% off. The load is a CUDA
+  kernel, or else *glmark2*, *vkcube* or *glxgears*; *LOAD=*_COMMAND_ names another.
+- With *nvcc*, it alternates load and rest, and gives the power of the two phases.
+  It fails if those of 130 and 170 ms keep under half of the difference that those of
+  2 s show, and have no note.
+- With *nvcc*, it gives how much *gpurec*, *gpurec -I 10ms* and *nvidia-smi* slow a
+  loop of allocations and a loop of launches. The watchers take turns in random order,
+  so that drift cancels.
+
+The comparison with *nvidia-smi* has run on the H200. The other parts have run only
+against stand-ins.
 
 # EXAMPLES
 

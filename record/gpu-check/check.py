@@ -1,173 +1,120 @@
-"""Records each GPU beside its vendor's tool, idle and under load, and shows how far they differ.
+"""Checks gpurec on this machine's GPUs, and writes what it finds to one report.
 
-Run by `make gpu-check`. It fails if there is no GPU, if nothing can be compared, or if the mean of
-a stream is further from the vendor's than the tolerance.
+It compares each stream with the vendor's tool, idle and under load. With NVIDIA's compiler it also
+measures the power of short phases, and how much watching slows a program. It fails if there is no
+GPU, if nothing can be compared, or if a comparison does not agree.
 """
 import argparse
-import contextlib
-import csv
 import io
-import os
 import pathlib
-import re
 import shutil
-import signal
-import subprocess
 import sys
 import tempfile
 import time
+from typing import List, Optional, TextIO
 
-INTERVAL_MS = 100
-TOLERANCE = 0.1
-# The two tools poll at different moments, so small values may differ by this much.
-LEEWAY = {"%": 5, "W": 3, "MHz": 100, "C": 2, "MiB": 16}
-NVIDIA_FIELDS = ("timestamp,utilization.gpu,utilization.memory,power.draw,clocks.current.graphics,"
-                 "clocks.current.memory,memory.used,temperature.gpu,pstate")
+import agreement
+import slowdown
+import square_wave
+from tools import expect_running, output_of, read_info, running
+
 OTHER_LOADS = (["glmark2", "--off-screen", "--run-forever"], ["vkcube"], ["glxgears"])
 
 
-def output_of(*command):
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-    if done.returncode not in (0, 3):
-        sys.exit(f"gpu-check: {done.stderr.strip()}")
-    return done.stdout
+class Report(io.StringIO):
+    """Keeps what is printed, and shows it as it comes."""
+
+    def __init__(self, screen: TextIO) -> None:
+        super().__init__()
+        self.screen = screen
+
+    def write(self, text: str) -> int:
+        print(text, end="", file=self.screen, flush=True)
+        return super().write(text)
 
 
-def read_info(log):
-    return dict(re.findall(r"^ *([\w.]+): (.*)$", output_of("gpudump", "--info", log), re.M))
+def build_cuda_load(nvcc: Optional[str], folder: pathlib.Path) -> Optional[str]:
+    found = shutil.which(nvcc or "nvcc") or shutil.which(nvcc or "/usr/local/cuda/bin/nvcc")
+    if not found:
+        return None
+    output_of(found, "-O2", pathlib.Path(__file__).with_name("load.cu"), "-o", folder / "load")
+    return str(folder / "load")
 
 
-def read_means(path):
-    """Each stream's mean and unit over the whole run."""
-    rows = csv.DictReader(io.StringIO(output_of("gpusummary", "--format", "csv", path)))
-    return {row["stream"]: (float(row["mean"]), row["unit"])
-            for row in rows if row["mean"] and row["phase"] == "(all)"}
+def choose_load(command: Optional[str], cuda_load: Optional[str]) -> List[str]:
+    if command:
+        return ["sh", "-c", command]
+    if cuda_load:
+        return [cuda_load, "steady"]
+    for other in OTHER_LOADS:
+        if shutil.which(other[0]):
+            return other
+    sys.exit("gpu-check: nothing here can load the GPU; install nvcc or glmark2, or name a steady "
+             "workload: make gpu-check LOAD=COMMAND, or --load COMMAND")
 
 
-def of_gpu(means, pattern):
-    return {name.split(".", 1)[1]: mean for name, mean in means.items()
-            if re.match(pattern + r"\.", name)}
+def print_streams(gpurec: List[str]) -> None:
+    print()
+    for line in output_of(*gpurec, "--list").splitlines():
+        if line.lstrip().startswith(("name ", "gpu", "proc.gpu", "Not available")):
+            print(line)
 
 
-def vendor_command(driver, address):
-    if driver == "nvidia":
-        return ["nvidia-smi", "-i", address, f"--query-gpu={NVIDIA_FIELDS}", "--format=csv",
-                "-lms", str(INTERVAL_MS)]
-    if driver == "amdgpu":
-        return ["amd-smi", "metric", "-g", address, "--usage", "--power", "--clock",
-                "--temperature", "--mem-usage", "--csv", "--watch", "1"]
-    if driver == "i915":
-        return ["intel_gpu_top", "-J", "-s", str(INTERVAL_MS),
-                "-d", f"sys:{os.path.realpath(f'/sys/bus/pci/devices/{address}')}"]
-    return None
-
-
-def find_peers(info):
-    """The command that watches each GPU."""
-    peers = {}
-    for gpu in (key[:-len(".model")] for key in info if re.fullmatch(r"gpu\d+\.model", key)):
-        driver, address = info.get(f"{gpu}.driver", "none"), info.get(f"{gpu}.address", "")
-        command = vendor_command(driver.split()[0], address)
-        print(f"{gpu}: {info[gpu + '.model']}, {address}, driver {driver}")
-        if not command:
-            print("  No tool is known to compare it with.")
-        elif not shutil.which(command[0]):
-            print(f"  Install {command[0]} to compare it.")
-        else:
-            peers[gpu] = command
-    return peers
-
-
-@contextlib.contextmanager
-def running(command, **options):
-    child = subprocess.Popen(command, start_new_session=True,
-                             env={**os.environ, "PYTHONUNBUFFERED": "1"}, **options)
-    try:
-        yield child
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(child.pid, signal.SIGTERM)
-        child.wait()
-
-
-def compare(gpu, ours, theirs):
-    """Prints a row for each of our streams. Returns whether each that was compared agrees."""
-    verdicts = []
-    if "energy" in ours and "power" in theirs:
-        theirs.setdefault("energy", theirs["power"])
-    for name, (mean, unit) in ours.items():
-        row = f"  {gpu + '.' + name:28} {mean:10.5g} {unit:5}"
-        if name in theirs and theirs[name][1] == unit:
-            peer = theirs[name][0]
-            verdicts.append(abs(mean - peer) <= max(TOLERANCE * abs(peer), LEEWAY.get(unit, 0)))
-            share = f"{100 * (mean - peer) / peer:+.1f}%" if peer else ""
-            row += f" {peer:10.5g} {mean - peer:+10.4g} {share:>8}"
-            row += "" if verdicts[-1] else "  DIFFERS"
-        print(row.rstrip())
-    return verdicts
-
-
-def check_stage(stage, gpurec, peers, seconds, folder):
-    log = folder / f"{stage}.gpr"
-    with contextlib.ExitStack() as stack:
-        for gpu, command in peers.items():
-            out = stack.enter_context(open(folder / f"{stage}-{gpu}.txt", "wb"))
-            stack.enter_context(running(command, stdout=out))
-        output_of(*gpurec, "-d", f"{seconds}s", "-o", log)
-
-    print(f"\n{stage:30} {'gpurec':>10} {'':5} {'vendor':>10} {'difference':>10}")
-    ours, verdicts = read_means(log), []
-    for gpu in peers:
-        theirs = of_gpu(read_means(folder / f"{stage}-{gpu}.txt"), r"gpu\d+")
-        verdicts += compare(gpu, of_gpu(ours, gpu), theirs) or [False]
-    cpu_s = float(read_info(log)["recorder.cpu_s"])
-    print(f"  A tick costs {1e6 * cpu_s / (1 + seconds * 1000 / INTERVAL_MS):.0f} us of CPU time: "
-          f"{100 * cpu_s / seconds:.2f}% of a core at {INTERVAL_MS} ms.")
-    return verdicts
-
-
-def choose_load(options, peers, folder):
-    if options.load:
-        return ["sh", "-c", options.load]
-    nvcc = shutil.which(options.nvcc) or shutil.which("/usr/local/cuda/bin/nvcc")
-    if nvcc and any(command[0] == "nvidia-smi" for command in peers.values()):
-        output_of(nvcc, "-O2", pathlib.Path(__file__).with_name("load.cu"), "-o", folder / "load")
-        return [str(folder / "load")]
-    return next((command for command in OTHER_LOADS if shutil.which(command[0])), None)
-
-
-def check(options, folder):
-    gpurec = ["gpurec", "--root", options.root, "-I", f"{INTERVAL_MS}ms"]
+def check(options: argparse.Namespace, folder: pathlib.Path) -> bool:
+    gpurec = ["gpurec", "--root", options.root]
     output_of(*gpurec, "-d", "1ms", "-o", folder / "probe.gpr")
     info = read_info(folder / "probe.gpr")
+    print(f"gpurec {info['recorder.version']}, {info.get('kernel')}, {info.get('cpu')}")
     if "gpu0.model" not in info:
         sys.exit("gpu-check: this machine has no GPU; gpurec --list says where it looked")
-    peers = find_peers(info)
+    peers = agreement.find_peers(info)
+    print_streams(gpurec)
     if not peers:
         sys.exit("gpu-check: there is no vendor's tool to compare with")
-    load = choose_load(options, peers, folder)
-    if not load:
-        sys.exit("gpu-check: nothing here can load the GPU; install nvcc or glmark2, or run "
-                 "make gpu-check LOAD='a steady workload'")
+    nvidia_smi = next((command for command in peers.values() if command[0] == "nvidia-smi"), None)
+    cuda_load = build_cuda_load(options.nvcc, folder) if nvidia_smi else None
+    load = choose_load(options.load, cuda_load)
 
-    verdicts = check_stage("idle", gpurec, peers, options.seconds, folder)
-    with running(load, stdout=subprocess.DEVNULL) as child:
+    verdicts = agreement.check("idle", gpurec, peers, options.seconds, folder)
+    with running(load) as child:
         time.sleep(options.seconds / 2)
-        verdicts += check_stage("loaded", gpurec, peers, options.seconds, folder)
-        if child.poll() is not None:
-            sys.exit(f"gpu-check: the load ended early, with status {child.returncode}")
+        verdicts += agreement.check("loaded", gpurec, peers, options.seconds, folder)
+        expect_running(child, "the load")
+    if nvidia_smi and cuda_load:
+        verdicts += square_wave.check(gpurec, cuda_load, options.seconds, folder)
+        slowdown.report(cuda_load, gpurec, nvidia_smi, options.seconds, folder)
+    else:
+        print("\nShort phases and the slowdown are measured only with an NVIDIA GPU and nvcc.")
     print(f"\n{sum(verdicts)} of {len(verdicts)} comparisons agree.")
-    return 0 if all(verdicts) else 1
+    return all(verdicts)
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--load", help="a shell command that loads the GPU steadily")
-    parser.add_argument("--nvcc", default="nvcc", help="the CUDA compiler")
+    parser.add_argument("--nvcc", help="the CUDA compiler")
     parser.add_argument("--seconds", type=float, default=10, help="of each recording")
     parser.add_argument("--root", default="/", help="as for gpurec")
-    with tempfile.TemporaryDirectory() as folder:
-        return check(parser.parse_args(), pathlib.Path(folder))
+    parser.add_argument("--report", default="gpu-check.txt", help="the file to write")
+    options = parser.parse_args()
+    try:
+        file = open(options.report, "w")
+    except OSError as cause:
+        sys.exit(f"gpu-check: cannot write {options.report}: {cause.strerror}; see --report")
+
+    sys.stdout = report = Report(sys.stdout)
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            passed = check(options, pathlib.Path(folder))
+    except SystemExit as failure:
+        print(failure)
+        passed = False
+    finally:
+        sys.stdout = report.screen
+        with file:
+            file.write(report.getvalue())
+    print(f"The report is in {options.report}.")
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# make gpu-check	records a real GPU under load beside its vendor's tool, and compares the two
+# make gpu-check	checks gpurec on a real GPU, and writes build/gpu-check.txt
 # make nvml-check	holds our NVML declarations against nvml.h, in NVML_INCLUDE or from conda-forge
 
 STANDINS := $(BUILD)/tests/nvml/new/libnvidia-ml.so.1 $(BUILD)/tests/nvml/old/libnvidia-ml.so.1
@@ -22,8 +22,8 @@ $(BUILD)/tests/programs/wave-player: $(call objects_of,tests/gpu/wave_player.c t
 gpu-check:
 	@$(PACKAGES) install $(TOOL_NEEDS) test
 	+@$(SUBMAKE) all
-	@PATH='$(abspath $(BUILD))/bin':$$PATH python3 -B record/gpu-check/check.py $(if $(NVCC),--nvcc '$(NVCC)') \
-		$(if $(LOAD),--load '$(LOAD)')
+	@PATH='$(abspath $(BUILD))/bin':$$PATH python3 -B record/gpu-check/check.py --report $(BUILD)/gpu-check.txt \
+		$(if $(NVCC),--nvcc '$(NVCC)') $(if $(LOAD),--load '$(LOAD)')
 
 $(NVML_PEER)/%/nvml.h:
 	micromamba create -qy -p $(abspath $(NVML_PEER)) -c conda-forge --no-deps cuda-nvml-dev

@@ -191,7 +191,9 @@ int nvmlDeviceGetName(struct nvml_device *device, char *text, unsigned size)
 
 int nvmlDeviceGetUUID(struct nvml_device *device, char *text, unsigned size)
 {
-	ANSWER(device, true, snprintf(text, size, "GPU-%d-%u", device->index, device->instance));
+	ANSWER(device, true,
+	       snprintf(text, size, "GPU-00000000-0000-4000-8000-00000000%02x%02x", device->index,
+			device->instance));
 }
 
 int nvmlDeviceGetPciInfo_v3(struct nvml_device *device, struct nv_pci *pci)

@@ -19,7 +19,7 @@ load gpu
 	same "$(figure mean gpu1.nvlink_rx)" ''
 	between "$(figure total gpu1.energy)" 90 210
 	contains "$(gpusummary --format table log)" \
-		"gpu0: Stand-in pascal, 0000:bf:00.0, nvidia 999.1, vendor's index 1, GPU-1-0"
+		"gpu0: Stand-in pascal, 0000:bf:00.0, nvidia 999.1, vendor's index 1, GPU-00000000-0000-4000-8000-000000000100"
 
 	run -125 gpurec --root root -e gpu0.occupancy -o log -- true
 	contains "$output" 'came with Hopper'
