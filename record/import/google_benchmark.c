@@ -74,7 +74,8 @@ static void put_counters(struct benchmark_file *f, json_t *row)
 		"repetitions",	"repetition_index",
 		"threads",	"iterations",
 		"real_time",	"cpu_time",
-		NULL,
+		"name",		"run_name",
+		"label",	NULL,
 	};
 	struct number value;
 	const char *key;
@@ -150,9 +151,10 @@ static int take_row(struct benchmark_file *f, json_t *row, double serial, struct
 
 	AUTO_FREE char *workload = workload_of(f, name, serial);
 	bool has_failed = json_is_true(json_object_get(row, "error_occurred"));
+	struct number time;
 	bool has_time = !json_is_true(json_object_get(row, "skipped")) &&
-			(json_is_number(json_object_get(row, "real_time")) ||
-			 json_is_number(json_object_get(row, "cpu_time")));
+			(import_json_number(json_object_get(row, "real_time"), &time) ||
+			 import_json_number(json_object_get(row, "cpu_time"), &time));
 
 	if (has_failed || !has_time)
 		f->first_failure = f->failures++ ? f->first_failure : name;

@@ -10,10 +10,12 @@ static bool read_figure(const json_t *run, const char *key, const char *unit, do
 {
 	const json_t *figure = json_object_get(run, key);
 	const char *its_unit = json_string_value(json_object_get(figure, "unit"));
+	struct number number;
 
-	*value = json_number_value(json_object_get(figure, "value"));
-	return json_is_number(json_object_get(figure, "value")) &&
-	       !strcmp(its_unit ? its_unit : "", unit);
+	if (!import_json_number(json_object_get(figure, "value"), &number))
+		return false;
+	*value = number_to_double(number);
+	return !strcmp(its_unit ? its_unit : "", unit);
 }
 
 static bool put_measurement(struct log_writer *log, json_t *run)
@@ -43,10 +45,10 @@ static bool put_results(struct log_writer *log, const struct hyperfine_entry *e,
 	const json_t *status =
 		json_is_object(run) ? json_object_get(run, "exit_code")
 				    : json_array_get(json_object_get(e->json, "exit_codes"), index);
-	struct number wall;
+	struct number wall, code;
 
-	if (json_is_number(status))
-		log_set_info(log, INFO_EXIT_STATUS, "%.0f", json_number_value(status));
+	if (import_json_number(status, &code))
+		log_set_info(log, INFO_EXIT_STATUS, "%.0f", number_to_double(code));
 	else if (json_is_null(status))
 		log_set_info(log, INFO_EXIT_STATUS, "signal");
 	if (!import_json_number(run, &wall))

@@ -192,6 +192,8 @@ const char *import_json_text(const json_t *object, const char *key)
 
 bool import_json_number(const json_t *value, struct number *out)
 {
+	if (json_is_string(value))
+		return number_parse(json_string_value(value), out);
 	if (!json_is_number(value))
 		return false;
 	*out = number_from_double(json_number_value(value));

@@ -24,7 +24,7 @@ int import_json_each(struct import *im, int (*take)(struct import *, json_t *, s
 void import_json_mark_if_cut(struct import *im, const json_t *root);
 /* NULL if the object is NULL, or has no such text. */
 const char *import_json_text(const json_t *object, const char *key);
-/* False if the value is NULL or no number. */
+/* False if the value is NULL or no number. A number in quotes counts. */
 bool import_json_number(const json_t *value, struct number *out);
 /* For a format's `detect`: does a line start with { or [, and the text from there hold "key":? */
 bool head_has_json_key(const struct head *head, const char *key);

@@ -99,6 +99,12 @@ benchmarks_of() {
 	same "$(gpucompare old.json <(benchmarks_of 'A 150' 'A 9000') | fields workload,n,change_pct)" "$(rows A,6,50 A#2,6,0)"
 }
 
+@test "numbers in quotes are numbers, but a label is not" {
+	same "$(gpucompare <(benchmarks_of 'A "100" "label": "7", "bytes": "8",') 2>/dev/null | fields metric,baseline_median)" "$(rows wall,0.0000001 bytes,8)"
+	run -1 gpucompare --fail-above 5 <(hyperfine_of 'old|2' 'new|1||"1"')
+	contains "$output" 'new failed in 6 of 6'
+}
+
 @test "hyperfine's matrix is found with several lists, a reference, or its end missing" {
 	pairs() { hyperfine_of "$@" | gpucompare --fail-above 400 | fields workload,baseline,candidate,change_pct; }
 	local by_size
