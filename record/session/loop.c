@@ -11,6 +11,8 @@
 /* How long a command is held for the first readings of threads, and a run for their last. */
 #define FIRST_READ_PATIENCE_NS (3 * NS_PER_MS)
 #define LAST_READ_PATIENCE_NS (2 * NS_PER_S)
+/* How long a rotation waits for the threads to take the readings of its tick. */
+#define CUT_PATIENCE_NS (50 * NS_PER_MS)
 /* How long after its tick a thread's readings are looked for. */
 #define THREAD_SLACK_NS (5 * NS_PER_MS)
 /* The last readings start this early, or each grid would end in a row of a few microseconds. */
@@ -411,14 +413,13 @@ static void put_own_cpu_time(struct session *s)
 	s->cpu_at_begin_ns += cpu_ns;
 }
 
-/* Just after a tick, when threads have had time to read, the two logs overlap least. */
+/* Just after a tick, the two logs overlap least. */
 int64_t session_rotation_ns(const struct session *s, int64_t after_ns)
 {
 	int64_t interval_ns = s->set.setup.interval_ns;
 	int64_t tick_ns = (after_ns + interval_ns - 1) / interval_ns * interval_ns;
 
-	return s->set.run.zero_ns + tick_ns + DEADLINE_LEAD_NS +
-	       min_ns(THREAD_SLACK_NS, interval_ns / 2) * has_threads(s);
+	return s->set.run.zero_ns + tick_ns + DEADLINE_LEAD_NS;
 }
 
 bool session_rotate(struct session *s)
@@ -426,6 +427,8 @@ bool session_rotate(struct session *s)
 	struct backpressure *output = &s->set.backpressure;
 
 	record_due(s, run_now_ns(s));
+	for_each_thread(s, worker_await_due_read,
+			min_ns(CUT_PATIENCE_NS, s->set.setup.interval_ns / 2));
 	if (output->is_stalled || !writer_thread_can_cut(output->output.writer_thread))
 		return false;
 

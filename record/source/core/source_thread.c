@@ -8,7 +8,7 @@
 static void read_once(struct source_slot *f)
 {
 	int64_t now_ns = source_now_ns(f->source), delay_ns = 0;
-	bool is_last = f->worker == WORKER_FINISHING, is_first = f->last_read_ns < 0;
+	bool is_last = f->worker == WORKER_FINISHING;
 
 	if (!is_last)
 		source_slot_schedule(f, now_ns);
@@ -27,8 +27,7 @@ static void read_once(struct source_slot *f)
 	f->last_read_ns = now_ns;
 	if (is_last && f->worker == WORKER_FINISHING)
 		f->worker = WORKER_IDLE;
-	if (is_first || is_last)
-		pthread_cond_broadcast(&f->changed);
+	pthread_cond_broadcast(&f->changed);
 }
 
 static bool wait_until(struct source_slot *f, int64_t until_ns)
@@ -112,6 +111,16 @@ void worker_await_first_read(struct source_slot *f, int64_t until_ns)
 {
 	pthread_mutex_lock(&f->lock);
 	while (f->last_read_ns < 0 && wait_until(f, until_ns))
+		continue;
+	pthread_mutex_unlock(&f->lock);
+}
+
+void worker_await_due_read(struct source_slot *f, int64_t until_ns)
+{
+	int64_t now_ns = source_now_ns(f->source);
+
+	pthread_mutex_lock(&f->lock);
+	while ((f->next_ns <= now_ns || f->is_reading) && wait_until(f, until_ns))
 		continue;
 	pthread_mutex_unlock(&f->lock);
 }

@@ -11,4 +11,5 @@ void worker_begin_ticks(struct source_slot *f);
 void worker_ask_last_read(struct source_slot *f);
 /* These take a time on CLOCK_MONOTONIC. After the second, the thread's readings are ignored. */
 void worker_await_first_read(struct source_slot *f, int64_t until_ns);
+void worker_await_due_read(struct source_slot *f, int64_t until_ns);
 void worker_await_last_read(struct source_slot *f, int64_t until_ns);
