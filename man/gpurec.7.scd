@@ -238,6 +238,32 @@ rounds are too few for verdicts on the phases; raise *-r* for those. For a setti
 in a file, add *--prepare 'cp {variant}.conf ...'*. On Wayland leave out *--ready*,
 and see *gpudrive*(1) for access to */dev/uinput*.
 
+# 7. ALWAYS ON
+
+This unit records the machine and its GPUs each second, in a log for each hour,
+and keeps a week of them. Save it as */etc/systemd/system/gpurec.service*, and run
+*systemctl enable --now gpurec*. The percent sign is doubled for systemd, which has
+a *%t* of its own.
+
+```
+[Unit]
+Description=Record the GPUs and the machine
+
+[Service]
+LogsDirectory=gpurec
+ExecStart=/usr/local/bin/gpurec -I 1s --rotate 1h --keep 168 \\
+          -o /var/log/gpurec/%%t.gpr
+Restart=on-failure
+RestartSec=10
+
+[Install]
+WantedBy=multi-user.target
+```
+
+Each log opens alone, and the tools take several, as in
+*gpusummary /var/log/gpurec/20261225T\*.gpr*. The newest is read as far as it has
+come.
+
 # WHAT THE NUMBERS MEAN
 
 A log holds raw readings. Every tool derives its figures by these rules, from the
