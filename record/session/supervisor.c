@@ -235,7 +235,8 @@ static bool reap(struct supervisor *k)
 		if (pid == k->command) {
 			exited.pid = pid;
 			exited.outcome = outcome_of(k, status, &usage, now_ns);
-			k->command = k->shared->command = 0;
+			k->shared->command = 0;
+			k->command = 0;
 		}
 		now_ns = clock_ns(CLOCK_MONOTONIC);
 	}
