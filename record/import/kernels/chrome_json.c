@@ -40,7 +40,7 @@ struct parser {
 	bool has_events, failed, after_separator;
 
 	struct chrome_event event;
-	bool is_complete_event;
+	bool is_complete_event, is_other_event; /* neither, until its "ph" has come */
 	struct bytes category, name;
 
 	struct {
@@ -94,7 +94,7 @@ static int on_key(void *parser, const unsigned char *text, size_t size)
 
 	p->bytes_without_key = 0;
 	if (p->depth == IN_EVENT)
-		p->keys[IN_EVENT] = event_key(text, size);
+		p->keys[IN_EVENT] = p->is_other_event ? KEY_OTHER : event_key(text, size);
 	else if (p->depth == IN_ARGS && p->keys[IN_EVENT] == KEY_ARGS)
 		p->keys[IN_ARGS] = argument_key(text, size);
 	else if (p->depth == IN_SECTION)
@@ -170,6 +170,7 @@ static int on_string(void *parser, const unsigned char *text, size_t size)
 
 	if (key == KEY_PHASE) {
 		p->is_complete_event = IS("X");
+		p->is_other_event = !p->is_complete_event;
 	} else if (key == KEY_CATEGORY) {
 		p->event.category = keep_text(&p->category, text, size);
 	} else if (key == KEY_NAME) {
@@ -217,7 +218,7 @@ static int on_open(void *parser)
 		p->keys[p->depth] = KEY_OTHER;
 	if (p->depth == IN_EVENT) {
 		p->event = (struct chrome_event){ "", "", TRACE_NO_TIME, TRACE_NO_TIME, 0, { 0 } };
-		p->is_complete_event = false;
+		p->is_complete_event = p->is_other_event = false;
 	} else if (p->depth == IN_SECTION) {
 		p->has_events |= p->keys[IN_ROOT] == KEY_EVENTS;
 	} else if (p->depth == IN_ARGUMENT) {

@@ -1,5 +1,7 @@
 #include "record/import/kernels/trace_join.h"
 
+#define NEAR 3
+
 /* Launches, sorted by some key and then by time. */
 struct index {
 	struct entry {
@@ -8,6 +10,7 @@ struct index {
 		struct trace_launch *launch;
 	} * entries;
 	size_t count;
+	size_t latest; /* what seek() gave last */
 };
 
 struct candidate {
@@ -35,7 +38,7 @@ static int compare_entries(const void *left, const void *right)
 /* `fill` sets an entry's key and time, or returns false to leave the launch out. */
 static struct index make_index(const struct trace *t, bool (*fill)(struct entry *))
 {
-	struct index index = { xcalloc(t->launches.count + 1, sizeof(struct entry)), 0 };
+	struct index index = { .entries = xcalloc(t->launches.count + 1, sizeof(struct entry)) };
 
 	for (size_t i = 0; i < t->launches.count; i++) {
 		index.entries[index.count].launch = &t->launches.items[i];
@@ -46,11 +49,16 @@ static struct index make_index(const struct trace *t, bool (*fill)(struct entry 
 }
 
 /* The position of the first entry that is not before this key and time. */
-static size_t seek(const struct index *index, uint64_t key, int64_t time_ns)
+static size_t seek(struct index *index, uint64_t key, int64_t time_ns)
 {
 	struct entry wanted = { key, time_ns, NULL };
-	size_t low = 0, high = index->count;
+	size_t low = 0, high = index->count, near = index->latest;
 
+	/* A file is mostly in order, so the answer is usually the last one or just after it. */
+	if (near && compare_entries(&index->entries[near - 1], &wanted) < 0)
+		low = near;
+	if (near + NEAR < high && compare_entries(&index->entries[near + NEAR], &wanted) >= 0)
+		high = near + NEAR;
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
@@ -59,6 +67,7 @@ static size_t seek(const struct index *index, uint64_t key, int64_t time_ns)
 		else
 			high = middle;
 	}
+	index->latest = low;
 	return low;
 }
 
@@ -182,7 +191,7 @@ static void keep_inner(struct candidate *kept, struct candidate other)
 static void give_op_from(struct join *j, const struct trace_span *op, int64_t from_ns,
 			 int64_t to_ns)
 {
-	const struct index *index = &j->by_op_id;
+	struct index *index = &j->by_op_id;
 	struct trace_launch *launch;
 
 	for (size_t at = seek(index, op->id, from_ns);
