@@ -183,7 +183,9 @@ that got slower between two batches makes every function higher.
 *--per* _RANGE_
 	Keep the launches that belong to the range or phase, which may be a glob, and
 	give every figure for one visit to it. A range inside another that matches
-	is part of the same visit. It implies *-K*.
+	is part of the same visit. It implies *-K*. A launch belongs to the ranges that
+	were open at its call, or at its start if the call is not in the trace; see
+	*gpurec*(7).
 
 *--base-obj* _ELF_, *--head-obj* _ELF_
 	That side's binary, for sample lines or if it has moved. They may be
@@ -255,9 +257,9 @@ that got slower between two batches makes every function higher.
 	*higher* and grew at that place, blue for the opposite, and otherwise grey.
 	Each stack is as wide as its weight per run on the heavier side, so code
 	that has vanished shows too. A box's tooltip has its figures. A kernel stands
-	on its operator, its ranges and its phase. Where kernels have too few runs for
-	verdicts, a change of over 5% gets a pale colour. One side alone gives a plain
-	flame graph.
+	on its operator, its ranges and its phase. Those have no verdicts, and nor have
+	kernels with too few runs, so there a change of over 5% gets a pale colour. One
+	side alone gives a plain flame graph.
 
 *--verbatim*
 	Put no *'* before CSV text that starts with *=*, *+*, *-* or *@*.

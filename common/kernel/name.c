@@ -249,28 +249,23 @@ static char *join(const struct short_name *n, size_t start)
 		if (to <= done)
 			continue;
 		from = has_gap ? from : done;
-		xappendf(&text, "%s%.*s", has_gap && *text ? DOTS : "", (int)(to - from),
-			 n->tidied + from);
+		/* A word may stand first in place of a wrapper, but a bare number would puzzle. */
+		has_gap &= *text || isdigit((unsigned char)n->tidied[from]);
+		xappendf(&text, "%s%.*s", has_gap ? DOTS : "", (int)(to - from), n->tidied + from);
 		done = to;
 	}
 	return text;
 }
 
-/* How much of a name's start is a template that PyTorch wraps many operations in; else 0. */
-static size_t wrapper_size(const char *name)
+/* PyTorch wraps dozens of operations in each of these templates. */
+static bool is_wrapper(const char *name)
 {
-	static const char *const wrappers[] = { "vectorized_elementwise_kernel<",
-						"unrolled_elementwise_kernel<",
-						"elementwise_kernel<",
-						"multi_tensor_apply_kernel<" };
-
-	for (size_t i = 0; i < COUNT_OF(wrappers); i++)
-		if (!strncmp(name, wrappers[i], strlen(wrappers[i])))
-			return strlen(wrappers[i]);
-	return 0;
+	return skip(&name, "vectorized_elementwise_kernel<") ||
+	       skip(&name, "unrolled_elementwise_kernel<") || skip(&name, "elementwise_kernel<") ||
+	       skip(&name, "multi_tensor_apply_kernel<");
 }
 
-/* The start gives way first, and then the oldest piece. A wrapper shows whole or not at all. */
+/* The start gives way first, and then the oldest piece. A wrapper goes all at once. */
 static void fit(struct short_name *n, size_t width)
 {
 	size_t size = strlen(n->tidied), start = size < width ? size : width;
@@ -282,7 +277,7 @@ static void fit(struct short_name *n, size_t width)
 		size_t shown = strlen(n->shown);
 		if (shown <= width || (start <= 1 && !n->piece_count))
 			return;
-		if (start && n->piece_count && start < wrapper_size(n->tidied)) {
+		if (start && n->piece_count && is_wrapper(n->tidied)) {
 			start = 0;
 		} else if (start > MIN_START || !n->piece_count) {
 			start--;

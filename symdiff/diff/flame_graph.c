@@ -18,7 +18,7 @@
 #define MIN_LETTERS 3
 #define MIN_KERNEL_LETTERS 24
 
-/* Kernels' times are exact, so a large change is worth a pale colour even with too few runs. */
+/* Kernels' times are exact, so a large change is worth a pale colour even with no verdict. */
 #define PALE_FROM_PCT 5
 
 enum shade { SHADE_UNCHANGED, SHADE_HIGHER, SHADE_LOWER, SHADE_MORE, SHADE_LESS, SHADE_ALONE };
@@ -52,8 +52,7 @@ static enum shade shade_of(const struct diff *d, const struct call *call)
 
 	if (d->table->has_one_side)
 		return SHADE_ALONE;
-	if (diff_is_of_kernels(d) && !d->rows.items->has_verdict &&
-	    !(call->row && call->row->has_verdict))
+	if (diff_is_of_kernels(d) && !(call->row && call->row->has_verdict))
 		return untested_shade(call);
 	if (verdict == VERDICT_HIGHER && judged[SIDE_HEAD] > judged[SIDE_BASE])
 		return SHADE_HIGHER;

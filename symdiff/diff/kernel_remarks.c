@@ -6,7 +6,7 @@
 #include "symdiff/diff/change_parts.h"
 #include "symdiff/diff/wording.h"
 
-/* A change in the number of launches that is worth a hint, as a share of the total time. */
+/* The share of the total time from which something is worth a remark. */
 #define NOTABLE_SHARE 0.02
 
 void print_kernel_causes(const struct diff *d, struct out *out)
@@ -64,6 +64,12 @@ void print_kernel_remarks(const struct diff *d, struct out *out)
 	for (int i = 0; i < SIDE_COUNT; i++) {
 		const struct side_totals *side = &d->table->sides[i];
 
+		if (side->uncalled_weight > NOTABLE_SHARE * side->weight)
+			diff_print_line(
+				d, out, STYLE_DOUBTFUL,
+				xasprintf(
+					"%.1f%% of the time of %s is in launches with no known call, which may be of an earlier visit.",
+					100 * side->uncalled_weight / side->weight, side->name));
 		if (side->idle_visits)
 			diff_print_line(
 				d, out, STYLE_DOUBTFUL,

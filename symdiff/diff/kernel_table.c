@@ -33,7 +33,7 @@ static const struct {
 	size_t name_width;
 } optional_columns[] = {
 	{ COLUMN_EACH, COLUMN_EACH, 56 },
-	{ COLUMN_INTERVAL, COLUMN_INTERVAL, 40 },
+	{ COLUMN_INTERVAL, COLUMN_INTERVAL, 36 },
 	{ COLUMN_BASE, COLUMN_HEAD, 30 },
 	{ COLUMN_CHANGE, COLUMN_CHANGE, 24 },
 };
@@ -134,7 +134,7 @@ static void add_kernel(struct kernel_table *k, const struct diff_row *row)
 
 static const char *indent_of(const struct diff *d)
 {
-	return diff_group_key(d) ? INDENT : "";
+	return diff_group_key(d) && d->settings->format != FORMAT_MARKDOWN ? INDENT : "";
 }
 
 /* The rows that --top hides, as one, so that the table adds up. */

@@ -47,7 +47,9 @@ struct side_totals {
 	const char *name;
 	size_t runs;
 	double weight, unfiltered_weight, unresolved_weight;
-	uint64_t lost;		      /* samples or launches */
+	double uncalled_weight; /* with --per: of launches that lack a call, where others have one
+				 */
+	uint64_t lost;		/* samples or launches */
 	uint64_t visits, idle_visits; /* to the range of --per; the idle ones launched nothing */
 };
 

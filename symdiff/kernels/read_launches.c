@@ -9,8 +9,16 @@
 #define MAX_LOST_SHARE 0.001
 
 /* The launches that nothing asked for can tell apart are first added up under a key of these words.
- * The first three number the run's texts, and the phase and the ranges that follow it ours. */
-enum key_word { WORD_NAME, WORD_OP, WORD_DEVICE, WORD_KIND, WORD_PHASE, WORD_RANGES };
+ * The first three number the run's texts, and the phase and the ranges ours. */
+enum key_word {
+	WORD_NAME,
+	WORD_OP,
+	WORD_DEVICE,
+	WORD_KIND,
+	WORD_HAS_CALL,
+	WORD_PHASE,
+	WORD_RANGES
+};
 
 enum launch_tag { BY_PHASE, BY_RANGE, BY_OP, BY_DEVICE, BY_KIND, LAUNCH_TAGS };
 static const char *const tag_names[] = { "phase", "range", "op", "device", "kind" };
@@ -26,7 +34,7 @@ struct launch_gatherer {
 	struct calls calls;
 	struct names label_names, keys;
 	ARRAY(struct cell_sum) sums; /* one for each key */
-	bool has_uncounted_loss;
+	bool has_uncounted_loss, has_calls;
 
 	ARRAY(uint32_t) words;
 	ARRAY(const char *) ranges;
@@ -37,6 +45,7 @@ struct launch_class {
 	const char *name, *tags[LAUNCH_TAGS];
 	const char *const *ranges;
 	size_t range_count;
+	bool has_call;
 };
 
 /* LAUNCH_TAGS for any other key, which can only be a tag of runs. */
@@ -64,6 +73,8 @@ static void add_launch(void *gatherer, const struct launch *launch)
 	g->words.items[WORD_OP] = launch->op_id;
 	g->words.items[WORD_DEVICE] = launch->device_id;
 	g->words.items[WORD_KIND] = launch->kind;
+	g->words.items[WORD_HAS_CALL] = launch->has_call;
+	g->has_calls |= launch->has_call;
 	g->words.items[WORD_PHASE] = 0;
 	if (g->needs_labels) {
 		const char *phase = launch_phase(&g->visits, g->run, launch);
@@ -137,6 +148,7 @@ static struct launch_class class_of(struct launch_gatherer *g, size_t index)
 			  [BY_KIND] = launch_kind_name((enum launch_kind)words[WORD_KIND]) },
 		.ranges = g->ranges.items,
 		.range_count = g->ranges.count,
+		.has_call = words[WORD_HAS_CALL],
 	};
 }
 
@@ -214,6 +226,8 @@ static void add_class(struct launch_gatherer *g, const struct launch_class *c, s
 			run_list_note_tag(list, tag_names[tag]);
 	if (!passes(g->settings, c, &key))
 		return;
+	if (g->settings->per && g->has_calls && !c->has_call)
+		run_list_last(list)->uncalled_weight += sum.weight;
 	key.stack = add_stack(g, c);
 	if (by != BY_RANGE || !c->range_count) {
 		if (by != LAUNCH_TAGS && c->tags[by])
@@ -249,7 +263,7 @@ static void clear_run(struct launch_gatherer *g)
 	names_clear(&g->label_names);
 	names_clear(&g->keys);
 	g->sums.count = 0;
-	g->has_uncounted_loss = false;
+	g->has_uncounted_loss = g->has_calls = false;
 }
 
 static void end_run(struct launch_gatherer *g, int64_t end_ns, size_t operand)

@@ -152,6 +152,7 @@ static void add_repeat(struct replicate *first, const struct replicate *repeat)
 	first->weight += repeat->weight;
 	first->count += repeat->count;
 	first->unfiltered_weight += repeat->unfiltered_weight;
+	first->uncalled_weight += repeat->uncalled_weight;
 	first->lost += repeat->lost;
 	first->visits += repeat->visits;
 	first->idle_visits += repeat->idle_visits;
@@ -211,6 +212,7 @@ static int sum_side(struct run_list *l, enum side which, bool is_quiet, struct e
 		side->runs++;
 		side->weight += run->weight;
 		side->unfiltered_weight += run->unfiltered_weight;
+		side->uncalled_weight += run->uncalled_weight;
 		side->lost += run->lost;
 		side->visits += run->visits;
 		side->idle_visits += run->idle_visits;

@@ -117,6 +117,7 @@ void replicate_divide(struct replicate *run, double divisor)
 	run->weight /= divisor;
 	run->count /= divisor;
 	run->unfiltered_weight /= divisor;
+	run->uncalled_weight /= divisor;
 }
 
 static void replicate_free(struct replicate *run)

@@ -23,7 +23,7 @@ struct replicate {
 	ARRAY(struct weight_cell)
 	cells; /* their stacks are the gatherer's, their groups the list's */
 	ARRAY(uint32_t) modules;
-	double weight, count, unfiltered_weight;
+	double weight, count, unfiltered_weight, uncalled_weight;
 	uint64_t lost, visits, idle_visits;
 };
 

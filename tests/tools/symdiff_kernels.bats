@@ -111,6 +111,14 @@ two_steps() {
 	contains "$output" "no range matches 'stop'; there are: warm, forward, step 1"
 }
 
+@test "--per says if a visit launched nothing, or got launches from before the trace" {
+	log_of run '0 begin step 1' '0.5 kernel late 0.001' '2 kernel gemm 0.003 call=1 track=1' '3 end step 1' \
+		'3 begin step 1' '4 end step 1' end >steps.gpr
+	run -0 gpusymdiff --format table --per step steps.gpr
+	contains "$output" '1 of the 2 visits launched nothing'
+	contains "$output" '25.0% of the time of steps.gpr is in launches with no known call'
+}
+
 @test "a kernel is itself in another spelling, and not with other template arguments" {
 	once _Z4scanILi7EEvPf 'void scan<8>(float*)' 'add(float*).kd' triton_poi_fused_add_12 'max(int)' 'max(float)' \
 		'void k<true, 4u>(const float*)' >old.gpr
@@ -143,7 +151,7 @@ for g in tree.parse(sys.stdin).iterfind("{*}g"):
 	two_steps >steps.gpr
 	same "$(boxes --per forward steps.gpr)" 'alone:all,alone:train,alone:step 1,alone:forward,alone:aten::mm,alone:gemm'
 	{ rounds 6 old a:1:100:mm b:1:100:add && rounds 6 newer a:1:200:mm b:1:100:add; } | makelog >ab.gpr
-	same "$(boxes ab.gpr)" 'higher:all +50.0%,unchanged:mm,higher:a +100%,unchanged:add,unchanged:b'
+	same "$(boxes ab.gpr)" 'higher:all +50.0%,more:mm +100%,higher:a +100%,unchanged:add,unchanged:b'
 	same "$(boxes <(once a b) <(once a a b))" 'more:all +50.0%,more:a +100%,unchanged:b'
 }
 
