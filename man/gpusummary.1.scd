@@ -51,8 +51,9 @@ in *mean* and *total*. A derived figure is in *mean*.
 *note* says when a figure is doubtful: the count was multiplexed, the readings
 have gaps, a mean visit is shorter than the stream's period or than four updates
 of its sensor, its edges lie so far from a counter's readings that over 5% may
-belong to its neighbours, readings, counts, launches or labels were lost, a range's begins and ends do not pair up, the log is
-damaged, or the source gave a caveat.
+belong to its neighbours, readings, counts, launches or labels were lost, a
+range's begins and ends do not pair up, a device's *energy* and *power* are both
+shown and differ over twofold, the log is damaged, or the source gave a caveat.
 
 # OPTIONS
 

@@ -9,6 +9,8 @@
 #define BLUR_DIVISOR 20
 /* A sensor mixes about one update of each neighbour into a visit, so a visit needs several. */
 #define UPDATES_PER_VISIT 4
+/* A device's streams are numbered together, so a search among them need go no further. */
+#define TWIN_REACH 1024
 
 static const char *rows_text(struct rows *rows, const char *text)
 {
@@ -146,6 +148,39 @@ static void note_doubts(const struct row_builder *b, struct summary_row *row, ui
 		rows_note(b->rows, row, "%s", note);
 }
 
+/* Half the mean of a GPU's power sensor, or twice it, is more than its lag or its steps explain. */
+static void note_if_at_odds(const struct row_builder *b, struct summary_row *row, uint32_t id)
+{
+	const struct figures *f = b->f;
+	const char *name = f->run->streams.items[id]->name, *dot = strrchr(name, '.');
+
+	if (!dot || (strcmp(dot, ".power") != 0 && strcmp(dot, ".energy") != 0) ||
+	    strcmp(row->unit, "W") != 0)
+		return;
+
+	AUTO_FREE char *twin_name =
+		xasprintf("%.*s.%s", (int)(dot - name), name, dot[1] == 'p' ? "energy" : "power");
+	const struct scope *all = f->scopes.items[0];
+	for (uint32_t twin = id > TWIN_REACH ? id - TWIN_REACH : 0;
+	     twin < all->tallies.count && twin < id + TWIN_REACH; twin++) {
+		const struct tally *own = all->tallies.items[id], *other = all->tallies.items[twin];
+
+		if (!other || strcmp(f->run->streams.items[twin]->name, twin_name) != 0)
+			continue;
+
+		AUTO_FREE char *unit = stream_mean_unit(f->run->streams.items[twin]);
+		double watts = scope_figure(f, all, id, FIGURE_MEAN),
+		       twin_watts = scope_figure(f, all, twin, FIGURE_MEAN);
+		bool cover_run = min_ns(own->covered_ns, other->covered_ns) >=
+				 max_ns(all->duration_ns / 2, 2 * NS_PER_S);
+		if (cover_run && !strcmp(unit, "W") &&
+		    (watts > 2 * twin_watts || twin_watts > 2 * watts))
+			rows_note(b->rows, row,
+				  "disagrees with %s, whose mean over the run is %.4g W", twin_name,
+				  twin_watts);
+	}
+}
+
 static void add_number_row(const struct row_builder *b, uint32_t id)
 {
 	const struct stream *s = b->f->run->streams.items[id];
@@ -169,6 +204,7 @@ static void add_number_row(const struct row_builder *b, uint32_t id)
 		row->figures[ROW_TOTAL] = round(row->figures[ROW_TOTAL] * 1e9) / 1e9;
 	}
 	note_doubts(b, row, id);
+	note_if_at_odds(b, row, id);
 }
 
 static void add_state_rows(const struct row_builder *b, uint32_t id)
