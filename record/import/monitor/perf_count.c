@@ -4,7 +4,9 @@
 
 #include "record/import/table/heading.h"
 
-#define UNITS "msec|ns|us|Joules|MiB|MB|Bytes|bytes|mWatts|Watts|MHz|M|C|'C|Hz"
+#define UNITS "msec|ms|ns|us|Joules|MiB|MB|Bytes|bytes|mWatts|Watts|MHz|M|C|'C|Hz|rpm"
+#define MAX_THREAD_FIELDS 8 /* in a name of 15 bytes */
+#define GROUPS_OF_CPUS "[SN][0-9]|[SN][0-9][0-9]|S[0-9]*-[A-Z]*[0-9]"
 #define DIGITS "0123456789"
 
 /* The cells of a line, taken in turn. */
@@ -98,14 +100,43 @@ static bool starts_with_time(const struct fields *f)
 	       (*peek(f, 1) && is_count(peek(f, 2)) && !key_matches(UNITS, peek(f, 1)));
 }
 
+static bool ends_in_pid(const char *text)
+{
+	const char *dash = strrchr(text, '-');
+
+	return dash && is_digits(dash + 1);
+}
+
+/* A thread is NAME-PID, and its name may hold the separator. */
+static bool take_thread(struct fields *f, struct perf_stat_count *c)
+{
+	struct bytes *name = &f->parser->thread;
+	size_t last = 0;
+
+	while (last < MAX_THREAD_FIELDS &&
+	       !(ends_in_pid(peek(f, last)) && is_count(peek(f, last + 1))))
+		last++;
+	if (last == MAX_THREAD_FIELDS ||
+	    (last && key_matches("CPU[0-9]*|" GROUPS_OF_CPUS, peek(f, 0)) && is_count(peek(f, 1))))
+		return false;
+	name->size = 0;
+	for (size_t i = 0; i <= last; i++) {
+		bytes_add(name, peek(f, i), strlen(peek(f, i)));
+		bytes_add(name, i < last ? &f->separator : "", 1);
+	}
+	f->at += last + 1;
+	c->place = (const char *)name->data;
+	c->is_thread = true;
+	return true;
+}
+
 /* Cores, dies, sockets and nodes come with their number of CPUs. */
 static void take_place(struct fields *f, struct perf_stat_count *c)
 {
-	if (is_count(peek(f, 0)) || !*peek(f, 0) || *peek(f, 0) == '#')
+	if (is_count(peek(f, 0)) || !*peek(f, 0) || *peek(f, 0) == '#' || take_thread(f, c))
 		return;
 	c->place = take(f);
-	if (key_matches("[SN][0-9]|[SN][0-9][0-9]|S[0-9]*-[A-Z]*[0-9]", c->place) &&
-	    is_digits(peek(f, 0)) && is_count(peek(f, 1)))
+	if (key_matches(GROUPS_OF_CPUS, c->place) && is_digits(peek(f, 0)) && is_count(peek(f, 1)))
 		f->at++;
 }
 
@@ -191,8 +222,9 @@ static bool is_event_name(const char *name)
 	while (isalnum((unsigned char)name[size]) ||
 	       (name[size] && strchr("_-.:/=,@+", name[size])))
 		size++;
-	return !name[size] && strpbrk(name, "abcdefghijklmnopqrstuvwxyzACDEILMNOPRSTU") &&
-	       !is_count(name);
+	/* With --no-merge, the PMU follows in brackets. */
+	return (!name[size] || key_matches(" \\[*\\]", name + size)) &&
+	       strpbrk(name, "abcdefghijklmnopqrstuvwxyzACDEILMNOPRSTU") && !is_count(name);
 }
 
 enum perf_line perf_parse_line(struct perf_parser *p, const char *line, char separator,
@@ -220,6 +252,7 @@ enum perf_line perf_parse_line(struct perf_parser *p, const char *line, char sep
 
 	const char *count = take_number(&f);
 	c->count = read_count(count);
+	c->has_fraction = c->count.type == CELL_NUMBER && c->count.value.exp < 0;
 	if (!is_count(count) || c->count.type == CELL_TEXT)
 		return PERF_OTHER;
 
@@ -260,6 +293,7 @@ enum perf_line perf_parse_object(struct perf_parser *p, const json_t *object,
 				       .estimated = is_partial(number_in(object, "pcnt-running")) };
 	for (size_t i = 0; i < COUNT_OF(places) && !*c->place; i++)
 		c->place = string_in(object, places[i]);
+	c->is_thread = json_object_get(object, "thread");
 	if (cpu.type == CELL_NUMBER) {
 		p->text.size = 0;
 		bytes_add(&p->text, "CPU", 3);
@@ -276,4 +310,5 @@ void perf_parser_free(struct perf_parser *p)
 	row_free(&p->row);
 	free(p->text.data);
 	free(p->event.data);
+	free(p->thread.data);
 }

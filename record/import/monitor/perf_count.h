@@ -12,14 +12,15 @@ struct perf_stat_count {
 	const char *place; /* a CPU, core, socket or thread; or "" */
 	struct parsed_cell count;
 	const char *unit, *event, *cgroup;
-	bool estimated;
+	bool estimated; /* it had a counter for only part of the time that it was enabled */
+	bool is_thread, has_fraction;
 	bool is_certain; /* it has more than a chance line of other text would */
 };
 
 /* All zeros is ready for use. */
 struct perf_parser {
 	struct text_row row;
-	struct bytes text, event;
+	struct bytes text, event, thread;
 };
 
 enum perf_line {

@@ -24,10 +24,30 @@ struct perf_import {
 	struct row_writer *writer;
 	struct perf_parser parser;
 	struct names in_row; /* the streams that have had a count at this stamp */
-	int64_t stamp_ns, elapsed_ns;
+	int64_t stamp_ns, stamp_before_ns, elapsed_ns;
+	ARRAY(int64_t) thread_stamps_ns; /* by stream: a thread's latest stamp, or 0 */
 	bool has_intervals, in_summary, holds_means;
 	ARRAY(struct total) totals;
 };
+
+static bool is_bare_clock(const struct perf_stat_count *c)
+{
+	return !*c->unit && key_matches("task-clock|cpu-clock|task-clock:*|cpu-clock:*", c->event);
+}
+
+static struct parsed_cell count_of(const struct perf_stat_count *c)
+{
+	struct parsed_cell count = c->count;
+
+	/* An event that was never multiplexed out is "not counted" because its task did not run. */
+	if (c->has_time && count.missing == MISSING_NOT_COUNTED && !c->estimated &&
+	    !key_matches("*_time|*_time:*", c->event))
+		return (struct parsed_cell){ .type = CELL_NUMBER };
+	/* Old versions printed the clocks in ms, also with no unit, but with a fraction. */
+	if (is_bare_clock(c) && c->has_fraction)
+		count.value.exp += 6;
+	return count;
+}
 
 static struct stream stream_of(const struct perf_stat_count *c)
 {
@@ -35,7 +55,7 @@ static struct stream stream_of(const struct perf_stat_count *c)
 		const char *printed, *unit;
 		int exp;
 	} units[] = {
-		{ "msec", "s", -3 }, { "us", "s", -6 }, { "ns", "s", -9 }, { "Joules*", "J", 0 }
+		{ "msec|ms", "s", -3 }, { "us", "s", -6 }, { "ns", "s", -9 }, { "Joules*", "J", 0 }
 	};
 	struct stream s = {
 		.alias = c->event, .unit = c->unit, .kind = KIND_AMOUNT, .flags = STREAM_UNBROKEN
@@ -47,9 +67,14 @@ static struct stream stream_of(const struct perf_stat_count *c)
 			s.scale = number_decimal(1, units[i].exp);
 		}
 	}
-	/* The hwmon PMU's temperatures are levels, not counts. */
-	if (key_matches("C|'C", c->unit))
-		s = (struct stream){ .alias = c->event, .unit = "C" };
+	/* Recent versions print the clocks in ns, with no unit. */
+	if (is_bare_clock(c)) {
+		s.unit = "s";
+		s.scale = number_decimal(1, -9);
+	}
+	/* Temperatures, fans and xe's frequencies are levels, not counts. */
+	if (key_matches("C|'C|rpm|MHz", c->unit))
+		s = (struct stream){ .alias = c->event, .unit = c->unit + (*c->unit == '\'') };
 	return s;
 }
 
@@ -90,10 +115,31 @@ static void put(struct perf_import *p, const struct total *t)
 		row_writer_value(p->writer, t->stream, t->count.value);
 }
 
+/*
+ * With -a, perf leaves out a thread's counts of 0. One reading covers all the intervals that it
+ * skipped. These readings are a series of their own, since they are one interval behind.
+ */
+static int fill_thread(struct perf_import *p, uint32_t stream, int64_t until_ns, struct error *err)
+{
+	while (p->thread_stamps_ns.count <= stream)
+		*ARRAY_ADD(p->thread_stamps_ns) = 0;
+	if (row_writer_row(p->writer, 1, until_ns, 0, err) < 0)
+		return -1;
+	if (p->thread_stamps_ns.items[stream] < until_ns)
+		row_writer_value(p->writer, stream, (struct number){ 0 });
+	p->thread_stamps_ns.items[stream] = p->stamp_ns;
+	return 0;
+}
+
 static int end_run(struct perf_import *p, struct error *err)
 {
 	int64_t length_ns = p->elapsed_ns ? p->elapsed_ns : p->im->options->interval_ns;
 
+	for (uint32_t i = 0; i < p->thread_stamps_ns.count; i++)
+		if (p->thread_stamps_ns.items[i] && fill_thread(p, i, p->stamp_ns, err) < 0)
+			return -1;
+	p->thread_stamps_ns.count = 0;
+	p->stamp_ns = p->stamp_before_ns = 0;
 	if (p->totals.count) {
 		if (!length_ns && !p->im->runs)
 			import_warn(p->im, 0,
@@ -126,7 +172,7 @@ static int take_total(struct perf_import *p, const struct perf_stat_count *c, st
 		stamp_from_number(c->count.value, 1, &p->elapsed_ns);
 
 	uint32_t stream = find_stream(p, c);
-	*ARRAY_ADD(p->totals) = (struct total){ stream, c->count, c->estimated };
+	*ARRAY_ADD(p->totals) = (struct total){ stream, count_of(c), c->estimated };
 	return stream < LOG_MAX_STREAMS ? 0 : row_writer_end_run(p->writer, err);
 }
 
@@ -150,16 +196,19 @@ static int take_count(struct perf_import *p, const struct perf_stat_count *c, ui
 			return -1;
 		row_writer_forget_wall(p->writer);
 	}
-	if (stamp_ns != p->stamp_ns)
+	if (stamp_ns != p->stamp_ns) {
 		names_clear(&p->in_row);
+		p->stamp_before_ns = p->stamp_ns;
+	}
 	p->stamp_ns = stamp_ns;
 	p->has_intervals = true;
 
 	uint32_t stream = find_stream(p, c);
-	if (row_writer_row(p->writer, 0, stamp_ns, line, err) < 0)
+	if ((c->is_thread && fill_thread(p, stream, p->stamp_before_ns, err) < 0) ||
+	    row_writer_row(p->writer, 0, stamp_ns, line, err) < 0)
 		return -1;
 	row_writer_row_starts(p->writer, 0);
-	put(p, &(struct total){ stream, c->count, c->estimated });
+	put(p, &(struct total){ stream, count_of(c), c->estimated });
 	return 0;
 }
 
@@ -347,6 +396,7 @@ static int read_perf_stat(struct import *im, struct error *err)
 	perf_parser_free(&p.parser);
 	names_clear(&p.in_row);
 	free(p.totals.items);
+	free(p.thread_stamps_ns.items);
 	return rc;
 }
 
