@@ -15,9 +15,13 @@ log with the runs of them all. With no _FILE_, or *-*, it reads standard input.
 The other tools run it themselves on whatever is not a log, so you need it only
 to give options or to keep the log. Any input may be compressed with gzip.
 
-Numbers are stored exactly as they were printed. Text may be UTF-8 or UTF-16,
-with any line ends. Lines that are skipped are counted in a warning, with the
-first one's number and cause. A file that ends in mid-record gives what is whole.
+Numbers are stored exactly as they were printed. Text may be UTF-8 or UTF-16, or
+in a table Windows-1252, with any line ends. Lines that are skipped are counted
+in a warning, with the first one's number and cause; a table that loses most of
+its rows so is refused. A file that ends in mid-record gives what is whole.
+
+Formats that are known but not read, such as *nvidia-smi -q*, *nvidia-smi pmon*,
+*gpustat* and *rocm-smi*'s report, are refused with the command to use instead.
 
 Rows from a pipe flow on within 20 ms, once the first two intervals have been
 seen. After Ctrl-C, *gpuimport* finishes with what the program before it still
@@ -42,6 +46,11 @@ sends.
 	The header of a table that has none. For *nvidia-smi*'s rows, give what
 	*--query-gpu* was given, and *--from nvidia-smi* if they have no stamps.
 
+*--devices* _N_|_COLUMN_,...
+	The rows take turns among _N_ GPUs, or these columns say what each row is
+	of. With *1*, rows are told apart only by a column that the format has for
+	that. See *Devices*.
+
 *--counter* _COLUMN_
 	This column is a running total, so its mean is a rate and its total the
 	increase. It may be a glob, and may be repeated.
@@ -50,7 +59,8 @@ sends.
 	The decimal mark, for a file in which 1,234 or 1.234 is ambiguous.
 
 *--dates* *dmy*|*mdy*
-	Whether the day or the month is first, where 01/02/2024 is ambiguous.
+	Whether the day or the month is first, where 01/02/2024 is ambiguous. A
+	table of one such day is read without it, but then has no wall clock.
 
 *--samples*
 	Look only for the formats that hold samples of code.
@@ -91,7 +101,11 @@ The time column is the one that holds dates, or has a name like *time*,
 - an epoch in s, ms, us or ns, or a spreadsheet's day number;
 - an elapsed time, in the unit of its heading or else in seconds.
 
-A run starts at its earliest stamp. Stamps may repeat. Where a stream's time goes
+Without such a column, a line that holds only a date or an epoch, as *date*(1)
+prints in a loop, stamps the rows after it.
+
+A run starts at its earliest stamp. Stamps may repeat, with a warning if a third
+of them do, since a mean weighs each reading by its time. Where a stream's time goes
 backwards a new run starts, with a warning. A stream's period is the median of its
 first 32 intervals, or of fewer when it is live.
 
@@ -107,10 +121,10 @@ A column of text is a tag if it never changes, and otherwise a state. A second
 column of one name gains *#2*. Titles above the header and blank rows are passed
 over, and a different header further down applies from there on.
 
-Rows may take turns among devices. A column named *gpu_id* puts their streams
-behind *gpu0.*, *gpu1.* and so on. So does one named *gpu* or *index* that counts
-up in each round, and any text that tells rows with one stamp apart becomes such
-a prefix.
+A value that cannot be true is missing, with a warning. For a stream behind
+*gpu*_N_*.*, that is one outside 0 to 150%, 0 to 5 kW, -200 to 200 C or 0 to 50 GHz.
+For those and other loads, powers and temperatures, it is also a sentinel: the
+largest integer of 32 or 64 bits, or one of DCGM's blanks.
 
 The tables of *gpuresample*(1) and *gpudump*(1) import too: *run* separates runs,
 *phase* gives labels, and *stream*, *unit* and *value* make a long table. They do
@@ -120,27 +134,53 @@ A last line with no newline is left out if its last cell lacks the unit or the
 decimals of those before it. If that cell is only shorter, it is left out of a
 monitor's file, and kept with a warning in any other.
 
+## Devices
+
+Rows may take turns among devices, and each then has its own streams:
+
+- A column named *gpu_id* puts them behind *gpu0.*, *gpu1.* and so on. So does one
+  named *gpu* or *index* that counts up in each round.
+- A host, a process, a rank, a CPU, or any text that tells rows with one stamp
+  apart becomes such a prefix. Several may be needed, as in *node1.gpu0.power*.
+- With no such column, *nvidia-smi*'s rows are numbered by their place in each
+  poll, with a warning. Polls show in stamps that come in bursts, in date lines, or
+  in a header that recurs. If a GPU then goes, and no message takes the place of
+  its row, the table is refused.
+- Any other table whose rows seem to take turns is refused until *--devices* says
+  what they are. So is one in which that shows only after the first 256 lines,
+  or after the first rows from a live pipe.
+
+With neither stamps nor an index nor a header for each poll, nothing but their
+values shows that rows are of several GPUs. Give *--devices* with *--interval*.
+
 # MONITORS
 
 A GPU tool's columns go behind *gpu*_N_*.*, where _N_ is the tool's own index.
 Those that mean the same as a live stream take its name and unit, so *power.draw*
 is *gpu0.power*; see *gpurec-gpu*(7). *-e* in the other tools takes either name,
 and *gpudump --info* shows both. Without stamps or *--interval*, rows of
-*nvidia-smi dmon*, *dcgmi*, *intel_gpu_top* and *amd-smi* are taken to be 1 s
-apart, with a warning.
+*nvidia-smi dmon*, *dcgmi*, *intel_gpu_top*, *amd-smi* and *tegrastats* are taken
+to be 1 s apart, and those of *turbostat* 5 s, with a warning.
 
 *nvidia-smi*
 	*--query-gpu* with *--format=csv*, with or without units and header. GPUs
 	are told apart by *index*, or else by UUID, bus id, serial number or name,
 	and are then numbered as they appear. Without a header, a sole column of
-	watts is taken to be *power.draw*.
+	watts is taken to be *power.draw*. The throttle reasons, as a mask or a
+	column each, also give *gpu0.throttle*, with the names that it has live.
+
+*nvidia-smi-table*
+	What *nvidia-smi* prints with no options, with *-l* or in a shell's loop.
+	Its stamps are whole seconds. Processes and MIG devices are left out. Where
+	much other text is between the tables, give *--from*.
 
 *nvidia-dmon*
 	*nvidia-smi dmon*, also with *-o DT* or as CSV.
 
 *dcgmi-dmon*
 	Fields by short name or number. Activities become percentages and, like
-	traffic, are window means. Energy is a counter.
+	traffic, are window means. Energy is a counter, and the throttle
+	reasons also give *gpu0.throttle*.
 
 *amd-smi*
 	*metric --csv* and *monitor --csv*. Energy is a counter. *gpu0.temp* is the
@@ -150,13 +190,21 @@ apart, with a warning.
 	*-J*, *-l* and *-c*. All are window means, and *gpu0.util* is the busiest
 	engine. *-J* gives each row's length. In the others the first row covers no
 	time, as the tool prints it at its start. A whole class of engines takes
-	the name of the first, as *gpu0.vcs0*. Clients are left out.
+	the name of the first, as *gpu0.vcs0*. Clients are left out. With *-p* a
+	second GT has its own streams, as *gpu0.gt1.clock*; without it, *gpu0.clock*
+	is the mean of the GTs.
+
+*tegrastats*
+	Loads, clocks, temperatures, memory, and each rail's power in W under the
+	rail's name, as *VDD_IN*. *gpu0.power* is there only if the GPU has a rail of
+	its own. Its stamps are whole seconds.
 
 *perf-stat*
 	*perf stat -I*, plain or with *-x* or *-j*, in any locale. Counts are
 	amounts; times are in s, and so show as a share of a CPU. Multiplexed counts
-	are marked as estimates, and *<not counted>* is missing. Counts per CPU,
-	core or thread go behind its name, as *cpu0.cycles*, and *-e cycles*
+	are marked as estimates, and *<not counted>* is missing if the event was
+	multiplexed out. If its task slept through the interval, the count is 0, as
+	is one that *--per-thread* leaves out. Counts per CPU, core or thread go behind its name, as *cpu0.cycles*, and *-e cycles*
 	selects them all. Without *-I*, each set of totals is a run, as long as perf
 	or *--interval* says.
 
@@ -164,6 +212,19 @@ apart, with a warning.
 	With a row for each frame, *fps* is a window mean over each frame, so its
 	mean is frames over time. Otherwise it is a level. MangoHud writes 0 for a
 	sensor that it cannot read.
+
+*presentmon*
+	The CSV of versions 1 and 2. It adds *fps*, a window mean over each frame, so
+	its mean is frames over time. The means of the other columns are over time
+	too, so long frames weigh more. With several swap chains, each one's streams
+	go behind its program's name, as *game.exe.fps* and *dwm.exe#2.fps*.
+
+*turbostat*
+	The rows for the whole machine; those for each CPU are left out.
+
+*codecarbon*
+	_emissions.csv_. Each *run_id* is a run, with the figures of its last row.
+	Energies are in J.
 
 # KERNEL TRACES
 

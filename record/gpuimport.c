@@ -20,6 +20,7 @@ enum {
 	OPTION_INTERVAL,
 	OPTION_TIME,
 	OPTION_COLUMNS,
+	OPTION_DEVICES,
 	OPTION_COUNTER,
 	OPTION_TAG,
 	OPTION_DECIMAL,
@@ -56,6 +57,17 @@ static int take_condense(struct import_options *import, const char *text, struct
 	return 0;
 }
 
+static int take_devices(struct import_options *import, const char *text, struct error *err)
+{
+	bool is_count = !text[strspn(text, "-0123456789")];
+
+	import->device_columns = is_count ? NULL : text;
+	import->device_count = 0;
+	return is_count ? cli_parse_int("--devices", text, 1, LOG_MAX_STREAMS,
+					&import->device_count, err)
+			: 0;
+}
+
 static int take_option(void *options, int key, const char *argument, struct error *err)
 {
 	struct options *opt = options;
@@ -75,6 +87,8 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	case OPTION_COLUMNS:
 		import->columns = argument;
 		return 0;
+	case OPTION_DEVICES:
+		return take_devices(import, argument, err);
 	case OPTION_COUNTER:
 		*ARRAY_ADD(import->counters) = argument;
 		return 0;
@@ -123,6 +137,8 @@ static const struct cli cli = {
 			{ OPTION_TIME, "time", "COLUMN", "the column of time, by name or number" },
 			{ OPTION_COLUMNS, "columns", "NAME,...",
 			  "the header of a table that has none" },
+			{ OPTION_DEVICES, "devices", "N|COLUMN",
+			  "the rows take turns among N GPUs, or this column names them" },
 			{ OPTION_COUNTER, "counter", "COLUMN",
 			  "this column is a running total (repeatable)" },
 			{ OPTION_DECIMAL, "decimal", "MARK",

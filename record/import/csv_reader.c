@@ -2,12 +2,21 @@
 
 #include <ctype.h>
 
+#include "common/base/strings.h"
+#include "record/import/date.h"
+
 #define MAX_LINES_IN_ROW 64
+#define EPOCH_DIGITS 10
+#define LOST_DEVICE "Unable to determine the device handle"
 
 static bool split(const struct csv_layout *layout, struct text_row *row, const char *text,
 		  char separator)
 {
-	bool is_closed = row_split(row, text, separator);
+	/* The first cell of an aligned row names its device, and so ends in a number. */
+	bool is_aligned = layout->aligned_to && row_split_aligned(row, text, layout->aligned_to) &&
+			  strpbrk(row->cells.items[0], "0123456789") &&
+			  !strpbrk(row->cells.items[0], ":,");
+	bool is_closed = is_aligned || row_split(row, text, separator);
 
 	if (layout->tidy && row->cells.count)
 		layout->tidy(row);
@@ -90,7 +99,7 @@ static int read_row(struct csv_reader *s, struct text_row *row, struct error *er
 	s->line = line.number;
 	s->ended = line.ended;
 	s->joined.size = 0;
-	for (const char *text = line.text; !split(&s->layout, row, text, s->separator);) {
+	for (s->text = line.text; !split(&s->layout, row, s->text, s->separator);) {
 		if (!s->joined.size)
 			bytes_add(&s->joined, line.text, line.size + 1);
 		got = text_next(s->im->text, &line, err);
@@ -106,9 +115,24 @@ static int read_row(struct csv_reader *s, struct text_row *row, struct error *er
 		s->joined.data[s->joined.size - 1] = '\n';
 		bytes_add(&s->joined, line.text, line.size + 1);
 		s->ended = line.ended;
-		text = (const char *)s->joined.data;
+		s->text = (const char *)s->joined.data;
 	}
 	return 1;
+}
+
+bool line_is_date(const char *text)
+{
+	struct date d;
+
+	if (strspn(text, "0123456789") == EPOCH_DIGITS)
+		return *text == '1' && !text[strspn(text, "0123456789. ")];
+	return date_parse(text, &d) && d.has_time && !d.lacks_hour;
+}
+
+static void keep_date_line(struct csv_reader *s, const char *text)
+{
+	free(s->date_line);
+	s->date_line = copy_trimmed(text, text + strlen(text));
 }
 
 static int pass_titles(struct csv_reader *s, struct error *err)
@@ -119,8 +143,10 @@ static int pass_titles(struct csv_reader *s, struct error *err)
 	for (size_t i = 0; i < s->layout.first && (got = text_next(s->im->text, &line, err)) > 0;
 	     i++) {
 		split(&s->layout, &s->row, line.text, s->separator);
-		if (row_width(&s->row) && !s->layout.expects_titles &&
-		    strncmp(line.text, "sep=", 4) != 0)
+		if (line_is_date(line.text))
+			keep_date_line(s, line.text);
+		else if (row_width(&s->row) && !s->layout.expects_titles &&
+			 strncmp(line.text, "sep=", 4) != 0)
 			import_skip(s->im, line.number, "it is above the table");
 	}
 	return got < 0 ? -1 : 0;
@@ -129,7 +155,7 @@ static int pass_titles(struct csv_reader *s, struct error *err)
 int csv_reader_open_layout(struct csv_reader *s, struct import *im, struct csv_layout layout,
 			   struct error *err)
 {
-	*s = (struct csv_reader){ .im = im, .follows_headers = true };
+	*s = (struct csv_reader){ .im = im };
 	if (!layout.separator && !csv_reader_find(&im->head, &layout))
 		return import_fail(im, 0, err, "found no header of %s", im->format->about);
 	s->layout = layout;
@@ -152,7 +178,7 @@ int csv_reader_open(struct csv_reader *s, struct import *im, csv_header_fn *is_h
 {
 	int rc = csv_reader_open_layout(s, im, (struct csv_layout){ .is_header = is_header }, err);
 
-	s->follows_headers = false;
+	s->layout.is_header = NULL;
 	return rc;
 }
 
@@ -161,6 +187,7 @@ void csv_reader_close(struct csv_reader *s)
 	row_free(&s->header);
 	row_free(&s->row);
 	free(s->joined.data);
+	free(s->date_line);
 }
 
 static bool is_another_header(const struct csv_layout *layout, const struct text_row *row)
@@ -177,10 +204,55 @@ static bool fits(const struct text_row *row, const struct text_row *header)
 	return row_width(row) <= row_width(header) && row->cells.count >= row_width(header);
 }
 
+enum line_kind { LINE_ROW, LINE_MISFIT, LINE_DATE, LINE_NEW_HEADER, LINE_NOTHING };
+
+/* Adds to `lead` what a line that is no row says of the next one. */
+static enum line_kind classify(const struct csv_layout *layout, const struct text_row *header,
+			       struct text_row *row, const char *text, struct row_lead *lead)
+{
+	if (!row_width(row))
+		return LINE_NOTHING;
+	if (row_equals(row, header)) {
+		lead->has_header = true;
+		return LINE_NOTHING;
+	}
+	if (!strncmp(text, LOST_DEVICE, strlen(LOST_DEVICE))) {
+		lead->lost_devices++;
+		return LINE_MISFIT;
+	}
+	if (is_another_header(layout, row))
+		return LINE_NEW_HEADER;
+	if (layout->separator == ',')
+		row_mend_time(row, row_width(header));
+
+	/* A time and a number after it may look like a date with a fraction. */
+	bool may_be_date = !fits(row, header) || isalpha((unsigned char)*text) ||
+			   (header->cells.count == 1 && strchr(text, ':'));
+	if (may_be_date && line_is_date(text)) {
+		lead->has_date = true;
+		return LINE_DATE;
+	}
+	if (!fits(row, header))
+		return LINE_MISFIT;
+	row->lead = *lead;
+	*lead = (struct row_lead){ 0 };
+	return LINE_ROW;
+}
+
+bool row_looks_like_data(const struct text_row *row)
+{
+	size_t numbers = 0, width = row_width(row);
+
+	for (size_t i = 0; i < width; i++)
+		numbers += is_digit(*row->cells.items[i]);
+	return width > 1 && 2 * numbers >= width;
+}
+
 static void skip_misfit(struct csv_reader *s)
 {
 	size_t width = row_width(&s->row), columns = s->header.cells.count;
 
+	s->misfits += s->ended && row_looks_like_data(&s->row);
 	import_note_foreign(s->im, s->line, s->row.cells.items[0]);
 	if (s->ended || width > columns)
 		import_skip(s->im, s->line, "it has %zu cell%s, and the table has %zu columns",
@@ -191,20 +263,31 @@ static void skip_misfit(struct csv_reader *s)
 
 int csv_reader_next(struct csv_reader *s, struct error *err)
 {
+	struct row_lead lead = { 0 };
 	int got;
 
 	while ((got = read_row(s, &s->row, err)) > 0) {
-		if (!row_width(&s->row) || row_equals(&s->row, &s->header))
-			continue;
-		if (s->follows_headers && is_another_header(&s->layout, &s->row)) {
+		switch (classify(&s->layout, &s->header, &s->row, s->text, &lead)) {
+		case LINE_ROW:
+			s->row.cells.count = s->header.cells.count;
+			return 1;
+		case LINE_MISFIT:
+			skip_misfit(s);
+			break;
+		case LINE_DATE:
+			if (s->takes_dates && s->ended)
+				keep_date_line(s, s->text);
+			else
+				skip_misfit(s);
+			break;
+		case LINE_NEW_HEADER:
 			row_copy(&s->header, &s->row);
 			s->header.cells.count = row_width(&s->header);
 			s->header_line = s->line;
-		} else if (fits(&s->row, &s->header)) {
-			s->row.cells.count = s->header.cells.count;
-			return 1;
-		} else {
-			skip_misfit(s);
+			s->layout.aligned_to = NULL;
+			break;
+		case LINE_NOTHING:
+			break;
 		}
 	}
 	return got;
@@ -220,14 +303,13 @@ void samples_add_head(struct samples *samples, const struct head *head,
 		      const struct csv_layout *layout, size_t from, const struct text_row *header)
 {
 	struct text_row row = { 0 };
+	struct row_lead lead = { 0 };
+	enum line_kind kind = LINE_NOTHING;
 
-	for (size_t i = from; i < head->lines.count; i++) {
+	for (size_t i = from; i < head->lines.count && kind != LINE_NEW_HEADER; i++) {
 		split(layout, &row, head->lines.items[i], layout->separator);
-		if (!row_width(&row) || row_equals(&row, header))
-			continue;
-		if (is_another_header(layout, &row))
-			break;
-		if (fits(&row, header))
+		kind = classify(layout, header, &row, head->lines.items[i], &lead);
+		if (kind == LINE_ROW)
 			row_copy(ARRAY_ADD(*samples), &row);
 	}
 	row_free(&row);

@@ -27,12 +27,12 @@ struct csv_layout {
 	/* For text with no header: one with commas. `first` is then the index of the first row. */
 	const char *made_header;
 	bool expects_titles;
+	const char *aligned_to; /* the header's line, if the columns start where its words do */
 };
 
 struct csv_reader {
 	struct import *im;
 	struct csv_layout layout;
-	bool follows_headers;
 	char separator;
 	char decimal; /* 0 while it is unknown */
 	struct text_row header;
@@ -40,7 +40,11 @@ struct csv_reader {
 	struct text_row row; /* the latest, with as many cells as the header */
 	uint64_t line;	     /* its number */
 	bool ended;	     /* by a newline; if not, its last cell may have been cut short */
+	const char *text;    /* its line, until the next is read */
 	struct bytes joined;
+	bool takes_dates; /* so a line that holds only one is not counted as skipped */
+	char *date_line;  /* the latest line that held only a date, or NULL */
+	uint64_t misfits; /* rows of numbers that were skipped for their width */
 };
 
 /* For a format's `detect`. */
@@ -61,6 +65,11 @@ int csv_reader_cell(struct csv_reader *s, size_t column, struct parsed_cell *cel
 		    struct error *err);
 /* Is a point the decimal mark, so that 1.234 is a little over one? */
 bool csv_reader_reads_points(const struct csv_reader *s);
+
+/* Are most of its cells numbers, so that it is no title or other output? */
+bool row_looks_like_data(const struct text_row *row);
+/* Is this line only a date and time, or an epoch, as date(1) prints between the polls of a loop? */
+bool line_is_date(const char *text);
 
 /* Rows to learn about the columns from. All zeros is none. */
 struct samples {

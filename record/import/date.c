@@ -58,11 +58,14 @@ static bool read_time(const char **at, int hour, struct date *d)
 	int minute, second = 0;
 
 	++*at;
-	if (d->has_time || read_digits(at, 2, &minute) != 2)
+
+	/* HWiNFO pads nothing, as in 10:5:3.250. */
+	int minute_digits = read_digits(at, 2, &minute);
+	if (d->has_time || minute_digits < (**at == ':' ? 1 : 2))
 		return false;
 	if (**at == ':') {
 		++*at;
-		if (read_digits(at, 2, &second) != 2)
+		if (read_digits(at, 2, &second) < (**at == '.' || minute_digits == 1 ? 1 : 2))
 			return false;
 	} else if ((**at == '.' || **at == ',') && is_digit((*at)[1])) {
 		d->lacks_hour = true;

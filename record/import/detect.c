@@ -4,6 +4,7 @@
 
 #include "record/import/formats.h"
 #include "record/import/table/layout.h"
+#include "record/import/unread_formats.h"
 
 #define START_SIZE (64u << 10)
 
@@ -52,7 +53,7 @@ static const struct import_format *claimant(const struct import *im)
 	for (const struct import_format *const *f = import_formats; *f; f++)
 		if (is_wanted(im, *f) && claims(*f, &im->head))
 			return *f;
-	return layout_is_asked_for(im) ? &table_format : NULL;
+	return layout_is_asked_for(im) && !unread_format_advice(&im->head) ? &table_format : NULL;
 }
 
 static const char *first_words(const struct head *head)
@@ -65,7 +66,7 @@ static const char *first_words(const struct head *head)
 
 static int search_to_end(struct import *im, struct error *err)
 {
-	const char *first = first_words(&im->head);
+	const char *first = first_words(&im->head), *advice = unread_format_advice(&im->head);
 	struct text_line line;
 	int got;
 
@@ -80,6 +81,8 @@ static int search_to_end(struct import *im, struct error *err)
 		return -1;
 	if (!first)
 		return error_set(err, STATUS_FAILED, "%s is empty", im->name);
+	if (advice)
+		return import_fail(im, 0, err, "%s", advice);
 	if (layout_lacks_time(&im->head))
 		return import_fail(im, 0, err, "%s", TABLE_NO_TIME);
 	if (im->options->only_samples)

@@ -15,10 +15,15 @@
 	ROW(rocprof_format) \
 	ROW(mangohud_format) \
 	ROW(nvidia_smi_format) \
+	ROW(nvidia_smi_table_format) \
 	ROW(nvidia_dmon_format) \
 	ROW(dcgmi_dmon_format) \
 	ROW(amd_smi_format) \
 	ROW(intel_gpu_top_format) \
+	ROW(tegrastats_format) \
+	ROW(presentmon_format) \
+	ROW(turbostat_format) \
+	ROW(codecarbon_format) \
 	/* Lines among other output. */ \
 	ROW(mp_format) \
 	ROW(sample_lines_format) \

@@ -38,13 +38,15 @@ struct import_options {
 	const char *time_column;
 	ARRAY(const char *) counters;
 	ARRAY(struct import_tag) tags;
-	const char *columns;	/* the header of a table that has none */
-	char decimal;		/* '.' or ','; 0: found from the content */
-	char date_order;	/* 'd' or 'm', whichever is first; 0: found from the content */
-	int64_t flush_after_ns; /* how long live input may wait in the writer */
-	const char *event;	/* whose samples to keep; NULL for the first */
-	bool only_samples;	/* try no format that holds none */
-	bool condenses;		/* see samples/condense.h */
+	const char *columns;	    /* the header of a table that has none */
+	const char *device_columns; /* their names, with commas between them */
+	int64_t device_count;	    /* of devices that take turns; 0 if not given */
+	char decimal;		    /* '.' or ','; 0: found from the content */
+	char date_order;	    /* 'd' or 'm', whichever is first; 0: found from the content */
+	int64_t flush_after_ns;	    /* how long live input may wait in the writer */
+	const char *event;	    /* whose samples to keep; NULL for the first */
+	bool only_samples;	    /* try no format that holds none */
+	bool condenses;		    /* see samples/condense.h */
 	struct tag_tests condense_tests;
 	void (*warn)(const char *text); /* may be NULL */
 	/* For a warning that part of the input could not be read. It may be NULL. */

@@ -138,6 +138,49 @@ bool row_split(struct text_row *row, const char *text, char separator)
 	return split_utf8(row, converted ? converted : text, separator);
 }
 
+bool row_split_aligned(struct text_row *row, const char *text, const char *heading)
+{
+	size_t size = strlen(text);
+
+	row->cells.count = row->store.size = 0;
+
+	char *copy = memcpy(bytes_room(&row->store, size + 1), text, size + 1);
+	for (size_t start = 0, next; heading[start]; start = next) {
+		next = start + strcspn(heading + start, " ");
+		next += strspn(heading + next, " ");
+
+		size_t end = heading[next] && next <= size ? next - 1 : size;
+		char *cell = copy + (start < size ? start : size);
+		if (end < size && text[end] != ' ')
+			return false;
+		add_cell(row, cell, copy + end);
+		if (*row->cells.items[row->cells.count - 1] && *cell == ' ')
+			return false;
+	}
+	return true;
+}
+
+/* Cell `index` ends in a time of day, and the next one starts with 3, 6 or 9 digits. */
+static bool splits_time(const struct text_row *row, size_t index)
+{
+	const char *time = row->cells.items[index], *fraction = row->cells.items[index + 1];
+	size_t size = strlen(time), digits = strspn(fraction, "0123456789");
+
+	return size >= 8 && time[size - 3] == ':' && time[size - 6] == ':' &&
+	       fraction == time + size + 1 && digits && digits % 3 == 0 &&
+	       strchr("+-Z", fraction[digits]);
+}
+
+void row_mend_time(struct text_row *row, size_t width)
+{
+	for (size_t i = 0; i < width && row_width(row) == width + 1; i++) {
+		if (splits_time(row, i)) {
+			row->cells.items[i + 1][-1] = '.';
+			row_remove(row, i + 1);
+		}
+	}
+}
+
 void row_copy(struct text_row *to, const struct text_row *from)
 {
 	size_t size = 0;
@@ -145,6 +188,7 @@ void row_copy(struct text_row *to, const struct text_row *from)
 	for (size_t i = 0; i < from->cells.count; i++)
 		size += strlen(from->cells.items[i]) + 1;
 	to->cells.count = to->store.size = 0;
+	to->lead = from->lead;
 
 	char *at = (char *)bytes_room(&to->store, size);
 	for (size_t i = 0; i < from->cells.count; i++) {

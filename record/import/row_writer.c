@@ -36,6 +36,12 @@ struct row_writer {
 	uint64_t restarts;
 	size_t series; /* of the row */
 	int64_t stamp_ns;
+	uint64_t line;
+	struct {
+		uint64_t count, line;
+		uint32_t stream;
+		struct number value;
+	} impossible; /* how many readings were, and the first */
 	struct {
 		bool begun, flowing, has_phases;
 		uint64_t rows, held_rows;
@@ -173,6 +179,17 @@ int row_writer_end_run(struct row_writer *t, struct error *err)
 	return rc;
 }
 
+static void warn_of_impossible(const struct row_writer *t)
+{
+	char value[NUMBER_TEXT_SIZE];
+
+	number_format(value, t->impossible.value);
+	import_warn(t->im, t->impossible.line,
+		    "%s cannot be a reading of %s; %" PRIu64 " such value%s taken as missing",
+		    value, t->streams.all.items[t->impossible.stream].definition.name,
+		    t->impossible.count, t->impossible.count == 1 ? " was" : "s were");
+}
+
 int row_writer_finish(struct row_writer *t, int rc, struct error *err)
 {
 	if (!rc)
@@ -185,6 +202,8 @@ int row_writer_finish(struct row_writer *t, int rc, struct error *err)
 			    " times, each starting a run; if that is one "
 			    "recording, sort its rows by time",
 			    t->restarts);
+	if (t->impossible.count)
+		warn_of_impossible(t);
 	t->im->on_pause = NULL;
 	for (size_t i = 0; i < t->infos.count; i++) {
 		free(t->infos.items[i].key);
@@ -280,6 +299,7 @@ int row_writer_row(struct row_writer *t, size_t series, int64_t stamp_ns, uint64
 	    period_is_full(&t->series_set.items[t->series].period) && release(t, false, err) < 0)
 		return -1;
 	t->series = series;
+	t->line = line;
 	t->stamp_ns = stamp_ns;
 	if (!t->run.rows++) {
 		t->run.origin_ns = t->run.newest_ns = stamp_ns;
@@ -324,6 +344,21 @@ static void put(struct row_writer *t, struct held_reading r)
 		backlog_add_reading(&t->backlog, &r, &t->failure);
 }
 
+static bool is_possible(const struct row_writer_stream *s, struct number value)
+{
+	return !s->bounds.apply || bounds_allow(&s->bounds, number_to_double(value));
+}
+
+static void put_impossible(struct row_writer *t, uint32_t stream, struct number value)
+{
+	if (!t->impossible.count++) {
+		t->impossible.line = t->line;
+		t->impossible.stream = stream;
+		t->impossible.value = value;
+	}
+	row_writer_missing(t, stream, MISSING_FAILED);
+}
+
 void row_writer_value(struct row_writer *t, uint32_t stream, struct number value)
 {
 	const struct row_writer_stream *s = &t->streams.all.items[stream];
@@ -333,6 +368,8 @@ void row_writer_value(struct row_writer *t, uint32_t stream, struct number value
 
 		number_format(text, value);
 		row_writer_state(t, stream, text);
+	} else if (!is_possible(s, value)) {
+		put_impossible(t, stream, value);
 	} else if (t->run.flowing && s->run.fate == FATE_DECLARED) {
 		log_put_value(t->im->log, s->run.id, t->stamp_ns - t->run.origin_ns, value);
 	} else {
@@ -347,7 +384,8 @@ void row_writer_values(struct row_writer *t, uint32_t first, const struct number
 	size_t ready = 0;
 
 	while (t->run.flowing && ready < count && s[ready].run.fate == FATE_DECLARED &&
-	       s[ready].run.id == s->run.id + ready && s[ready].definition.kind != KIND_STATE)
+	       s[ready].run.id == s->run.id + ready && s[ready].definition.kind != KIND_STATE &&
+	       is_possible(&s[ready], values[ready]))
 		ready++;
 	if (ready)
 		log_put_row(t->im->log, s->run.id, t->stamp_ns - t->run.origin_ns, values, ready);

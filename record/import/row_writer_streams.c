@@ -58,6 +58,7 @@ uint32_t row_writer_streams_add(struct row_writer_streams *set, const struct imp
 	for (size_t i = 0; i < im->options->counters.count; i++)
 		if (is_named(s, im->options->counters.items[i]))
 			s->kind = KIND_COUNTER;
+	set->all.items[index].bounds = bounds_of(s);
 	return (uint32_t)index;
 }
 

@@ -3,12 +3,14 @@
 
 #include "common/base/intern.h"
 #include "common/value/period.h"
+#include "record/import/bounds.h"
 #include "record/import/import.h"
 
 enum stream_fate { FATE_UNSEEN, FATE_HELD, FATE_DECLARED, FATE_TAG, FATE_LEFT_OUT };
 
 struct row_writer_stream {
 	struct stream definition;
+	struct bounds bounds;
 	bool may_be_tag;
 	char *info_key;
 	struct {

@@ -11,6 +11,7 @@ static const char *const options[] = {
 	" --columns timestamp,index,power.draw",
 	" --samples -e cycles",
 	" --samples --condense lod<=8 --condense stage",
+	" --devices 2 --interval 1s",
 };
 
 /*

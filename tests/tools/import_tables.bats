@@ -33,6 +33,7 @@ SMI_READINGS='1,0,gpu0.clock,MHz,1410 1,1,gpu0.clock,MHz,1410 1,0,gpu0.power,W,5
 	done
 	printf %s "$SMI" | sed 's/$/\r/' | iconv -t UTF-16 >saved
 	same "$(readings saved)" "$SMI_READINGS"
+	same "$(imported 'time,T [\260C],\200\n0,1,2\n')" '1,0,T,C,1 1,0,€,,2'
 	same "$(imported "${SMI//$'\n'/\\r}")" "$SMI_READINGS"
 	same "$(imported "${SMI%$'\n'}")" "$SMI_READINGS"
 	quiet
@@ -69,7 +70,8 @@ SMI_READINGS='1,0,gpu0.clock,MHz,1410 1,1,gpu0.clock,MHz,1410 1,0,gpu0.power,W,5
 	for form in 't_ms|5000|5250' 'time [s]|5|5.25' 'Elapsed (us)|0|250000' 'timeInMillis|1|251' 'time|0 ms|250 ms' \
 		'ts|1700000000|1700000000.25' 'epoch|1700000000000|1700000000250' 'ts|1700000000000000001|1700000000250000001' \
 		'when|2024-01-01T01:00:00+01:00|2024-01-01 00:00:00.25Z' 'time|23:59:59.9|00:00:00.15' \
-		'date|45366.5|45366.50000289352'; do
+		'date|45366.5|45366.50000289352' 'time|10:4:59.900|10:5:0.150' 'time|2024-01-01 10:00:00,100|2024-01-01 10:00:00,350' \
+		'when|2024-01-01T10:00:00,100000000+01:00|2024-01-01T10:00:00,350000000+01:00'; do
 		IFS='|' read -r name first second <<<"$form"
 		same "$form $(imported "v,$name\n1,$first\n2,$second\n")" "$form 1,0,v,,1 1,0.25,v,,2"
 	done
@@ -84,7 +86,9 @@ SMI_READINGS='1,0,gpu0.clock,MHz,1410 1,1,gpu0.clock,MHz,1410 1,0,gpu0.power,W,5
 
 @test "what is ambiguous or unknown is refused, with the cure" {
 	refused '--interval' 'epoch,loss\n1,0.5\n2,0.4\n'
-	refused 'line 2: the day and month' 'time,v\n01/02/2024 10:00:00,1\n'
+	same "$(imported 'time,v\n01/02/2024 10:00:00,1\n01/02/2024 10:00:05,2\n')" '1,0,v,,1 1,5,v,,2'
+	said 'no wall clock'
+	refused 'nvidia-smi -q, which is not read; record `nvidia-smi --query-gpu' '\n=====NVSMI LOG=====\n\nTimestamp : 5\n'
 	same "$(imported 'time,v\n01/02/2024 10:00,1\n02/02/2024 10:00,2\n' --dates dmy)" '1,0,v,,1 1,86400,v,,2'
 	refused '--decimal' 'time;v\n0;1.410\n1;345\n'
 	same "$(imported 'time;v\n0;1.410\n1;345\n' --decimal ,)" '1,0,v,,1410 1,1,v,,345'
@@ -95,6 +99,8 @@ SMI_READINGS='1,0,gpu0.clock,MHz,1410 1,1,gpu0.clock,MHz,1410 1,0,gpu0.power,W,5
 	refused 'no data' 'time,v\n'
 	refused 'cut short in its gzip data' '\037\213\010\0\0\0\0\0'
 	[[ ! -e refused.gpr ]]
+	refused 'line 3: the day and month' 'time,v\n01/02/2024 10:00:00,1\n02/02/2024 10:00:00,1\n'
+	refused '3 of its 5 rows of numbers could not be read' 'time,v\n0,1\n1,2\n2x,3\n3x,4\n4x,5\n' --time time
 	run -1 gpuimport -o refused.gpr log.gpr
 	contains "$output" 'is a log already'
 	run -1 gpuimport -o refused.gpr <(head -c 5000000 /dev/zero | tr '\0' x)
@@ -109,8 +115,6 @@ SMI_READINGS='1,0,gpu0.clock,MHz,1410 1,1,gpu0.clock,MHz,1410 1,0,gpu0.power,W,5
 	same "$(imported 'time,host,v\n0,a,1\n0,b,2\n1,a,3\n1,b,4\n')" '1,0,a.v,,1 1,1,a.v,,3 1,0,b.v,,2 1,1,b.v,,4'
 	same "$(imported 'time,gpu\n0,0\n1,1\n2,7\n')" '1,0,gpu,,0 1,1,gpu,,1 1,2,gpu,,7'
 	quiet
-	imported "timestamp, power.draw [W]\n$(printf '2024/01/01 00:00:0%s, 5\\n' {0,1,2}.00{1,2})"
-	said 'no column tells GPUs apart'
 }
 
 @test "a cell or a later header in another unit is not taken for the first" {

@@ -5,7 +5,12 @@
 
 #define FIELDS                                                                                   \
 	"*socket_power|gfx_activity|gfx_usage|gfx_0_clk|gfx_cur_clk|gfx_clk|gfx_clock|hotspot*|" \
-	"used_vram|vram_used|total_energy_consumption"
+	"used_vram|vram_used|total_energy_consumption|power_usage|xcp"
+
+/* Without options for fields, `monitor` prints GiB, and only those have a decimal point. */
+#define GIB(name)                                                                      \
+	"GiB", name, .live_unit = "MiB", .scale = { .digits = 1024 }, .beside = "gfx", \
+		     .first_cell = "*[.,]*"
 
 static const struct column_rule rules[] = {
 	{ "gpu", .flags = RULE_DEVICE },
@@ -20,6 +25,8 @@ static const struct column_rule rules[] = {
 	{ "mem_clk|mem_clock|mem_cur_clk|mem_0_clk", "MHz", .live = "mem_clock" },
 	{ "*_clk", .unit = "MHz" },
 	{ "*_voltage", .unit = "mV" },
+	{ "vram_used", GIB("mem_used") },
+	{ "vram_total", GIB("mem_total") },
 	{ "used_vram|vram_used|fb_used", "MiB", .live = "mem_used" },
 	{ "total_vram|vram_total|fb_total", "MiB", .live = "mem_total" },
 	{ "*_vram|vram_free|*_gtt", .unit = "MiB" },
@@ -28,21 +35,19 @@ static const struct column_rule rules[] = {
 	  .caveat = "at the junction" },
 	{ "mem_temperature|memory_temperature", "C", .live = "mem_temp" },
 	{ "throttle_status", .kind = KIND_STATE },
-	/*
-	 * A bare "mem" is a temperature among those of `metric`, but a load beside `monitor`'s gfx.
-	 */
-	{ "mem", "C", .live = "mem_temp" },
+	/* A bare "mem" is a temperature among those of `metric`, but a load in `monitor`. */
+	{ "mem", "C", "mem_temp", .beside = "edge|hotspot" },
+	{ "mem", "%", .live = "mem_util" },
+	{ "vram_percent", .unit = "%" },
 	{ 0 },
 };
+
+static const struct dialect dialect = { rules, .of_gpus = true, .ends_lines = true,
+					.default_interval_ns = NS_PER_S };
 
 static bool is_header(const struct text_row *row)
 {
 	return heading_find(row, "gpu") != NAMES_NONE && heading_find(row, FIELDS) != NAMES_NONE;
-}
-
-static bool has_gfx(const struct text_row *row)
-{
-	return is_header(row) && heading_find(row, "gfx") != NAMES_NONE;
 }
 
 static bool detect(const struct head *head)
@@ -52,13 +57,6 @@ static bool detect(const struct head *head)
 
 static int read_amd_smi(struct import *im, struct error *err)
 {
-	struct column_rule own[COUNT_OF(rules)];
-	struct dialect dialect = { own, .of_gpus = true, .ends_lines = true,
-				   .default_interval_ns = NS_PER_S };
-
-	memcpy(own, rules, sizeof(own));
-	if (csv_reader_detect(&im->head, has_gfx))
-		own[COUNT_OF(own) - 2] = (struct column_rule){ "mem", "%", .live = "mem_util" };
 	return table_import(im, (struct csv_layout){ .is_header = is_header }, &dialect, err);
 }
 

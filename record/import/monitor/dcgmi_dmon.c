@@ -17,10 +17,12 @@ static const struct column_rule rules[] = {
 	{ "smclk|100", "MHz", .live = "clock" },
 	{ "mmclk|101", "MHz", .live = "mem_clock" },
 	{ "viclk|102", "MHz", .live = "video_clock" },
-	{ "dvcctr|112", .kind = KIND_STATE },
+	{ "dvcctr|112", .kind = KIND_STATE, .flags = RULE_REASONS },
 	{ "mmtmp|140", "C", .live = "mem_temp" },
 	{ "tmptr|150", "C", .live = "temp" },
 	{ "power|155", "W", .live = "power" },
+	{ "powinst|157", "W", .live = "power" },
+	{ "cpupu|1130", .unit = "W" },
 	{ "totec|156", "mJ", "energy", KIND_COUNTER, .live_unit = "J", .scale = { 1, -3, false } },
 	{ "eplmt|164", "W", .live = "power_limit" },
 	{ "pstat|190", .live = "pstate", .kind = KIND_STATE },
@@ -103,7 +105,13 @@ static bool detect(const struct head *head)
 
 static int read_dmon(struct import *im, struct error *err)
 {
-	return table_import(im, layout, &dialect, err);
+	struct csv_layout found = layout;
+
+	/* A name holds blanks, and a field that an entity lacks is blank. */
+	if (csv_reader_find(&im->head, &found) && found.separator == ' ' &&
+	    key_matches("#Entity  *", im->head.lines.items[found.first]))
+		found.aligned_to = im->head.lines.items[found.first];
+	return table_import(im, found, &dialect, err);
 }
 
 const struct import_format dcgmi_dmon_format = {

@@ -4,16 +4,28 @@
 #include "common/base/clock.h"
 #include "record/import/json.h"
 #include "record/import/table/heading.h"
-#include "record/import/table/table.h"
+#include "record/import/table/made_rows.h"
 
 #define MEAN(unit, name) unit, name, .kind = KIND_WINDOW_MEAN
+/* Without -p it joins the GTs, and that shows only in its joining the engines into classes. */
+#define OF_ALL_GTS                                \
+	.beside = "engines_render/3d_busy|rcs_%", \
+	.caveat = "the mean of the GTs, if there are several; intel_gpu_top -p gives each"
 
 static const struct column_rule rules[] = {
 	{ "period_duration", "ms", .flags = RULE_INTERVAL | RULE_NO_STREAM },
-	{ "frequency_actual|freq_mhz_act", MEAN("MHz", "clock") },
-	{ "frequency_requested|freq_mhz_req", MEAN("MHz", "clock_requested") },
+	{ "frequency_actual|freq_mhz_act", MEAN("MHz", "clock"), OF_ALL_GTS },
+	{ "frequency_requested|freq_mhz_req", MEAN("MHz", "clock_requested"), OF_ALL_GTS },
+	{ "rc6_value|rc6_%", MEAN("%", "rc6"), OF_ALL_GTS },
+	{ "frequency_actual|freq_mhz_act|frequency_gt0_actual|freq_gt0_mhz_act",
+	  MEAN("MHz", "clock") },
+	{ "frequency_requested|freq_mhz_req|frequency_gt0_requested|freq_gt0_mhz_req",
+	  MEAN("MHz", "clock_requested") },
+	{ "rc6_value|rc6_%|rc6_gt0_value|rc6_gt0_%", MEAN("%", "rc6") },
+	{ "frequency_gt1_actual|freq_gt1_mhz_act", MEAN("MHz", "gt1.clock") },
+	{ "frequency_gt1_requested|freq_gt1_mhz_req", MEAN("MHz", "gt1.clock_requested") },
+	{ "rc6_gt1_value|rc6_gt1_%", MEAN("%", "gt1.rc6") },
 	{ "interrupts_count|irq_/s", MEAN("/s", "interrupts") },
-	{ "rc6_value|rc6_%", MEAN("%", "rc6") },
 	{ "power_gpu|power_value|power_w|power_w_gpu", MEAN("W", "power") },
 	{ "power_package|power_w_pkg", MEAN("W", "package_power") },
 	{ "imc_bandwidth_reads|imc_mib/s_rd", MEAN("MiB/s", "imc_reads") },
@@ -61,18 +73,8 @@ static const struct dialect dialect = { .rules = rules,
 					.default_interval_ns = NS_PER_S,
 					.name_column = name_engine };
 
-/* An object of -J, as a header and a row with tabs. */
-struct flattened {
-	struct bytes header, row;
-};
-
-static void add_text(struct bytes *b, const char *text)
-{
-	for (; *text; text++)
-		bytes_add(b, strchr("\t\"", *text) ? " " : text, 1);
-}
-
-static void flatten(struct flattened *f, const char *path, json_t *group)
+/* Makes a row of an object of -J. */
+static void flatten(struct made_rows *rows, const char *path, json_t *group)
 {
 	const char *key, *unit = json_string_value(json_object_get(group, "unit"));
 	json_t *value;
@@ -84,72 +86,43 @@ static void flatten(struct flattened *f, const char *path, json_t *group)
 		struct number n;
 
 		if (json_is_object(value) && strcmp(name, "clients") != 0)
-			flatten(f, name, value);
+			flatten(rows, name, value);
 		if (import_json_number(value, &n))
 			number_format(text, n);
 		if (*path && (json_is_number(value) || json_is_null(value) ||
-			      (json_is_string(value) && strcmp(key, "unit") != 0))) {
-			add_text(&f->header, name);
-			add_text(&f->header, " [");
-			add_text(&f->header, !unit ? "" : strcmp(unit, "irq/s") ? unit : "/s");
-			bytes_add(&f->header, "]\t", 2);
-			add_text(&f->row, json_is_string(value) ? json_string_value(value) : text);
-			bytes_add(&f->row, "\t", 1);
-		}
+			      (json_is_string(value) && strcmp(key, "unit") != 0)))
+			made_rows_add(rows, json_is_string(value) ? json_string_value(value) : text,
+				      "%s [%s]", name,
+				      !unit		      ? ""
+				      : strcmp(unit, "irq/s") ? unit
+							      : "/s");
 	}
-}
-
-static void split_flattened(struct text_row *row, struct bytes *text)
-{
-	text->data[text->size - 1] = '\0';
-	row_split(row, (const char *)text->data, '\t');
-	text->size = 0;
-}
-
-static int take_object(struct table_reader *table, struct csv_reader *reader, struct flattened *f,
-		       json_t *object, struct error *err)
-{
-	reader->line = text_line_number(reader->im->text);
-	f->header.size = f->row.size = 0;
-	flatten(f, "", object);
-	if (!json_object_get(object, "period") || !f->header.size) {
-		import_skip(reader->im, reader->line, "the object that ends there has no period");
-		return 0;
-	}
-	split_flattened(&reader->row, &f->header);
-	if (!row_equals(&reader->row, &reader->header)) {
-		row_copy(&reader->header, &reader->row);
-		reader->header_line++;
-	}
-	split_flattened(&reader->row, &f->row);
-	return reader->row.cells.count == reader->header.cells.count ? table_take_row(table, err)
-								     : 0;
 }
 
 static int read_json(struct import *im, struct error *err)
 {
-	struct csv_reader reader = { .im = im, .separator = '\t', .decimal = '.', .ended = true };
-	struct table_reader *table = table_new(&reader, &dialect);
-	struct flattened f = { 0 };
+	struct made_rows rows;
 	json_t *object;
 	int rc;
 
+	made_rows_open(&rows, im, &dialect);
 	while ((rc = import_json_next_record(im, &object, err)) > 0) {
-		rc = take_object(table, &reader, &f, object, err);
+		uint64_t line = text_line_number(im->text);
+
+		if (json_object_get(object, "period"))
+			flatten(&rows, "", object);
+		else
+			import_skip(im, line, "the object that ends there has no period");
 		json_decref(object);
-		if (rc < 0)
+		if ((rc = made_rows_take(&rows, line, err)) < 0)
 			break;
 	}
-	rc = table_finish(table, rc, err);
-	free(f.header.data);
-	free(f.row.data);
-	csv_reader_close(&reader);
-	return rc;
+	return made_rows_close(&rows, rc, err);
 }
 
 static bool is_csv_header(const struct text_row *row)
 {
-	return heading_find(row, "freq_mhz_act|rc6_%|rcs_%|rcs/0_%") != NAMES_NONE;
+	return heading_find(row, "freq_mhz_act|freq_gt0_mhz_act|rc6_%|rcs_%|rcs/0_%") != NAMES_NONE;
 }
 
 /* -l has two rows of headings: groups, and under each its members. */
@@ -174,29 +147,33 @@ static void drop_headings(struct text_row *row)
 /* Joins the two as -c does. The caller frees it; NULL if they do not match. */
 static char *join_headings(const struct text_row *groups, const struct text_row *members)
 {
-	struct bytes header = { 0 };
+	char *header = NULL;
 	size_t first = 0, end = 0, i = 0;
 
 	for (; i < members->cells.count; i++) {
 		const char *member = members->cells.items[i];
+		bool is_package = !strcmp(member, "pkg");
+		bool goes_on = key_matches("act|wr|se|wa", member) ||
+			       (i && is_package && !strcmp(members->cells.items[i - 1], "gpu"));
+		/* Where RAPL has only the package, its group has no heading. */
+		bool is_bare = is_package && row_find(groups, "Power") == NAMES_NONE;
 
-		if (!key_matches("act|wr|se|wa", member) &&
-		    !(i && !strcmp(member, "pkg") && !strcmp(members->cells.items[i - 1], "gpu"))) {
+		if (!goes_on && !is_bare) {
 			if (end == groups->cells.count)
 				break;
 			first = end++;
+			end += end < groups->cells.count &&
+			       key_matches("GT[0-9]", groups->cells.items[end]);
 			end += end < groups->cells.count && unit_known(groups->cells.items[end]);
 		}
-		for (size_t k = first; k < end; k++) {
-			add_text(&header, groups->cells.items[k]);
-			add_text(&header, " ");
-		}
-		add_text(&header, member);
-		bytes_add(&header, i + 1 < members->cells.count ? "," : "", 1);
+		xappendf(&header, "%s%s", i ? "," : "", is_bare ? "Power W " : "");
+		for (size_t k = first; k < end && !is_bare; k++)
+			xappendf(&header, "%s ", groups->cells.items[k]);
+		xappendf(&header, "%s", member);
 	}
 	if (i == members->cells.count && end == groups->cells.count)
-		return (char *)header.data;
-	free(header.data);
+		return header;
+	free(header);
 	return NULL;
 }
 

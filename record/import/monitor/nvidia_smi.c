@@ -1,4 +1,6 @@
 /* nvidia-smi --query-gpu=... --format=csv, with or without its header and units. */
+#include "record/import/monitor/nvidia_smi.h"
+
 #include "record/import/table/heading.h"
 #include "record/import/table/layout.h"
 
@@ -7,12 +9,14 @@
 	"temperature.gpu*|temperature.memory|memory.used*|memory.free*|memory.total*|"         \
 	"fan.speed*|pcie.link.*|ecc.errors.*|pci.bus_id|encoder.stats.*"
 
+#define REASON(bit) .kind = KIND_STATE, .flags = RULE_REASONS, .reason = (bit)
+
 static const struct column_rule rules[] = {
 	{ "index", .flags = RULE_DEVICE },
 	{ "uuid|gpu_uuid", .flags = RULE_DEVICE | RULE_TEXT, .info = "uuid" },
 	{ "pci_bus_id|gpu_bus_id", .flags = RULE_DEVICE | RULE_TEXT, .info = "address" },
 	{ "pci_bus|serial|gpu_serial", .flags = RULE_DEVICE | RULE_TEXT },
-	{ "name|gpu_name", .flags = RULE_DEVICE | RULE_TEXT, .info = "model" },
+	{ "name|gpu_name", .flags = RULE_DEVICE | RULE_SHARED | RULE_TEXT, .info = "model" },
 	{ "driver_version", .flags = RULE_TEXT, .info = "driver" },
 	{ "*_version|inforom_*|pci_d*|pci_sub_*|compute_cap", .flags = RULE_TEXT },
 	{ "power_draw", "W", .live = "power" },
@@ -36,11 +40,20 @@ static const struct column_rule rules[] = {
 	{ "fan_speed", "%", .live = "fan" },
 	{ "pstate", .live = "pstate", .kind = KIND_STATE },
 	{ "clocks_*_reasons_counters_*", .kind = KIND_COUNTER },
+	{ "clocks_*_reasons_active", REASON(0) },
+	{ "clocks_*_reasons_gpu_idle", REASON(0x1) },
+	{ "clocks_*_reasons_applications_clocks_setting", REASON(0x2) },
+	{ "clocks_*_reasons_sw_power_cap", REASON(0x4) },
+	{ "clocks_*_reasons_hw_slowdown", REASON(0x8) },
+	{ "clocks_*_reasons_sync_boost", REASON(0x10) },
+	{ "clocks_*_reasons_sw_thermal_slowdown", REASON(0x20) },
+	{ "clocks_*_reasons_hw_thermal_slowdown", REASON(0x40) },
+	{ "clocks_*_reasons_hw_power_brake_slowdown", REASON(0x80) },
 	{ "clocks_*_reasons_*", .kind = KIND_STATE },
 	{ 0 },
 };
 
-static const struct dialect dialect = { .rules = rules, .of_gpus = true, .ends_lines = true };
+const struct dialect nvidia_smi_dialect = { .rules = rules, .of_gpus = true, .ends_lines = true };
 
 static bool is_header(const struct text_row *row)
 {
@@ -80,10 +93,10 @@ static int read_nvidia_smi(struct import *im, struct error *err)
 	struct csv_layout layout = { .is_header = is_header };
 
 	if (csv_reader_detect(&im->head, is_header) || !layout_find_rows(&im->head, &layout))
-		return table_import(im, (struct csv_layout){ .is_header = is_header }, &dialect,
-				    err);
+		return table_import(im, (struct csv_layout){ .is_header = is_header },
+				    &nvidia_smi_dialect, err);
 	layout.is_header = is_header;
-	return layout_import_headless(im, layout, &dialect, err);
+	return layout_import_headless(im, layout, &nvidia_smi_dialect, err);
 }
 
 const struct import_format nvidia_smi_format = {

@@ -1,16 +1,35 @@
 #include "record/import/table/column_roles.h"
 
-#include "record/import/table/interleave.h"
+#include "record/import/table/keys.h"
 
 #define MAX_UNIT_SIZE 12
 
 static const struct column_rule no_rule = { .keys = "" };
 
+static bool rule_matches(const struct column_rule *rule, const char *key, const char *unit)
+{
+	return key_matches(rule->keys, key) &&
+	       (!rule->unit || !*unit || units_agree(rule->unit, unit));
+}
+
 const struct column_rule *rule_for(const struct dialect *dialect, const char *key, const char *unit)
 {
 	for (const struct column_rule *rule = dialect->rules; rule->keys; rule++)
-		if (key_matches(rule->keys, key) &&
-		    (!rule->unit || !*unit || units_agree(rule->unit, unit)))
+		if (rule_matches(rule, key, unit))
+			return rule;
+	return &no_rule;
+}
+
+/* The same, with the rules' conditions on the rest of the table. */
+static const struct column_rule *rule_in_table(const struct dialect *dialect,
+					       const struct heading *h,
+					       const struct csv_reader *reader, size_t column)
+{
+	for (const struct column_rule *rule = dialect->rules; rule->keys; rule++)
+		if (rule_matches(rule, h->key, h->unit) &&
+		    (!rule->beside || heading_find(&reader->header, rule->beside) != NAMES_NONE) &&
+		    (!rule->first_cell ||
+		     key_matches(rule->first_cell, reader->row.cells.items[column])))
 			return rule;
 	return &no_rule;
 }
@@ -59,7 +78,7 @@ static void plan_column(struct column_plan *c, const struct csv_reader *reader, 
 	    cell_read(unit, 0).type == CELL_TEXT)
 		set_unit(c, unit);
 	study_cells(c, samples, column, reader->decimal);
-	c->rule = rule_for(dialect, c->heading.key, c->heading.unit);
+	c->rule = rule_in_table(dialect, &c->heading, reader, column);
 	c->caveat = c->rule->caveat;
 	if (c->rule->unit) {
 		set_unit(c, c->rule->unit);
@@ -123,38 +142,6 @@ static void find_own_columns(struct plan *p)
 	}
 }
 
-/* A column called gpu may hold a load, so it names devices only if its values take turns. */
-static void find_device_by_turns(struct plan *p, const struct samples *samples)
-{
-	for (size_t i = 0; p->device == NAMES_NONE && i < p->columns.count; i++) {
-		const struct column_plan *c = &p->columns.items[i];
-		bool named_gpu = key_matches("gpu|index|idx|device|card", c->heading.key);
-		bool may_be_key = named_gpu || c->is_text ||
-				  key_matches("id|rank|node|cpu|core", c->heading.key);
-
-		if (!may_be_key || !c->has_stream || i == p->value || *c->heading.unit ||
-		    c->rule->kind == KIND_STATE)
-			continue;
-		if ((p->stamps.form && interleave_splits_stamps(samples, i, p->stamps.column)) ||
-		    (named_gpu && interleave_counts_up(samples, i))) {
-			p->device = take(p, i);
-			p->device_is_gpu = named_gpu && !c->is_text;
-		}
-	}
-}
-
-static void find_device(struct plan *p, const struct samples *samples,
-			const struct dialect *dialect)
-{
-	p->device = column_with_flag(p, RULE_DEVICE);
-	p->device_is_gpu = p->device != NAMES_NONE || dialect->of_gpus;
-	/* A UUID or a name is a tag as well. */
-	if (p->device != NAMES_NONE && !(p->columns.items[p->device].rule->flags & RULE_TEXT))
-		take(p, p->device);
-	if (!dialect->of_gpus)
-		find_device_by_turns(p, samples);
-}
-
 /* A column that holds only N/A leaves the standard stream name to a column that has values. */
 static bool has_first_claim(const struct plan *p, const struct column_plan *c)
 {
@@ -202,23 +189,30 @@ static void finish_columns(struct plan *p, const struct dialect *dialect)
 
 		if (c->has_stream)
 			name_column(p, i, dialect, &taken);
-		p->has_engines |= c->has_stream && (c->rule->flags & RULE_ENGINE);
+		p->derives |= c->has_stream ? c->rule->flags & RULES_THAT_DERIVE : 0;
 		p->has_text |= c->has_stream && c->is_text && c->rule->kind != KIND_STATE;
-		p->is_plain &=
-			i == p->stamps.column || (c->has_stream && !c->is_text && !c->needs_unit);
+		p->is_plain &= i == p->stamps.column ||
+			       (c->has_stream && !c->is_text && !c->needs_unit && !c->may_be_key);
 	}
-	p->is_plain &= !p->has_engines;
+	if (p->interval == NAMES_NONE)
+		p->derives &= ~(unsigned)RULE_FRAME;
+	p->is_plain &= !p->derives && !p->turns && p->stamps.column != NAMES_NONE;
 	names_clear(&taken);
 }
 
 static int find_time(struct plan *p, struct csv_reader *reader, const struct samples *samples,
-		     const struct text_row *units, struct error *err)
+		     const struct text_row *units, const struct dialect *dialect, struct error *err)
 {
 	size_t column = column_with_flag(p, RULE_TIME);
 	const struct heading *h = column == NAMES_NONE ? NULL : &p->columns.items[column].heading;
-	AUTO_FREE char *known = h ? xasprintf("%s [%s]", h->name, h->unit) : NULL;
-	int rc = stamp_reader_init(&p->stamps, reader, samples, units, known, err);
+	/* Any unit will do to keep the ticks from being guessed at. */
+	AUTO_FREE char *known =
+		h ? xasprintf("%s [%s]", h->name, dialect->tick_ns ? "ns" : h->unit) : NULL;
+	int rc = stamp_reader_init(&p->stamps, reader, samples, units,
+				   dialect->lacks_stamps ? "none" : known, err);
 
+	if (dialect->tick_ns && p->stamps.form == STAMP_NUMBER && !reader->im->options->time_column)
+		p->stamps.unit_ns = dialect->tick_ns;
 	take(p, p->stamps.column);
 	take(p, p->stamps.day_column);
 	return rc;
@@ -253,13 +247,19 @@ int plan_make(struct plan *p, struct csv_reader *reader, const struct text_row *
 	for (size_t i = 0; i < reader->header.cells.count; i++)
 		plan_column(ARRAY_ADD(p->columns), reader, i, &samples, units, dialect);
 
-	int rc = find_time(p, reader, &samples, units, err);
+	int rc = find_time(p, reader, &samples, units, dialect, err);
 	if (!rc) {
 		p->interval = column_with_flag(p, RULE_INTERVAL);
 		find_own_columns(p);
-		find_device(p, &samples, dialect);
-		finish_columns(p, dialect);
+		p->device = column_with_flag(p, RULE_DEVICE);
+		/* A UUID or a name is a tag as well. */
+		if (p->device != NAMES_NONE &&
+		    !(p->columns.items[p->device].rule->flags & RULE_TEXT))
+			take(p, p->device);
+		rc = keys_find(p, reader, &samples, dialect, err);
 	}
+	if (!rc)
+		finish_columns(p, dialect);
 	samples_free(&samples);
 	return rc;
 }

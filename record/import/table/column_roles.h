@@ -3,6 +3,7 @@
 
 #include "record/import/table/dialect.h"
 #include "record/import/table/heading.h"
+#include "record/import/table/polls.h"
 #include "record/import/table/time_column.h"
 
 struct column_plan {
@@ -11,6 +12,8 @@ struct column_plan {
 	char *name;			/* of its stream, less any device */
 	const char *caveat;
 	bool has_stream, is_text, has_numbers;
+	bool is_key;	 /* its cell is part of what a row is of, as a host or a process is */
+	bool may_be_key; /* its name says so, but the first rows do not */
 	bool needs_unit; /* only its cells say the unit, so a bare number is in doubt */
 };
 
@@ -20,8 +23,13 @@ struct plan {
 	/* Columns, or NAMES_NONE. A long table has a `value` in each row, and its `metric` and
 	 * `unit`. */
 	size_t device, run, phase, interval, metric, value, unit;
-	bool device_is_gpu;
-	bool has_engines, has_text;
+	/* Where no column names the GPUs, how many take turns; or 0. */
+	size_t turns;
+	struct polls polls;
+	size_t rows_seen; /* the samples that all this was worked out from */
+	bool has_sources; /* they were of several, by the columns with RULE_SOURCE */
+	unsigned derives; /* the flag of the rules whose columns give a further stream, or 0 */
+	bool has_keys, has_text;
 	bool is_plain; /* nothing but a time and bare numbers */
 };
 

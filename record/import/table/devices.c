@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "common/output/escape.h"
+#include "record/import/table/derived.h"
 
 /* The N of "N", "GPU N" or "cuda:N". */
 static bool read_gpu_number(const char *text, char decimal, int64_t *number)
@@ -20,26 +21,70 @@ static bool read_gpu_number(const char *text, char decimal, int64_t *number)
 	       *number >= 0;
 }
 
-static char *device_prefix(struct series_set *series_set, const struct plan *p,
-			   const struct csv_reader *reader, const struct dialect *dialect)
+/* These append to a prefix. This one fails if the cell names no GPU. */
+static bool add_gpu(char **prefix, struct series_set *series_set, const struct column_plan *c,
+		    const char *text, char decimal)
 {
 	int64_t number;
 
-	if (p->device == NAMES_NONE)
-		return xstrdup(dialect->of_gpus ? "gpu0." : "");
+	if (!(c->rule->flags & RULE_TEXT) && read_gpu_number(text, decimal, &number))
+		xappendf(prefix, "gpu%" PRId64 ".", number);
+	else if (c->is_text)
+		xappendf(prefix, "gpu%zu.", names_add(&series_set->gpus, text));
+	else
+		return false;
+	return true;
+}
 
-	const struct column_plan *c = &p->columns.items[p->device];
-	const char *text = reader->row.cells.items[p->device];
-	if (p->device_is_gpu && !(c->rule->flags & RULE_TEXT) &&
-	    read_gpu_number(text, reader->decimal, &number))
-		return xasprintf("gpu%" PRId64 ".", number);
-	if (!p->device_is_gpu || dialect->names_devices)
-		return xasprintf("%s%s.",
-				 isdigit((unsigned char)*text) && !c->is_text ? c->heading.key : "",
-				 text);
-	if (!c->is_text)
-		return NULL;
-	return xasprintf("gpu%zu.", names_add(&series_set->gpus, text));
+static void add_label(char **prefix, const struct column_plan *c, const char *text)
+{
+	if (*text)
+		xappendf(prefix, "%s%s.",
+			 isdigit((unsigned char)*text) && !c->is_text ? c->heading.key : "", text);
+}
+
+/* A table's only source needs no name, and a second one of a name gains #2. */
+static void add_source(char **prefix, struct series_set *series_set, const struct plan *p,
+		       const char *text)
+{
+	AUTO_FREE char *name = xstrdup(text);
+
+	for (size_t copy = 2; names_find(&series_set->sources, name) != NAMES_NONE; copy++) {
+		free(name);
+		name = xasprintf("%s#%zu", text,
+				 copy < 10 ? copy : series_set->sources.count + copy);
+	}
+	if (names_add(&series_set->sources, name) || p->has_sources)
+		xappendf(prefix, "%s.", name);
+}
+
+/* The row's keys in the order of their columns, as in node1.gpu0. */
+static char *series_prefix(struct series_set *series_set, const struct plan *p,
+			   const struct csv_reader *reader, const struct dialect *dialect,
+			   size_t turn)
+{
+	char *prefix = xstrdup("");
+	bool has_source = false;
+
+	for (size_t i = 0; i < p->columns.count && !p->turns; i++) {
+		const struct column_plan *c = &p->columns.items[i];
+		const char *text = reader->row.cells.items[i];
+
+		if (c->rule->flags & RULE_SOURCE) {
+			if (!has_source)
+				add_source(&prefix, series_set, p, text);
+			has_source = true;
+		} else if (c->is_key || (i == p->device && dialect->names_devices)) {
+			add_label(&prefix, c, text);
+		} else if (i == p->device &&
+			   !add_gpu(&prefix, series_set, c, text, reader->decimal)) {
+			free(prefix);
+			return NULL;
+		}
+	}
+	if (p->turns || (p->device == NAMES_NONE && dialect->of_gpus))
+		xappendf(&prefix, "gpu%zu.", turn);
+	return prefix;
 }
 
 static struct stream stream_of(const struct column_plan *c, const struct dialect *dialect)
@@ -52,7 +97,7 @@ static struct stream stream_of(const struct column_plan *c, const struct dialect
 				 .kind = c->is_text ? KIND_STATE : rule->kind,
 				 .scale = rule->scale };
 
-	if (stream.kind == KIND_WINDOW_MEAN && dialect->is_unbroken)
+	if ((stream.kind == KIND_WINDOW_MEAN || stream.kind == KIND_AMOUNT) && dialect->is_unbroken)
 		stream.flags = STREAM_UNBROKEN;
 	return stream;
 }
@@ -92,13 +137,8 @@ static void fill_slots(struct table_series *series, const struct plan *p,
 					       : xasprintf("%s%s.", series->prefix, metric.name);
 
 	series->slots = xcalloc(p->columns.count, sizeof(*series->slots));
-	if (p->has_engines)
-		series->util = add_stream(
-			writer, prefix,
-			(struct stream){ .name = "util",
-					 .unit = "%",
-					 .kind = KIND_WINDOW_MEAN,
-					 .flags = dialect->is_unbroken ? STREAM_UNBROKEN : 0 });
+	if (p->derives)
+		series->derived = add_stream(writer, prefix, derived_stream(p, dialect));
 	for (size_t i = 0; i < p->columns.count; i++) {
 		const struct column_plan *c = &p->columns.items[i];
 
@@ -129,18 +169,22 @@ static bool add_to_key(struct bytes *key, const struct text_row *row, size_t col
 
 struct table_series *series_set_find(struct series_set *series_set, const struct plan *p,
 				     const struct csv_reader *reader, const struct dialect *dialect,
-				     struct row_writer *writer)
+				     struct row_writer *writer, size_t turn)
 {
 	series_set->key.size = 0;
-	if (!add_to_key(&series_set->key, &reader->row, p->device) ||
+	bytes_add_uint(&series_set->key, turn);
+	if (!add_to_key(&series_set->key, &reader->row, p->turns ? NAMES_NONE : p->device) ||
 	    !add_to_key(&series_set->key, &reader->row, p->metric))
 		return NULL;
 	add_to_key(&series_set->key, &reader->row, p->unit);
+	for (size_t i = 0; p->has_keys && i < p->columns.count; i++)
+		if (p->columns.items[i].is_key)
+			add_to_key(&series_set->key, &reader->row, i);
 
 	size_t index =
 		names_find_bytes(&series_set->keys, series_set->key.data, series_set->key.size);
 	if (index == NAMES_NONE) {
-		char *prefix = device_prefix(series_set, p, reader, dialect);
+		char *prefix = series_prefix(series_set, p, reader, dialect, turn);
 
 		if (!prefix)
 			return NULL;
@@ -173,4 +217,5 @@ void series_set_free(struct series_set *series_set)
 	free(series_set->key.data);
 	names_clear(&series_set->keys);
 	names_clear(&series_set->gpus);
+	names_clear(&series_set->sources);
 }

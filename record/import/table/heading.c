@@ -179,6 +179,22 @@ size_t heading_find(const struct text_row *header, const char *patterns)
 	return NAMES_NONE;
 }
 
+size_t heading_named(const struct text_row *header, const struct heading *wanted)
+{
+	char *end;
+	unsigned long number = strtoul(wanted->name, &end, 10);
+
+	for (size_t i = 0; i < header->cells.count; i++) {
+		struct heading h = heading_read(header->cells.items[i]);
+		bool matches = !strcmp(h.key, wanted->key);
+
+		heading_free(&h);
+		if (matches)
+			return i;
+	}
+	return !*end && number && number <= header->cells.count ? number - 1 : NAMES_NONE;
+}
+
 /* The key of a name, with timeInMs as three words. */
 static char *key_of_camel_case(const char *name)
 {

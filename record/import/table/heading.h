@@ -19,6 +19,8 @@ void heading_free(struct heading *h);
 bool key_matches(const char *patterns, const char *key);
 /* The index of the first heading of the row whose key matches, or NAMES_NONE. */
 size_t heading_find(const struct text_row *header, const char *patterns);
+/* The index of the column that a user means, by its name or its number from 1; or NAMES_NONE. */
+size_t heading_named(const struct text_row *header, const struct heading *wanted);
 
 /* A unit that tables commonly hold, in its usual spelling; or NULL. Brackets may be around it. */
 const char *unit_known(const char *text);

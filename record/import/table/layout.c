@@ -91,8 +91,12 @@ static bool rows_follow(const struct head *head, size_t index, const struct text
 	while (++index < head->lines.count && good + bad < LINES_TO_JUDGE) {
 		if (!row_split(&row, head->lines.items[index], separator))
 			index = end_of_quote(head, index);
-		if (!row_width(&row) || row_equals(&row, first) || (!good && row_holds_units(&row)))
+		if (!row_width(&row) || row_equals(&row, first) ||
+		    (!good && row_holds_units(&row)) ||
+		    (row.cells.count == 1 && line_is_date(row.cells.items[0])))
 			continue;
+		if (separator == ',')
+			row_mend_time(&row, width);
 
 		bool fits = row.cells.count >= width &&
 			    row_width(&row) <= (good ? first->cells.count : width);
@@ -137,7 +141,8 @@ static bool find_shape(const struct head *head, enum shape shape, const char *se
 static bool is_blank_above(const struct head *head, size_t index)
 {
 	while (index--)
-		if (head->lines.items[index][strspn(head->lines.items[index], " \t")])
+		if (head->lines.items[index][strspn(head->lines.items[index], " \t")] &&
+		    !line_is_date(head->lines.items[index]))
 			return false;
 	return true;
 }
@@ -213,12 +218,27 @@ int layout_import_headless(struct import *im, struct csv_layout layout,
 	return table_import(im, layout, dialect, err);
 }
 
+/* Do lines that hold only a date come above a table's first rows, and again among them? */
+static bool has_date_lines(const struct head *head)
+{
+	struct csv_layout layout;
+	enum shape shape;
+	size_t dates = 0, first = 0;
+
+	for (size_t i = 0; i < head->lines.count; i++)
+		if (line_is_date(head->lines.items[i]) && !dates++)
+			first = i;
+	return dates > 1 && find_any(head, CSV_READER_SEPARATORS, &layout, &shape) &&
+	       first <= layout.first + 1;
+}
+
 static bool detect_table(const struct head *head)
 {
 	struct csv_layout layout;
 
 	return find_shape(head, SHAPE_TIMED, CSV_READER_SEPARATORS, &layout) ||
-	       find_shape(head, SHAPE_HEADLESS_TIMED, CSV_READER_SEPARATORS, &layout);
+	       find_shape(head, SHAPE_HEADLESS_TIMED, CSV_READER_SEPARATORS, &layout) ||
+	       has_date_lines(head);
 }
 
 static int read_table(struct import *im, struct error *err)

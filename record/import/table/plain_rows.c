@@ -82,6 +82,9 @@ int plain_rows_take(struct plain_rows *rows, struct csv_reader *reader, struct r
 		if (row_writer_row(writer, 0, stamp_ns, line.number, err) < 0)
 			return -1;
 		row_writer_values(writer, rows->first_stream, values, streams);
+		rows->taken++;
+		rows->repeats += stamp_ns == rows->last_ns;
+		rows->last_ns = stamp_ns;
 		endings_add(endings, last, true, false);
 	}
 	return got;

@@ -11,6 +11,8 @@ struct plain_rows {
 	int64_t unit_ns;
 	uint32_t first_stream;
 	ARRAY(struct number) values;
+	uint64_t taken, repeats; /* rows, and those with the stamp of the one before */
+	int64_t last_ns;
 };
 
 /* For a plan that is_plain, and the slots of its only series. */

@@ -2,12 +2,15 @@
 
 #include <inttypes.h>
 
+#include "common/base/clock.h"
 #include "common/base/duration.h"
 #include "common/output/escape.h"
-#include "record/import/table/devices.h"
-#include "record/import/table/interleave.h"
+#include "record/import/table/derived.h"
+#include "record/import/table/mixing.h"
 #include "record/import/table/plain_rows.h"
 #include "record/import/table/truncated_row.h"
+
+#define MAX_FRAME_OVERLAP_NS NS_PER_S
 
 struct table_reader {
 	struct import *im;
@@ -25,8 +28,8 @@ struct table_reader {
 	int64_t interval_ns, unstamped_ns; /* where rows have no stamps */
 	uint64_t tick;
 	struct endings endings;
-	struct bursts bursts;
-	bool warned_of_mixing;
+	struct mixing mixing;
+	uint64_t skipped; /* rows of numbers that fit the header */
 	struct {
 		uint64_t count, line;
 		char *first;
@@ -41,6 +44,7 @@ struct table_reader *table_new(struct csv_reader *reader, const struct dialect *
 		.im = reader->im, .reader = reader, .dialect = dialect, .tick = 1
 	};
 	t->writer = row_writer_new(t->im);
+	reader->takes_dates = true;
 	return t;
 }
 
@@ -91,8 +95,15 @@ static int make_plan(struct table_reader *t, struct error *err)
 	else
 		row_writer_forget_wall(t->writer);
 	/* Another device may start earlier, and text that seems constant may yet change. */
-	if (p->device != NAMES_NONE || p->metric != NAMES_NONE || p->has_text)
+	if (p->device != NAMES_NONE || p->has_keys || p->turns || p->metric != NAMES_NONE ||
+	    p->has_text)
 		row_writer_set_order(t->writer, ROWS_BY_SERIES);
+	if (p->stamps.only_day.has_day && !had_stamps)
+		import_warn(t->im, 0,
+			    "its date does not show which number is the month, so the log has no "
+			    "wall clock; gpuimport --dates dmy or --dates mdy gives it one");
+	t->reader->takes_dates = p->stamps.column == NAMES_NONE;
+	t->mixing.turns = (struct turns){ 0 };
 	ARRAY_RESERVE(t->cells, p->columns.count);
 	t->endings = (struct endings){ 0 };
 	t->is_planned = true;
@@ -173,19 +184,53 @@ static int64_t row_interval_ns(const struct table_reader *t)
 		       : -1;
 }
 
-/* For a row with no stamp: the next interval starts when a device appears again. */
+/*
+ * For a row with no stamp. One that says how long it took follows its series' row before. Otherwise
+ * the next interval starts when a device appears again.
+ */
 static bool count_time(struct table_reader *t, struct table_series *series, int64_t *stamp_ns)
 {
-	int64_t step_ns = series->tick == t->tick ? t->interval_ns : 0;
+	bool has_length = t->plan.interval != NAMES_NONE;
+	int64_t step_ns = has_length		    ? row_interval_ns(t)
+			  : series->tick == t->tick ? t->interval_ns
+						    : 0;
 
-	if (t->plan.interval != NAMES_NONE)
-		step_ns = row_interval_ns(t);
-	if (step_ns < 0 || t->unstamped_ns + step_ns > ROWS_MAX_STAMP_NS)
+	*stamp_ns = (has_length && series->tick ? series->stamp_ns : t->unstamped_ns) +
+		    max_ns(step_ns, 0);
+	if (step_ns < 0 || *stamp_ns > ROWS_MAX_STAMP_NS)
 		return false;
 	t->tick += step_ns > 0;
 	series->tick = t->tick;
-	*stamp_ns = t->unstamped_ns += step_ns;
+	t->unstamped_ns = max_ns(t->unstamped_ns, *stamp_ns);
 	return true;
+}
+
+/* A frame is stamped at its end. One that was generated may overlap the one before it. */
+static int64_t end_of_frame(const struct table_reader *t, const struct table_series *series,
+			    int64_t stamp_ns)
+{
+	if (t->plan.stamps.form &&
+	    (t->plan.columns.items[t->plan.interval].rule->flags & RULE_FROM_STAMP))
+		stamp_ns = min_ns(stamp_ns + max_ns(row_interval_ns(t), 0), ROWS_MAX_STAMP_NS);
+	if (series->has_stamp && series->stamp_ns - stamp_ns < MAX_FRAME_OVERLAP_NS)
+		return max_ns(stamp_ns, series->stamp_ns);
+	return stamp_ns;
+}
+
+/* A first mean would otherwise reach back to the run's start, which may be another program's. */
+static int start_frames(struct table_reader *t, const struct table_series *series, int64_t end_ns,
+			struct error *err)
+{
+	int64_t start_ns = max_ns(end_ns - max_ns(row_interval_ns(t), 0), -ROWS_MAX_STAMP_NS);
+
+	if (row_writer_row(t->writer, series->index, start_ns, t->reader->line, err) < 0)
+		return -1;
+	row_writer_missing(t->writer, series->derived, MISSING_UNKNOWN);
+	for (size_t i = 0; i < t->plan.columns.count; i++)
+		if (t->plan.columns.items[i].has_stream &&
+		    t->plan.columns.items[i].rule->kind == KIND_WINDOW_MEAN)
+			row_writer_missing(t->writer, series->slots[i].stream, MISSING_UNKNOWN);
+	return 0;
 }
 
 static int follow_run_column(struct table_reader *t, struct error *err)
@@ -197,27 +242,9 @@ static int follow_run_column(struct table_reader *t, struct error *err)
 		return 0;
 	free(t->run);
 	t->run = xstrdup(run);
+	for (size_t i = 0; i < t->series_set.all.count; i++)
+		t->series_set.all.items[i].has_stamp = false;
 	return row_writer_end_run(t->writer, err);
-}
-
-static void put_text(struct table_reader *t, struct column_stream *slot, size_t column,
-		     bool stamp_repeats)
-{
-	const char *text = csv_unguard(t->reader->row.cells.items[column]);
-	const struct column_plan *c = &t->plan.columns.items[column];
-	uint64_t hash = hash_bytes(text, strlen(text));
-
-	if (stamp_repeats && hash != slot->text_hash && c->is_text && c->rule->kind != KIND_STATE &&
-	    !t->warned_of_mixing) {
-		import_warn(
-			t->im, t->reader->line,
-			"rows with one stamp differ in '%s'; if it tells sources apart, their values "
-			"are mixed, so import each source's rows by themselves",
-			c->heading.name);
-		t->warned_of_mixing = true;
-	}
-	slot->text_hash = hash;
-	row_writer_state(t->writer, slot->stream, text);
 }
 
 static void put_unreadable(struct table_reader *t, const struct column_stream *slot, size_t column)
@@ -233,56 +260,65 @@ static void put_unreadable(struct table_reader *t, const struct column_stream *s
 	row_writer_missing(t->writer, slot->stream, MISSING_FAILED);
 }
 
-static void put_cells(struct table_reader *t, struct table_series *series, bool stamp_repeats)
+static void put_cells(struct table_reader *t, const struct table_series *series)
 {
-	const struct parsed_cell *busiest = NULL;
-
 	for (size_t i = 0; i < t->plan.columns.count; i++) {
 		const struct column_plan *c = &t->plan.columns.items[i];
 		const struct parsed_cell *cell = &t->cells.items[i];
-		struct column_stream *slot = &series->slots[i];
+		const struct column_stream *slot = &series->slots[i];
 
 		if (!c->has_stream)
 			continue;
-		if (cell->type == CELL_MISSING) {
+		if (cell->type == CELL_MISSING)
 			row_writer_missing(t->writer, slot->stream, cell->missing);
-		} else if (slot->is_text) {
-			put_text(t, slot, i, stamp_repeats);
-		} else if (!fits_column(c, cell)) {
+		else if (slot->is_text)
+			row_writer_state(t->writer, slot->stream,
+					 csv_unguard(t->reader->row.cells.items[i]));
+		else if (!fits_column(c, cell))
 			put_unreadable(t, slot, i);
-		} else {
+		else
 			row_writer_value(t->writer, slot->stream, cell->value);
-			if ((c->rule->flags & RULE_ENGINE) &&
-			    (!busiest || number_difference(cell->value, busiest->value) > 0))
-				busiest = cell;
-		}
 	}
-	if (busiest)
-		row_writer_value(t->writer, series->util, busiest->value);
-	else if (t->plan.has_engines)
-		row_writer_missing(t->writer, series->util, MISSING_UNKNOWN);
+	if (t->plan.derives)
+		derived_put(&t->plan, &t->reader->row, t->cells.items, t->writer, series->derived);
 }
 
 static int put_row(struct table_reader *t, struct table_series *series, int64_t stamp_ns,
 		   struct error *err)
 {
-	bool stamp_repeats = series->has_stamp && series->stamp_ns == stamp_ns;
-
+	if (t->plan.derives == RULE_FRAME) {
+		stamp_ns = end_of_frame(t, series, stamp_ns);
+		if (!series->has_stamp && (t->plan.has_sources || series->index) &&
+		    start_frames(t, series, stamp_ns, err) < 0)
+			return -1;
+	}
 	if (follow_run_column(t, err) < 0 ||
+	    mixing_check_row(&t->mixing, &t->plan, t->reader, t->dialect, series, stamp_ns, err) <
+		    0 ||
 	    row_writer_row(t->writer, series->index, stamp_ns, t->reader->line, err) < 0)
 		return -1;
 	series->has_stamp = true;
 	series->stamp_ns = stamp_ns;
-	if (!series->index && t->bursts.count < COUNT_OF(t->bursts.stamps_ns))
-		t->bursts.stamps_ns[t->bursts.count++] = stamp_ns;
 	if (row_interval_ns(t) >= 0)
 		row_writer_row_starts(t->writer,
 				      max_ns(stamp_ns - row_interval_ns(t), -ROWS_MAX_STAMP_NS));
 	if (t->plan.phase != NAMES_NONE)
 		row_writer_phase(t->writer, csv_unguard(t->reader->row.cells.items[t->plan.phase]));
-	put_cells(t, series, stamp_repeats);
-	if (t->plan.is_plain && csv_reader_reads_points(t->reader))
+	put_cells(t, series);
+	/* The first rows show whether several devices take turns. */
+	if (t->plan.is_plain && t->mixing.rows >= POLL_MAX_ROWS &&
+	    csv_reader_reads_points(t->reader))
 		plain_rows_allow(&t->plain, &t->plan, series->slots);
+	return 0;
+}
+
+static int skip_row(struct table_reader *t, const char *cause, const char *cell)
+{
+	t->skipped += row_looks_like_data(&t->reader->row);
+	if (cell)
+		import_skip(t->im, t->reader->line, "'%.80s' %s", cell, cause);
+	else
+		import_skip(t->im, t->reader->line, "%s", cause);
 	return 0;
 }
 
@@ -307,18 +343,21 @@ int table_take_row(struct table_reader *t, struct error *err)
 	int got = read_cells(t, err);
 	if (got > 0 && t->plan.stamps.form &&
 	    !(got = stamp_read(&t->plan.stamps, reader, &stamp_ns, err)))
-		import_skip(t->im, reader->line, "'%.80s' is not a time",
-			    reader->row.cells.items[t->plan.stamps.column]);
+		return skip_row(t, "is not a time", stamp_text(&t->plan.stamps, reader));
 	if (got <= 0)
 		return got;
 
+	size_t turn;
+	if (mixing_take_turn(&t->mixing, &t->plan, reader, stamp_ns, &turn, err) < 0)
+		return -1;
+
 	struct table_series *series =
-		series_set_find(&t->series_set, &t->plan, reader, t->dialect, t->writer);
-	if (series && (t->plan.stamps.form || count_time(t, series, &stamp_ns)))
-		return put_row(t, series, stamp_ns, err);
-	import_skip(t->im, reader->line, "it does not say %s",
-		    series ? "how long it took" : "what it is of");
-	return 0;
+		series_set_find(&t->series_set, &t->plan, reader, t->dialect, t->writer, turn);
+	if (!series)
+		return skip_row(t, "it does not say what it is of", NULL);
+	if (!t->plan.stamps.form && !count_time(t, series, &stamp_ns))
+		return skip_row(t, "it does not say how long it took", NULL);
+	return put_row(t, series, stamp_ns, err);
 }
 
 int table_take_rows(struct table_reader *t, struct error *err)
@@ -334,18 +373,18 @@ int table_take_rows(struct table_reader *t, struct error *err)
 
 int table_finish(struct table_reader *t, int rc, struct error *err)
 {
-	size_t burst = t->dialect->of_gpus && t->series_set.all.count == 1
-			       ? interleave_burst_size(&t->bursts)
-			       : 0;
-	bool has_index = t->is_planned && t->plan.device != NAMES_NONE &&
-			 !t->plan.columns.items[t->plan.device].is_text;
+	uint64_t taken = t->mixing.rows + t->plain.taken, skipped = t->skipped + t->reader->misfits;
 
-	if (burst && !has_index)
-		import_warn(
-			t->im, 0,
-			"its rows come %zu at a time, but no column tells GPUs apart; if they are "
-			"several GPUs, gpu0 mixes them, so record their index too",
-			burst);
+	t->mixing.repeats += t->plain.repeats;
+	if (!rc && skipped > taken)
+		rc = import_fail(t->im, 0, err,
+				 "%" PRIu64 " of its %" PRIu64
+				 " rows of numbers could not be read, "
+				 "so the rest would mislead; mend or remove them",
+				 skipped, skipped + taken);
+	if (!rc && t->is_planned)
+		rc = mixing_finish(&t->mixing, &t->plan, t->reader, t->dialect, t->plain.taken,
+				   err);
 	if (t->unreadable.count)
 		import_warn(t->im, t->unreadable.line,
 			    "%s; %" PRIu64 " such cell%s taken as missing", t->unreadable.first,

@@ -7,6 +7,7 @@
 #include "common/cli/selection.h"
 #include "record/import/row_writer.h"
 #include "record/import/table/heading.h"
+#include "record/import/table/polls.h"
 
 /* Epochs from 2001 to 2103 are told from elapsed times, and their units from each other. */
 #define MIN_EPOCH_S 1e9
@@ -115,22 +116,6 @@ static size_t best_column(const struct csv_reader *reader, const struct samples 
 	return best;
 }
 
-static size_t named_column(const struct text_row *header, const struct heading *wanted)
-{
-	char *end;
-	unsigned long number = strtoul(wanted->name, &end, 10);
-
-	for (size_t i = 0; i < header->cells.count; i++) {
-		struct heading h = heading_read(header->cells.items[i]);
-		bool matches = !strcmp(h.key, wanted->key);
-
-		heading_free(&h);
-		if (matches)
-			return i;
-	}
-	return !*end && number && number <= header->cells.count ? number - 1 : NAMES_NONE;
-}
-
 static int fail_for_column(struct csv_reader *reader, const char *wanted, struct error *err)
 {
 	struct names known = { 0 };
@@ -184,6 +169,15 @@ static const char *date_text(struct stamp_reader *r, const struct text_row *row)
 	return (const char *)r->joined.data;
 }
 
+static void allow_one_day(struct stamp_reader *r, const struct date *first)
+{
+	if (r->calendar.order || !first->may_swap)
+		return;
+	r->only_day = *first;
+	r->calendar.order = 'm';
+	r->is_wall = false;
+}
+
 static void plan_dates(struct stamp_reader *r, const struct csv_reader *reader,
 		       const struct samples *samples, const struct date *first)
 {
@@ -192,11 +186,37 @@ static void plan_dates(struct stamp_reader *r, const struct csv_reader *reader,
 	r->form = STAMP_DATE;
 	if (!first->has_day && !first->lacks_hour)
 		r->day_column = find_day_column(reader, &samples->items[0]);
-	r->is_wall = first->has_day || r->day_column != NAMES_NONE;
+	r->is_wall = r->has_days = first->has_day || r->day_column != NAMES_NONE;
 	r->calendar.order = reader->im->options->date_order;
 	for (size_t i = 0; !r->calendar.order && i < samples->count; i++)
 		if (date_parse(date_text(r, &samples->items[i]), &d))
 			r->calendar.order = d.order;
+	if (date_parse(date_text(r, &samples->items[0]), &d))
+		allow_one_day(r, &d);
+}
+
+/* As from a loop that runs date(1) before each poll. One date above a table is only its title. */
+static void plan_date_lines(struct stamp_reader *r, const struct csv_reader *reader,
+			    const struct samples *samples)
+{
+	bool recurs = !reader->im->head.complete && !reader->im->options->interval_ns;
+	struct date d;
+
+	for (size_t i = 1; i < samples->count && i <= POLL_MAX_ROWS; i++)
+		recurs |= samples->items[i].lead.has_date;
+	if (!reader->date_line || !recurs)
+		return;
+	if (is_date(reader->date_line, &d)) {
+		r->form = STAMP_DATE;
+		r->is_wall = r->has_days = d.has_day;
+		r->calendar.order =
+			reader->im->options->date_order ? reader->im->options->date_order : d.order;
+		allow_one_day(r, &d);
+	} else {
+		r->form = STAMP_NUMBER;
+		r->is_wall = true;
+		r->unit_ns = NS_PER_S;
+	}
 }
 
 /* The step from the first of the samples to the next that differs, or 0. */
@@ -284,12 +304,13 @@ int stamp_reader_init(struct stamp_reader *r, struct csv_reader *reader,
 	if (wanted) {
 		struct heading h = heading_read(wanted);
 
-		r->column = named_column(&reader->header, &h);
+		r->column = heading_named(&reader->header, &h);
 		r->unit_ns = unit_ns(h.unit);
 		heading_free(&h);
 		if (r->column == NAMES_NONE)
 			return strcmp(wanted, "none") ? fail_for_column(reader, wanted, err) : 0;
 	} else if ((r->column = best_column(reader, samples)) == NAMES_NONE) {
+		plan_date_lines(r, reader, samples);
 		return 0;
 	}
 	for (size_t i = 0; i < samples->count; i++) {
@@ -314,23 +335,45 @@ void stamp_reader_free(struct stamp_reader *r)
 	free(r->joined.data);
 }
 
+const char *stamp_text(struct stamp_reader *r, const struct csv_reader *reader)
+{
+	return r->column == NAMES_NONE ? reader->date_line : date_text(r, &reader->row);
+}
+
 static int read_date(struct stamp_reader *r, struct csv_reader *reader, int64_t *stamp_ns,
 		     struct error *err)
 {
-	const char *text = date_text(r, &reader->row);
+	const char *text = stamp_text(r, reader);
 	struct date d;
 
-	if (!date_parse(text, &d) || d.has_day != r->is_wall)
+	if (!date_parse(text, &d) || d.has_day != r->has_days)
 		return 0;
 
-	enum date_outcome outcome = calendar_stamp(&r->calendar, d, stamp_ns);
+	bool leaves_day =
+		r->only_day.has_day && (d.day != r->only_day.day || d.month != r->only_day.month ||
+					d.year != r->only_day.year);
+	enum date_outcome outcome =
+		leaves_day ? DATE_AMBIGUOUS : calendar_stamp(&r->calendar, d, stamp_ns);
 	if (outcome == DATE_AMBIGUOUS)
 		return import_fail(
 			reader->im, reader->line, err,
-			"the day and month of '%s' are ambiguous; give gpuimport --dates "
+			"the day and month of the dates up to '%s' are ambiguous; give gpuimport --dates "
 			"dmy or --dates mdy",
 			text);
 	return outcome == DATE_GOOD;
+}
+
+bool stamp_peek(struct stamp_reader *r, const struct text_row *row, char decimal, int64_t *stamp_ns)
+{
+	struct calendar calendar = r->calendar;
+	struct date d;
+
+	if (r->form == STAMP_DATE)
+		return date_parse(date_text(r, row), &d) &&
+		       calendar_stamp(&calendar, d, stamp_ns) == DATE_GOOD;
+
+	struct parsed_cell cell = cell_read(row->cells.items[r->column], decimal ? decimal : '.');
+	return cell.type == CELL_NUMBER && stamp_from_number(cell.value, r->unit_ns, stamp_ns);
 }
 
 int stamp_read(struct stamp_reader *r, struct csv_reader *reader, int64_t *stamp_ns,
@@ -340,7 +383,9 @@ int stamp_read(struct stamp_reader *r, struct csv_reader *reader, int64_t *stamp
 
 	if (r->form == STAMP_DATE)
 		return read_date(r, reader, stamp_ns, err);
-	if (csv_reader_cell(reader, r->column, &cell, err) < 0)
+	if (r->column == NAMES_NONE)
+		cell = cell_read(reader->date_line, '.');
+	else if (csv_reader_cell(reader, r->column, &cell, err) < 0)
 		return -1;
 
 	int64_t unit = *cell.unit ? unit_ns(cell.unit) : r->unit_ns;

@@ -8,9 +8,14 @@ enum stamp_form { STAMP_NONE, STAMP_NUMBER, STAMP_SERIAL_DAY, STAMP_DATE };
 
 struct stamp_reader {
 	enum stamp_form form;
-	size_t column, day_column; /* NAMES_NONE where there is none */
+	/* NAMES_NONE where there is none. With a form but no column, lines between the rows hold
+	 * the stamps. */
+	size_t column, day_column;
 	int64_t unit_ns;
-	bool is_wall;
+	bool is_wall, has_days;
+	/* While every row is of this one day, it does not matter which of its numbers is the month.
+	 */
+	struct date only_day;
 	struct calendar calendar;
 	struct bytes joined;
 };
@@ -25,6 +30,11 @@ int stamp_reader_init(struct stamp_reader *r, struct csv_reader *reader,
 		      const struct samples *samples, const struct text_row *units,
 		      const char *known, struct error *err);
 void stamp_reader_free(struct stamp_reader *r);
+/* The stamp of one of the samples, if it has one. It leaves the reader as it was. */
+bool stamp_peek(struct stamp_reader *r, const struct text_row *row, char decimal,
+		int64_t *stamp_ns);
+/* What the reader's row has for a stamp. */
+const char *stamp_text(struct stamp_reader *r, const struct csv_reader *reader);
 /* Of the reader's row. Returns 1, 0 if it holds no time, or -1. */
 int stamp_read(struct stamp_reader *r, struct csv_reader *reader, int64_t *stamp_ns,
 	       struct error *err);

@@ -1,0 +1,14 @@
+/* Readings that cannot be true: a vendor's sentinels, and values far outside what a sensor gives.
+ */
+#pragma once
+
+#include "common/log/model.h"
+
+struct bounds {
+	bool apply;	    /* if not, every value is possible */
+	double least, most; /* unscaled */
+};
+
+/* They follow from the stream's name, unit and kind. */
+struct bounds bounds_of(const struct stream *s);
+bool bounds_allow(const struct bounds *b, double value);

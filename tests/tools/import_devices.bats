@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# Rows of different devices, hosts or processes never share a stream.
+load common
+load import
+
+@test "N devices that take turns give N streams, or a refusal" {
+	"${PYTHON:-python3}" -IS "$ROOT/tests/faults/interleaved.py"
+}
+
+# polls FORMAT: the rows that printf makes of each second from 0 to 3, twice over.
+polls() {
+	# shellcheck disable=SC2059 # the caller gives the format
+	printf "$1" 0 0 1 1 2 2 3 3
+}
+
+@test "date lines stamp the rows after them, with or without a header" {
+	local date
+	for date in 'Fri Mar 14 10:00:%s0 UTC 2025' 17419464%s0; do
+		imported "$(polls "$date\\nutilization.gpu [%%], power.draw [W]\\n90, 300\\n0, 5%.0s\\n")\n"
+		same "$(figure total gpu0.power) $(figure total gpu1.power)" '9000 150'
+		same "$(gpudump --clock wall log.gpr | cells time_s | tail -n 1)" 1741946430
+	done
+	imported "$(polls '2025-03-14 10:00:%s0\n7 %%, 2%.0s W\n')\n"
+	same "$(figure total column2)" 60
+	same "$(imported '2025-03-14 10:00:00\nv,w\n1,2\n3,4\n' --interval 1s)" '1,0,v,,1 1,1,v,,3 1,0,w,,2 1,1,w,,4'
+}
+
+@test "a host and an index together name a GPU" {
+	same "$(imported "time,host,gpu,v\n$(printf '%s\\n' {0,1},{'a,0,1','a,1,2','b,0,3','b,1,4'})" | grep -o '1,0,[^ ]*' | xargs)" \
+		'1,0,a.gpu0.v,,1 1,0,a.gpu1.v,,2 1,0,b.gpu0.v,,3 1,0,b.gpu1.v,,4'
+}
+
+@test "the cure that a message names gives the right numbers" {
+	local table
+	table="power.draw [W]\n$(polls '300%.0s\n50%.0s\n')\n"
+	imported "$table" --interval 1s
+	said 'give gpuimport --devices 2'
+	imported "$table" --interval 1s --devices 2
+	same "$(figure total gpu0.power) $(figure total gpu1.power)" '900 150'
+	quiet
+
+	table="time,p [W]\n$(polls '%s.001,300\n%s.002,50\n')\n"
+	refused 'give gpuimport --devices 2' "$table"
+	imported "$table" --devices 2
+	same "$(figure total gpu0.p) $(figure total gpu1.p)" '900 150'
+	imported "$table" --devices 1
+	same "$(figure readings p)" 8
+
+	# The second process starts after the lines that the columns are judged by.
+	table="time,pid,v\n$(seq -f '%g,7,1' 300)\n301,8,5\n302,7,1\n303,8,5\n"
+	refused "give gpuimport --devices 'pid'" "$table"
+	imported "$table" --devices pid
+	same "$(figure mean pid7.v) $(figure mean pid8.v)" '1 5'
+	refused "no column 'x'" "$table" --devices x
+}
+
+@test "one GPU stays one, with coarse stamps, pauses or a header on each page" {
+	imported "timestamp, power.draw [W]\n$(printf '2024/01/01 00:00:0%s, 5\\n' 0 1 1 1 2 2 2 3 3 4 4 4)"
+	same "$(figure readings gpu0.power)" 12
+	said 'if the stamps are too coarse'
+	imported "timestamp, power.draw [W]\n$(printf '2024/01/01 00:%s.000, 5\\n' {00,10,20}:0{0,1,2})"
+	same "$(figure readings gpu0.power)" 9
+	imported "$(for _ in 1 2 3; do echo 'power.draw [W]' && seq 20; done)\n" --interval 1s
+	same "$(figure readings gpu0.power)" 60
+}
