@@ -9,6 +9,8 @@
 #define GOOD_FRAME_SIZE (256u << 10)
 #define REPEAT_AFTER_BYTES (32u << 10)
 #define REPEAT_SHARE 16 /* of data bytes to definition bytes, at least */
+/* The search for matches saves an eighth of a launch's bytes, and doubles its cost. */
+#define MANY_LAUNCHES 4096
 
 void frame_encoder_begin_run(struct frame_encoder *e)
 {
@@ -131,7 +133,7 @@ void frame_encoder_add_data(struct frame_encoder *e, enum record_type type,
 	record_add(&e->payload, type, body);
 	if (type == RECORD_LABELS)
 		e->run.labels += count;
-	if (type == RECORD_BLOCK || type == RECORD_LAUNCHES) {
+	if (type == RECORD_BLOCK || (type == RECORD_LAUNCHES && count >= MANY_LAUNCHES)) {
 		e->block_bytes += body->size;
 		e->block_numbers += count;
 	}

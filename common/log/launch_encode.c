@@ -76,21 +76,34 @@ void launch_encoder_expect(struct launch_encoder *e, struct frame_encoder *frame
 	expect_device(e, frames, text_number(e, frames, device->name), device->flags);
 }
 
+/* Programs repeat their launches in one order, and checking a guess is quicker than hashing. */
+static uint32_t site_number(struct launch_encoder *e, const uint64_t site[SITE_FIELDS])
+{
+	const size_t size = SITE_FIELDS * sizeof(*site);
+	uint32_t previous = e->rows.count ? e->rows.items[e->rows.count - 1].site : 0;
+
+	ARRAY_RESERVE(e->successors, (size_t)previous + 1);
+
+	uint32_t *guess = &e->successors.items[previous];
+	if (*guess >= e->sites.count || memcmp(e->sites.items[*guess].text, site, size) != 0)
+		*guess = (uint32_t)names_add_bytes(&e->sites, site, size);
+	return *guess;
+}
+
 void launch_encoder_add(struct launch_encoder *e, struct frame_encoder *frames,
 			const struct launch *l, int64_t time_ns)
 {
 	bool has_call = l->has_call && !l->is_total;
-	uint64_t site[SITE_FIELDS] = {
-		[SITE_KIND] = l->kind,
-		[SITE_FLAGS] = (has_call ? SITE_HAS_CALL : 0) |
-			       (l->is_carried ? SITE_IS_CARRIED : 0) |
-			       (l->is_total ? SITE_IS_TOTAL : 0),
-		[SITE_PROCESS] = l->process,
-		[SITE_QUEUE] = l->queue,
-		[SITE_REGISTERS] = l->registers,
-		[SITE_BYTES] = l->bytes,
-	};
+	uint64_t site[SITE_FIELDS];
 
+	site[SITE_KIND] = l->kind;
+	site[SITE_FLAGS] = (has_call ? SITE_HAS_CALL : 0) | (l->is_carried ? SITE_IS_CARRIED : 0) |
+			   (l->is_total ? SITE_IS_TOTAL : 0);
+	site[SITE_PROCESS] = l->process;
+	site[SITE_QUEUE] = l->queue;
+	site[SITE_REGISTERS] = l->registers;
+	site[SITE_BYTES] = l->bytes;
+	site[SITE_LANE] = site[SITE_COUNT] = site[SITE_MIN] = site[SITE_P50] = site[SITE_MAX] = 0;
 	site[SITE_DEVICE] = text_number(e, frames, l->device);
 	site[SITE_TRACK] = text_number(e, frames, l->track);
 	site[SITE_OP] = text_number(e, frames, l->op);
@@ -109,13 +122,14 @@ void launch_encoder_add(struct launch_encoder *e, struct frame_encoder *frames,
 		      (l->is_total ? 0 : DEVICE_HAS_STARTS) | (has_call ? DEVICE_HAS_CALLS : 0));
 
 	size_t row = e->rows.count;
+	uint32_t number = site_number(e, site);
 	e->unsorted |= row && time_ns < e->rows.items[row - 1].time_ns;
 	*ARRAY_ADD(e->rows) = (struct launch_row){
 		.time_ns = time_ns,
 		.call_ns = has_call ? l->call_ns : time_ns,
 		.start_ns = l->is_total ? time_ns : l->start_ns,
 		.duration_ns = l->duration_ns,
-		.site = (uint32_t)names_add_bytes(&e->sites, site, sizeof(site)),
+		.site = number,
 		.arrival = (uint32_t)row,
 	};
 }
@@ -263,5 +277,6 @@ void launch_encoder_clear(struct launch_encoder *e)
 	free(e->text_by_address);
 	free(e->device_flags.items);
 	free(e->rows.items);
+	free(e->successors.items);
 	*e = (struct launch_encoder){ 0 };
 }

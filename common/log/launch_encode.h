@@ -22,6 +22,7 @@ struct launch_encoder {
 	/* What waits to be written. */
 	ARRAY(struct launch_row) rows;
 	struct names sites;
+	ARRAY(uint32_t) successors; /* by site: the one that followed it last */
 	bool unsorted;
 };
 

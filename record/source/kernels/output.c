@@ -65,28 +65,27 @@ void launch_output_put(struct launch_output *o, const struct traced_launch *trac
 	}
 
 	int64_t start_ns = max_ns(item->start_ns, zero_ns);
-	struct launch launch = {
-		.start_ns = start_ns - zero_ns,
-		.duration_ns = item->end_ns - start_ns,
-		.call_ns = max_ns(call_ns - zero_ns, 0),
-		.kind = item->head.type == ITEM_KERNEL ? LAUNCH_KERNEL
-			: item->head.type == ITEM_COPY ? LAUNCH_COPY
-						       : LAUNCH_FILL,
-		.has_call = call,
-		.is_carried = call_ns < zero_ns,
-		.name = traced->name,
-		.device = gpu_text(o, gpu),
-		.track = call ? thread_text(o, call->thread) : NULL,
-		.process = process,
-		.registers = item->registers,
-		.queue = item->queue,
-		.bytes = item->bytes,
-	};
-	memcpy(launch.grid, item->grid, sizeof(launch.grid));
-	memcpy(launch.block, item->block, sizeof(launch.block));
+	struct launch *launch = &o->launch;
+	launch->start_ns = start_ns - zero_ns;
+	launch->duration_ns = item->end_ns - start_ns;
+	launch->call_ns = max_ns(call_ns - zero_ns, 0);
+	launch->kind = item->head.type == ITEM_KERNEL ? LAUNCH_KERNEL
+		       : item->head.type == ITEM_COPY ? LAUNCH_COPY
+						      : LAUNCH_FILL;
+	launch->has_call = call;
+	launch->is_carried = call_ns < zero_ns;
+	launch->name = traced->name;
+	launch->device = gpu_text(o, gpu);
+	launch->track = call ? thread_text(o, call->thread) : NULL;
+	launch->process = process;
+	launch->registers = item->registers;
+	launch->queue = item->queue;
+	launch->bytes = item->bytes;
+	memcpy(launch->grid, item->grid, sizeof(launch->grid));
+	memcpy(launch->block, item->block, sizeof(launch->block));
 	o->uncalled += !call;
 	o->src->slot->set->backpressure.quiet_flushes = 0;
-	log_put_launch(o->src->run->log, &launch);
+	log_put_launch(o->src->run->log, launch);
 }
 
 void launch_output_note(struct launch_output *o, enum note_kind kind, uint64_t count,

@@ -21,6 +21,7 @@ struct launch_output {
 	size_t name_bytes;
 	uint32_t thread, gpu; /* the last ones seen, and their texts */
 	char thread_text[NUMBER_TEXT_SIZE], gpu_text[NUMBER_TEXT_SIZE];
+	struct launch launch; /* kept here, since zeroing a new one costs more than filling it in */
 	uint64_t left_out, uncalled;
 	struct notes notes; /* that wait for a flush */
 };

@@ -4,6 +4,7 @@
 
 /* How far the GPU's times may stray from the life of their process. */
 #define CLOCK_SLACK_NS NS_PER_S
+#define FEW_WAITING 64
 #define OLDEST (TRACER_DELAY_S + 1)
 
 struct tracer *tracer_new(struct launch_output *output, const struct message_head *first)
@@ -165,6 +166,9 @@ void tracer_take(struct tracer *t, const struct message_head *head)
 	for (at = start; (item = item_at(at, end)); at += item->size)
 		if (item->type == ITEM_CALL)
 			join_add_call(&t->join, (const void *)item);
+	/* Launches from the end of the last message then stay in order, which spares a sort. */
+	if (t->join.waiting.count <= FEW_WAITING)
+		join_sweep(&t->join, 0);
 	for (at = start; (item = item_at(at, end)); at += item->size) {
 		if (item->type == ITEM_NAME)
 			join_add_name(&t->join, item->id, (const char *)(item + 1));
