@@ -51,11 +51,6 @@ static struct sender *find_sender(void)
 	return self;
 }
 
-uint32_t label_thread_id(void)
-{
-	return find_sender()->thread;
-}
-
 int64_t label_clock_offset_ns(void)
 {
 	const struct label_link *link = current_link;
@@ -242,7 +237,7 @@ static int deliver(const struct label_request *request)
 					      .process = request->process ?: self->process };
 	if (link && link->group_count && is_label(request->kind))
 		plan_read_of_events(link, &message.head);
-	message_set_texts(&message, request->name ?: "", request->text ?: "");
+	message_set_texts(&message.head, request->name ?: "", request->text ?: "");
 	return link ? send_linked(link, self, &message.head, 1) : send_unlinked(&address, &message);
 }
 
@@ -253,6 +248,25 @@ int label_send(const struct label_request *request)
 
 	errno = callers_errno;
 	return cause;
+}
+
+void label_send_ready(struct message_head *head)
+{
+	const struct label_link *link = current_link;
+	struct sender *self = find_sender();
+
+	head->process = self->process;
+	head->track = head->track ?: self->thread;
+	if (!link || link->group_count || link->memory->run_is_over) {
+		label_send(&(struct label_request){ .kind = head->kind,
+						    .name = (const char *)(head + 1),
+						    .track = head->track });
+		return;
+	}
+
+	int callers_errno = errno;
+	send_linked(link, self, head, 1);
+	errno = callers_errno;
 }
 
 int label_send_launches(struct message_head *head, uint64_t launch_count)

@@ -17,13 +17,14 @@ struct label_request {
 
 /* Returns 0, also with no recorder; or the errno for why the recorder did not get it. */
 int label_send(const struct label_request *request);
-/* The same for a whole MESSAGE_LAUNCHES, whose time and process it fills in. A failure is counted
- * as the loss of `launch_count` launches. */
+/* Quicker, for a label that is kept as a message with no words: its kind and texts are set, and a
+ * track of 0 becomes the caller's. */
+void label_send_ready(struct message_head *head);
+/* As label_send(), for a whole MESSAGE_LAUNCHES, whose time and process it fills in. A failure is
+ * counted as the loss of `launch_count` launches. */
 int label_send_launches(struct message_head *head, uint64_t launch_count);
 /* What to add to CLOCK_MONOTONIC to get the recorder's, once something has been sent. */
 int64_t label_clock_offset_ns(void);
-/* The calling thread's id, with no system call but for the first time. */
-uint32_t label_thread_id(void);
 
 /* Forgets the recorder, so that the next label looks in the environment again. */
 void label_client_reset(void);

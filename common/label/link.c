@@ -114,7 +114,7 @@ void label_wake_recorder(const struct label_address *address)
 	struct message wake;
 
 	wake.head = (struct message_head){ .kind = MESSAGE_WAKE };
-	message_set_texts(&wake, "", "");
+	message_set_texts(&wake.head, "", "");
 	label_datagram_send(address, &wake);
 }
 
@@ -126,7 +126,7 @@ static int say_hello(int fd, const struct label_address *address)
 	struct message hello;
 
 	hello.head = (struct message_head){ .kind = MESSAGE_HELLO };
-	message_set_texts(&hello, "", "");
+	message_set_texts(&hello.head, "", "");
 	if (bind(fd, (struct sockaddr *)&own, sizeof(own.sun_family)) < 0)
 		return -1;
 	while (send_on(fd, address, &hello) < 0)

@@ -38,14 +38,17 @@ static char *add_text(struct message_head *head, char *at, size_t room, const ch
 	return at + length + 1;
 }
 
-void message_set_texts(struct message *message, const char *name, const char *text)
+void message_set_texts(struct message_head *head, const char *name, const char *text)
 {
-	char *start = (char *)(message->body + message->head.word_count);
-	char *end = add_text(&message->head, start, LABEL_MAX_TEXT - 1, name);
+	char *start = (char *)(head + 1) + head->word_count * sizeof(uint64_t);
+	char *end = add_text(head, start, LABEL_MAX_TEXT - 1, name);
 
-	end = add_text(&message->head, end, LABEL_MAX_TEXT - (size_t)(end - start), text);
+	if (*text)
+		end = add_text(head, end, LABEL_MAX_TEXT - (size_t)(end - start), text);
+	else
+		*end++ = '\0';
 	memset(end, 0, 7);
-	message->head.size = (uint16_t)((end - (char *)message + 7) & ~7);
+	head->size = (uint16_t)((end - (char *)head + 7) & ~7);
 }
 
 bool message_check(const struct message_head *head, size_t size, const char **name,

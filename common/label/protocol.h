@@ -31,6 +31,7 @@
 #define LABEL_NAME_FORMAT "gpurec-%016" PRIx64
 
 #define LABEL_MAX_TEXT 1024 /* a name and a tag's value, with the NULs */
+#define MESSAGE_TEXT_ROOM (LABEL_MAX_TEXT + 8)
 #define LABEL_MAX_GROUPS 64
 #define LABEL_MAX_WORDS 320
 #define LABEL_LANES 128
@@ -88,7 +89,7 @@ struct message_head {
 /* Only head.size bytes are sent. The words of perf_groups_read() come first, then the two texts. */
 struct message {
 	struct message_head head;
-	uint64_t body[LABEL_MAX_WORDS + LABEL_MAX_TEXT / 8 + 1];
+	uint64_t body[LABEL_MAX_WORDS + MESSAGE_TEXT_ROOM / 8];
 };
 
 /* What the socket takes: a hello, a wake, or the message of a process that has no lanes. */
@@ -156,8 +157,9 @@ uint64_t label_namespace(const char *kind);
 /* Gives the length of the address, which is in the abstract namespace and so leaves no file. */
 socklen_t label_socket_address(uint64_t id, struct sockaddr_un *address);
 
-/* Fills in the rest of a message whose head has its word_count. Texts that are too long are cut. */
-void message_set_texts(struct message *message, const char *name, const char *text);
+/* Fills in the rest of a message whose head has its word_count. Texts that are too long are cut.
+ * After the words there must be room for MESSAGE_TEXT_ROOM bytes. */
+void message_set_texts(struct message_head *head, const char *name, const char *text);
 /* Whether `size` bytes start with a whole message. If so, gives its texts. */
 bool message_check(const struct message_head *head, size_t size, const char **name,
 		   const char **text);

@@ -6,18 +6,16 @@
 
 #include "common/label/client.h"
 
-/* One byte more than a label takes, so that the client sees that a name was too long. */
-#define NAME_SIZE (LABEL_MAX_TEXT + 1)
-
-/* The buffer is used again by the next range in that place. */
-struct range_name {
-	char *text;
-	size_t room;
+/* A range's label, which is sent at its beginning and again at its end. */
+struct range_label {
+	struct message_head head;
+	char texts[MESSAGE_TEXT_ROOM];
 };
 
+/* The label's memory is used again by the next range in that place. */
 struct pushed_range {
 	const char *domain;
-	struct range_name name;
+	struct range_label *label;
 	int depth;
 };
 
@@ -28,8 +26,7 @@ struct range_stack {
 
 struct started_range {
 	uint64_t id; /* 0 if the place is free */
-	uint32_t track;
-	struct range_name name;
+	struct range_label *label;
 };
 
 static pthread_key_t stack_key;
@@ -42,31 +39,37 @@ static struct {
 	struct started_range ranges[NVTX_MAX_STARTED];
 } started;
 
-/* Sets it to "DOMAIN:TEXT", or to the text alone. Returns false if there is no memory. */
-static bool set_name(struct range_name *name, const char *domain, const char *text)
+/* The name is "DOMAIN:TEXT", or the text alone. */
+static void set_name(struct range_label *label, const char *domain, const char *text)
 {
-	size_t prefix = domain ? strnlen(domain, NAME_SIZE - 2) + 1 : 0;
-	size_t length = strnlen(text, NAME_SIZE - 1 - prefix);
+	/* It is longer than a label's limit, so that a name that is cut is seen to be. */
+	char joined[LABEL_MAX_TEXT + 1];
 
-	if (prefix + length >= name->room) {
-		char *larger = realloc(name->text, prefix + length + 1);
-
-		if (!larger)
-			return false;
-		*name = (struct range_name){ larger, prefix + length + 1 };
-	}
 	if (domain) {
-		memcpy(name->text, domain, prefix - 1);
-		name->text[prefix - 1] = ':';
+		char *end = mempcpy(joined, domain, strnlen(domain, LABEL_MAX_TEXT - 1));
+
+		*end++ = ':';
+		end = mempcpy(end, text, strnlen(text, LABEL_MAX_TEXT - (size_t)(end - joined)));
+		*end = '\0';
 	}
-	memcpy(name->text + prefix, text, length);
-	name->text[prefix + length] = '\0';
-	return true;
+	label->head = (struct message_head){ 0 };
+	message_set_texts(&label->head, domain ? joined : text, "");
 }
 
-static void send_label(enum message_kind kind, const struct range_name *name, uint32_t track)
+static void send_label(struct range_label *label, enum message_kind kind)
 {
-	label_send(&(struct label_request){ .kind = kind, .name = name->text, .track = track });
+	label->head.kind = kind;
+	label_send_ready(&label->head);
+}
+
+/* Returns false if there is no memory. */
+static bool begin_range(struct range_label **label, const char *domain, const char *text)
+{
+	if (!*label && !(*label = malloc(sizeof(**label))))
+		return false;
+	set_name(*label, domain, text);
+	send_label(*label, MESSAGE_BEGIN);
+	return true;
 }
 
 static struct range_stack *own_stack(void)
@@ -91,7 +94,7 @@ static int end_pushed(struct range_stack *stack, struct pushed_range *range)
 {
 	struct pushed_range ended = *range, *last = &stack->ranges[--stack->count];
 
-	send_label(MESSAGE_END, &ended.name, 0);
+	send_label(ended.label, MESSAGE_END);
 	if (range != last) {
 		memmove(range, range + 1, (size_t)(last - range) * sizeof(*range));
 		*last = ended;
@@ -110,12 +113,11 @@ int range_push(const char *domain, const char *text)
 
 	const struct pushed_range *outer = innermost(stack, domain);
 	struct pushed_range *range = &stack->ranges[stack->count];
-	if (!set_name(&range->name, domain, text))
+	if (!begin_range(&range->label, domain, text))
 		return -1;
 	range->domain = domain;
 	range->depth = outer ? outer->depth + 1 : 0;
 	stack->count++;
-	send_label(MESSAGE_BEGIN, &range->name, 0);
 	return range->depth;
 }
 
@@ -138,15 +140,17 @@ static void end_thread(void *own)
 	struct range_stack *stack = own;
 
 	end_all_pushed(stack);
-	for (size_t i = 0; i < NVTX_MAX_DEPTH && stack->ranges[i].name.text; i++)
-		free(stack->ranges[i].name.text);
+	for (size_t i = 0; i < NVTX_MAX_DEPTH && stack->ranges[i].label; i++)
+		free(stack->ranges[i].label);
 	free(stack);
 }
 
 /* The end goes on the track of the start, so that it closes that range and no other of its name. */
 static void end_started(struct started_range *range)
 {
-	send_label(MESSAGE_END, &range->name, range->track);
+	send_label(range->label, MESSAGE_END);
+	free(range->label);
+	range->label = NULL;
 	range->id = 0;
 	started.count--;
 }
@@ -163,11 +167,9 @@ uint64_t range_start(const char *domain, const char *text)
 		end_started(range);
 
 	uint64_t id = started.last_id;
-	if (set_name(&range->name, domain, text)) {
+	if (begin_range(&range->label, domain, text)) {
 		range->id = id;
-		range->track = label_thread_id();
 		started.count++;
-		send_label(MESSAGE_BEGIN, &range->name, range->track);
 	}
 	pthread_mutex_unlock(&started.lock);
 	return id;
@@ -185,11 +187,10 @@ void range_end(uint64_t id)
 
 void range_mark(const char *domain, const char *text)
 {
-	char buffer[NAME_SIZE];
-	struct range_name name = { buffer, sizeof(buffer) };
+	struct range_label label;
 
-	set_name(&name, domain, text);
-	send_label(MESSAGE_MARK, &name, 0);
+	set_name(&label, domain, text);
+	send_label(&label, MESSAGE_MARK);
 }
 
 /* It does not wait for the lock, since a signal handler may have called exit() under it. */
@@ -204,8 +205,8 @@ static void end_process(void)
 	pthread_mutex_unlock(&started.lock);
 }
 
-/* The ranges that are open at a fork are the parent's to end. If another thread held the lock, it
- * may have been resizing a name, so then no buffer is used again. */
+/* The ranges that are open at a fork are the parent's to end. If another thread held the lock, the
+ * count may be wrong. */
 static void forget_parent(void)
 {
 	struct range_stack *stack = pthread_getspecific(stack_key);

@@ -213,7 +213,7 @@ static void stale_reads(void)
 				  .word_count = PERF_WORD_VALUES + 1 },
 			.body = { 1, 1, 1, late ? 1000000 : 1 },
 		};
-		message_set_texts(&message, late ? "late" : "low", "");
+		message_set_texts(&message.head, late ? "late" : "low", "");
 		label_datagram_send(&address, &message);
 	}
 }
