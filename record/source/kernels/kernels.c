@@ -13,7 +13,7 @@
 struct kernels {
 	struct launch_output output;
 	ARRAY(struct tracer *) tracers;
-	bool saw_cuda;
+	bool saw_cuda, was_held_up;
 	char *cupti; /* the first that a process used */
 };
 
@@ -76,7 +76,7 @@ static void forget_ended(struct kernels *k, int64_t now_ns)
 			k->tracers.items[kept++] = t;
 			continue;
 		}
-		tracer_finish(t, true);
+		tracer_finish(t, !k->was_held_up);
 		tracer_free(t);
 	}
 	k->tracers.count = kept;
@@ -86,6 +86,7 @@ int64_t kernels_drain(struct kernels *k, uint64_t lost, int64_t now_ns)
 {
 	int64_t zero_ns = k->output.src->run->zero_ns, watermark_ns = zero_ns + now_ns;
 
+	k->was_held_up |= lost > 0;
 	if (lost)
 		launch_output_note(&k->output, NOTE_LOST_LAUNCHES, lost,
 				   "the recorder was held up, and the program did not wait for it");
@@ -111,7 +112,7 @@ bool kernels_are_awaited(struct kernels *k, int64_t end_ns)
 void kernels_end(struct kernels *k, int64_t end_ns)
 {
 	for (size_t i = 0; i < k->tracers.count; i++)
-		tracer_finish(k->tracers.items[i], is_gone(k->tracers.items[i]));
+		tracer_finish(k->tracers.items[i], !k->was_held_up && is_gone(k->tracers.items[i]));
 	if (!k->saw_cuda)
 		launch_output_note(&k->output, NOTE_WARNING, 0,
 				   "no process started CUDA, so there are no launches; a program "
@@ -129,7 +130,7 @@ void kernels_detach(struct kernels *k)
 	launch_output_clear(&k->output);
 	free(k->cupti);
 	k->cupti = NULL;
-	k->saw_cuda = false;
+	k->saw_cuda = k->was_held_up = false;
 }
 
 void kernels_free(struct kernels *k)

@@ -28,7 +28,10 @@ bool tracer_is_tracing(const struct tracer *t)
 
 int64_t tracer_watermark_ns(const struct tracer *t)
 {
-	return min_ns(tracer_is_tracing(t) ? t->settled_ns[OLDEST] : INT64_MAX,
+	int64_t settled_ns =
+		min_ns(t->settled_ns[OLDEST], t->settled_ns[0] - TRACER_DELAY_S * NS_PER_S);
+
+	return min_ns(tracer_is_tracing(t) ? settled_ns : INT64_MAX,
 		      t->join.waiting.count ? t->join.earliest_waiting_ns : INT64_MAX);
 }
 
@@ -185,7 +188,7 @@ void tracer_take(struct tracer *t, const struct message_head *head)
 				   "something else wrote to their channel");
 }
 
-void tracer_finish(struct tracer *t, bool is_gone)
+void tracer_finish(struct tracer *t, bool was_cut_off)
 {
 	struct launch_output *output = t->join.output;
 
@@ -194,10 +197,9 @@ void tracer_finish(struct tracer *t, bool is_gone)
 	    (!t->has_launches && !t->may_have_more))
 		return;
 	launch_output_note(output, NOTE_LOST_LAUNCHES, 0,
-			   is_gone ? "%s ended without its last flush, as by a signal or _exit(), "
+			   was_cut_off ? "%s ended without its last flush, as by a signal or _exit(), "
 				     "so its last launches may be left out; let it end by exit()"
-				   : "%s had not delivered its last launches when the recording "
-				     "ended",
+				   : "the recorder did not get the last flush of %s",
 			   t->program);
 }
 

@@ -4,8 +4,8 @@
 #include "common/label/protocol.h"
 #include "record/source/kernels/join.h"
 
-/* CUPTI makes a call's record when the call returns, so it may tell of a time that seemed to be
- * settled. A tracer's word is therefore taken only so many seconds later. */
+/* CUPTI makes its records during a call or after it, so they may tell of a time that seemed to be
+ * settled. A tracer's word is therefore taken so many seconds later, and less so many seconds. */
 #define TRACER_DELAY_S 2
 
 /* Times are on CLOCK_MONOTONIC. */
@@ -30,6 +30,7 @@ void tracer_take(struct tracer *t, const struct message_head *head);
 bool tracer_is_tracing(const struct tracer *t);
 /* No launch that is still to be put out was called before this. */
 int64_t tracer_watermark_ns(const struct tracer *t);
-/* Puts out the launches that wait, and notes it if the process did not deliver all of its own. */
-void tracer_finish(struct tracer *t, bool is_gone);
+/* Puts out the launches that wait, and notes it if the process did not deliver all of its own.
+ * `was_cut_off` says that the process is gone, and that the recorder heard all that it said. */
+void tracer_finish(struct tracer *t, bool was_cut_off);
 void tracer_free(struct tracer *t);
