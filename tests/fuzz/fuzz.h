@@ -16,7 +16,7 @@ typedef void fuzz_fn(const char *data, size_t size);
 
 fuzz_fn fuzz_log, fuzz_values, fuzz_frames, fuzz_import, fuzz_detect;
 fuzz_fn fuzz_events, fuzz_derive, fuzz_where, fuzz_keys, fuzz_report, fuzz_words, fuzz_labels,
-	fuzz_fdinfo;
+	fuzz_launches, fuzz_fdinfo;
 
 /* The log with its frames inflated and their sizes and checksums put right. The caller frees it. */
 struct bytes fuzz_reframe(const void *data, size_t size);

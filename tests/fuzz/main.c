@@ -15,13 +15,13 @@ static const struct target {
 	const char *name;
 	fuzz_fn *run;
 } targets[] = {
-	{ "log", fuzz_log },	    { "values", fuzz_values },	 { "frames", fuzz_frames },
-	{ "tables", fuzz_import },  { "monitors", fuzz_import }, { "results", fuzz_import },
-	{ "samples", fuzz_import }, { "detect", fuzz_detect },	 { "events", fuzz_events },
-	{ "derive", fuzz_derive },  { "where", fuzz_where },	 { "keys", fuzz_keys },
-	{ "report", fuzz_report },  { "words", fuzz_words },	 { "labels", fuzz_labels },
-	{ "fdinfo", fuzz_fdinfo },  { "pytorch", fuzz_import },	 { "kernel-tables", fuzz_import },
-	{ "sqlite", fuzz_import },
+	{ "log", fuzz_log },	    { "values", fuzz_values },	   { "frames", fuzz_frames },
+	{ "tables", fuzz_import },  { "monitors", fuzz_import },   { "results", fuzz_import },
+	{ "samples", fuzz_import }, { "detect", fuzz_detect },	   { "events", fuzz_events },
+	{ "derive", fuzz_derive },  { "where", fuzz_where },	   { "keys", fuzz_keys },
+	{ "report", fuzz_report },  { "words", fuzz_words },	   { "labels", fuzz_labels },
+	{ "fdinfo", fuzz_fdinfo },  { "pytorch", fuzz_import },	   { "kernel-tables", fuzz_import },
+	{ "sqlite", fuzz_import },  { "launches", fuzz_launches },
 };
 
 static fuzz_fn *run;
