@@ -47,6 +47,7 @@ needs_plain_build() {
 		python3 "$ROOT/tests/tools/library.py" label >log
 	between "$(total log touch "page-faults$U")" 1000 1030
 	same "$(total log '(all)' tokens) $(total log '(all)' accuracy)" '4 0.93'
+	same "$(gpudump -e loss log | cells value | paste -sd ,)" 2.5,
 	same "$(gpudump --labels log | cut -d, -f3,4 | tail -n +4 | xargs)" "$(
 		for name in block function coroutine generator; do
 			echo "begin,$name phase,in-$name end,$name"

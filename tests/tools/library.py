@@ -51,6 +51,8 @@ def label():
     assert list(generator()) == [1]
     gpurec.count("tokens", 3)
     gpurec.count("tokens")
+    gpurec.level("loss [nat]", 2.5)
+    gpurec.level("loss [nat]", float("nan"))
     gpurec.result("accuracy", 0.93)
 
 
