@@ -57,7 +57,7 @@ was used, as *cupti*.
 # THE PROGRAM COMES FIRST
 
 The library needs only libc. It prints nothing, installs no signal handler, never
-synchronizes the device, and traces nothing in a forked child. It has one thread, which
+synchronizes the device, and leaves CUPTI alone in a forked child. It has one thread, which
 flushes CUPTI every 200 ms. Records share the memory of the labels, and so the program
 does not wait for a recorder that is stopped or dead: see *libgpurec*(3).
 

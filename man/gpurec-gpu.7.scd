@@ -343,6 +343,8 @@ to send us, _gpu-check.txt_, which has no host name and no UUID.
 - With *nvcc*, it gives how much *gpurec*, *gpurec -I 10ms* and *nvidia-smi* slow a
   loop of allocations and a loop of launches. The watchers take turns in random order,
   so that drift cancels.
+- With *nvcc*, it records known kernels, a graph and a copy with *-K*, also in a program
+  that forks and is killed. It fails if a count is wrong, or a time is 5% off.
 
 The comparison with *nvidia-smi* has run on the H200. The other parts have run only
 against stand-ins.

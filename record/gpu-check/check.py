@@ -1,8 +1,8 @@
 """Checks gpurec on this machine's GPUs, and writes what it finds to one report.
 
 It compares each stream with the vendor's tool, idle and under load. With NVIDIA's compiler it also
-measures the power of short phases, and how much watching slows a program. It fails if there is no
-GPU, if nothing can be compared, or if a comparison does not agree.
+measures the power of short phases and how much watching slows a program, and tries -K on known
+kernels. It fails if there is no GPU, if nothing can be compared, or if a comparison does not agree.
 """
 import argparse
 import io
@@ -14,6 +14,7 @@ import time
 from typing import List, Optional, TextIO
 
 import agreement
+import kernels
 import slowdown
 import square_wave
 from tools import expect_running, output_of, read_info, running
@@ -33,12 +34,12 @@ class Report(io.StringIO):
         return super().write(text)
 
 
-def build_cuda_load(nvcc: Optional[str], folder: pathlib.Path) -> Optional[str]:
+def build_cuda(name: str, nvcc: Optional[str], folder: pathlib.Path) -> Optional[str]:
     found = shutil.which(nvcc or "nvcc") or shutil.which(nvcc or "/usr/local/cuda/bin/nvcc")
     if not found:
         return None
-    output_of(found, "-O2", pathlib.Path(__file__).with_name("load.cu"), "-o", folder / "load")
-    return str(folder / "load")
+    output_of(found, "-O2", pathlib.Path(__file__).with_name(f"{name}.cu"), "-o", folder / name)
+    return str(folder / name)
 
 
 def choose_load(command: Optional[str], cuda_load: Optional[str]) -> List[str]:
@@ -72,7 +73,7 @@ def check(options: argparse.Namespace, folder: pathlib.Path) -> bool:
     if not peers:
         sys.exit("gpu-check: there is no vendor's tool to compare with")
     nvidia_smi = next((command for command in peers.values() if command[0] == "nvidia-smi"), None)
-    cuda_load = build_cuda_load(options.nvcc, folder) if nvidia_smi else None
+    cuda_load = build_cuda("load", options.nvcc, folder) if nvidia_smi else None
     load = choose_load(options.load, cuda_load)
 
     verdicts = agreement.check("idle", gpurec, peers, options.seconds, folder)
@@ -83,8 +84,9 @@ def check(options: argparse.Namespace, folder: pathlib.Path) -> bool:
     if nvidia_smi and cuda_load:
         verdicts += square_wave.check(gpurec, cuda_load, options.seconds, folder)
         slowdown.report(cuda_load, gpurec, nvidia_smi, options.seconds, folder)
+        verdicts += kernels.check(gpurec, build_cuda("known", options.nvcc, folder), folder)
     else:
-        print("\nShort phases and the slowdown are measured only with an NVIDIA GPU and nvcc.")
+        print("\nShort phases, the slowdown and -K are checked only with an NVIDIA GPU and nvcc.")
     print(f"\n{sum(verdicts)} of {len(verdicts)} comparisons agree.")
     return all(verdicts)
 

@@ -25,7 +25,8 @@
 int cuInit(unsigned flags);
 
 static const struct cupti_standin *cupti;
-static uint32_t last_id, device, thread, queue;
+static uint32_t last_id = 1000000; /* past those of any capture */
+static uint32_t device, thread, queue;
 static const char *kernel_name = "work";
 static uint64_t started;
 

@@ -38,7 +38,7 @@ check() {
 	use_nvml h200
 	export STANDIN_WAVE=$FIXTURES/h200/wave-130ms.csv
 	mkdir bin
-	printf '#!/bin/sh\nln -s "%s" "$4"\n' "$ROOT/tests/gpu/load_standin.py" >bin/nvcc
+	printf '#!/bin/sh\nln -s "%s"/tests/*/"${4##*/}"_standin.* "$4"\n' "$ROOT" >bin/nvcc
 	cat >bin/nvidia-smi <<-'END'
 		#!/usr/bin/env python3
 		import os, time
@@ -58,5 +58,5 @@ check() {
 		between "$(awk '$1 == "nvidia-smi" { print $2 }' gpu-check.txt | sed -n ${loop}p)" 1.3 4
 	done
 	same "$(grep -c 'gpurec -I 10ms .* to ' gpu-check.txt)" 2
-	contains "$output" '3 of 3 comparisons agree'
+	contains "$output" '25 of 25 comparisons agree'
 }

@@ -7,9 +7,10 @@
 
 #include "record/source/kernels/output.h"
 
-#define JOIN_CALLS (1u << 18)	    /* a call is kept until so many later ids have come */
-#define JOIN_MAX_WAITING (1u << 16) /* launches; past that, the oldest go on with what they have \
-				     */
+#define JOIN_CALLS (1u << 18) /* a call is kept until so many later ids have come */
+#define JOIN_MAX_WAITING                                                        \
+	(1u << 16) /* launches; past that, the oldest go on with what they have \
+		    */
 
 /* Set the first two members, and zero the rest. Times are on CLOCK_MONOTONIC. */
 struct join {

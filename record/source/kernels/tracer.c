@@ -197,7 +197,8 @@ void tracer_finish(struct tracer *t, bool was_cut_off)
 	    (!t->has_launches && !t->may_have_more))
 		return;
 	launch_output_note(output, NOTE_LOST_LAUNCHES, 0,
-			   was_cut_off ? "%s ended without its last flush, as by a signal or _exit(), "
+			   was_cut_off
+				   ? "%s ended without its last flush, as by a signal or _exit(), "
 				     "so its last launches may be left out; let it end by exit()"
 				   : "the recorder did not get the last flush of %s",
 			   t->program);
