@@ -91,6 +91,10 @@ value is its name. A missing value is empty.
 *-h*, *--help*, *--version*
 	Show a summary of the options, or the version.
 
+# LIMITS
+
+A trace may have 65,536 ranges open at once.
+
 # EXIT STATUS
 
 0 done, 1 failed, 2 wrong usage, 3 the log is damaged or has lost its launches,

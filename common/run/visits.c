@@ -187,6 +187,22 @@ static void begin_phase(struct visits *v, const struct label *label)
 		v->began(v->context, v->phase);
 }
 
+/* The name with the most open ranges or, if they all differ, that of the oldest. */
+static const char *most_open_name(const struct visits *v)
+{
+	AUTO_FREE size_t *counts = xcalloc(v->newest.count, sizeof(*counts));
+	const char *name = "";
+	size_t most = 0;
+
+	for (const struct visit *range = v->oldest; range; range = range->in[VISITS_ALL].newer) {
+		if (++counts[range->in[VISITS_OF_NAME].list] > most) {
+			most++;
+			name = range->label.name;
+		}
+	}
+	return name;
+}
+
 int visits_take(struct visits *v, const struct label *label, struct error *err)
 {
 	if (label_starts_phase(label)) {
@@ -198,10 +214,12 @@ int visits_take(struct visits *v, const struct label *label, struct error *err)
 			return 0;
 		end_range(v, range, label->time_ns, false);
 	} else if (v->max_open && v->open_count == v->max_open) {
+		if (!err)
+			return -1;
 		return error_set(
 			err, STATUS_FAILED,
 			"over the limit of %zu ranges open at once; is '%.100s' never ended?",
-			v->max_open, label->name);
+			v->max_open, most_open_name(v));
 	} else {
 		begin_range(v, label);
 	}

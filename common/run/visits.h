@@ -46,7 +46,8 @@ struct visits {
 	ARRAY(char *) main_tracks; /* by process */
 };
 
-/* Takes labels in time order. Returns 1, 0 for an end with no beginning, or -1 past max_open. */
+/* Takes labels in time order. Returns 1, 0 for an end with no beginning, or -1 past max_open.
+ * Wording that error looks at every open range, so a caller that goes on gives NULL for `err`. */
 int visits_take(struct visits *v, const struct label *label, struct error *err);
 /* At the run's end. The ranges end innermost first. */
 void visits_end_ranges(struct visits *v, int64_t end_ns);

@@ -51,9 +51,7 @@ static void put_early(struct labels *l)
 /* Ranges past the limit are left out. */
 static void keep_early(struct labels *l, const struct label *label)
 {
-	struct error ignored;
-
-	visits_take(&l->early, label, &ignored);
+	visits_take(&l->early, label, NULL);
 }
 
 static bool is_early(const struct labels *l, const struct message_head *head)

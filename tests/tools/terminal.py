@@ -1,6 +1,6 @@
 """terminal.py [--columns N] [--interrupt-at FILE] COMMAND...
 
-runs it on a terminal, and prints the screen.
+Runs it on a terminal, and prints the screen.
 
 With --interrupt-at, it types Ctrl-C once that file exists. It exits as a shell would say.
 """

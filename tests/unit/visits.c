@@ -57,6 +57,19 @@ TEST(an_end_prefers_its_own_thread_and_one_with_no_beginning_is_reported)
 	visits_clear(&v);
 }
 
+TEST(past_the_limit_the_range_that_is_never_ended_gets_the_blame)
+{
+	struct visits v = { .max_open = 3 };
+	struct error err = { 0 };
+
+	take(&v, LABEL_BEGIN, "epoch", "1", 0);
+	take(&v, LABEL_BEGIN, "leaked", "1", 0);
+	take(&v, LABEL_BEGIN, "leaked", "2", 0);
+	visits_take(&v, &(struct label){ .kind = LABEL_BEGIN, .name = "ok", .track = "1" }, &err);
+	assert_non_null(strstr(err.text, "is 'leaked' never ended?"));
+	visits_clear(&v);
+}
+
 TEST(names_that_are_used_once_are_forgotten)
 {
 	struct visits v = { 0 };
@@ -93,6 +106,7 @@ int main(void)
 		cmocka_unit_test(a_call_is_in_the_ranges_of_its_thread_and_of_the_main_thread),
 		cmocka_unit_test(
 			an_end_prefers_its_own_thread_and_one_with_no_beginning_is_reported),
+		cmocka_unit_test(past_the_limit_the_range_that_is_never_ended_gets_the_blame),
 		cmocka_unit_test(names_that_are_used_once_are_forgotten),
 		cmocka_unit_test(with_numbers_folded_an_end_still_finds_its_own_beginning),
 	};

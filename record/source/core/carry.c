@@ -35,7 +35,7 @@ void carry_take_label(struct carry *c, const struct label *label)
 {
 	/* Ranges past the limit are not carried. */
 	c->visits.max_open = VISITS_MAX_OPEN;
-	visits_take(&c->visits, label, &(struct error){ 0 });
+	visits_take(&c->visits, label, NULL);
 }
 
 int64_t carry_start_ns(const struct carry *c, int64_t settled_ns)
