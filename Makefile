@@ -13,6 +13,7 @@
 # make test-cluster	Open MPI and Slurm
 # make test-release	the clone, the tarball and the package, installed and used
 # make test-bundle	the bundle and the wheel, used on a bare machine; also with ARCH=aarch64
+# make test-previous	logs and programs of earlier releases with today's tools, and the reverse
 # make fuzz		every parser, for FUZZ_SECONDS each
 # make coverage		how many lines the tests run
 # make bench		speed, size and memory, beside peers

@@ -7,7 +7,7 @@
 
 #include "common/base/error.h"
 
-#define GPUREC_VERSION "1.0.0"
+#define GPUREC_VERSION "1.1.0"
 /* Options with no letter take their keys from here up. */
 #define CLI_LONG_ONLY 256
 
