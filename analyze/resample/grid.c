@@ -99,25 +99,36 @@ static int give_empty_rows(struct grid *g, struct error *err)
 	return 0;
 }
 
-static struct grid_cell cell_value(const struct grid *g, const struct grid_column *column,
-				   size_t index, int64_t duration_ns)
+/* Fills in a column of the batch's rows. */
+static void fill_column(struct grid *g, size_t index, int64_t duration_ns)
 {
+	const struct grid_column *column = g->columns->items[index];
 	const struct stream *s = column->stream;
+	struct grid_cell *cells = &g->cells.items[index];
+	size_t width = g->columns->count, rows = g->batch;
 
 	if (column->derived) {
 		struct stretch stretch = { (const struct tally *const *)g->tallies.items,
 					   g->tallies.count, duration_ns, FIGURE_MEAN,
 					   .is_part = true };
 
-		return (struct grid_cell){ .value = derived_value(column->derived, &stretch) };
+		*cells = (struct grid_cell){ .value = derived_value(column->derived, &stretch) };
+		return;
 	}
-	if (!s)
-		return (struct grid_cell){ .value = NAN };
 
-	double value = g->figures.items[g->places.items[column->id] * g->batch + index];
-	if (s->kind != KIND_STATE || isnan(value))
-		return (struct grid_cell){ .value = value };
-	return (struct grid_cell){ NAN, run_state_name(g->run, column->id, (size_t)value) };
+	const double *figures = s ? &g->figures.items[g->places.items[column->id] * rows] : NULL;
+	for (size_t i = 0; i < rows; i++)
+		cells[i * width] = (struct grid_cell){ .value = figures ? figures[i] : NAN };
+	for (size_t i = 0; s && s->kind == KIND_STATE && i < rows; i++)
+		if (!isnan(figures[i]))
+			cells[i * width] =
+				(struct grid_cell){ NAN, run_state_name(g->run, column->id,
+									(size_t)figures[i]) };
+}
+
+static bool has_value(const struct grid_cell *cell)
+{
+	return !isnan(cell->value) || cell->state;
 }
 
 /* Would a cell of no length, at the run's very end, say anything that the one before did not? */
@@ -147,7 +158,7 @@ static void start_batch(struct grid *g, size_t count)
 {
 	g->batch = count;
 	ARRAY_RESERVE(g->figures, count * g->watched.count);
-	ARRAY_RESERVE(g->cells, g->columns->count);
+	ARRAY_RESERVE(g->cells, count * g->columns->count + 1);
 }
 
 static void take_batch(struct grid *g, uint32_t id, double *figures)
@@ -166,40 +177,42 @@ static void take_batch(struct grid *g, uint32_t id, double *figures)
 	}
 }
 
-/* Gives the row of a batch's cell, which ends at end_ns. Returns 1, 0 if it is empty, or -1. */
-static int give_cell(struct grid *g, size_t index, int64_t end_ns, struct error *err)
+/* Gives the batch's rows, the first of which ends at end_ns. Returns 1, 0 if the last is empty, or
+ * -1. */
+static int give_batch(struct grid *g, int64_t end_ns, struct error *err)
 {
 	int64_t duration_ns = end_ns - max_ns(g->cell_ns, 0);
+	size_t width = g->columns->count;
+	const struct grid_cell *cells = NULL;
 	bool any = false;
 
-	for (size_t i = 0; i < g->columns->count; i++) {
-		struct grid_column *column = g->columns->items[i];
-		struct grid_cell *cell = &g->cells.items[i];
-
-		*cell = cell_value(g, column, index, duration_ns);
-		bool has_value = cell->state || !isnan(cell->value);
-		any |= has_value && (duration_ns || is_news(g, column, cell));
-		column->had_value = has_value;
+	for (size_t i = 0; i < width; i++)
+		fill_column(g, i, duration_ns);
+	for (size_t row = 0; row < g->batch; row++, g->cell_ns += g->step_ns) {
+		cells = &g->cells.items[row * width];
+		any = false;
+		for (size_t i = 0; i < width && !any; i++)
+			any = has_value(&cells[i]) &&
+			      (duration_ns || is_news(g, g->columns->items[i], &cells[i]));
+		if (any && (give_empty_rows(g, err) < 0 || give_row(g, cells, err) < 0))
+			return -1;
 	}
-	if (any && (give_empty_rows(g, err) < 0 || give_row(g, g->cells.items, err) < 0))
-		return -1;
-	g->cell_ns += g->step_ns;
+	for (size_t i = 0; cells && i < width; i++)
+		g->columns->items[i]->had_value = has_value(&cells[i]);
 	return any;
 }
 
 /* Takes up to `most` whole cells. Returns 1 if the last had a value, 0 if not, or -1. */
 static int take_cells(struct grid *g, int64_t most, struct error *err)
 {
-	int any = 0;
+	int64_t width = max_ns((int64_t)g->watched.count, (int64_t)g->columns->count);
 
 	/* Derived columns need the tallies, which hold one cell. */
-	most = g->derives ? 1 : min_ns(most, BATCH_FIGURES / (int64_t)g->watched.count + 1);
+	most = g->derives ? 1 : min_ns(most, BATCH_FIGURES / width + 1);
 	start_batch(g, (size_t)most);
 	for (size_t i = 0; i < g->watched.count; i++)
 		take_batch(g, g->watched.items[i], &g->figures.items[i * g->batch]);
-	for (size_t i = 0; i < g->batch && any >= 0; i++)
-		any = give_cell(g, i, g->cell_ns + g->step_ns, err);
-	return any;
+	return give_batch(g, g->cell_ns + g->step_ns, err);
 }
 
 /* Passes over the cells before the one that holds until_ns, dropping whatever lies in them. */
@@ -253,7 +266,7 @@ int grid_finish(struct grid *g, int64_t end_ns, struct error *err)
 		g->figures.items[i] =
 			take_figure(g, g->watched.items[i], g->cell_ns, TIMELINE_END, end_ns);
 
-	int any = give_cell(g, 0, end_ns, err);
+	int any = give_batch(g, end_ns, err);
 	if (any < 0)
 		return -1;
 	if (!any && !has_length)

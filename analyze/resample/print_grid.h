@@ -17,6 +17,9 @@ struct grid_printer {
 	bool is_long;
 	struct report report;
 	ARRAY(char *) headings;
+	int run;
+	char run_text[16]; /* its number, between commas */
+	size_t run_text_size;
 };
 
 void grid_printer_begin(struct grid_printer *s);

@@ -11,7 +11,9 @@
 __extension__ typedef unsigned __int128 uint128;
 
 #define EXACT_POWERS 22 /* the last power of ten that a double holds exactly */
-#define MAX_ZEROS 20	/* past this many padding zeros, print an exponent */
+#define EXACT_WHOLE (INT64_C(1) << 53)
+#define ALL_ZERO_DIGITS UINT64_C(0x3030303030303030)
+#define MAX_ZEROS 20 /* past this many padding zeros, print an exponent */
 
 static const double powers[EXACT_POWERS + 1] = {
 	1e0,  1e1,  1e2,  1e3,	1e4,  1e5,  1e6,  1e7,	1e8,  1e9,  1e10, 1e11,
@@ -38,14 +40,20 @@ double number_to_double(struct number n)
 
 void numbers_to_doubles(const int64_t *digits, size_t count, int exp, double *values)
 {
-	double power = exp <= 0 && -exp <= EXACT_POWERS ? powers[-exp] : 0;
+	if (!exp) {
+#pragma GCC unroll 4
+		for (size_t i = 0; i < count; i++)
+			values[i] = (double)digits[i];
+		return;
+	}
 
+	double power = exp < 0 && -exp <= EXACT_POWERS ? powers[-exp] : 0;
 	for (size_t i = 0; i < count; i++) {
+		bool is_exact = power != 0 && digits[i] > -EXACT_WHOLE && digits[i] < EXACT_WHOLE;
 		struct number n = number_from_int(digits[i]);
 
 		n.exp = (int16_t)exp;
-		values[i] = power != 0 && n.digits >> 53 == 0 ? (double)digits[i] / power
-							      : number_to_double(n);
+		values[i] = is_exact ? (double)digits[i] / power : number_to_double(n);
 	}
 }
 
@@ -222,7 +230,7 @@ static size_t place_point(char *out, bool negative, const char *digits, int coun
 }
 
 /* The eight digits of a value under 10^8, a byte each, the first in the lowest. */
-static uint64_t eight_digits(uint64_t value)
+static inline uint64_t eight_digits(uint64_t value)
 {
 	uint64_t fours = value / 10000 | value % 10000 << 32;
 	uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
@@ -232,13 +240,17 @@ static uint64_t eight_digits(uint64_t value)
 	return tens | (twos - tens * 10) << 8;
 }
 
+static void put_eight(char *at, uint64_t digits)
+{
+	uint64_t text = htole64(digits | ALL_ZERO_DIGITS);
+
+	memcpy(at, &text, sizeof(text));
+}
+
 static void put_sixteen(char *at, uint128 digits)
 {
-	uint64_t low = htole64((uint64_t)digits | 0x3030303030303030),
-		 high = htole64((uint64_t)(digits >> 64) | 0x3030303030303030);
-
-	memcpy(at, &low, sizeof(low));
-	memcpy(at + 8, &high, sizeof(high));
+	put_eight(at, (uint64_t)digits);
+	put_eight(at + 8, (uint64_t)(digits >> 64));
 }
 
 /*
@@ -287,6 +299,17 @@ size_t number_format_product(char *out, struct number a, struct number b)
 	return place_point(out, a.negative != b.negative, start, (int)(end - start), a.exp + b.exp);
 }
 
+/* How many digits stand before the point, from 1 to 10^22. 1233 / 4096 is about log10(2). */
+static int whole_digits(double size)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &size, sizeof(bits));
+	int least = (((int)(bits >> 52) - 1023) * 1233 >> 12) + 1;
+	return least + (size >= powers[least]);
+}
+
+/* printf would cost thirty times as much, and printing is most of what resampling does. */
 size_t double_format(char *out, double value, int digits)
 {
 	double size = fabs(value);
@@ -299,13 +322,71 @@ size_t double_format(char *out, double value, int digits)
 	if (size != 0 && (size < 1e-7 || size >= 9e18))
 		return (size_t)snprintf(out, NUMBER_TEXT_SIZE, "%.*g", digits, value);
 
-	/* printf would cost thirty times as much, and printing is most of what resampling does. */
-	for (int i = 1; decimals && size >= powers[i]; i++)
-		decimals--;
+	if (size >= 1)
+		decimals = whole_digits(size) < digits ? digits - whole_digits(size) : 0;
 	for (int i = 0; size != 0 && size * powers[i] < 1 && decimals < EXACT_POWERS; i++)
 		decimals++;
 	double scaled = size * powers[decimals];
 	int64_t rounded = (int64_t)(scaled < 0x1p52 ? scaled + 0.5 : scaled);
 	return number_format(out,
 			     (struct number){ (uint64_t)rounded, (int16_t)-decimals, value < 0 });
+}
+
+/* Nine digits and a point, as text. The size leaves out trailing zeros. */
+struct nine_digits {
+	uint64_t middle;
+	char first, last;
+	uint8_t size;
+};
+
+/* The size is 0 unless 1 to 8 of the digits stand before the point. */
+static struct nine_digits nine_digits(double size)
+{
+	if (!(size >= 1 && size < 1e8))
+		return (struct nine_digits){ 0 };
+
+	int whole = whole_digits(size), shift = 8 * (whole - 1);
+	uint32_t rounded = (uint32_t)(size * powers[9 - whole] + 0.5);
+	uint64_t rest = eight_digits(rounded % 100000000), text = rest | ALL_ZERO_DIGITS;
+	uint64_t before = text & ((UINT64_C(1) << shift) - 1);
+	int kept = rest ? 9 - __builtin_clzll(rest) / 8 : 1;
+
+	if (rounded == 1000000000)
+		return (struct nine_digits){ 0 };
+	return (struct nine_digits){
+		.middle = htole64(before | (uint64_t)'.' << shift | (text ^ before) << 8),
+		.first = (char)('0' + rounded / 100000000),
+		.last = (char)(text >> 56),
+		.size = (uint8_t)(kept > whole ? kept + 1 : whole),
+	};
+}
+
+/*
+ * All the digits are worked out before any is placed. Where one goes depends on the lengths of
+ * those before it, so a single loop would make each value wait for the last.
+ */
+size_t doubles_format(char *out, const double *values, size_t count)
+{
+	struct nine_digits texts[DOUBLES_AT_ONCE];
+	char *at = out;
+
+	for (size_t i = 0; i < count; i++)
+		texts[i] = nine_digits(fabs(values[i]));
+	for (size_t i = 0; i < count; i++) {
+		struct nine_digits text = texts[i];
+		bool negative = values[i] < 0;
+
+		*at++ = ',';
+		if (!text.size) {
+			at += double_format(at, values[i], DIGITS_DERIVED);
+			continue;
+		}
+		*at = '-';
+		at += negative;
+		at[0] = text.first;
+		memcpy(at + 1, &text.middle, sizeof(text.middle));
+		at[9] = text.last;
+		at += text.size;
+	}
+	return (size_t)(at - out);
 }

@@ -60,3 +60,8 @@ size_t number_format(char *out, struct number n);
 size_t number_format_product(char *out, struct number a, struct number b);
 /* At least `digits` (1 to 15) significant digits and every whole one; "" if not finite. */
 size_t double_format(char *out, double value, int digits);
+
+#define DOUBLES_AT_ONCE 32
+/* Each value after a comma, as double_format() gives it with DIGITS_DERIVED, and faster. It needs
+ * room for NUMBER_TEXT_SIZE bytes for each, and writes no NUL. */
+size_t doubles_format(char *out, const double *values, size_t count);

@@ -1,8 +1,11 @@
 #include "common/log/column.h"
 
+#include <endian.h>
+
 enum { COLUMN_STEPS, COLUMN_IN_FULL };
 
 #define USUAL_STEP_SAMPLE 15
+#define STRETCH 64 /* bytes: one for each bit of a word */
 
 static uint64_t magnitude(int64_t value)
 {
@@ -139,6 +142,73 @@ void column_open(struct column *c, struct cursor encoded)
 	c->usual_left = 1;
 }
 
+/* Bit i is set if byte i of a stretch is the last of a varint. */
+static uint64_t last_bytes(const uint8_t *stretch)
+{
+	uint64_t bits = 0;
+
+#pragma GCC unroll 8
+	for (int i = 0; i < STRETCH; i += 8) {
+		uint64_t word;
+
+		/* The product brings the eight high bits together in its top byte. */
+		memcpy(&word, stretch + i, sizeof(word));
+		bits |= (le64toh(~word) & 0x8080808080808080) * 0x0002040810204081 >> 56 << i;
+	}
+	return bits;
+}
+
+/*
+ * Reads values from the next stretch of bytes, up to a deviation that is 0 or over two bytes long.
+ * Noisy data has few of those. Read in turn, each varint would wait for the length of the one
+ * before. So one is decoded at every byte, in a loop that the compiler vectorizes, and those that
+ * really start there are picked out. Returns where the values end.
+ */
+static int64_t *read_stretch(struct column *c, int64_t *values)
+{
+	const uint8_t *bytes = c->data.at;
+	uint64_t starts = last_bytes(bytes) << 1 | 1, value = c->value;
+	uint64_t usual_step = c->usual_step, divisor = c->divisor;
+	int16_t deviations[STRETCH];
+	int at = 0;
+
+	for (int i = 0; i < STRETCH; i++) {
+		uint16_t first = bytes[i], second = bytes[i + 1] & (uint16_t) - (first >> 7);
+		uint16_t unless_longer = (uint16_t)((second >> 7) - 1);
+		uint16_t coded = (uint16_t)((first & 0x7f) | second << 7) & unless_longer;
+
+		deviations[i] = (int16_t)(coded >> 1 ^ -(coded & 1));
+	}
+	/* The last varint that starts here is left for the next stretch. */
+	while ((starts &= starts - 1) && deviations[at]) {
+		value += (usual_step + (uint64_t)deviations[at]) * divisor;
+		*values++ = (int64_t)value;
+		at = __builtin_ctzll(starts);
+	}
+	c->value = value;
+	c->data.at += at;
+	return values;
+}
+
+static void read_integers(struct column *c, size_t count, int64_t *values)
+{
+	for (int64_t *end = values + count; values < end;) {
+		int64_t *before = values;
+
+		if (!c->usual_left && end - values >= STRETCH && cursor_left(&c->data) > STRETCH)
+			values = read_stretch(c, values);
+		if (values - before >= STRETCH / 4)
+			continue;
+
+		/* This data is not noisy, or little is left. */
+		struct column in_registers = *c;
+		for (int64_t *last = end - values > STRETCH ? values + STRETCH : end;
+		     values < last;)
+			*values++ = column_next_integer(&in_registers);
+		*c = in_registers;
+	}
+}
+
 struct numbers column_read(struct column *c, size_t count, union column_room *room)
 {
 	if (c->in_full) {
@@ -146,10 +216,6 @@ struct numbers column_read(struct column *c, size_t count, union column_room *ro
 			room->in_full[i] = decode_number(&c->data);
 		return (struct numbers){ .in_full = room->in_full };
 	}
-
-	struct column in_registers = *c;
-	for (size_t i = 0; i < count; i++)
-		room->digits[i] = column_next_integer(&in_registers);
-	*c = in_registers;
+	read_integers(c, count, room->digits);
 	return (struct numbers){ .digits = room->digits, .exp = c->exp };
 }

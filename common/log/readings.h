@@ -29,6 +29,8 @@ struct readings {
 	uint32_t stream;
 	size_t count;
 	const int64_t *times_ns;
+	int64_t longest_step_ns; /* if not 0: each time is later than the one before, by at most
+				    this */
 	enum missing missing;
 	bool estimated;
 	bool after_loss; /* readings just before the first were lost */

@@ -5,7 +5,6 @@
 #include "common/base/clock.h"
 #include "common/value/unit.h"
 
-#define WEIGHED_AT_ONCE 256
 /* Inlines all that a function calls, so that a loop keeps only the work whose result it uses. */
 #define FLATTEN __attribute__((flatten))
 
@@ -98,27 +97,31 @@ static void add_line(struct tally *t, const struct piece *p)
 		add_lone(t, p);
 }
 
+static int64_t middle_of(const struct point *line)
+{
+	return line[0].time_ns + ((line[1].time_ns - line[0].time_ns) >> 1);
+}
+
 /* A reading that two lines share is weighed once, for both. */
 static void weigh_lines(struct tally *t, const struct point *points, size_t count)
 {
-	struct weighted items[WEIGHED_AT_ONCE];
-	int64_t carried_ns = 0;
+	const struct point *end = points + count;
+	int64_t from_ns = middle_of(points);
 
-	for (size_t left = count, taken; left; left -= taken) {
-		size_t kept = 0;
+	weigh(t, points->value, from_ns - points->time_ns);
+	for (const struct point *p = points + 1; p < end;) {
+		struct weighted items[DISTRIBUTION_AT_ONCE];
+		size_t taken = (size_t)min_ns(end - p, DISTRIBUTION_AT_ONCE);
 
-		taken = left < WEIGHED_AT_ONCE ? left : WEIGHED_AT_ONCE;
-		for (const struct point *end = points + taken; points < end; points++) {
-			int64_t length_ns = points[1].time_ns - points[0].time_ns;
-			int64_t weight_ns = carried_ns + (length_ns >> 1);
+		for (size_t i = 0; i < taken; i++, p++) {
+			int64_t to_ns = middle_of(p);
 
-			items[kept] = (struct weighted){ points->value, (double)weight_ns };
-			kept += weight_ns > 0;
-			carried_ns = length_ns - (length_ns >> 1);
+			items[i] = (struct weighted){ p->value, (double)(to_ns - from_ns) };
+			from_ns = to_ns;
 		}
-		distribution_add_many(&t->detail->distribution, items, kept);
+		distribution_add_many(&t->detail->distribution, items, taken);
 	}
-	weigh(t, points->value, carried_ns);
+	weigh(t, end->value, end->time_ns - from_ns);
 }
 
 /* add_line() for whole spans, with the sums in registers. */

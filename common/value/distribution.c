@@ -11,12 +11,17 @@
  */
 #define BUCKET_SHIFT 45
 
-static uint64_t bucket_of(double value)
+static uint64_t bits_of(double value)
 {
 	uint64_t bits;
 
 	memcpy(&bits, &value, sizeof(bits));
-	return bits >> BUCKET_SHIFT;
+	return bits;
+}
+
+static uint64_t bucket_of(double value)
+{
+	return bits_of(value) >> BUCKET_SHIFT;
 }
 
 static double middle_of(uint64_t bucket)
@@ -28,11 +33,16 @@ static double middle_of(uint64_t bucket)
 	return value;
 }
 
-static inline void add_to_bucket(struct distribution *d, struct weighted item)
+static size_t first_slot(const struct distribution *d, double value)
+{
+	return bucket_of(value) * 0x9e3779b97f4a7c15u >> (__builtin_clzll(d->capacity) + 1);
+}
+
+static void add_to_bucket(struct distribution *d, struct weighted item)
 {
 	uint64_t bucket = bucket_of(item.value);
 
-	for (size_t i = bucket * 0x9e3779b97f4a7c15u >> (__builtin_clzll(d->capacity) + 1);; i++) {
+	for (size_t i = first_slot(d, item.value);; i++) {
 		struct weighted *slot = &d->items[i & (d->capacity - 1)];
 
 		if (slot->weight == 0) {
@@ -89,18 +99,39 @@ void distribution_add(struct distribution *d, double value, double weight)
 	add_to_bucket(d, (struct weighted){ value, weight });
 }
 
+/*
+ * Nearly every item finds its bucket in its first slot, with several values in it already or only
+ * its own. Then only the weight changes. Finding all those slots first lets the additions overlap.
+ */
 void distribution_add_many(struct distribution *d, const struct weighted *items, size_t count)
 {
-	for (size_t i = 0; i < count;) {
-		distribution_add(d, items[i].value, items[i].weight);
-		i++;
+	struct weighted *slots[DISTRIBUTION_AT_ONCE], nowhere = { 0 };
+	size_t missed = 0;
 
-		/* A copy stays in registers. */
-		struct distribution table = *d;
-		while (table.bucketed && i < count && table.count * 2 < table.capacity)
-			add_to_bucket(&table, items[i++]);
-		d->count = table.count;
+	if (!d->bucketed) {
+		for (size_t i = 0; i < count; i++)
+			distribution_add(d, items[i].value, items[i].weight);
+		return;
 	}
+
+	const struct distribution table = *d;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t bits = bits_of(items[i].value);
+		struct weighted *slot = &table.items[first_slot(&table, items[i].value)];
+		uint64_t held = bits_of(slot->value);
+
+		/* An empty slot holds 0, so that value always goes the long way. */
+		if (!held || (held != bits_of(middle_of(bits >> BUCKET_SHIFT)) && held != bits)) {
+			slot = &nowhere;
+			missed++;
+		}
+		slots[i] = slot;
+	}
+	for (size_t i = 0; i < count; i++)
+		slots[i]->weight += items[i].weight;
+	for (size_t i = 0; missed && i < count; i++)
+		if (slots[i] == &nowhere)
+			distribution_add(d, items[i].value, items[i].weight);
 }
 
 static int compare_values(const void *left, const void *right)

@@ -18,6 +18,7 @@ struct distribution {
 
 /* weight is above zero. */
 void distribution_add(struct distribution *d, double value, double weight);
+#define DISTRIBUTION_AT_ONCE 256 /* the most items that this takes */
 void distribution_add_many(struct distribution *d, const struct weighted *items, size_t count);
 /* The least value that has at least `share` of the weight at or below it. NAN if it is empty. */
 double distribution_quantile(const struct distribution *d, double share);

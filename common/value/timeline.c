@@ -103,13 +103,18 @@ static double take_mass(struct track *track, const struct piece *p)
 /* The start of a chain, as far as it lies inside the stretch and clear of both its ends. */
 static struct chain inner_part(struct chain c, int64_t from_ns, int64_t until_ns)
 {
-	size_t most = c.count;
+	size_t inside = 0;
 
 	if (c.points[0].time_ns <= from_ns || c.points[0].time_ns == c.points[1].time_ns)
 		c.count = 0;
-	else if (c.points[most].time_ns >= until_ns)
-		for (c.count = 0; c.points[c.count + 1].time_ns < until_ns;)
-			c.count++;
+	while (inside < c.count) {
+		size_t middle = c.count - (c.count - inside) / 2;
+
+		if (c.points[middle].time_ns < until_ns)
+			inside = middle;
+		else
+			c.count = middle - 1;
+	}
 	return c;
 }
 

@@ -52,6 +52,27 @@ TEST(doubles_agree_with_the_c_library)
 	}
 }
 
+TEST(a_row_of_doubles_has_nine_digits_in_each)
+{
+	static const double values[] = { 1,	      -9.9999999996, 10,	  1234.5,
+					 99999999.96, 12345678.94,   0.25,	  0,
+					 NAN,	      1234567891,    -1.000000016 };
+	char text[COUNT_OF(values) * NUMBER_TEXT_SIZE], expected[NUMBER_TEXT_SIZE];
+	uint64_t seed = 7;
+
+	text[doubles_format(text, values, COUNT_OF(values))] = '\0';
+	assert_string_equal(text,
+			    ",1,-10,10,1234.5,100000000,12345678.9,0.25,0,,1234567891,-1.00000002");
+	for (int i = 0; i < 20000; i++) {
+		double value = ((double)(next_random(&seed) % 900000000) + 1e8) / pow(10, i % 9);
+
+		value = i % 2 ? -value : value;
+		text[doubles_format(text, &value, 1)] = '\0';
+		snprintf(expected, sizeof(expected), ",%.9g", value);
+		assert_string_equal(text, expected);
+	}
+}
+
 TEST(durations_need_a_unit)
 {
 	static const struct {
@@ -162,6 +183,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(numbers_print_as_they_were_read),
 		cmocka_unit_test(doubles_agree_with_the_c_library),
+		cmocka_unit_test(a_row_of_doubles_has_nine_digits_in_each),
 		cmocka_unit_test(durations_need_a_unit),
 		cmocka_unit_test(text_stays_text),
 		cmocka_unit_test(quantities_take_a_unit_that_suits_them),
