@@ -26,7 +26,8 @@ value is its name. A missing value is empty.
 *--info*
 	Describe each run: its start and duration, tags, provenance, results,
 	mappings and notes, and each stream's kind, unit, period and number of
-	readings.
+	readings. On a terminal the streams' notes follow the table, which loses
+	columns if it would not fit; a pipe gets them all.
 
 *--labels*
 	List the labels, with the columns *run,time_s,kind,name,track*. The kind

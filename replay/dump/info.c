@@ -4,7 +4,6 @@
 
 #include "common/base/duration.h"
 #include "common/log/notes.h"
-#include "common/output/escape.h"
 #include "common/output/table.h"
 
 #define DATE_SIZE 64
@@ -79,20 +78,23 @@ static const char *format_date(char text[DATE_SIZE], int64_t wall_ns)
 static void print_attribute(struct out *o, const struct attribute *a)
 {
 	static const char *const prefixes[] = { "tag ", "", "result " };
+	char value[NUMBER_TEXT_SIZE] = "";
 
-	out_printf(o, "  %s", prefixes[a->kind]);
-	out_plain_text(o, a->key);
-	out_text(o, a->kind == ATTRIBUTE_TAG ? "=" : ": ");
-	if (a->kind == ATTRIBUTE_RESULT) {
-		out_number(o, a->value);
-		out_text(o, *a->text ? " " : "");
-	}
-	out_plain_text(o, a->text);
-	out_char(o, '\n');
+	if (a->kind == ATTRIBUTE_RESULT)
+		number_format(value, a->value);
+	out_paragraph(o, STYLE_PLAIN, "  %s%s%s%s%s%s", prefixes[a->kind], a->key,
+		      a->kind == ATTRIBUTE_TAG ? "=" : ": ", value, *value && *a->text ? " " : "",
+		      a->text);
+}
+
+static char *stream_note(const struct stream *s, const struct stream_counts *counts)
+{
+	return xasprintf("%s%s%s", counts->partial ? "multiplexed" : "",
+			 counts->partial && *s->caveat ? "; " : "", s->caveat);
 }
 
 static void add_stream_row(struct table *t, const struct stream *s,
-			   const struct stream_counts *counts)
+			   const struct stream_counts *counts, const char *note)
 {
 	char text[NUMBER_TEXT_SIZE];
 
@@ -104,53 +106,87 @@ static void add_stream_row(struct table *t, const struct stream *s,
 	table_cell(t, STYLE_PLAIN, "%" PRIu64, counts->readings);
 	table_cell(t, STYLE_DOUBTFUL, "%.0" PRIu64, counts->missing);
 	table_cell(t, STYLE_DIM, "%s", s->alias);
-	table_cell(t, STYLE_DOUBTFUL, "%s%s%s", counts->partial ? "multiplexed" : "",
-		   counts->partial && *s->caveat ? "; " : "", s->caveat);
+	table_cell(t, STYLE_DOUBTFUL, "%s", note);
 }
 
-static void print_text(const struct dump *d, const struct run_counts *c,
-		       const struct log_event *end)
+/* A terminal has no room for the notes in a column, so there each follows the table, once. */
+static void print_streams(const struct dump *d, const struct run_counts *c,
+			  const struct log_run *run)
 {
 	static const struct table_column columns[] = {
 		{ "  stream", false }, { "kind", false },	{ "unit", false },
 		{ "period", true },    { "updates", true },	{ "readings", true },
 		{ "missing", true },   { "also named", false }, { "note", false },
 	};
-	struct table table = { .columns = columns, .column_count = COUNT_OF(columns) };
+	static const char *const optional[] = { "also named", "updates", "period", "kind", NULL };
+	struct table table = { columns, COUNT_OF(columns), .optional = optional };
+	struct names notes = { 0 };
+	ARRAY(char *) noted = { 0 }; /* the streams' names, by note */
+
+	for (size_t i = 0; i < c->streams.count; i++) {
+		const struct stream *s = run->streams.items[i];
+
+		if (!d->selected.items[i])
+			continue;
+
+		AUTO_FREE char *note = stream_note(s, &c->streams.items[i]);
+		add_stream_row(&table, s, &c->streams.items[i], d->out->width ? "" : note);
+		if (!d->out->width || !*note)
+			continue;
+
+		size_t index = names_add(&notes, note);
+		if (index == noted.count)
+			*ARRAY_ADD(noted) = xstrdup(s->name);
+		else
+			xappendf(&noted.items[index], ", %s", s->name);
+	}
+	table_print(&table, d->out);
+	for (size_t i = 0; i < noted.count; i++)
+		out_paragraph(d->out, STYLE_DOUBTFUL, "  %s: %s", noted.items[i],
+			      notes.items[i].text);
+	ARRAY_FREE_ALL(noted);
+	names_clear(&notes);
+}
+
+static void print_heading(struct out *o, const struct run_counts *c, const struct log_event *end)
+{
+	const struct log_run *run = end->run;
+	char text[NUMBER_TEXT_SIZE];
+	AUTO_FREE char *line =
+		xasprintf("run %d: %s", run->number, duration_format(text, end->time_ns));
+
+	if (run->wall_ns)
+		xappendf(&line, " from %s", format_date(text, run->wall_ns));
+	xappendf(&line, ", %" PRIu64 " labels, %" PRIu64 " samples", c->labels, c->samples);
+	if (run->launch_devices.count)
+		xappendf(&line, ", %" PRIu64 " launches", c->launches);
+	out_text(o, run->number > 1 ? "\n" : "");
+	out_paragraph(o, STYLE_PLAIN, "%s%s", line, run->damaged ? ", damaged" : "");
+}
+
+static void print_text(const struct dump *d, const struct run_counts *c,
+		       const struct log_event *end)
+{
 	const struct log_run *run = end->run;
 	struct out *o = d->out;
-	char text[NUMBER_TEXT_SIZE];
 
-	out_printf(o, "%srun %d: %s", run->number > 1 ? "\n" : "", run->number,
-		   duration_format(text, end->time_ns));
-	if (run->wall_ns)
-		out_printf(o, " from %s", format_date(text, run->wall_ns));
-	out_printf(o, ", %" PRIu64 " labels, %" PRIu64 " samples", c->labels, c->samples);
-	if (run->launch_devices.count)
-		out_printf(o, ", %" PRIu64 " launches", c->launches);
-	out_text(o, run->damaged ? ", damaged\n" : "\n");
+	print_heading(o, c, end);
 	for (enum attribute_kind kind = ATTRIBUTE_TAG; kind <= ATTRIBUTE_RESULT; kind++)
 		for (size_t i = 0; i < run->attributes.count; i++)
 			if (run->attributes.items[i].kind == kind)
 				print_attribute(o, &run->attributes.items[i]);
 	for (size_t i = 0; i < run->mappings.count; i++) {
-		out_text(o, "  mapping: ");
-		out_plain_text(o, run->mappings.items[i]->path);
-		out_text(o, *run->mappings.items[i]->build_id ? ", build id " : "");
-		out_plain_text(o, run->mappings.items[i]->build_id);
-		out_char(o, '\n');
+		const struct mapping *m = run->mappings.items[i];
+
+		out_paragraph(o, STYLE_PLAIN, "  mapping: %s%s%s", m->path,
+			      *m->build_id ? ", build id " : "", m->build_id);
 	}
 	for (size_t i = 0; i < c->notes.count; i++) {
 		AUTO_FREE char *note = note_describe(&c->notes.items[i]);
 
-		out_text(o, "  note: ");
-		out_styled(o, STYLE_DOUBTFUL, note);
-		out_char(o, '\n');
+		out_paragraph(o, STYLE_DOUBTFUL, "  note: %s", note);
 	}
-	for (size_t i = 0; i < c->streams.count; i++)
-		if (d->selected.items[i])
-			add_stream_row(&table, run->streams.items[i], &c->streams.items[i]);
-	table_print(&table, o);
+	print_streams(d, c, run);
 }
 
 static void put_clock(struct json *j, const char *key, int64_t ns)
@@ -256,6 +292,7 @@ int dump_info(struct dump *d, struct error *err)
 	struct log_event event;
 	int got;
 
+	input_read_in_bulk(d->input);
 	while ((got = dump_next(d, &event, err)) > 0) {
 		count_event(&counts, &event);
 		if (event.type != LOG_RUN_END)

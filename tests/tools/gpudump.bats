@@ -79,3 +79,15 @@ print(run["tags"], run["results"]["wall"]["value"], [(s["readings"], s["missing"
 	contains "$output" "no stream matches 'typo'; there are: power, mem, cycles, pstate"
 	same "$(cat kept.csv)" precious
 }
+
+@test "--info fits a terminal, with whole names and each note once" {
+	note=$(printf 'a~long~caveat~%.0s' {1..8})end
+	log_of "run 1700000000 1; info command $note; 0 note $note" \
+		"stream gpu0.tensor_active window_mean unit=% period=0.1 update=0.1 caveat=$note alias=$note" \
+		"stream gpu1.tensor_active window_mean unit=% period=0.1 update=0.1 caveat=$note" \
+		"1 gpu0.tensor_active 5; end" >in.gpr
+	run -0 on_terminal 80 gpudump --info in.gpr
+	contains "$output" "  gpu0.tensor_active  window_mean  %     100 ms   100 ms         1"
+	contains "$(xargs <<<"$output")" "gpu0.tensor_active, gpu1.tensor_active: ${note//\~/ }"
+	contains "$(gpudump --info in.gpr | tail -n 1)" "${note//\~/ }"
+}
