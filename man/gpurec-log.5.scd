@@ -242,6 +242,12 @@ all else of their time.
 	the run's last frame. A run that lacks it lasts until its latest data or
 	watermark.
 
+*50, extent*
+	_uint_ the latest time in the frame, and _uint_ the frame's last watermark
+	(0 for none). It may stand first in a frame that otherwise holds only blocks
+	and watermarks, and the writer puts it in those of 16 KiB or more. A reader
+	that wants none of those readings need then inflate only the frame's head.
+
 # COLUMNS
 
 A column does not say how many values it holds: a member's has one for each row

@@ -30,9 +30,8 @@ the lost stretch afterwards.
 	a live pipeline can be tried on a saved log. Stamps do not change, and
 	there is no wait between runs. Ctrl-C ends the log cleanly.
 
-*--start* _DUR_, *--end* _DUR_
-	Keep each run from one time until just before the other. Both count from
-	the run's start.
+*--start* _TIME_, *--end* _TIME_
+	Keep each run from one time until just before the other; see TIMES.
 
 *--phase* _NAME_
 	Keep the time in phases and ranges of this name, which may be a glob.
@@ -44,9 +43,11 @@ the lost stretch afterwards.
 *--run* _N_[*-*[_M_]][,...]
 	Keep these runs. They count from 1 across all the logs.
 
-*--where* _TAG_=_VALUE_
-	Keep the runs that have this tag. _VALUE_ may be a glob. If it is given
-	more than once, all must match.
+*--where* _TEST_
+	Keep the runs whose tag passes a test: _TAG_, one of *=*, *!=*, *<*, *<=*, *>*
+	and *>=*, then a value, as in *variant=new* or *'rank<=1'*. Two numbers compare
+	as numbers, and a glob equals what it matches. A run that lacks the tag
+	passes only *!=*. If it is given more than once, all must pass.
 
 *-e*, *--streams* _GLOB_[,_GLOB_]...
 	Keep these streams. Labels, results, samples and launches stay.
@@ -77,6 +78,33 @@ the lost stretch afterwards.
 
 A name, run or time that matches nothing is an error that says what there is.
 
+# TIMES
+
+[[ *As in*
+:[ *Means*
+|  90s, 2.5h
+:  that long after each run's start
+|  -10min
+:  that long before each run's end
+|  01:02, 23:05:30.5
+:  that time of day
+|  2026-12-24 01:02
+:  that date and time, or midnight for a date alone
+
+A date may also be written as 2026-12-24T01:02:00+01:00, 2026/12/24 or
+20261224T010200. With no offset or *Z*, a time is in the local zone, which *TZ*
+sets. Times on the clock need a run that has a wall clock, and follow it if it
+was set during the run.
+
+A time of day means one moment for all the input: the first time that it comes
+once the first run, or the minute before it, has started. If both times are on
+the clock, *--end* is placed first, and *--start* is the last such time before
+it. So 23:00 to 01:00 crosses midnight, and 21:00 to 23:00 keeps the first hour
+of a run from 22:00. If a run holds that time on another day too, a warning says
+which was taken.
+
+A time before the end needs a finished file: not a pipe, *--follow* or *--merge*.
+
 # SLICES
 
 A slice by time or phase is a run whose time zero is the cut, so wall-clock and
@@ -105,6 +133,11 @@ A missing reading may mark where the first mean or amount starts.
 A launch counts in the slice that holds its call, with its whole duration. In any
 other slice in which it waits or runs, it only keeps the GPU busy. Totals with no
 start times are left out, as results are.
+
+A slice by time does not decode the levels, states and means that lie outside it,
+nor *-e* the streams that it leaves out. Counters and amounts are read from the
+run's start, since their value at a cut depends on all that came before. Every
+checksum is still checked, so damage anywhere gives exit status 3.
 
 On a pipe a slice goes out as the input comes, but waits while a counter is
 silent, and lacks tags that are set after it has ended.
@@ -164,6 +197,13 @@ Look at one phase of one variant:
 
 ```
 gpureplay --where variant=new --phase train ab.gpr | gpusummary
+```
+
+Ten minutes of a night, and the last ten:
+
+```
+gpureplay --start 01:02 --end 01:12 night.gpr | gpusummary
+gpureplay --start -10min night.gpr | gpusummary
 ```
 
 Give an nvidia-smi trace the phases of a program that ran meanwhile:

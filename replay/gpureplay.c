@@ -1,5 +1,4 @@
 /* gpureplay: logs to a log, paced, sliced, merged, repacked or repaired. */
-#include "common/base/duration.h"
 #include "common/cli/interrupt.h"
 #include "common/cli/report_options.h"
 #include "replay/rewrite/damage_report.h"
@@ -24,6 +23,8 @@ struct options {
 	struct report_options report;
 	double speed;
 	struct slice_options slice;
+	struct slice_times times;
+	struct block_fences fences;
 	struct run_filter choice;
 	struct selection streams;
 	const char *sync;
@@ -47,9 +48,9 @@ static int take_option(void *options, int key, const char *argument, struct erro
 	case KEY_SPEED:
 		return cli_parse_double("--speed", argument, 1e-6, 1e9, &opt->speed, err);
 	case KEY_START:
-		return duration_parse("--start", argument, 0, &opt->slice.start_ns, err);
+		return time_option_parse(&opt->times.start, "--start", argument, err);
 	case KEY_END:
-		return duration_parse_positive("--end", argument, 0, &opt->slice.end_ns, err);
+		return time_option_parse(&opt->times.end, "--end", argument, err);
 	case KEY_PHASE:
 		return take_phase(opt, argument, err);
 	case KEY_RUN:
@@ -74,8 +75,8 @@ static int take_option(void *options, int key, const char *argument, struct erro
 
 static const struct cli_option option_table[] = {
 	{ KEY_SPEED, "speed", "X", "play at X times the recorded pace (default: no waiting)" },
-	{ KEY_START, "start", "DUR", "from this time in each run" },
-	{ KEY_END, "end", "DUR", "until this time in each run" },
+	{ KEY_START, "start", "TIME", "from this time: 90s, -10min, 01:02, 2026-12-24T01:02" },
+	{ KEY_END, "end", "TIME", "until this time" },
 	{ KEY_PHASE, "phase", "NAME", "only this phase or range; each visit becomes a run" },
 	{ KEY_RUN, "run", "N", "only these runs, as in 3 or 1,4-6" },
 	{ KEY_WHERE, "where", "TEST", "only runs whose tag passes: a=b, a!=b, 'rank<=1'" },
@@ -95,6 +96,7 @@ static const struct cli cli = {
 	.options = option_table,
 	.examples = "  gpureplay --speed 10 train.gpr | gpuresample -s 1s\n"
 		    "  gpureplay --phase train -e 'gpu*' -o part.gpr train.gpr\n"
+		    "  gpureplay --start 01:02 --end 01:12 night.gpr | gpusummary\n"
 		    "  gpureplay --merge job.*.gpr | gpusummary\n",
 	.take = take_option,
 };
@@ -103,9 +105,8 @@ static int check_usage(const struct options *opt, char **paths, size_t count, st
 {
 	if (opt->sync && !opt->merge)
 		return error_set(err, STATUS_USAGE, "--sync needs --merge");
-	if (opt->slice.end_ns <= opt->slice.start_ns)
-		return error_set(err, STATUS_USAGE,
-				 "--end must be after --start; both count from the run's start");
+	if (slice_times_check_usage(&opt->times, err) < 0)
+		return -1;
 	if (opt->follow && opt->merge)
 		return error_set(err, STATUS_USAGE,
 				 "--merge needs finished logs, so it does not go with --follow");
@@ -149,6 +150,57 @@ static int check_names(struct options *opt, struct input *input, struct error *e
 		       : selection_check(&opt->streams, err);
 }
 
+/* Finds where each run ends, and where its wall clock was set, without decoding its readings. */
+static int place_times(struct options *opt, struct input *input, struct error *err)
+{
+	struct log_event event;
+	bool is_wanted = false;
+	int rc;
+
+	input_rewind(input, PASS_PREVIEW);
+	while ((rc = input_next(input, &event, err)) > 0) {
+		if (event.type == LOG_RUN_BEGIN)
+			is_wanted = run_filter_takes_number(&opt->choice, event.run->number);
+		else if (event.type == LOG_STREAM)
+			log_event_skip_stream(&event);
+		if (is_wanted && slice_times_follow(&opt->times, &event, err) < 0)
+			return -1;
+	}
+	input_rewind(input, PASS_LAST);
+	opt->times.is_previewed = true;
+	return rc;
+}
+
+/* Reads ahead where the input allows it, and chooses how it is to be read. */
+static int prepare(struct options *opt, struct input *input, struct error *err)
+{
+	const struct time_option *from_end =
+		opt->times.start.kind == TIME_BEFORE_END ? &opt->times.start : &opt->times.end;
+	bool is_plain = input && !opt->merge;
+
+	if (is_plain && input_can_rewind(input)) {
+		opt->slice.waits_for_run_end = true;
+		if ((opt->streams.patterns.count || opt->choice.runs.count) &&
+		    check_names(opt, input, err) < 0)
+			return -1;
+		if (!slice_times_are_known(&opt->times) && place_times(opt, input, err) < 0)
+			return -1;
+	} else if (from_end->kind == TIME_BEFORE_END) {
+		return error_set(
+			err, STATUS_USAGE,
+			"%s %s counts from a run's end, so it needs a finished file; write "
+			"the %s to one first",
+			from_end->name, from_end->text, opt->merge ? "merged log" : "log");
+	}
+	if (is_plain && !opt->speed && slice_times_are_known(&opt->times)) {
+		opt->fences.at_labels = true;
+		opt->slice.fences = &opt->fences;
+		input_read_in_bulk(input);
+		input_set_fences(input, &opt->fences);
+	}
+	return 0;
+}
+
 static int play(struct options *opt, struct input *input, struct sink *chain, struct error *err)
 {
 	struct log_event event;
@@ -160,9 +212,6 @@ static int play(struct options *opt, struct input *input, struct sink *chain, st
 			input,
 			&(struct merge_options){ opt->sync, opt->slice.max_gap_ns, &opt->choice },
 			chain, err);
-	if (input_can_rewind(input) && (opt->streams.patterns.count || opt->choice.runs.count) &&
-	    check_names(opt, input, err) < 0)
-		return -1;
 	input_before_wait(input, sink_flush, chain);
 	while ((rc = input_next(input, &event, err)) > 0)
 		if (sink_put(chain, &event, err) < 0)
@@ -181,7 +230,10 @@ static int replay(struct options *opt, char **paths, size_t count, struct out *o
 	if (!opt->follow &&
 	    !(input = input_open(&(struct input_options){ paths, count, NULL, NULL }, err)))
 		return -1;
-	opt->slice.waits_for_run_end = input && input_can_rewind(input) && !opt->merge;
+	if (prepare(opt, input, err) < 0) {
+		input_close(input);
+		return -1;
+	}
 
 	struct sink *chain = make_chain(opt, opt->merge ? &every_run : &opt->choice, out);
 	int rc = input ? play(opt, input, chain, err) : follow_log(paths[0], chain, err);
@@ -207,7 +259,7 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 
 int main(int argc, char **argv)
 {
-	struct options opt = { .slice.end_ns = CUT_OPEN };
+	struct options opt = { .slice.times = &opt.times };
 	struct error err = { 0 };
 	int first = cli_parse(&cli, &opt, argc, argv, &err);
 
@@ -215,5 +267,6 @@ int main(int argc, char **argv)
 		run(&opt, argv + first, (size_t)(argc - first), &err);
 	selection_free(&opt.streams);
 	run_filter_free(&opt.choice);
+	slice_times_free(&opt.times);
 	return cli_finish(&err);
 }

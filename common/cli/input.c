@@ -28,6 +28,7 @@ struct kept_import {
 struct input {
 	struct input_options options;
 	bool all_files, keeps_imports, in_bulk, warns_of_unknown;
+	const struct block_fences *fences;
 	enum input_pass pass;
 	off_t stdin_start;
 	int kept_fd;
@@ -164,6 +165,11 @@ bool input_wait(const struct input *in, int64_t timeout_ns)
 void input_read_in_bulk(struct input *in)
 {
 	in->in_bulk = true;
+}
+
+void input_set_fences(struct input *in, const struct block_fences *fences)
+{
+	in->fences = fences;
 }
 
 void input_add_launch_streams(struct input *in, bool warns_of_doubts)
@@ -387,7 +393,7 @@ static int open_operand(struct input *in, struct error *err)
 	in->gunzip = (struct gunzip){ .read = read_operand, .context = in };
 	in->reader = log_reader_new(input_name(in), gunzip_read, &in->gunzip, in->runs);
 	if (in->in_bulk)
-		log_reader_read_in_bulk(in->reader, NULL);
+		log_reader_read_in_bulk(in->reader, in->fences);
 	if (in->pass == PASS_DEFINITIONS)
 		log_reader_skip_data(in->reader);
 	return 0;

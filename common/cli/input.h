@@ -34,6 +34,7 @@ void input_warn_of_unknown(struct input *in);
 void warn_of_unknown_records(const struct log_reader *reader, const char *name);
 /* See log_reader_read_in_bulk(). Call it before the first event. */
 void input_read_in_bulk(struct input *in);
+void input_set_fences(struct input *in, const struct block_fences *fences);
 /*
  * Adds the streams that are derived from launches; see common/value/launch_streams.h. Call it
  * before the first event. A tool that does not show a stream's caveat asks for warnings.

@@ -187,6 +187,7 @@ bool block_open(struct block_reader *b, struct cursor body)
 		m->width = (unsigned)cursor_bounded(&body, MAX_NUMBERS);
 		m->marks = cursor_sized(&body);
 		m->mark_left = 0;
+		m->is_skipped = false;
 		body.bad |= !m->width;
 		for (unsigned i = 0; i < m->width; i++) {
 			size_t index = cursor_bounded(&body, stored_count);

@@ -47,6 +47,7 @@ struct block_member {
 	unsigned width;
 	struct cursor marks;
 	uint64_t mark, mark_left;
+	bool is_skipped; /* it has fallen behind the rows, so the rest of it cannot be read */
 	struct column columns[MAX_NUMBERS];
 };
 

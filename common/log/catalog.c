@@ -191,7 +191,7 @@ bool catalog_next_definition(struct catalog *c, struct log_event *event)
 	} else {
 		event->stream.id = (uint32_t)pending.index;
 		event->stream.definition = c->run.streams.items[pending.index];
-		event->stream.is_skipped = &run_stream(&c->run, pending.index)->is_skipped;
+		event->stream.wanted_from_ns = &run_stream(&c->run, pending.index)->wanted_from_ns;
 	}
 	return true;
 }

@@ -38,7 +38,9 @@ struct log_event {
 		struct {
 			uint32_t id;
 			const struct stream *definition;
-			bool *is_skipped; /* see log_event_skip_stream(); may be NULL */
+			/* Until the run ends, this may be raised, and then the reader need not give
+			 * the stream's earlier readings. May be NULL. */
+			int64_t *wanted_from_ns;
 		} stream;
 		const struct mapping *mapping;
 		struct launch_device launch_device;
@@ -55,8 +57,8 @@ struct log_event {
 /* For a LOG_STREAM that nothing wants: the reader need not decode its readings, or give them. */
 static inline void log_event_skip_stream(const struct log_event *event)
 {
-	if (event->stream.is_skipped)
-		*event->stream.is_skipped = true;
+	if (event->stream.wanted_from_ns)
+		*event->stream.wanted_from_ns = INT64_MAX;
 }
 
 /* Is it a part of the run's timeline, unlike a definition or a report of damage? */

@@ -8,6 +8,8 @@
 #include "common/log/frame_header.h"
 
 #define SMALLEST_TO_DEFLATE 400
+/* A lower level makes deflate's blocks shorter, and a reader builds a table for each. */
+#define MEMORY_LEVEL 8
 
 static void put_u32(uint8_t *at, uint32_t value)
 {
@@ -29,7 +31,7 @@ static size_t deflate_into(struct frame_packer *p, struct cursor payload, bool i
 	if (!p->zlib) {
 		p->zlib = xcalloc(1, sizeof(*p->zlib));
 		/* Should this fail, so do the calls below, and frames are stored plain. */
-		deflateInit2(p->zlib, 6, Z_DEFLATED, -MAX_WBITS, 6, Z_DEFAULT_STRATEGY);
+		deflateInit2(p->zlib, 6, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY);
 	}
 	z_stream *z = p->zlib;
 	deflateReset(z);
@@ -75,6 +77,22 @@ void frame_packer_free(struct frame_packer *p)
 	deflateEnd(p->zlib);
 	free(p->zlib);
 	free(p->packed.data);
+}
+
+/* libdeflate cannot stop part of the way, so this is zlib's work. */
+struct cursor frame_head(const struct frame *f, uint8_t *room, size_t size)
+{
+	z_stream z = { .next_in = f->payload.at,
+		       .avail_in = (uInt)cursor_left(&f->payload),
+		       .next_out = room,
+		       .avail_out = (uInt)size };
+
+	if (!(f->flags & FRAME_DEFLATED))
+		return f->payload;
+	if (inflateInit2(&z, -MAX_WBITS) == Z_OK)
+		inflate(&z, Z_FINISH);
+	inflateEnd(&z);
+	return cursor_over(room, size - z.avail_out);
 }
 
 static bool is_header(const uint8_t *at)

@@ -33,6 +33,9 @@ struct frame_packer {
 void frame_pack(struct frame_packer *p, const struct frame *f, bool is_noise);
 void frame_packer_free(struct frame_packer *p);
 
+/* The start of a frame's payload, inflated into `room` if need be. It is shorter if that fails. */
+struct cursor frame_head(const struct frame *f, uint8_t *room, size_t size);
+
 /* Takes one whole frame. Returns 0, or -1. */
 typedef int log_write_fn(void *context, const void *data, size_t size, struct error *err);
 /* Returns as read(2) does, but fills err. */

@@ -92,6 +92,8 @@ static int take_record(struct frame_decoder *in, uint64_t type, struct cursor bo
 		in->watermark_ns = max_ns(in->watermark_ns, decode_time(&body));
 		in->last_ns = max_ns(in->last_ns, in->watermark_ns);
 		return body.bad ? DECODE_MALFORMED : DECODE_OK;
+	case RECORD_EXTENT:
+		return DECODE_OK;
 	CASE_DEFINITION_RECORDS:
 		break;
 	}
@@ -125,4 +127,11 @@ int frame_decoder_frame(struct frame_decoder *in, uint32_t sequence, struct curs
 		rc = DECODE_MALFORMED;
 	in->losses += rc == DECODE_MALFORMED;
 	return rc;
+}
+
+void frame_decoder_skip(struct frame_decoder *in, const struct extent *extent)
+{
+	in->next_frame++;
+	in->watermark_ns = max_ns(in->watermark_ns, extent->watermark_ns);
+	in->last_ns = max_ns(in->last_ns, extent->last_ns);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/log/catalog.h"
+#include "common/log/extent.h"
 #include "common/log/time_merge.h"
 
 /* All zeros is the start of a run. */
@@ -17,3 +18,5 @@ struct frame_decoder {
 /* Returns an enum decode_result, or -1. What precedes a malformed record is kept. */
 int frame_decoder_frame(struct frame_decoder *in, uint32_t sequence, struct cursor payload,
 			struct error *err);
+/* Passes over the frame that is due. */
+void frame_decoder_skip(struct frame_decoder *in, const struct extent *extent);

@@ -5,6 +5,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/intern.h"
+#include "common/log/extent.h"
 
 #define GOOD_FRAME_SIZE (256u << 10)
 #define REPEAT_AFTER_BYTES (32u << 10)
@@ -160,6 +161,7 @@ void frame_encoder_flush(struct frame_encoder *e, bool ends_run)
 		return;
 
 	bool is_noise = e->block_bytes > e->payload.size / 2 && e->block_bytes > e->block_numbers;
+	extent_add(&e->payload);
 	write_frame(e, FRAME_DATA, ends_run ? FRAME_LAST : 0, &e->payload, is_noise);
 	e->run.data_frames++;
 	e->payload.size = e->block_bytes = e->block_numbers = 0;

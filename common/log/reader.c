@@ -3,11 +3,13 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "common/base/clock.h"
 #include "common/base/io.h"
 #include "common/base/spool.h"
 #include "common/log/frame_decode.h"
 
-#define PROGRESS_EVERY 4096 /* events */
+#define PROGRESS_EVERY 4096   /* events */
+#define SMALLEST_TO_SKIP 1024 /* bytes; a smaller frame costs little more than its head */
 
 /* Precedes the payload of a data frame that is kept until lost definitions are repeated. */
 struct waiting_frame {
@@ -162,6 +164,31 @@ static int take_waiting(struct log_reader *r, struct error *err)
 	return spool_pop(&run->waiting, &run->first_waiting, err) < 0 ? -1 : 1;
 }
 
+/* Passes over a data frame, if its head shows that it holds only readings that nothing wants. */
+static bool skip_unwanted(struct log_reader *r, const struct frame *f)
+{
+	struct run_state *run = &r->run;
+	int64_t wanted_from_ns = INT64_MAX;
+	uint8_t room[EXTENT_HEAD_SIZE];
+	struct extent extent;
+
+	if (cursor_left(&f->payload) < SMALLEST_TO_SKIP || f->sequence != run->decoder.next_frame ||
+	    run->first_waiting.size || !run->catalog.run.streams.count)
+		return false;
+	for (size_t i = 0; i < run->catalog.run.streams.count; i++) {
+		wanted_from_ns = min_ns(wanted_from_ns, run_wanted_from_ns(&run->catalog.run, i));
+		if (wanted_from_ns <= run->decoder.watermark_ns)
+			return false;
+	}
+
+	struct cursor head = frame_head(f, room, sizeof(room));
+	if (!is_defined(run, head) || !extent_find(head, &extent) ||
+	    extent.last_ns >= wanted_from_ns)
+		return false;
+	frame_decoder_skip(&run->decoder, &extent);
+	return true;
+}
+
 static int take_frame(struct log_reader *r, struct frame *f, struct error *err)
 {
 	struct run_state *run = &r->run;
@@ -176,7 +203,7 @@ static int take_frame(struct log_reader *r, struct frame *f, struct error *err)
 	run->id = f->run_id;
 	run->next_frame = f->sequence + is_data;
 	run->closing = f->flags & FRAME_LAST;
-	if (is_data && r->skip_data)
+	if (is_data && (r->skip_data || skip_unwanted(r, f)))
 		return 0;
 	if (!frame_inflate(&r->scanner, f))
 		return check_decoding(r, DECODE_MALFORMED, f->offset, err);

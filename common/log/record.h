@@ -26,6 +26,7 @@ enum record_type {
 	RECORD_LATEST_PHASE = 40,
 	RECORD_WATERMARK = 42,
 	RECORD_END = 44,
+	RECORD_EXTENT = 50,
 };
 
 /* Switches on a record's type have no default case, so a new type is a compiler error in each. */
@@ -47,6 +48,7 @@ enum record_type {
 	case RECORD_LAUNCHES:     \
 	case RECORD_LATEST_PHASE: \
 	case RECORD_WATERMARK:    \
+	case RECORD_EXTENT:       \
 	case RECORD_END
 
 /* A number too large for the enum must not be cut down to a type that we know. */

@@ -23,13 +23,19 @@ struct run_stream {
 	struct stream definition;
 	ARRAY(char *) states;
 	uint32_t losses_seen;
-	bool is_skipped;
-	uint8_t encoded[]; /* holds the definition's strings */
+	int64_t wanted_from_ns; /* see struct log_event */
+	uint8_t encoded[];	/* holds the definition's strings */
 };
 
 static inline struct run_stream *run_stream(const struct log_run *run, size_t id)
 {
 	return (struct run_stream *)run->streams.items[id];
+}
+
+/* Earlier readings may be skipped. After damage none is, so that what was lost can be told. */
+static inline int64_t run_wanted_from_ns(const struct log_run *run, size_t id)
+{
+	return run->damaged || id >= run->streams.count ? 0 : run_stream(run, id)->wanted_from_ns;
 }
 
 /* Copies the attribute, in place of an earlier one of its kind and key. Returns its index. */

@@ -42,7 +42,7 @@ struct merge_queue {
 /* Consecutive rows of the earliest block, which are given one member at a time. */
 struct row_batch {
 	size_t rows, row; /* no rows between batches */
-	int64_t times_ns[READINGS_MAX_COUNT];
+	int64_t times_ns[READINGS_MAX_COUNT], longest_step_ns;
 	union column_room room[MAX_NUMBERS];
 };
 
@@ -107,11 +107,6 @@ static void start_record(struct merge_queue *queue)
 	queue->opened = queue->finished = false;
 }
 
-static bool is_skipped(const struct time_merge *o, uint32_t stream)
-{
-	return stream < o->run->streams.count && run_stream(o->run, stream)->is_skipped;
-}
-
 /* Notes a block's streams, and sets its key. False if none of them is wanted. */
 static bool survey_block(struct time_merge *o, const struct timed_record *record, size_t *key)
 {
@@ -130,9 +125,15 @@ static bool survey_block(struct time_merge *o, const struct timed_record *record
 			o->overlap_ns =
 				max_ns(o->overlap_ns, min_ns(*last_ns, record->last_ns) + 1);
 		*last_ns = max_ns(*last_ns, record->last_ns);
-		is_wanted |= !is_skipped(o, stream);
+		is_wanted |= record->last_ns >= run_wanted_from_ns(o->run, stream);
 	}
 	return is_wanted;
+}
+
+static void add_entry(struct bytes *to, const struct record_header *header, struct cursor body)
+{
+	bytes_add(to, header, sizeof(*header));
+	bytes_add(to, body.at, cursor_left(&body));
 }
 
 int time_merge_add(struct time_merge *o, const struct timed_record *record, struct error *err)
@@ -146,9 +147,6 @@ int time_merge_add(struct time_merge *o, const struct timed_record *record, stru
 	/* A launch belongs to a range that begins at the very time of its call. */
 	if (record->type == RECORD_LAUNCHES)
 		header.arrival |= AFTER_ALL_OTHERS;
-	o->scratch.size = 0;
-	bytes_add(&o->scratch, &header, sizeof(header));
-	bytes_add(&o->scratch, record->body.at, cursor_left(&record->body));
 
 	ARRAY_RESERVE(o->queues_by_key, key + 1);
 	struct merge_queue **newest = &o->queues_by_key.items[key], *queue = *newest;
@@ -156,6 +154,8 @@ int time_merge_add(struct time_merge *o, const struct timed_record *record, stru
 		if (queue->last_ns > record->first_ns)
 			continue;
 		queue->last_ns = record->last_ns;
+		o->scratch.size = 0;
+		add_entry(&o->scratch, &header, record->body);
 		return spool_push(&queue->later, o->scratch.data, o->scratch.size, err);
 	}
 
@@ -164,7 +164,8 @@ int time_merge_add(struct time_merge *o, const struct timed_record *record, stru
 				 "over the limit of 1 GiB, or %u records, out of time order",
 				 MAX_QUEUES);
 	queue = xcalloc(1, sizeof(*queue));
-	bytes_add(&queue->record, o->scratch.data, o->scratch.size);
+	bytes_room(&queue->record, sizeof(header) + cursor_left(&record->body));
+	add_entry(&queue->record, &header, record->body);
 	o->record_bytes += queue->record.capacity;
 	start_record(queue);
 	queue->last_ns = record->last_ns;
@@ -292,6 +293,7 @@ static enum time_merge_result give_item(struct time_merge *o, struct merge_queue
 	case RECORD_LATEST_PHASE:
 	case RECORD_WATERMARK:
 	case RECORD_END:
+	case RECORD_EXTENT:
 	CASE_DEFINITION_RECORDS:
 		return drop_record(queue);
 	}
@@ -306,8 +308,9 @@ static int64_t batch_limit_ns(const struct time_merge *o, const struct merge_que
 
 	if (!o->bulk || queue->time_ns < o->overlap_ns)
 		return -1;
-	if (o->bulk->time_ns > queue->time_ns)
-		until_ns = min_ns(until_ns, o->bulk->time_ns - 1);
+	for (size_t i = 0; i < COUNT_OF(o->bulk->times_ns); i++)
+		if (o->bulk->times_ns[i] > queue->time_ns)
+			until_ns = min_ns(until_ns, o->bulk->times_ns[i] - 1);
 	if (o->bulk->at_labels && o->queues_by_key.capacity > RECORD_LABELS)
 		for (const struct merge_queue *labels = o->queues_by_key.items[RECORD_LABELS];
 		     labels && until_ns >= 0; labels = labels->older)
@@ -325,6 +328,7 @@ static void start_batch(struct time_merge *o, struct merge_queue *queue, int64_t
 	int64_t most = min_ns(ROWS_TIMES_STREAMS / (int64_t)(o->run->streams.count + 1),
 			      min_ns(READINGS_MAX_COUNT, (int64_t)queue->block.rows_left + 1));
 	uint64_t first_ns = (uint64_t)queue->header.first_ns;
+	int64_t shortest_step_ns = INT64_MAX, longest_step_ns = 0;
 	size_t rows = 1;
 
 	b->times_ns[0] = time_ns;
@@ -335,12 +339,15 @@ static void start_batch(struct time_merge *o, struct merge_queue *queue, int64_t
 		if (ahead.data.bad || next_ns < time_ns || next_ns > limit_ns)
 			break;
 		times = ahead;
+		shortest_step_ns = min_ns(shortest_step_ns, next_ns - time_ns);
+		longest_step_ns = max_ns(longest_step_ns, next_ns - time_ns);
 		b->times_ns[rows] = time_ns = next_ns;
 	}
 	queue->block.times = times;
 	queue->block.rows_left -= rows - 1;
 	queue->time_ns = time_ns;
 	b->rows = rows;
+	b->longest_step_ns = shortest_step_ns ? longest_step_ns : 0;
 }
 
 /* MERGE_NONE here means a member to skip. */
@@ -353,7 +360,8 @@ static enum time_merge_result give_readings(struct time_merge *o, struct merge_q
 
 	if (!b->rows)
 		start_batch(o, queue, until_ns);
-	if (is_skipped(o, member->stream)) {
+	member->is_skipped |= queue->header.last_ns < run_wanted_from_ns(o->run, member->stream);
+	if (member->is_skipped) {
 		b->row = b->rows;
 	} else if (block_read(member, b->rows - b->row, b->room, &event->readings)) {
 		o->width = member->width;
@@ -361,6 +369,7 @@ static enum time_merge_result give_readings(struct time_merge *o, struct merge_q
 		event->type = LOG_READING;
 		event->time_ns = b->times_ns[b->row];
 		event->readings.times_ns = &b->times_ns[b->row];
+		event->readings.longest_step_ns = b->longest_step_ns;
 		b->row += event->readings.count;
 		result = MERGE_EVENT;
 	} else {

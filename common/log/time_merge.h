@@ -12,8 +12,8 @@
 
 /* Limits on how far a block of readings may run ahead of the other events. */
 struct block_fences {
-	bool at_labels;	 /* it ends before the next label */
-	int64_t time_ns; /* if it starts before this time, it ends before it */
+	bool at_labels;	     /* it ends before the next label */
+	int64_t times_ns[2]; /* if it starts before one of these, it ends before it */
 };
 
 /* Set the first two members and zero the rest. */

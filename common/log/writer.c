@@ -322,7 +322,7 @@ static bool must_flush_before(const struct log_writer *w, const struct writer_st
 		      waiting >= w->streams.count * FLUSH_READINGS_PER_STREAM;
 
 	return s->series.count + count > BLOCK_MAX_ROWS ||
-	       (enough && s->series.count == w->run.most_rows);
+	       (enough && s->series.count + count > w->run.most_rows);
 }
 
 static void count_readings(struct log_writer *w, const struct writer_stream *s, size_t count)

@@ -28,9 +28,9 @@ static bool take_span(struct meter *m, struct span *span)
 {
 	bool any = false;
 
-	for (const struct span *s; (s = span_queue_first(&m->spans)); any = true) {
-		*span = *s;
-		span_queue_drop(&m->spans, 1);
+	for (const struct chain *c; (c = span_queue_chain(&m->spans)); any = true) {
+		*span = chain_span(c, c->count - 1);
+		span_queue_drop(&m->spans, c->count);
 	}
 	return any;
 }
@@ -349,10 +349,60 @@ static void read_one(struct cutter *c, const struct readings *b, size_t i)
 	}
 }
 
+/* Once a window has its start, a level's or a state's readings in it need no cutting. */
+static void pass_gauges(struct cutter *c, const struct cut_window *w, struct readings b)
+{
+	int64_t times_ns[READINGS_MAX_COUNT];
+	struct span span;
+
+	meter_read(&c->meter, &b);
+	if (take_span(&c->meter, &span)) {
+		c->last = readings_at(&b, b.count - 1);
+		c->holds_state = span.shape == SPAN_HELD;
+	}
+	for (size_t i = 0; i < b.count; i++)
+		times_ns[i] = b.times_ns[i] + w->shift_ns;
+	b.times_ns = times_ns;
+	c->plan->put_block(c->plan->context, &b);
+}
+
+/* Could a reading from now until then put anything into a window? */
+static bool may_reach_window(const struct cutter *c, int64_t now_ns, int64_t then_ns)
+{
+	const struct meter *m = &c->meter;
+	int64_t from_ns = m->has_last ? meter_reach(m, m->last_ns) : now_ns;
+	struct overlap o = overlap_of(c, min_ns(from_ns, now_ns), then_ns + 1);
+
+	return o.window != o.end;
+}
+
 void cutter_read(struct cutter *c, const struct readings *b)
 {
-	for (size_t i = 0; i < b->count; i++)
-		read_one(c, b, i);
+	const struct cut_window *w = window_at(c, b->times_ns[0]);
+	enum stream_kind kind = c->meter.stream->kind;
+	size_t done = 0;
+
+	if (b->count > 1 && w && c->window == number_of(c, w) &&
+	    (kind == KIND_LEVEL || kind == KIND_STATE)) {
+		pass_gauges(c, w, *b);
+		return;
+	}
+	read_one(c, b, done++);
+	if (b->count > 2 && !may_reach_window(c, b->times_ns[0], readings_last_ns(b))) {
+		struct readings middle = readings_part(*b, 1, b->count - 2);
+		struct span span;
+
+		meter_read(&c->meter, &middle);
+		take_span(&c->meter, &span);
+		done += middle.count;
+	}
+	while (done < b->count)
+		read_one(c, b, done++);
+}
+
+bool cutter_is_past(const struct cutter *c, int64_t time_ns)
+{
+	return c->meter.has_last && meter_reach(&c->meter, c->meter.last_ns) > time_ns;
 }
 
 int64_t cutter_settle(struct cutter *c, int64_t now_ns)

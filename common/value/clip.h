@@ -24,6 +24,7 @@ struct cut_plan {
 	bool shares_run;		  /* a window does not become a run of its own */
 	/* Takes what comes out, which may be earlier than the reading that caused it. */
 	void (*put)(void *context, const struct reading *r);
+	void (*put_block)(void *context, const struct readings *b); /* if blocks go in */
 	void *context;
 };
 
@@ -39,7 +40,10 @@ struct cutter {
 /* A state's name must stay in place, as a reader's does. */
 void cutter_init(struct cutter *c, const struct cut_plan *plan, const struct stream *stream,
 		 int64_t max_gap_ns);
+/* No window may open or close among the readings of one block. */
 void cutter_read(struct cutter *c, const struct readings *b);
+/* Has it read so far that further readings say nothing of the time up to time_ns? */
+bool cutter_is_past(const struct cutter *c, int64_t time_ns);
 /* Given that every reading before now_ns has come, the time before which nothing more comes out. */
 int64_t cutter_settle(struct cutter *c, int64_t now_ns);
 void cutter_end(struct cutter *c, int64_t end_ns);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/clock.h"
+#include "common/value/unit.h"
 
 #define GAP_PERIODS 10
 #define MIN_GAP_NS (100 * NS_PER_MS)
@@ -90,11 +91,15 @@ static size_t add_chain(struct meter *m, const struct span *span, const struct r
 	const int64_t *times_ns = b->times_ns;
 	size_t first = ++i;
 
+	if (span->from_ns < span->to_ns && b->longest_step_ns &&
+	    b->longest_step_ns <= m->max_gap_ns)
+		i = b->count;
 	while (span->from_ns < span->to_ns && i < b->count &&
 	       (uint64_t)(times_ns[i] - times_ns[i - 1] - 1) < (uint64_t)m->max_gap_ns)
 		i++;
 
 	struct point *ends = span_queue_add_chain(&m->spans, span, i - first);
+#pragma GCC unroll 4
 	for (size_t k = first; k < i; k++)
 		*ends++ = (struct point){ times_ns[k], values[k] };
 	start_from(m, times_ns[i - 1]);
@@ -152,6 +157,17 @@ int64_t meter_reach(const struct meter *m, int64_t time_ns)
 	if (!m->has_last || (is_amount ? m->broken : is_gap(m, time_ns)))
 		return reach_back(m, time_ns);
 	return m->last_ns;
+}
+
+int64_t meter_memory_ns(const struct meter *m)
+{
+	const struct stream *s = m->stream;
+
+	if (s->kind == KIND_AMOUNT && (s->flags & STREAM_INSTANT))
+		return 0;
+	if (stream_is_cumulative(s) || (s->flags & STREAM_UNBROKEN))
+		return -1;
+	return max_ns(m->max_gap_ns, 2 * min_ns(s->period_ns, LOG_MAX_TIME_NS));
 }
 
 static void read_window_means(struct meter *m, const struct readings *b, const double *values)

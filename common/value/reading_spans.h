@@ -42,6 +42,8 @@ void meter_init(struct meter *m, const struct stream *stream, const struct meter
 void meter_read(struct meter *m, const struct readings *b);
 /* Where the time starts that a window mean or spread amount at time_ns would stand for. */
 int64_t meter_reach(const struct meter *m, int64_t time_ns);
+/* How long before a time the readings start that bear on its spans; -1 if all earlier ones may. */
+int64_t meter_memory_ns(const struct meter *m);
 /* Given that every reading before now_ns has come, the time before which no span will be added. */
 int64_t meter_settle(struct meter *m, int64_t now_ns);
 void meter_end(struct meter *m, int64_t end_ns);

@@ -52,6 +52,18 @@ static int note_lost_launches(struct damage_report *l, const struct log_event *e
 	return sink_put(l->sink.next, &note, err);
 }
 
+static void take_damage(struct damage_report *l, const struct log_event *event)
+{
+	l->is_unexplained = true;
+	/* The readings of a stream that was being skipped were intact up to here. */
+	for (size_t i = 0; event->run && i < l->last_ns.count; i++) {
+		int64_t *last_ns = &l->last_ns.items[i];
+
+		if (run_stream(event->run, i)->wanted_from_ns > *last_ns)
+			*last_ns = max_ns(*last_ns, event->time_ns);
+	}
+}
+
 static int put(struct sink *sink, const struct log_event *event, struct error *err)
 {
 	struct damage_report *l = (struct damage_report *)sink;
@@ -65,7 +77,7 @@ static int put(struct sink *sink, const struct log_event *event, struct error *e
 	} else if (event->type == LOG_STREAM) {
 		*ARRAY_ADD(l->last_ns) = 0;
 	} else if (event->type == LOG_DAMAGE) {
-		l->is_unexplained = true;
+		take_damage(l, event);
 	} else if (event->type == LOG_LABEL && event->label.kind == LABEL_LOST &&
 		   event->run->damaged) {
 		tell(l, "run %d: labels are lost; the phase is " PHASE_UNKNOWN " from %.3f s",

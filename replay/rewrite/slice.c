@@ -1,6 +1,6 @@
 #include "replay/rewrite/slice.h"
 
-#include "common/base/duration.h"
+#include "common/base/clock.h"
 #include "common/cli/selection.h"
 #include "common/log/copy.h"
 #include "common/run/visits.h"
@@ -10,6 +10,11 @@
 
 #define MAX_NAMES_LISTED 200
 #define RANGE_SUFFIX " (range)" /* as gpusummary tells a range from a phase of its name */
+
+struct cut_stream {
+	struct cutter cutter;
+	int64_t *wanted_from_ns; /* the reader's; may be NULL */
+};
 
 /* A slice's end needs the readings that follow it, and by then later slices may be under way. So
  * all go through a buffer, which keeps them in order until their edges are known. */
@@ -21,12 +26,11 @@ struct slicer {
 	struct cut_plan plan;
 	struct names names_seen;
 	bool names_ranges, name_matched;
-	int64_t longest_run_ns;
 
 	struct {
-		ARRAY(struct cutter *) cutters;
-		bool started, ended; /* --start and --end have passed */
-		bool is_open;	     /* the plan's last window */
+		ARRAY(struct cut_stream *) streams; /* none unless time is cut */
+		bool started, ended;		    /* --start and --end have passed */
+		bool is_open;			    /* the plan's last window */
 		bool tags_changed, tags_match;
 		int64_t shift_ns; /* of the open window */
 		int64_t free_ns;  /* where the next window goes in the buffer */
@@ -40,6 +44,11 @@ struct slicer {
 static void put_cut_reading(void *writer, const struct reading *r)
 {
 	log_put_reading(writer, r);
+}
+
+static void put_cut_block(void *writer, const struct readings *b)
+{
+	log_put_readings(writer, b);
 }
 
 /* `suffix` is what the pattern must end in for the name to count. */
@@ -109,13 +118,15 @@ static void update_window(struct slicer *s, int64_t time_ns)
  * gets no slice. */
 static void pass_time(struct slicer *s, int64_t time_ns, bool starts_here)
 {
-	if (!s->run.started && s->options.start_ns < time_ns + starts_here) {
+	struct run_bounds bounds = s->options.times->bounds;
+
+	if (!s->run.started && bounds.start_ns < min_ns(time_ns + starts_here, bounds.end_ns)) {
 		s->run.started = true;
-		update_window(s, s->options.start_ns);
+		update_window(s, bounds.start_ns);
 	}
-	if (!s->run.ended && s->options.end_ns <= time_ns) {
+	if (!s->run.ended && bounds.end_ns <= time_ns) {
 		s->run.ended = true;
-		update_window(s, s->options.end_ns);
+		update_window(s, bounds.end_ns);
 	}
 }
 
@@ -185,20 +196,20 @@ static void take_progress(struct slicer *s, const struct log_event *event)
 	s->run.tags_changed = false;
 	if (!s->run.tags_match)
 		return;
-	for (size_t i = 0; i < s->run.cutters.count; i++)
-		settled_ns =
-			min_ns(settled_ns, cutter_settle(s->run.cutters.items[i], event->time_ns));
+	for (size_t i = 0; i < s->run.streams.count; i++)
+		settled_ns = min_ns(settled_ns, cutter_settle(&s->run.streams.items[i]->cutter,
+							      event->time_ns));
 	s->plan.floor_ns = max_ns(s->plan.floor_ns, settled_ns);
 	log_set_watermark(s->buffer.writer, buffer_time(s, s->plan.floor_ns));
 }
 
 static void forget_run(struct slicer *s)
 {
-	for (size_t i = 0; i < s->run.cutters.count; i++) {
-		cutter_free(s->run.cutters.items[i]);
-		free(s->run.cutters.items[i]);
+	for (size_t i = 0; i < s->run.streams.count; i++) {
+		cutter_free(&s->run.streams.items[i]->cutter);
+		free(s->run.streams.items[i]);
 	}
-	free(s->run.cutters.items);
+	free(s->run.streams.items);
 	visits_clear(&s->run.visits);
 	slice_launches_free(&s->run.launches);
 	memset(&s->run, 0, sizeof(s->run));
@@ -219,24 +230,47 @@ static void begin_run(struct slicer *s)
 	s->run.tags_changed = true;
 	s->run.phase_matches = s->options.phase && !strcmp(s->options.phase, PHASE_START);
 	s->name_matched |= s->run.phase_matches;
+	if (s->options.fences) {
+		struct run_bounds bounds = s->options.times->bounds;
+
+		*s->options.fences =
+			(struct block_fences){ true, { bounds.start_ns, bounds.end_ns } };
+	}
 }
 
 static int end_run(struct slicer *s, const struct log_event *event, struct error *err)
 {
 	run_filter_takes_tags(s->options.choice, event->run);
-	s->longest_run_ns = max_ns(s->longest_run_ns, event->time_ns);
-	for (size_t i = 0; i < s->run.cutters.count; i++)
-		cutter_end(s->run.cutters.items[i], event->time_ns);
+	for (size_t i = 0; i < s->run.streams.count; i++)
+		cutter_end(&s->run.streams.items[i]->cutter, event->time_ns);
 	return log_end_run(s->buffer.writer,
 			   s->run.is_open ? event->time_ns + s->run.shift_ns : s->run.free_ns, err);
 }
 
-static void add_cutter(struct slicer *s, const struct stream *stream)
+static void add_stream(struct slicer *s, const struct log_event *event)
 {
-	struct cutter *c = xcalloc(1, sizeof(*c));
+	struct cut_stream *c = xcalloc(1, sizeof(*c));
+	struct run_bounds bounds = s->options.times->bounds;
 
-	cutter_init(c, &s->plan, stream, s->options.max_gap_ns);
-	*ARRAY_ADD(s->run.cutters) = c;
+	cutter_init(&c->cutter, &s->plan, event->stream.definition, s->options.max_gap_ns);
+	c->wanted_from_ns = event->stream.wanted_from_ns;
+	*ARRAY_ADD(s->run.streams) = c;
+
+	int64_t memory_ns = meter_memory_ns(&c->cutter.meter);
+	if (bounds.end_ns <= bounds.start_ns && slice_times_are_known(s->options.times))
+		log_event_skip_stream(event);
+	else if (c->wanted_from_ns && memory_ns >= 0 && slice_times_are_known(s->options.times))
+		*c->wanted_from_ns = bounds.start_ns - memory_ns;
+}
+
+static void cut_readings(struct slicer *s, const struct readings *b)
+{
+	struct cut_stream *c = s->run.streams.items[b->stream];
+
+	cutter_read(&c->cutter, b);
+	if (s->run.ended && c->wanted_from_ns &&
+	    cutter_is_past(&c->cutter, s->options.times->bounds.end_ns))
+		*c->wanted_from_ns = INT64_MAX;
 }
 
 static int take_event(struct slicer *s, const struct log_event *event, struct error *err)
@@ -261,9 +295,9 @@ static int take_event(struct slicer *s, const struct log_event *event, struct er
 		take_progress(s, event);
 		return 0;
 	case LOG_READING:
-		if (!s->run.cutters.count)
+		if (!s->run.streams.count)
 			break;
-		cutter_read(s->run.cutters.items[event->readings.stream], &event->readings);
+		cut_readings(s, &event->readings);
 		return 0;
 	case LOG_LAUNCH:
 		if (slice_cuts_time(&s->options))
@@ -284,10 +318,12 @@ static int put(struct sink *sink, const struct log_event *event, struct error *e
 {
 	struct slicer *s = (struct slicer *)sink;
 
+	if (slice_times_follow(s->options.times, event, err) < 0)
+		return -1;
 	if (event->type == LOG_RUN_BEGIN)
 		begin_run(s);
 	else if (event->type == LOG_STREAM && slice_cuts_time(&s->options))
-		add_cutter(s, event->stream.definition);
+		add_stream(s, event);
 	s->run.tags_changed |= event->type == LOG_ATTRIBUTE;
 	if (event->type != LOG_RUN_BEGIN && event->run->has_phases)
 		log_expect_phases(s->buffer.writer);
@@ -313,16 +349,13 @@ static int flush(struct sink *sink, struct error *err)
 static int check(struct sink *sink, struct error *err)
 {
 	const struct slicer *s = (struct slicer *)sink;
-	char longest[NUMBER_TEXT_SIZE];
 
 	if (s->split.slices_given)
 		return 0;
 	if (s->options.phase && !s->name_matched)
 		return error_no_match(err, "phase or range", s->options.phase, &s->names_seen);
-	if (s->options.start_ns > s->longest_run_ns)
-		return error_set(err, STATUS_FAILED,
-				 "--start is past the end: no run lasts over %s",
-				 duration_format(longest, s->longest_run_ns));
+	if (slice_times_check(s->options.times, err) < 0)
+		return -1;
 	return error_set(err, STATUS_FAILED, "no part of the input meets all the options at once");
 }
 
@@ -339,13 +372,19 @@ static void free_slicer(struct sink *sink)
 
 struct sink *slice_new(const struct slice_options *options, struct sink *next)
 {
+	static const struct block_fences at_labels = { .at_labels = true };
 	struct slicer *s = xcalloc(1, sizeof(*s));
 
 	s->sink = (struct sink){ put, flush, check, free_slicer, next };
 	s->options = *options;
 	s->names_ranges = options->phase && strstr(options->phase, RANGE_SUFFIX);
 	reorder_buffer_init(&s->buffer);
-	s->plan = (struct cut_plan){ .put = put_cut_reading, .context = s->buffer.writer };
+	/* A block could reach from one visit of a phase into the next. */
+	if (options->fences && !options->phase)
+		log_reader_read_in_bulk(s->buffer.reader, &at_labels);
+	s->plan = (struct cut_plan){ .put = put_cut_reading,
+				     .put_block = put_cut_block,
+				     .context = s->buffer.writer };
 	s->split = (struct split){ .sink = { .put = split_put, .next = next },
 				   .plan = &s->plan,
 				   .choice = options->choice,

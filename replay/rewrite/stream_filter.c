@@ -19,6 +19,8 @@ static int put(struct sink *sink, const struct log_event *event, struct error *e
 		f->run_wanted = run_filter_takes_number(f->runs, event->run->number);
 		f->new_ids.count = f->kept = 0;
 	}
+	if (event->type == LOG_STREAM && !f->run_wanted)
+		log_event_skip_stream(event);
 	if (!event->run || !f->run_wanted)
 		return 0;
 

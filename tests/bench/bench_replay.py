@@ -44,3 +44,8 @@ def main():
     harness.ratio("gpuplot's CPU time, to gpuresample -s 10ms", plot.cpu_s, grid.cpu_s, 2)
     harness.ratio("CPU time of a slice of nearly all, to a repack", part.cpu_s, repack.cpu_s, 3)
     harness.target("memory of that slice, in MB", part.peak_mb, 32)
+    summary, last, first = harness.compare(
+        ["gpusummary", "trace.gpr"], ["gpureplay", "--start", f"{ROWS - 1000}ms", "trace.gpr"],
+        ["gpureplay", "--end", "1s", "trace.gpr"], rounds=5)
+    harness.ratio("CPU time to cut the last second, to a summary of all", last.cpu_s, summary.cpu_s, 0.1)
+    harness.ratio("the first second, likewise", first.cpu_s, summary.cpu_s, 0.1)

@@ -42,6 +42,7 @@ LAUNCHES = {
     "definition": [10, 12], "data": [48], "note kind": [4], "launch kind": range(3),
     "launch flag": [1, 2, 4], "site code": [-1, 0, 1],
 }
+EXTENTS = {"data": [50]}
 GROWTH = {
     "frame type": [3, 9], "definition": [8], "data": [46], "attribute kind": [9],
     "stream flag": [0x40], "missing": [9], "mark bit": [0x40], "label kind": [9], "note kind": [9],
@@ -324,7 +325,7 @@ def script(script_path, path):
 
 def coverage(*paths):
     logs = list(map(read, paths))
-    for parts in FORMAT_1, LAUNCHES, GROWTH:
+    for parts in FORMAT_1, LAUNCHES, EXTENTS, GROWTH:
         # The hand-made log of a later release must not stand in for the writer's own.
         seen = set().union(*(log.seen for log in logs
                              if (("frame type", 9) in log.seen) == (parts is GROWTH)))

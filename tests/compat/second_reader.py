@@ -244,6 +244,8 @@ class Run:
                 if self.phase_lost:
                     self.supply_label(time, "phase", name)
                     self.phase_lost = False
+            elif record_type == 50:
+                self.duration = max(self.duration, body.uint(), body.uint())
             elif record_type in (42, 44):
                 self.watermark = max(self.watermark, body.uint())
                 self.duration = max(self.duration, self.watermark)

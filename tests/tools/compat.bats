@@ -33,6 +33,7 @@ check_kept() {
 		check_kept script "$KEPT/$name.script" "$KEPT/$name.gpr"
 	done
 	check_kept script "$ADDED"/launches.{script,gpr}
+	check_kept script "$ADDED"/extent.{script,gpr}
 	check_kept agree "$KEPT"/*.gpr "$ADDED"/*.gpr
 }
 

@@ -55,6 +55,80 @@ has_lines() {
 	same "$(gpureplay --start 3s in.gpr | gpudump --labels | cells name | head -n 1)" b
 }
 
+# hours WALL COUNT [LINE]...: a level that is the number of hours since the start, read every hour.
+hours() {
+	log_of "run $(date -d "$1" +%s) 1; stream h level period=3600" "${@:3}" \
+		"$(seq 0 "$2" | awk '{ print $1 * 3600, "h", $1 }')" end
+}
+
+# The first and last values of each slice.
+edges() {
+	gpureplay "$@" | gpusummary | awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+		NR > 1 { print $at["min"] "-" $at["max"] }' | paste -sd' '
+}
+
+@test "--start and --end take a time of day, a date, or a time before the end" {
+	hours '2026-12-23 22:00' 8 >night.gpr
+	same "$(edges --start 01:00 --end 1:30:00 night.gpr)" 3-3.5
+	same "$(edges --start 23:00 --end 01:00 < <(cat night.gpr))" 1-3
+	same "$(edges --start 21:00 --end 23:00 night.gpr) $(edges --start 22:00 night.gpr)" "0-1 0-8"
+	same "$(edges --start 2026-12-24 --end '2026-12-24 00:00:09.000' night.gpr)" 2-2.0025
+	same "$(edges --start 2026-12-24T03:00+02:00 --end 20261224T040000 night.gpr)" 3-6
+	same "$(TZ=EET-2 edges --start 01:00 --end 2026-12-24T00:00Z night.gpr)" 1-2
+	same "$(edges --start -90min night.gpr) $(edges --start 04:00 --end -1h night.gpr)" "6.5-8 6-7"
+	hours '2026-12-24 06:00' 2 >morning.gpr
+	same "$(edges --start -1h night.gpr morning.gpr)" "7-8 1-2"
+	same "$(edges --start 05:00 night.gpr morning.gpr) $(edges --end 05:00 night.gpr morning.gpr)" "7-8 0-2 0-7"
+}
+
+@test "a time of day follows summer time and a clock that was set, and says which day it took" {
+	export TZ=CET-1CEST,M3.5.0,M10.5.0/3
+	hours '2026-03-28 22:00' 8 >spring.gpr
+	same "$(edges --start 01:00 --end 04:00 spring.gpr)" 3-5
+	hours '2026-01-01 10:00' 8 "3600 clocks $(date -d '2026-01-01 13:00' +%s) 3601" >set.gpr
+	same "$(edges --start 14:00 --end 15:00 set.gpr) $(edges --start 12:00 < <(cat set.gpr))" "2-3 1-8"
+	hours '2026-01-01 10:00' 50 >days.gpr
+	same "$(edges --start 11:00 --end 12:00 days.gpr 2>err)" 1-2
+	contains "$(<err)" "--start 11:00 comes on more than one day, and was taken as 2026-01-01 11:00:00"
+}
+
+@test "a time that cannot be placed is refused with its cause" {
+	hours '2026-12-23 22:00' 8 >night.gpr
+	run -1 gpureplay -o out.gpr --start 21:00 night.gpr
+	contains "$output" "--start is 2026-12-24 21:00:00, and the input lasts from 2026-12-23 22:00:00 to 2026-12-24 06:00:00"
+	run -1 gpureplay -o out.gpr --end -9h night.gpr
+	contains "$output" "the longest lasts 8 h"
+	ticks >no-clock.gpr
+	run -1 gpureplay -o out.gpr --end 01:00 no-clock.gpr
+	contains "$output" "run 1 has no wall clock"
+	run -2 gpureplay -o out.gpr --start -1h <(cat night.gpr)
+	contains "$output" "needs a finished file"
+	for time in 25:00 1:00pm 2026-02-30 24/12/2026; do
+		run -2 gpureplay -o out.gpr --start $time night.gpr
+		contains "$output" "'$time' is not a time"
+	done
+	run -2 gpureplay -o out.gpr --start -1h --end -2h night.gpr
+}
+
+@test "a slice of a long log has the readings of its time, and damage outside it is still told" {
+	noisy_trace log 40000 >in.gpr
+	inside() {
+		awk -F, '$2 > 0 && $2 < 9.9 { print $3, $5 }'
+	}
+	same "$(gpureplay --start 20s --end 29.9s in.gpr | gpudump | inside | cksum)" \
+		"$(gpudump in.gpr | awk -F, '$2 > 20 && $2 < 29.9 { print $3, $5 }' | cksum)"
+	# A frame holds 8.192 s. At its edge, the reading before the cut is in the frame before.
+	same "$(gpureplay --start 16.3835s --end 17s in.gpr | gpuresample -m linear -s 1s | sed -n 2p | cut -d, -f4-)" \
+		"$(gpuresample -m linear -s 16.3835s in.gpr | sed -n 3p | cut -d, -f4-)"
+
+	printf damage | dd of=in.gpr bs=1 seek=$(($(wc -c <in.gpr) / 2)) conv=notrunc status=none
+	for cut in --start=39s --end=1s; do
+		run -3 gpureplay -o out.gpr $cut in.gpr
+		contains "$output" "readings are lost between 16.38"
+		contains "$output" " s and 24.576 s"
+	done
+}
+
 @test "a cut keeps every digit of a large counter" {
 	log_of "run; stream n counter; 0 n 18000000000000000001; 1 n 18000000000000000011; end" >in.gpr
 	same "$(gpureplay --end 300ms in.gpr | totals n) $(gpureplay --start 300ms in.gpr | totals n)" "3 7"

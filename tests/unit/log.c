@@ -221,7 +221,7 @@ static void expect_the_same_in_bulk(size_t most_blocks)
 	size_t blocks;
 	uint64_t one_by_one = digest(NULL, &blocks);
 
-	assert_int_equal(digest(&(struct block_fences){ true, FENCE_NS }, &blocks), one_by_one);
+	assert_int_equal(digest(&(struct block_fences){ true, { FENCE_NS } }, &blocks), one_by_one);
 	assert_in_range(blocks, 1, most_blocks);
 }
 
@@ -291,6 +291,22 @@ TEST(reading_in_bulk_gives_the_same)
 	expect_the_same_in_bulk(1000);
 }
 
+TEST(steps_of_every_size_come_back_in_bulk)
+{
+	uint64_t seed = 9;
+	int64_t value = 0;
+
+	log_add_stream(w, &(struct stream){ .name = "s" });
+	for (int64_t row = 0; row < 50000; row++) {
+		uint64_t bits = next_random(&seed) % 100 ? 1 + (uint64_t)row / 500 % 16 : 40;
+
+		value += (int64_t)(next_random(&seed) >> (64 - bits)) - (INT64_C(1) << (bits - 1));
+		log_put_value(w, 0, row, number_from_int(3 * value));
+	}
+	log_end_run(w, 0, &err);
+	expect_the_same_in_bulk(50000 / READINGS_MAX_COUNT + 10);
+}
+
 /* A run made by hand from gpurec-log(5), with a record of the given type that no version defines.
  */
 static void write_run_with_record(uint8_t type)
@@ -353,6 +369,7 @@ int main(void)
 		LOG_TEST(logs_laid_end_to_end_are_one_log),
 		LOG_TEST(a_long_run_in_any_order_comes_back_sorted),
 		LOG_TEST(reading_in_bulk_gives_the_same),
+		LOG_TEST(steps_of_every_size_come_back_in_bulk),
 		LOG_TEST(a_stream_in_records_that_overlap_keeps_its_order_in_bulk),
 		LOG_TEST(a_skipped_stream_is_not_given),
 		LOG_TEST(unknown_records_are_skipped_unless_required),

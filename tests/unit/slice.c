@@ -99,13 +99,15 @@ static void write_random_log(struct bytes *log)
 	log_writer_free(w);
 }
 
-static void source_slot(const struct bytes *log, struct sink *sink)
+static void play(const struct bytes *log, struct sink *sink, const struct block_fences *bulk)
 {
 	struct memory_input input = { cursor_over(log->data, log->size), log->size };
 	struct log_reader *r = log_reader_new("log", read_from_memory, &input, 0);
 	struct error err = { 0 };
 	struct log_event event;
 
+	if (bulk)
+		log_reader_read_in_bulk(r, bulk);
 	while (log_next(r, &event, &err) > 0) {
 		assert_int_not_equal(event.type, LOG_NOTE); /* as of an entry that came too late */
 		assert_int_equal(sink_put(sink, &event, &err), 0);
@@ -161,7 +163,7 @@ static void add_sums(struct sums *sums, const struct bytes *log, const char *sco
 			    .sums = sums };
 
 	if (log->size)
-		source_slot(log, &s.sink);
+		play(log, &s.sink, NULL);
 	figures_free(&s.figures);
 }
 
@@ -202,11 +204,13 @@ static void add_slice_sums(struct sums *sums, const struct bytes *log, struct sl
 	struct supervisor supervisor = { { .put = put_to_keeper, .flush = flush_nothing },
 					 log_writer_new(write_to_memory, &part) };
 	struct run_filter every_run = { 0 };
+	struct block_fences fences = { 0 };
 
+	options.fences = below(2) ? &fences : NULL;
 	options.choice = &every_run;
 	options.waits_for_run_end = below(2);
 	struct sink *slicer = slice_new(&options, &supervisor.sink);
-	source_slot(log, slicer);
+	play(log, slicer, options.fences);
 	slicer->free(slicer);
 	log_writer_free(supervisor.writer);
 	add_sums(sums, &part, PHASE_ALL);
@@ -224,8 +228,11 @@ TEST(slices_by_time_add_up_to_the_whole)
 		add_sums(&whole, &log, PHASE_ALL);
 		for (int64_t from_ns = 0, to_ns; from_ns <= NS_PER_S; from_ns = to_ns) {
 			to_ns = from_ns + (1 + (int64_t)below(below(3) ? 800 : 10)) * NS_PER_MS / 2;
-			add_slice_sums(&parts, &log,
-				       (struct slice_options){ from_ns, .end_ns = to_ns });
+
+			struct slice_times times = { { .kind = TIME_FROM_START, .ns = from_ns },
+						     .end = { .kind = TIME_FROM_START,
+							      .ns = to_ns } };
+			add_slice_sums(&parts, &log, (struct slice_options){ .times = &times });
 		}
 		assert_same_sums(&parts, &whole, round);
 		free(log.data);
@@ -243,11 +250,11 @@ TEST(the_slices_of_a_phase_have_its_figures)
 		write_random_log(&log);
 		for (size_t i = 0; i < COUNT_OF(phases); i++) {
 			struct sums whole = { 0 }, parts = { 0 };
+			struct slice_times times = { 0 };
 
 			add_sums(&whole, &log, phases[i]);
-			add_slice_sums(
-				&parts, &log,
-				(struct slice_options){ .end_ns = CUT_OPEN, .phase = phases[i] });
+			add_slice_sums(&parts, &log,
+				       (struct slice_options){ &times, .phase = phases[i] });
 			assert_same_sums(&parts, &whole, round);
 		}
 		free(log.data);
@@ -282,7 +289,7 @@ TEST(a_member_keeps_its_figures_in_the_middle_of_a_longer_run)
 		seed = (uint64_t)round;
 		write_random_log(&log);
 		merge_writer_begin(&p.merge_writer);
-		source_slot(&log, &p.sink);
+		play(&log, &p.sink, NULL);
 		assert_int_equal(log_end_run(p.merge_writer.writer, members.duration_ns, &err), 0);
 		add_sums(&alone, &log, PHASE_ALL);
 		add_sums(&merged, &out, PHASE_ALL);
