@@ -226,3 +226,23 @@ lossy_rounds() {
 	same "$(fields phase,candidate_median <<<"$output" | head -n 2)" "$(rows '(all),30' 'step 0,3')"
 	same "$(gpucompare --fold-numbers a.gpr b.gpr 2>/dev/null | fields phase,baseline_median)" "$(rows {'(all)','step #'},200002)"
 }
+
+@test "shuffling a log's runs, or a benchmark file's rows, changes no verdict" {
+	local round variant seed
+	for round in {1..7}; do
+		for variant in 1 2; do
+			log_of run "tag variant v$variant; tag round $round; result wall $((round * 37 % 11 + round % 3 * variant + 20)) s; end" >"$round$variant.gpr"
+		done
+		echo "{\"name\": \"A\", \"family_index\": 0, \"repetition_index\": $round, \"real_time\": $((100 + round))},"
+		echo "{\"name\": \"A\", \"family_index\": 1, \"repetition_index\": $round, \"real_time\": $((900 - round))},"
+	done >rows
+	shuffled() { awk -v s="$1" 'BEGIN { srand(s) } { print s ? rand() : 0, $0 }' | sort -s -k1,1 | cut -d' ' -f2-; }
+	benchmarks_of 'A 90 "family_index": 0,' 'A 896 "family_index": 1,' >old.json
+	for seed in 0 1 2 3; do
+		rows ./*.gpr | shuffled $seed | xargs cat | gpucompare --baseline v1 >"verdicts$seed"
+		{ echo '{"context": {"num_cpus": 2}, "benchmarks": [' && shuffled $seed <rows | sed '$s/,$/]}/'; } >new.json
+		gpucompare old.json new.json | sort >>"verdicts$seed"
+		same "$(cat "verdicts$seed")" "$(cat verdicts0)"
+	done
+	contains "$(cat verdicts0)" ,higher,
+}

@@ -82,9 +82,11 @@ ends_with() {
 	contains "$output" TMPDIR
 	run -1 limited 16 --same-check --check "$long {variant}; true" -n a true -n b true
 	contains "$output" TMPDIR
+	limited 64 --same-output "$long a; true" "$long a;  true"
+	# ThreadSanitizer writes a file of its own at the start.
+	[[ ${SANITIZE-} != thread ]] || return 0
 	run -1 limited 0 --fail-on-stderr 'trap "" XFSZ; echo a >&2; true'
 	contains "$output" TMPDIR
-	limited 64 --same-output "$long a; true" "$long a;  true"
 }
 
 @test "many files share a few threads, and each is read" {
