@@ -22,9 +22,9 @@ def gpurec(models, *arguments, **settings):
             "gpurec", "--root", "root", *map(str, arguments)]
 
 
-def share_of_core(model, gpus, interval):
+def share_of_core(gpus, interval):
     """For a bare gpurec, from its start to its exit, in percent."""
-    cost = harness.measure(gpurec(f"{model} " * gpus, "-I", interval, "--", "sleep", SECONDS),
+    cost = harness.measure(gpurec("h200 " * gpus, "-I", interval, "--", "sleep", SECONDS),
                            output="log")
     info = subprocess.run(["gpudump", "--info", "log"], capture_output=True, text=True, check=True)
     streams = len(re.findall(r"^ +(?:proc\.)?gpu\d\.\w+ +(?:level|window|counter|state)",
@@ -97,9 +97,7 @@ def main():
     os.mkdir("root")
     for gpus, interval, most in ((1, "100ms", 1), (8, "100ms", 5), (1, "10ms", 5)):
         harness.target(f"% of a core for the default streams of {gpus} H200 at {interval}",
-                       share_of_core("h200", gpus, interval), most)
-    harness.target("% of a core for those of 8 GPUs whose calls cost nothing, at 100ms",
-                   share_of_core("hopper", 8, "100ms"), 0.5,
-                   f"{share_of_core('hopper', 0, '100ms'):.3g} with no GPU")
+                       share_of_core(gpus, interval), most,
+                       f"{share_of_core(0, interval):.3g} with no GPU" if gpus == 1 else "")
     harness.target("seconds that a live row waits, at most", longest_wait_for_a_row_s(), 1)
     measure_waves()

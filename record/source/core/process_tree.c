@@ -108,6 +108,8 @@ static uint64_t newest_pid(const struct tree *t)
 
 static void list_candidates(struct tree *t, uint64_t above, uint64_t most)
 {
+	uint64_t own_pid = t->is_our_proc ? (uint64_t)getpid() : 0;
+
 	t->candidates.count = 0;
 	/* proc lists a process at a position a little above its pid. */
 	rewinddir(t->listing);
@@ -120,7 +122,7 @@ static void list_candidates(struct tree *t, uint64_t above, uint64_t most)
 		if (text_scan_uints(entry->d_name, &pid, 1) != 1 || pid <= above)
 			continue;
 		/* The process that we follow may have started us, but our use is not its own. */
-		if (t->is_our_proc && pid == (uint64_t)getpid())
+		if (pid == own_pid)
 			continue;
 		if (pid <= most && !is_member(t, (pid_t)pid) && read_process(t, (pid_t)pid, &p))
 			*ARRAY_ADD(t->candidates) = p;

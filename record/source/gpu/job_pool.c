@@ -211,7 +211,8 @@ void job_pool_start(struct job_pool *job_pool, bool wakes)
 	}
 	if (has_queued(job_pool)) {
 		signals = call_for_help(job_pool, clock_ns(CLOCK_MONOTONIC));
-		wake_loop_at(job_pool, job_pool->help_at_ns);
+		if (wakes)
+			wake_loop_at(job_pool, job_pool->help_at_ns);
 	}
 	pthread_mutex_unlock(&job_pool->lock);
 	if (signals)

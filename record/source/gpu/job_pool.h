@@ -30,7 +30,10 @@ bool job_pool_free(struct job_pool *job_pool);
 int job_pool_wake_fd(const struct job_pool *job_pool);
 /* Queues a job that is not already running. job_pool_start() sets it going. */
 void job_pool_add(struct job_pool *job_pool, struct job *job);
-/* Without `wakes`, jobs that end do not make the descriptor readable, which saves a wake-up. */
+/*
+ * Without `wakes`, neither the jobs' end nor a stall makes the descriptor readable before the next
+ * job_pool_collect(). That saves a wake-up and a timer, for a caller that soon collects anyway.
+ */
 void job_pool_start(struct job_pool *job_pool, bool wakes);
 /* The jobs that have ended, linked by `next`. All other jobs will end after this call began. */
 struct job *job_pool_collect(struct job_pool *job_pool);

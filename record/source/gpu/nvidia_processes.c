@@ -6,6 +6,8 @@
 
 /* A list may take milliseconds, under a lock that the workload needs too. Live rows wait for it. */
 #define MIN_PERIOD_NS (500 * NS_PER_MS)
+/* The stream's own period sets a reader's default step, and scripts count on that. */
+#define STREAM_PERIOD_NS NS_PER_S
 /* A young run is polled when it has aged by this fraction, so that a short command shows. */
 #define AGE_DIVISOR 2
 #define MAX_PROCESSES 4096
@@ -147,7 +149,7 @@ void nvidia_add_processes(struct nvidia_gpu *gpu)
 				 .unit = "MiB",
 				 .flags = STREAM_OF_PROCESS,
 				 .scale = GPU_SCALE_MIB_PER_BYTE,
-				 .period_ns = gpu_period_ns(gpu->src, MIN_PERIOD_NS) };
+				 .period_ns = gpu_period_ns(gpu->src, STREAM_PERIOD_NS) };
 	char name[GPU_NAME_SIZE];
 	int64_t cost_ns;
 
@@ -156,9 +158,11 @@ void nvidia_add_processes(struct nvidia_gpu *gpu)
 		return;
 
 	struct process_poll *p = xcalloc(1, sizeof(*p));
-	p->poll = (struct nvidia_poll){
-		.ops = &ops, .gpu = gpu, .name = "processes", .budget.interval_ns = stream.period_ns
-	};
+	p->poll = (struct nvidia_poll){ .ops = &ops,
+					.gpu = gpu,
+					.name = "processes",
+					.budget.interval_ns =
+						gpu_period_ns(gpu->src, MIN_PERIOD_NS) };
 	p->stream = STREAM_UNWANTED;
 
 	int status = nvidia_try(&p->poll, call_processes, &cost_ns);
