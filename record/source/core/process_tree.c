@@ -21,7 +21,7 @@ struct process {
 
 struct tree {
 	pthread_mutex_t lock;
-	int proc_fd, loadavg_fd;
+	int proc_fd, newest_pid_fd;
 	DIR *listing;
 	bool is_our_proc; /* so that its pids mean the same to system calls */
 	int64_t tick_ns;
@@ -100,9 +100,11 @@ static uint64_t newest_pid(const struct tree *t)
 	char text[128];
 	uint64_t pid = 0;
 
-	if (t->is_our_proc && text_read(t->loadavg_fd, text, sizeof(text)) > 0 &&
-	    strrchr(text, ' '))
-		text_scan_uints(strrchr(text, ' '), &pid, 1);
+	if (!t->is_our_proc || text_read(t->newest_pid_fd, text, sizeof(text)) <= 0)
+		return 0;
+
+	const char *space = strrchr(text, ' ');
+	text_scan_uints(space ? space : text, &pid, 1);
 	return pid;
 }
 
@@ -195,15 +197,23 @@ static void update(struct tree *t)
 	read_members(t);
 }
 
-/* In an LXC container, lxcfs covers the file with one that gives the host's newest pid. */
-static int open_loadavg(int proc_fd)
+/*
+ * A file that ends in the newest pid. In an LXC container, lxcfs covers loadavg with one that has
+ * the host's. The other file is not in every kernel.
+ */
+static int open_newest_pid(int proc_fd)
 {
-	int fd = openat(proc_fd, "loadavg", O_RDONLY | O_CLOEXEC);
-	struct statfs system;
+	static const char *const paths[] = { "loadavg", "sys/kernel/ns_last_pid" };
 
-	if (fd < 0 || (fstatfs(fd, &system) == 0 && system.f_type == PROC_SUPER_MAGIC))
-		return fd;
-	close(fd);
+	for (size_t i = 0; i < COUNT_OF(paths); i++) {
+		int fd = openat(proc_fd, paths[i], O_RDONLY | O_CLOEXEC);
+		struct statfs system;
+
+		if (fd >= 0 && fstatfs(fd, &system) == 0 && system.f_type == PROC_SUPER_MAGIC)
+			return fd;
+		if (fd >= 0)
+			close(fd);
+	}
 	return -1;
 }
 
@@ -217,7 +227,7 @@ struct tree *tree_new(int proc_fd)
 	pthread_mutex_init(&t->lock, NULL);
 	t->proc_fd = proc_fd;
 	t->listing = fd < 0 ? NULL : fdopendir(fd);
-	t->loadavg_fd = open_loadavg(proc_fd);
+	t->newest_pid_fd = open_newest_pid(proc_fd);
 	t->tick_ns = NS_PER_S / sysconf(_SC_CLK_TCK);
 	t->is_our_proc = readlinkat(proc_fd, "self", self, sizeof(self) - 1) > 0 &&
 			 text_scan_uints(self, &pid, 1) == 1 && pid == (uint64_t)getpid();
@@ -230,8 +240,8 @@ void tree_free(struct tree *t)
 		return;
 	if (t->listing)
 		closedir(t->listing);
-	if (t->loadavg_fd >= 0)
-		close(t->loadavg_fd);
+	if (t->newest_pid_fd >= 0)
+		close(t->newest_pid_fd);
 	free(t->members.items);
 	free(t->candidates.items);
 	free(t);
