@@ -143,7 +143,8 @@ from boot; *gpurec* finds out which.
 *energy_counter* is the driver's own counter. It steps every 100 ms, and on an H200
 one read takes 3 to 14 ms. It is always read as a run begins and ends, and *energy*
 has a note if the two differ by more than one step at the run's peak power, and by
-over 1%.
+over 1%. If *gpurec* itself is stopped for longer than the buffer holds, 2.4 s on an
+H200, *energy* has a gap, and that note gives the whole.
 
 Where there is no buffer, *power* is polled and *energy* is the counter. While a
 buffer has stopped filling, both go on from the polled power. The streams' notes say

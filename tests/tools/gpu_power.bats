@@ -166,3 +166,9 @@ counted_in_wave() {
 	near "$(figure total gpu0.power)" \
 		"$(gpusummary "$FIXTURES/h200/train-nvidia-smi.csv" | cells total stream=gpu0.power)" 0.002
 }
+
+@test "each of gpubench's runs has its own energy" {
+	use_nvml hopper
+	gpubench --root root -r 3 -e gpu0.energy -o log 'sleep 0.1' >/dev/null
+	same "$(gpusummary -e gpu0.energy log | awk -F, 'NR > 1 { printf "%.0f ", $16 / $7 }')" '300 300 300 '
+}

@@ -16,12 +16,16 @@ struct attempt {
 	atomic_bool has_one_user; /* the second of the two threads to let go frees it */
 };
 
-static void let_go(struct attempt *a)
+static void attempt_free(struct attempt *a)
 {
-	if (!atomic_exchange(&a->has_one_user, true))
-		return;
 	free(a->data);
 	free(a);
+}
+
+static void let_go(struct attempt *a)
+{
+	if (atomic_exchange(&a->has_one_user, true))
+		attempt_free(a);
 }
 
 static void *run(void *attempt)
@@ -63,16 +67,16 @@ bool call_with_deadline(void (*call)(void *data), void *data, size_t size, int64
 {
 	struct attempt *a = xcalloc(1, sizeof(*a));
 	pthread_t thread;
-	bool has_returned = true;
 
 	a->call = call;
 	a->data = xmemdup(data, size);
-	if (pthread_create(&thread, NULL, run, a))
-		run(a);
-	else
-		has_returned = join_within(thread, most_ns);
-	if (has_returned)
-		memcpy(data, a->data, size);
-	let_go(a);
-	return has_returned;
+	if (pthread_create(&thread, NULL, run, a)) {
+		call(a->data);
+	} else if (!join_within(thread, most_ns)) {
+		let_go(a);
+		return false;
+	}
+	memcpy(data, a->data, size);
+	attempt_free(a);
+	return true;
 }
