@@ -1,8 +1,12 @@
-.PHONY: test-release coverage
+.PHONY: test-release test-bundle coverage
 
 test-release:
 	@$(PACKAGES) install $(TOOL_NEEDS) man deb test
 	@tests/release/run
+
+test-bundle: wheel
+	@$(PACKAGES) install test bare-root
+	@tests/release/bare-root $(ARCH) $(CROSS) build/$(notdir $(BUNDLE)).tar.gz build/gpurec-$(VERSION)-*_$(ARCH).whl
 
 # Tests that drop privilege or are killed count for nothing.
 coverage:
