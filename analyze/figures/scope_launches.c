@@ -8,12 +8,30 @@ struct device_launches {
 	double count, total_ns;
 };
 
+static int compare_devices(const void *left, const void *right)
+{
+	return COMPARE(((const struct device_launches *)left)->device_id,
+		       ((const struct device_launches *)right)->device_id);
+}
+
+/* They are kept in order, since a merged run may have thousands. */
 static struct device_launches *find_device(const struct scope_launches *s, uint32_t id)
 {
-	for (size_t i = 0; i < s->devices.count; i++)
-		if (s->devices.items[i].device_id == id)
-			return &s->devices.items[i];
-	return NULL;
+	struct device_launches key = { .device_id = id };
+
+	if (!s->devices.count)
+		return NULL;
+	return bsearch(&key, s->devices.items, s->devices.count, sizeof(key), compare_devices);
+}
+
+static struct device_launches *add_device(struct scope_launches *s, uint32_t id)
+{
+	struct device_launches *d = ARRAY_ADD(s->devices);
+
+	for (; d > s->devices.items && d[-1].device_id > id; d--)
+		*d = d[-1];
+	*d = (struct device_launches){ .device_id = id };
+	return d;
 }
 
 void scope_launches_add(struct scope_launches *s, const struct launch *launch, uint64_t number)
@@ -23,10 +41,8 @@ void scope_launches_add(struct scope_launches *s, const struct launch *launch, u
 	if (s->latest == number)
 		return;
 	s->latest = number;
-	if (!d) {
-		d = ARRAY_ADD(s->devices);
-		d->device_id = launch->device_id;
-	}
+	if (!d)
+		d = add_device(s, launch->device_id);
 	d->count++;
 	d->total_ns += (double)launch->duration_ns;
 }
