@@ -157,6 +157,10 @@ next one that it lacks.
 	the device's first launch, and again if it gains a flag. With the empty
 	name, it only says that launches were looked for.
 
+	With flag 4, two _uint_ times follow: the device was watched only from the
+	one until the other, as by one log of a merged run. That counts only in a
+	device's first record.
+
 # DATA
 
 The payload leads with a _uint_ count of the definitions that it may rely on,

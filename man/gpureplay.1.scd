@@ -166,6 +166,10 @@ other options apply to the merged run.
 	by over 100 ms, the rest is the phase *(end)*. The others' phases become
 	ranges on the track of their log's name, to which that log's launches belong.
 
+*Launches*
+	Each log's devices have their own streams, such as *rank3.gpu0.busy*, which
+	are missing outside that log's time.
+
 *Shared machines*
 	Logs that ran on one machine at one time hold the same GPU, CPU and
 	memory streams. Each is kept once, under the first log's name, and the

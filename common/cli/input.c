@@ -38,7 +38,7 @@ struct input {
 	int (*before_wait)(void *context, struct error *err);
 	void *wait_context;
 	struct launch_streams *launch_streams; /* NULL unless they are wanted */
-	bool warns_of_doubts;
+	bool warns_of_doubts, told_of_dropped;
 
 	/* The operand being read. */
 	struct log_reader *reader;
@@ -136,6 +136,7 @@ static void close_operand(struct input *in)
 	free(in->peeked.data);
 	in->peeked = (struct bytes){ 0 };
 	in->peeked_used = 0;
+	in->told_of_dropped = false;
 }
 
 void input_close(struct input *in)
@@ -422,14 +423,16 @@ static bool lacks_its_launches(const struct log_run *run)
 	return false;
 }
 
-static void warn_of_launches(const struct input *in, const struct log_run *run)
+static void warn_of_launches(struct input *in, const struct log_run *run)
 {
 	const char *doubt = in->warns_of_doubts ? launch_streams_doubt(in->launch_streams) : NULL;
 
-	if (lacks_its_launches(run))
+	if (!in->told_of_dropped && lacks_its_launches(run)) {
+		in->told_of_dropped = true;
 		cli_warn_partial(
 			"%s: run %d had launches, which release 1.0 left out when it rewrote the log; use the original",
 			input_name(in), run->number);
+	}
 	if (doubt)
 		cli_warn("run %d: busy and the other streams of launches are not exact: %s",
 			 run->number, doubt);

@@ -104,7 +104,11 @@ static bool add_launch_device(struct catalog *c, struct cursor body)
 	start_launch_texts(c);
 
 	uint32_t id = (uint32_t)cursor_bounded(&body, c->run.launch_texts.count - 1);
-	unsigned flags = cursor_uint(&body) & (DEVICE_HAS_STARTS | DEVICE_HAS_CALLS);
+	unsigned flags = cursor_uint(&body) & DEVICE_FLAGS;
+	int64_t from_ns =
+		flags & DEVICE_HAS_SPAN ? (int64_t)cursor_bounded(&body, LOG_MAX_TIME_NS) : 0;
+	int64_t until_ns =
+		flags & DEVICE_HAS_SPAN ? (int64_t)cursor_bounded(&body, LOG_MAX_TIME_NS) : 0;
 	size_t index = 0;
 
 	while (index < c->run.launch_devices.count && c->run.launch_devices.items[index].id != id)
@@ -113,8 +117,9 @@ static bool add_launch_device(struct catalog *c, struct cursor body)
 		return false;
 	if (index == c->run.launch_devices.count)
 		*ARRAY_ADD(c->run.launch_devices) =
-			(struct launch_device){ c->run.launch_texts.items[id], 0, id };
-	c->run.launch_devices.items[index].flags |= flags;
+			(struct launch_device){ c->run.launch_texts.items[id], flags, id, from_ns,
+						until_ns };
+	c->run.launch_devices.items[index].flags |= flags & ~DEVICE_HAS_SPAN;
 	add_pending(c, LOG_LAUNCH_DEVICE, index);
 	return true;
 }

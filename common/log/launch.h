@@ -73,13 +73,17 @@ static inline void launch_shift(struct launch *launch, int64_t shift_ns)
 	launch->start_ns += shift_ns;
 }
 
-enum launch_device_flag { DEVICE_HAS_STARTS = 1, DEVICE_HAS_CALLS = 2 };
+enum launch_device_flag { DEVICE_HAS_STARTS = 1, DEVICE_HAS_CALLS = 2, DEVICE_HAS_SPAN = 4 };
+
+#define DEVICE_FLAGS (DEVICE_HAS_STARTS | DEVICE_HAS_CALLS | DEVICE_HAS_SPAN)
 
 /* Says that a run has launches on a device, or will have. It comes again if its flags grow. */
 struct launch_device {
 	const char *name; /* "" only says that launches were looked for */
 	unsigned flags;
 	uint32_t id; /* set by the reader: the launches' device_id */
+	/* With DEVICE_HAS_SPAN it was watched only for this time, as by one log of a merged run. */
+	int64_t from_ns, until_ns;
 };
 
 /* "kernel", "copy" or "fill". */

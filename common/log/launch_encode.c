@@ -42,11 +42,11 @@ static uint32_t text_number(struct launch_encoder *e, struct frame_encoder *fram
 }
 
 static void expect_device(struct launch_encoder *e, struct frame_encoder *frames, uint32_t device,
-			  unsigned flags)
+			  unsigned flags, const struct launch_device *span)
 {
 	struct bytes body = { 0 };
 
-	flags = (flags & (DEVICE_HAS_STARTS | DEVICE_HAS_CALLS)) | DEVICE_IS_DEFINED;
+	flags = (flags & DEVICE_FLAGS) | DEVICE_IS_DEFINED;
 	ARRAY_RESERVE(e->device_flags, (size_t)device + 1);
 	if (!(flags & ~e->device_flags.items[device]))
 		return;
@@ -56,7 +56,13 @@ static void expect_device(struct launch_encoder *e, struct frame_encoder *frames
 			  "over the log's limit of %d devices in a run", LOG_MAX_LAUNCH_DEVICES);
 	e->device_flags.items[device] |= (uint8_t)flags;
 	bytes_add_uint(&body, device);
-	bytes_add_uint(&body, e->device_flags.items[device] & ~DEVICE_IS_DEFINED);
+	bytes_add_uint(&body,
+		       (e->device_flags.items[device] & ~(DEVICE_IS_DEFINED | DEVICE_HAS_SPAN)) |
+			       (span ? DEVICE_HAS_SPAN : 0));
+	if (span) {
+		bytes_add_uint(&body, (uint64_t)span->from_ns);
+		bytes_add_uint(&body, (uint64_t)span->until_ns);
+	}
 	define(frames, RECORD_LAUNCH_DEVICE, &body);
 	if (e->is_expected)
 		return;
@@ -73,7 +79,8 @@ static void expect_device(struct launch_encoder *e, struct frame_encoder *frames
 void launch_encoder_expect(struct launch_encoder *e, struct frame_encoder *frames,
 			   const struct launch_device *device)
 {
-	expect_device(e, frames, text_number(e, frames, device->name), device->flags);
+	expect_device(e, frames, text_number(e, frames, device->name), device->flags,
+		      device->flags & DEVICE_HAS_SPAN ? device : NULL);
 }
 
 /* Programs repeat their launches in one order, and checking a guess is quicker than hashing. */
@@ -119,7 +126,8 @@ void launch_encoder_add(struct launch_encoder *e, struct frame_encoder *frames,
 		site[SITE_MAX] = (uint64_t)l->max_ns;
 	}
 	expect_device(e, frames, (uint32_t)site[SITE_DEVICE],
-		      (l->is_total ? 0 : DEVICE_HAS_STARTS) | (has_call ? DEVICE_HAS_CALLS : 0));
+		      (l->is_total ? 0 : DEVICE_HAS_STARTS) | (has_call ? DEVICE_HAS_CALLS : 0),
+		      NULL);
 
 	size_t row = e->rows.count;
 	uint32_t number = site_number(e, site);

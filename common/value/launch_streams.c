@@ -21,6 +21,8 @@ struct device_streams {
 	struct gpu_activity activity;
 	struct derived_stream *streams[LAUNCH_STREAMS]; /* starved may be NULL */
 	uint64_t launches, without_calls;
+	int64_t until_ns; /* when it stops being watched */
+	bool has_stopped;
 	bool is_unknown; /* see lose_track() */
 };
 
@@ -53,7 +55,7 @@ static void put_total(void *device, enum activity activity, int64_t time_ns, int
 {
 	struct device_streams *d = device;
 
-	if (d->streams[activity] && !d->is_unknown)
+	if (d->streams[activity] && !d->is_unknown && !d->has_stopped)
 		put_reading(d->streams[activity], time_ns, total_ns);
 }
 
@@ -75,7 +77,9 @@ static void define_stream(struct launch_streams *s, struct device_streams *d,
 	added->id = (uint32_t)s->run.streams.count;
 	added->stream = (struct launch_stream){ .role = role,
 						.device_id = device->id,
-						.starts_idle = !d->launches && !s->has_lost_track };
+						.starts_idle = !d->launches && !s->has_lost_track &&
+							       !device->from_ns &&
+							       s->progress_ns <= d->until_ns };
 	added->stream.definition = (struct stream){
 		.name = xasprintf("%s%s%s", device->name, *device->name ? "." : "", names[role]),
 		.alias = "",
@@ -109,7 +113,9 @@ static void add_device(struct launch_streams *s, const struct launch_device *dev
 		return;
 	if (!d) {
 		d = xcalloc(1, sizeof(*d));
-		gpu_activity_init(&d->activity, s->progress_ns, put_total, d);
+		gpu_activity_init(&d->activity, max_ns(s->progress_ns, device->from_ns), put_total,
+				  d);
+		d->until_ns = device->flags & DEVICE_HAS_SPAN ? device->until_ns : INT64_MAX;
 		ARRAY_RESERVE(s->devices_by_id, (size_t)device->id + 1);
 		*ARRAY_ADD(s->devices) = s->devices_by_id.items[device->id] = d;
 	}
@@ -144,11 +150,24 @@ static enum activity class_of(struct launch_streams *s, const struct launch *lau
 	return (enum activity)(*class - 1);
 }
 
+static void put_breaks(struct device_streams *d)
+{
+	for (enum activity i = 0; i < ACTIVITIES; i++)
+		put_total(d, i, d->activity.now_ns, BREAK);
+}
+
 static void settle(struct launch_streams *s, int64_t time_ns)
 {
 	s->progress_ns = max_ns(s->progress_ns, time_ns);
-	for (size_t i = 0; i < s->devices.count; i++)
-		gpu_activity_settle(&s->devices.items[i]->activity, time_ns);
+	for (size_t i = 0; i < s->devices.count; i++) {
+		struct device_streams *d = s->devices.items[i];
+
+		gpu_activity_settle(&d->activity, min_ns(time_ns, d->until_ns));
+		if (time_ns > d->until_ns && !d->has_stopped) {
+			put_breaks(d);
+			d->has_stopped = true;
+		}
+	}
 }
 
 /* After a loss of unknown size, what the GPUs did is not known until a later launch comes. */
@@ -157,8 +176,10 @@ static void lose_track(struct launch_streams *s, int64_t time_ns)
 	settle(s, time_ns);
 	s->has_lost_track = true;
 	s->lost_at_ns = time_ns;
-	for (size_t i = 0; i < s->devices.count; i++)
+	for (size_t i = 0; i < s->devices.count; i++) {
+		put_breaks(s->devices.items[i]);
 		s->devices.items[i]->is_unknown = true;
+	}
 }
 
 static void regain_track(struct launch_streams *s, int64_t time_ns)
@@ -168,13 +189,9 @@ static void regain_track(struct launch_streams *s, int64_t time_ns)
 	for (size_t i = 0; i < s->devices.count; i++) {
 		struct device_streams *d = s->devices.items[i];
 
-		for (enum activity k = 0; k < ACTIVITIES && d->is_unknown; k++) {
-			if (!d->streams[k])
-				continue;
-			put_reading(d->streams[k], time_ns, BREAK);
-			put_reading(d->streams[k], time_ns, d->activity.total_ns[k]);
-		}
 		d->is_unknown = false;
+		for (enum activity k = 0; k < ACTIVITIES; k++)
+			gpu_activity_give(&d->activity, k);
 	}
 }
 

@@ -188,8 +188,15 @@ static const char *member_name_of(const struct merge_writer *p, struct member_na
 
 static void put_launch_device(struct merge_writer *p, struct launch_device device)
 {
+	int64_t duration_ns = p->member->duration_ns;
+
 	if (*device.name)
 		device.name = member_name_of(p, &p->devices, device.id, '.', device.name);
+	if (!(device.flags & DEVICE_HAS_SPAN))
+		device.until_ns = duration_ns;
+	device.flags |= DEVICE_HAS_SPAN;
+	device.from_ns = min_ns(device.from_ns, duration_ns) + p->member->offset_ns;
+	device.until_ns = min_ns(device.until_ns, duration_ns) + p->member->offset_ns;
 	log_expect_launches(p->writer, &device);
 }
 

@@ -11,6 +11,10 @@ static int give(struct split *s, struct log_event event, struct error *err)
 				 event.attribute->kind == ATTRIBUTE_RESULT))
 		return 0;
 	event.run = &s->slice;
+	if (event.type == LOG_LAUNCH_DEVICE) {
+		event.launch_device.from_ns = max_ns(event.launch_device.from_ns - s->from_ns, 0);
+		event.launch_device.until_ns = max_ns(event.launch_device.until_ns - s->from_ns, 0);
+	}
 	return sink_put(s->sink.next, &event, err);
 }
 
@@ -58,6 +62,7 @@ static int begin_slice(struct split *s, const struct log_run *run, const struct 
 		       struct error *err)
 {
 	s->in_slice = true;
+	s->from_ns = w->from_ns;
 	s->slice_wanted = run_filter_takes_tags(s->choice, run);
 	s->slices_given += s->slice_wanted;
 	s->slice = (struct log_run){ .wall_ns = clock_at(run->wall_ns, w->from_ns),

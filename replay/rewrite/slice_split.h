@@ -18,6 +18,7 @@ struct split {
 	size_t finished; /* of the plan's windows */
 	bool in_slice, slice_wanted;
 	struct log_run slice;
+	int64_t from_ns; /* where it starts in the run */
 	uint64_t slices_given;
 	int64_t times_ns[READINGS_MAX_COUNT]; /* of readings that were moved */
 };

@@ -40,7 +40,7 @@ FORMAT_1 = {
 }
 LAUNCHES = {
     "definition": [10, 12], "data": [48], "note kind": [4], "launch kind": range(3),
-    "launch flag": [1, 2, 4], "site code": [-1, 0, 1],
+    "launch flag": [1, 2, 4], "site code": [-1, 0, 1], "device with a span": [False, True],
 }
 EXTENTS = {"data": [50]}
 GROWTH = {

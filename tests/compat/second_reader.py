@@ -202,8 +202,10 @@ class Run:
         elif record_type == 10:
             self.launch_texts.append(body.text())
         elif record_type == 12:
-            name = self.launch_texts[body.uint()]
-            self.launch_devices[name] = self.launch_devices.get(name, 0) | body.uint() & 3
+            name, flags = self.launch_texts[body.uint()], body.uint()
+            span = (body.uint(), body.uint()) if flags & 4 else None
+            self.launch_devices.setdefault(name, dict(flags=0, span=span))["flags"] |= flags & 3
+            self.seen.add(("device with a span", bool(span)))
         else:
             return self.skip(record_type)
         if body.more():
@@ -467,8 +469,8 @@ def lines(log):
             yield line("stream", **vars(stream))
         for mapping in run.mappings:
             yield line("mapping", **vars(mapping))
-        for name, flags in run.launch_devices.items():
-            yield line("launch_device", name=name, flags=flags)
+        for name, device in run.launch_devices.items():
+            yield line("launch_device", name=name, **device)
         for event in run.events:
             fields = dict(vars(event))
             yield line(fields.pop("time"), fields.pop("what"), **fields)

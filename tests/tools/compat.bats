@@ -47,8 +47,10 @@ check_kept() {
 		gpureplay "$KEPT/$name.gpr" >"$name.gpr" || [ "$name $?" = 'future 3' ]
 		check_kept same "$KEPT/$name.gpr" "$name.gpr"
 	done
-	gpureplay "$ADDED/launches.gpr" >launches.gpr
-	check_kept same "$ADDED/launches.gpr" launches.gpr
+	for kept in "$ADDED"/*.gpr; do
+		gpureplay "$kept" >copy.gpr
+		check_kept same "$kept" copy.gpr
+	done
 }
 
 @test "today's writer still writes format 1" {

@@ -57,6 +57,15 @@ total() {
 	same "$(cat a.gpr | gpuresample -s 1s -e p,gpu0.starved | cells gpu0.starved | paste -sd,)" ',,,100,0,0'
 }
 
+@test "in a merged run, a device is not called idle outside its own log's time" {
+	log_of 'run 100; tag rank 0; stream p level; 0 p 1; 6 p 1; end 6' \
+		'run 102; tag rank 1; 1 kernel k 1 call=1; end 2' | gpureplay --merge >a.gpr
+	same "$(gpuresample -s 1s a.gpr | cells rank1.gpu0.starved | paste -sd,)" ',,100,0,,'
+	same "$(gpureplay --start 1s a.gpr | gpuresample -s 1s | cells rank1.gpu0.busy | paste -sd,)" ',0,100,,'
+	same "$(gpusummary a.gpr | cells mean stream=rank1.gpu0.busy)" 50
+	contains "$(gpusummary a.gpr | cells note stream=rank1.gpu0.busy)" 'cover 33% of the time'
+}
+
 @test "gpusummary -K has a row for each device and name, largest first" {
 	log_of 'run; tag variant v; 0 kernel _Z4scanPf 1; 1 kernel _Z4scanPf 2; 3 kernel _Z4scanPf 6' \
 		'9 copy =copy 1; 0 kernel _Z4scanPf 4 device=gpu1; end 10' \
