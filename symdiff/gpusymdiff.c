@@ -168,7 +168,7 @@ static int report(const struct options *opt, const struct recording *r, struct o
 
 	int rc = out_flush(out, err);
 	if (!rc && !isnan(opt->fail_above_pct))
-		rc = gate_check(diffs, r->table_count, opt->fail_above_pct, err);
+		rc = diff_gate_check(diffs, r->table_count, opt->fail_above_pct, err);
 	for (size_t i = 0; i < r->table_count; i++)
 		diff_free(&diffs[i]);
 	return rc;

@@ -196,7 +196,7 @@ struct layout layout_of(const struct chart *chart)
 	return p.layout;
 }
 
-void layout_free(struct layout *layout)
+void layout_clear(struct layout *layout)
 {
 	for (size_t i = 0; i < layout->panels.count; i++) {
 		struct panel *panel = &layout->panels.items[i];

@@ -37,4 +37,4 @@ struct layout {
 };
 
 struct layout layout_of(const struct chart *chart);
-void layout_free(struct layout *layout);
+void layout_clear(struct layout *layout);

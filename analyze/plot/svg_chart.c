@@ -366,5 +366,5 @@ void draw_chart_svg(const struct canvas *canvas, const struct chart *chart)
 	define_shading(&p);
 	lay_out(p);
 	svg_end(canvas);
-	layout_free(&layout);
+	layout_clear(&layout);
 }

@@ -277,5 +277,5 @@ void draw_chart_text(const struct canvas *canvas, const struct chart *chart)
 		out_char(s.out, '\n');
 	}
 	free(list.grids.items);
-	layout_free(&layout);
+	layout_clear(&layout);
 }

@@ -64,7 +64,7 @@ static int check_can_judge(const struct diff *d, struct error *err)
 			 MODERATED_MIN_RUNS, MODERATED_MIN_SAMPLES);
 }
 
-int gate_check(const struct diff *diffs, size_t count, double limit_pct, struct error *err)
+int diff_gate_check(const struct diff *diffs, size_t count, double limit_pct, struct error *err)
 {
 	for (size_t i = 0; i < count; i++) {
 		const struct diff_row *culprit = find_culprit(&diffs[i], limit_pct);
