@@ -31,8 +31,6 @@ void figures_free(struct figures *f)
 	free(f->scopes.items);
 	free(f->selected.items);
 	free(f->watched.items);
-	free(f->active.items);
-	free(f->targets.items);
 	losses_free(&f->losses);
 	timeline_free(f->timeline);
 	names_clear(&f->scope_keys);
@@ -138,41 +136,49 @@ static void add_length(const struct figures *f, struct scope *scope, int64_t len
 		distribution_add(&l->all, (double)length_ns, 1);
 }
 
+static void follow_stream(struct figures *f, struct scope *scope, uint32_t stream)
+{
+	struct scope_tally *t = tally_in(f, scope, stream);
+
+	timeline_follow(f->timeline, stream, &t->follower, &t->tally, f->taken_ns);
+}
+
+static void start_following(struct figures *f, struct scope *scope)
+{
+	scope->since_ns = f->taken_ns;
+	for (size_t i = 0; i < f->watched.count; i++)
+		follow_stream(f, scope, f->watched.items[i]);
+}
+
+/* After this, the scope's tallies and duration are up to date. */
+static void stop_following(struct figures *f, struct scope *scope)
+{
+	scope->duration_ns += f->taken_ns - scope->since_ns;
+	for (size_t i = 0; i < f->watched.count; i++)
+		timeline_unfollow(f->timeline, f->watched.items[i],
+				  &tally_in(f, scope, f->watched.items[i])->follower);
+}
+
 static void enter(struct figures *f, struct scope *scope)
 {
 	scope->visits++;
-	if (scope->depth++)
-		return;
-	scope->active_index = f->active.count;
-	*ARRAY_ADD(f->active) = scope;
+	if (!scope->depth++)
+		start_following(f, scope);
 }
 
 static void leave(struct figures *f, struct scope *scope)
 {
-	if (--scope->depth)
-		return;
-
-	struct scope *moved = f->active.items[--f->active.count];
-	f->active.items[scope->active_index] = moved;
-	moved->active_index = scope->active_index;
+	if (!--scope->depth)
+		stop_following(f, scope);
 }
 
-/* Adds the time until until_ns to the scopes that are under way. */
+/* Gives the time until until_ns to the scopes that are under way. */
 static void advance(struct figures *f, int64_t until_ns, int64_t end_ns)
 {
 	if (until_ns <= f->taken_ns)
 		return;
-	ARRAY_RESERVE(f->targets, f->active.count);
-	for (size_t i = 0; i < f->watched.count; i++) {
-		uint32_t stream = f->watched.items[i];
-
-		for (size_t k = 0; k < f->active.count; k++)
-			f->targets.items[k] = &tally_in(f, f->active.items[k], stream)->tally;
-		timeline_take(f->timeline, stream, f->taken_ns, until_ns, f->targets.items,
-			      f->active.count);
-	}
-	for (size_t k = 0; k < f->active.count; k++)
-		f->active.items[k]->duration_ns += end_ns - f->taken_ns;
+	for (size_t i = 0; i < f->watched.count; i++)
+		timeline_take(f->timeline, f->watched.items[i], f->taken_ns, until_ns, NULL);
 	f->taken_ns = end_ns;
 }
 
@@ -195,6 +201,8 @@ static void split_off_start(struct figures *f)
 {
 	struct scope *all = f->scopes.items[0], *start = f->scopes.items[1];
 
+	stop_following(f, all);
+	start_following(f, all);
 	start->visits = 1;
 	start->end_ns = start->duration_ns = all->duration_ns;
 	add_length(f, start, start->duration_ns);
@@ -330,12 +338,19 @@ static void add_stream(struct figures *f, const struct log_event *event, bool is
 		return;
 	timeline_watch(f->timeline, event->stream.id, s);
 	*ARRAY_ADD(f->watched) = event->stream.id;
-	if (!s->is_of_launches)
-		return;
-	f->counts_launches |= s->flags & STREAM_INSTANT && !f->options.whole_run_only;
-	for (size_t i = 0; i < f->scopes.count; i++)
-		tally_add_idle_time(&tally_in(f, f->scopes.items[i], event->stream.id)->tally,
-				    launch_stream_of(s), f->scopes.items[i]->duration_ns);
+	f->counts_launches |=
+		s->is_of_launches && s->flags & STREAM_INSTANT && !f->options.whole_run_only;
+	for (size_t i = 0; i < f->scopes.count; i++) {
+		struct scope *scope = f->scopes.items[i];
+
+		if (scope->depth)
+			follow_stream(f, scope, event->stream.id);
+		if (s->is_of_launches)
+			tally_add_idle_time(
+				&tally_in(f, scope, event->stream.id)->tally, launch_stream_of(s),
+				scope->duration_ns +
+					(scope->depth ? f->taken_ns - scope->since_ns : 0));
+	}
 }
 
 static void finish_scope(struct figures *f, struct scope *scope, bool is_all)
@@ -371,6 +386,7 @@ static int end_run(struct figures *f, int64_t end_ns, struct error *err)
 	advance(f, TIMELINE_END, end_ns);
 	visits_end_ranges(&f->visits, end_ns);
 	visits_end_phase(&f->visits, end_ns);
+	leave(f, f->scopes.items[0]);
 	f->scopes.items[0]->end_ns = end_ns;
 	add_length(f, f->scopes.items[0], end_ns);
 	for (size_t i = 0; i < f->scopes.count; i++) {

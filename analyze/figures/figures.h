@@ -19,6 +19,7 @@
 struct scope_tally {
 	struct tally tally; /* first, so that a pointer to it leads here */
 	struct tally_detail detail;
+	struct follower follower;
 	int64_t blur_ns; /* timeline_blur_ns(), summed over the scope's starts and ends */
 };
 
@@ -42,8 +43,8 @@ struct scope {
 	ARRAY(struct tally *) tallies;	/* by stream; NULL if it is not watched */
 	struct scope_launches launches; /* of a range */
 
-	uint64_t depth; /* visits now under way */
-	size_t active_index;
+	uint64_t depth;	  /* visits now under way */
+	int64_t since_ns; /* the time from then is not in duration_ns yet, while depth is above 0 */
 };
 
 struct figures;
@@ -75,8 +76,6 @@ struct figures {
 	ARRAY(uint32_t) watched;
 	struct names scope_keys;
 	struct visits visits;
-	ARRAY(struct scope *) active;
-	ARRAY(struct tally *) targets;
 	struct event_queue labels; /* and the launches between them */
 	struct calls calls;
 	bool counts_launches; /* a stream that counts them is watched */

@@ -148,7 +148,7 @@ static double take_figure(struct grid *g, uint32_t id, int64_t from_ns, int64_t 
 	struct tally *tally = g->tallies.items[id];
 
 	tally_init(tally, NULL);
-	timeline_take(g->timeline, id, from_ns, until_ns, &tally, 1);
+	timeline_take(g->timeline, id, from_ns, until_ns, tally);
 	tally_finish(tally, s);
 	return tally_figure(tally, s, s->kind == KIND_STATE ? FIGURE_HOLD : g->figure,
 			    end_ns - max_ns(from_ns, 0));
@@ -220,7 +220,7 @@ static void skip_cells(struct grid *g, int64_t until_ns)
 {
 	until_ns = max_ns(g->cell_ns, cell_at(g, until_ns));
 	for (size_t i = 0; i < g->watched.count; i++)
-		timeline_take(g->timeline, g->watched.items[i], g->cell_ns, until_ns, NULL, 0);
+		timeline_take(g->timeline, g->watched.items[i], g->cell_ns, until_ns, NULL);
 	g->cell_ns = until_ns;
 }
 

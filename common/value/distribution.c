@@ -6,6 +6,7 @@
 
 /* Three times the promised count, since each visit to a phase adds a reading at either edge. */
 #define EXACT_ITEMS ((size_t)3 * 4096)
+#define FEW_VALUES 32
 /*
  * A bucket is the doubles that share sign, exponent and seven more bits: 1/128 of its value wide.
  */
@@ -75,15 +76,25 @@ static void reserve_bucket(struct distribution *d)
 	free(old.items);
 }
 
+/* Many streams have only a few values, such as whole degrees, and then their lists stay short. */
+static void add_to_list(struct distribution *d, double value, double weight)
+{
+	size_t at = d->count <= FEW_VALUES ? 0 : d->count - 1;
+
+	while (at < d->count && d->items[at].value != value)
+		at++;
+	if (at == d->count)
+		*ARRAY_ADD(*d) = (struct weighted){ value, 0 };
+	d->items[at].weight += weight;
+}
+
 void distribution_add(struct distribution *d, double value, double weight)
 {
 	if (!d->bucketed) {
-		if (d->count && d->items[d->count - 1].value == value) {
-			d->items[d->count - 1].weight += weight;
-			return;
-		}
-		if (d->count < EXACT_ITEMS) {
-			*ARRAY_ADD(*d) = (struct weighted){ value, weight };
+		d->changes += !d->changes || value != d->latest;
+		d->latest = value;
+		if (d->changes <= EXACT_ITEMS) {
+			add_to_list(d, value, weight);
 			return;
 		}
 
@@ -134,25 +145,61 @@ void distribution_add_many(struct distribution *d, const struct weighted *items,
 			distribution_add(d, items[i].value, items[i].weight);
 }
 
-static int compare_values(const void *left, const void *right)
-{
-	const struct weighted *a = left, *b = right;
+struct partition {
+	size_t below, above; /* counts */
+	double below_weight, pivot_weight;
+};
 
-	return COMPARE(a->value, b->value);
+/* Moves the items below the pivot to the front, and those above it to the back. */
+static struct partition partition(struct weighted *items, size_t count, double pivot)
+{
+	struct partition p = { 0 };
+
+	for (size_t i = 0; i < count - p.above;) {
+		struct weighted item = items[i];
+
+		if (item.value < pivot) {
+			p.below_weight += item.weight;
+			items[i++] = items[p.below];
+			items[p.below++] = item;
+		} else if (item.value > pivot) {
+			items[i] = items[count - ++p.above];
+			items[count - p.above] = item;
+		} else {
+			p.pivot_weight += item.weight;
+			i++;
+		}
+	}
+	return p;
 }
 
+/* Quickselect. A summary asks for two of these for each range and stream, and sorting was most of
+ * its time. The pivots are pseudo-random, so that no order of readings is slow. */
 double distribution_quantile(const struct distribution *d, double share)
 {
-	size_t count = d->bucketed ? d->capacity : d->count;
-	AUTO_FREE struct weighted *sorted = xmemdup(d->items, count * sizeof(*sorted));
-	double all = 0, below = 0, value = NAN;
+	size_t slots = d->bucketed ? d->capacity : d->count, count = 0;
+	AUTO_FREE struct weighted *copy = xmemdup(d->items, slots * sizeof(*copy));
+	struct weighted *items = copy;
+	double all = 0, below = 0, pivot = NAN;
 
-	qsort(sorted, count, sizeof(*sorted), compare_values);
-	for (size_t i = 0; i < count; i++)
-		all += sorted[i].weight;
-	for (size_t i = 0; i < count && (below == 0 || below < share * all); i++) {
-		below += sorted[i].weight;
-		value = sorted[i].value;
+	for (size_t i = 0; i < slots; i++) {
+		all += copy[i].weight;
+		copy[count] = copy[i];
+		count += copy[i].weight != 0;
 	}
-	return value;
+	for (uint64_t seed = 1; count; seed = seed * 6364136223846793005u + 1) {
+		pivot = items[(seed >> 32) * count >> 32].value;
+
+		struct partition p = partition(items, count, pivot);
+		if (p.below && below + p.below_weight >= share * all) {
+			count = p.below;
+			continue;
+		}
+		below += p.below_weight + p.pivot_weight;
+		if (below >= share * all)
+			break;
+		items += count - p.above;
+		count = p.above;
+	}
+	return pivot;
 }

@@ -13,6 +13,8 @@ struct weighted {
 struct distribution {
 	struct weighted *items; /* a list while it is exact, then a hash table of buckets */
 	size_t count, capacity;
+	double latest;
+	size_t changes; /* of value, while it is a list */
 	bool bucketed;
 };
 

@@ -8,7 +8,9 @@ struct track {
 	double rate_scale;
 	int64_t taken_ns;
 	uint8_t flags_taken;
-	double mass_taken; /* of the first span in the queue */
+	double mass_taken;  /* of the first span in the queue */
+	struct chain whole; /* the oldest chain as it was before any of it was taken; or empty */
+	ARRAY(struct follower *) followers;
 };
 
 struct timeline {
@@ -32,6 +34,7 @@ void timeline_free(struct timeline *tl)
 		return;
 	for (size_t i = 0; i < tl->tracks.count; i++) {
 		span_queue_free(&tl->tracks.items[i]->meter.spans);
+		free(tl->tracks.items[i]->followers.items);
 		free(tl->tracks.items[i]);
 	}
 	free(tl->tracks.items);
@@ -84,10 +87,10 @@ int timeline_end(struct timeline *tl, int64_t end_ns, struct error *err)
 
 /* The part of its span's increase that falls in this piece. The last piece gets the remainder, so
  * rounding loses nothing. */
-static double take_mass(struct track *track, const struct piece *p)
+static double take_mass(const struct track *track, double *mass_taken, const struct piece *p)
 {
 	const struct span *s = p->span;
-	double before = track->mass_taken;
+	double before = *mass_taken;
 
 	/* A stream of launches may come late, and its earlier time must not be credited here. */
 	if (track->meter.stream->is_of_launches && s->from_ns < s->to_ns)
@@ -95,9 +98,8 @@ static double take_mass(struct track *track, const struct piece *p)
 		       ((double)(p->to_ns - p->from_ns) / (double)(s->to_ns - s->from_ns));
 	if (p->to_ns >= s->to_ns)
 		return s->last - before;
-	track->mass_taken =
-		s->last * (double)(p->to_ns - s->from_ns) / (double)(s->to_ns - s->from_ns);
-	return track->mass_taken - before;
+	*mass_taken = s->last * (double)(p->to_ns - s->from_ns) / (double)(s->to_ns - s->from_ns);
+	return *mass_taken - before;
 }
 
 /* The start of a chain, as far as it lies inside the stretch and clear of both its ends. */
@@ -118,44 +120,104 @@ static struct chain inner_part(struct chain c, int64_t from_ns, int64_t until_ns
 	return c;
 }
 
-void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
-		   struct tally *const *tallies, size_t count)
+static void pass_spans(struct chain *c, size_t count)
 {
-	struct track *track = tl->by_id.items[id];
-	struct piece p = { .rate_scale = track->rate_scale,
+	c->points += count;
+	c->count -= count;
+}
+
+/* Adds a stretch of the chain to the tally, if there is one, and passes the spans that are over. */
+static void take_from_chain(const struct track *track, struct chain *c, double *mass_taken,
+			    int64_t from_ns, int64_t until_ns, struct tally *tally)
+{
+	struct span s;
+	struct piece p = { &s, .rate_scale = track->rate_scale,
 			   .shortest_rate_ns = track->meter.shortest_rate_ns };
 
-	if (until_ns <= from_ns)
-		return;
-	track->taken_ns = until_ns;
-	while ((p.span = span_queue_first(&track->meter.spans)) && p.span->from_ns < until_ns) {
-		const struct span *s = p.span;
-		struct chain inner = inner_part(track->meter.spans.oldest, from_ns, until_ns);
+	while (c->count && c->points[0].time_ns < until_ns) {
+		struct chain inner = inner_part(*c, from_ns, until_ns);
 
-		track->flags_taken |= s->flags;
 		if (inner.count) {
-			for (size_t i = 0; i < count; i++)
-				tally_add_chain(tallies[i], &inner, &p);
-			span_queue_drop(&track->meter.spans, inner.count);
+			if (tally)
+				tally_add_chain(tally, &inner, &p);
+			pass_spans(c, inner.count);
 			continue;
 		}
 
 		/* A level's reading is at its stamp; the others' belong to the time before it. */
-		bool reading_is_at_end = span_has_first(s->shape);
+		bool reading_is_at_end = span_has_first(c->shape);
 
-		p.from_ns = max_ns(s->from_ns, from_ns);
-		p.to_ns = max_ns(min_ns(s->to_ns, until_ns), p.from_ns);
+		s = chain_span(c, 0);
+		p.from_ns = max_ns(s.from_ns, from_ns);
+		p.to_ns = max_ns(min_ns(s.to_ns, until_ns), p.from_ns);
 		p.is_first = p.from_ns == from_ns;
-		p.has_reading = s->to_ns < until_ns || (s->to_ns == until_ns && !reading_is_at_end);
-		p.mass = s->shape == SPAN_MASS ? take_mass(track, &p) : 0;
-		if (s->to_ns >= from_ns || s->shape == SPAN_MASS)
-			for (size_t i = 0; i < count; i++)
-				tally_add(tallies[i], &p);
+		p.has_reading = s.to_ns < until_ns || (s.to_ns == until_ns && !reading_is_at_end);
+		p.mass = s.shape == SPAN_MASS ? take_mass(track, mass_taken, &p) : 0;
+		if (tally && (s.to_ns >= from_ns || s.shape == SPAN_MASS))
+			tally_add(tally, &p);
 		if (!p.has_reading)
 			break;
-		span_queue_drop(&track->meter.spans, 1);
-		track->mass_taken = 0;
+		pass_spans(c, 1);
+		*mass_taken = 0;
 	}
+}
+
+/* Gives the follower what has been taken of the current chain. */
+static void catch_up(const struct track *track, struct follower *f)
+{
+	struct chain rest = track->whole;
+
+	if (rest.count && f->from_ns < track->taken_ns) {
+		pass_spans(&rest, f->passed);
+		take_from_chain(track, &rest, &f->mass_taken, f->from_ns, track->taken_ns,
+				f->tally);
+	}
+	f->passed = 0;
+	f->mass_taken = 0;
+}
+
+void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
+		   struct tally *tally)
+{
+	struct track *track = tl->by_id.items[id];
+	struct chain *c = &track->meter.spans.oldest;
+
+	if (until_ns <= from_ns)
+		return;
+	track->taken_ns = until_ns;
+	while (span_queue_chain(&track->meter.spans) && c->points[0].time_ns < until_ns) {
+		track->flags_taken |= c->flags;
+		if (!track->whole.count)
+			track->whole = *c;
+		take_from_chain(track, c, &track->mass_taken, from_ns, until_ns, tally);
+		if (c->count)
+			break;
+		for (size_t i = 0; i < track->followers.count; i++)
+			catch_up(track, track->followers.items[i]);
+		track->whole.count = 0;
+	}
+}
+
+void timeline_follow(struct timeline *tl, uint32_t id, struct follower *follower,
+		     struct tally *tally, int64_t from_ns)
+{
+	struct track *track = tl->by_id.items[id];
+	size_t passed =
+		track->whole.count ? track->whole.count - track->meter.spans.oldest.count : 0;
+
+	*follower = (struct follower){ tally, from_ns, track->followers.count, passed,
+				       track->mass_taken };
+	*ARRAY_ADD(track->followers) = follower;
+}
+
+void timeline_unfollow(struct timeline *tl, uint32_t id, struct follower *follower)
+{
+	struct track *track = tl->by_id.items[id];
+	struct follower *moved = track->followers.items[--track->followers.count];
+
+	catch_up(track, follower);
+	track->followers.items[follower->place] = moved;
+	moved->place = follower->place;
 }
 
 size_t timeline_take_cells(struct timeline *tl, uint32_t id, struct cells cells, enum figure figure,

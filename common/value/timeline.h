@@ -30,12 +30,31 @@ int timeline_end(struct timeline *tl, int64_t end_ns, struct error *err);
 int timeline_check(const struct timeline *tl, struct error *err);
 
 /*
- * Adds a watched stream's time from from_ns until just before until_ns to each of `count` tallies.
+ * Adds a watched stream's time from from_ns until just before until_ns to a tally.
  * Stretches must not overlap or go back. What lies before from_ns and was not taken is added too if
- * it is an increase, so that totals always add up: to leave time out, take it into no tallies.
+ * it is an increase, so that totals always add up: to leave time out, take it into NULL.
  */
 void timeline_take(struct timeline *tl, uint32_t id, int64_t from_ns, int64_t until_ns,
-		   struct tally *const *tallies, size_t count);
+		   struct tally *tally);
+
+/*
+ * A tally that gets all of one stream's time that is taken between timeline_follow() and
+ * timeline_unfollow(). It is brought up to date once for each chain of spans, and not for each
+ * stretch, so that many followers do not make short stretches costly.
+ */
+struct follower {
+	struct tally *tally;
+	int64_t from_ns;
+	size_t place;	   /* among the stream's followers */
+	size_t passed;	   /* spans of the current chain that were over before from_ns */
+	double mass_taken; /* of the next one, before from_ns */
+};
+
+/* The follower must stay in place, and from_ns is where the next stretch will start. */
+void timeline_follow(struct timeline *tl, uint32_t id, struct follower *follower,
+		     struct tally *tally, int64_t from_ns);
+void timeline_unfollow(struct timeline *tl, uint32_t id, struct follower *follower);
+
 /* Takes cells one after another, and gives their figures, for as long as a level's readings cover
  * them without a break. Returns how many it took: the next one is for timeline_take(). */
 size_t timeline_take_cells(struct timeline *tl, uint32_t id, struct cells cells, enum figure figure,

@@ -70,7 +70,7 @@ static void take(int64_t from_ns, int64_t until_ns)
 	tally_detail_free(&detail);
 	detail = (struct tally_detail){ 0 };
 	tally_init(&tally, &detail);
-	timeline_take(tl, 0, from_ns, until_ns, &(struct tally *){ &tally }, 1);
+	timeline_take(tl, 0, from_ns, until_ns, &tally);
 	tally_finish(&tally, &stream);
 	taken_ns = until_ns - from_ns;
 }
@@ -347,7 +347,7 @@ static void compare_blocks_with_single_readings(enum stream_kind kind)
 
 		take(from_ns, from_ns + STEP_NS);
 		tally_init(&other, &other_detail);
-		timeline_take(tl, 1, from_ns, from_ns + STEP_NS, &(struct tally *){ &other }, 1);
+		timeline_take(tl, 1, from_ns, from_ns + STEP_NS, &other);
 		tally_finish(&other, &stream);
 		for (enum figure f = FIGURE_MEAN; f <= FIGURE_HOLD; f++) {
 			double of_tally = tally_figure(&other, &stream, f, STEP_NS), of_cell;
@@ -359,7 +359,7 @@ static void compare_blocks_with_single_readings(enum stream_kind kind)
 			    ++whole_cells)
 				assert_near(of_cell, of_tally, 0);
 			else
-				timeline_take(tl, 2 + f, from_ns, from_ns + STEP_NS, NULL, 0);
+				timeline_take(tl, 2 + f, from_ns, from_ns + STEP_NS, NULL);
 		}
 		assert_int_equal(other.readings, tally.readings);
 		assert_true(!tally.readings ||
