@@ -59,12 +59,7 @@ record_gpus() {
 
 # figure COLUMN STREAM: over the whole run.
 figure() {
-	awk -F, -v column="$1" -v stream="$2" '
-		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
-		$at["stream"] == stream && $at["phase"] == "(all)" {
-			for (i = at["note"] + 1; i <= NF; i++) $at["note"] = $at["note"] "," $i
-			print $at[column]
-		}' summary.csv
+	cells "$1" "stream=$2" 'phase=(all)' <summary.csv
 }
 
 # has_means STREAM=VALUEUNIT...: as in gpu0.power=250W.

@@ -101,7 +101,7 @@ counted_in_wave() {
 	same "$(awk -F, '$4 == "last" { printf "%s %.1f ", $8, $16 / $7 }' summary.csv)" \
 		'gpu0.power 300.0 gpu0.energy 300.0 gpu0.util 80.0 '
 	contains "$(grep 'first.*gpu0.util' summary.csv)" 'update period of 167 ms'
-	same "$(grep 'first.*gpu0.power' summary.csv | cut -d, -f18)" ''
+	same "$(cells note phase=first stream=gpu0.power <summary.csv)" ''
 }
 
 @test "the energy has a note if the driver's counter disagrees" {
