@@ -11,4 +11,4 @@ struct kernel_key {
 };
 
 /* Takes a demangled name. */
-struct kernel_key kernel_key_of(const char *name);
+struct kernel_key kernel_key_of(const char *text);

@@ -57,7 +57,7 @@ struct run_list {
 };
 
 #define FOR_EACH_RUN(run, list) \
-	for (struct replicate *run = (list)->runs.items; run != run_list_end(list); run++)
+	for (struct replicate * (run) = (list)->runs.items; (run) != run_list_end(list); (run)++)
 
 static inline struct replicate *run_list_end(const struct run_list *l)
 {

@@ -92,7 +92,8 @@ static void stop_waiting(struct live_names *n, struct jit_process *p)
 		free((void *)p->waiting.items[i].frames);
 	}
 	free(p->waiting.items);
-	memset(&p->waiting, 0, sizeof(p->waiting));
+	p->waiting.items = NULL;
+	p->waiting.count = p->waiting.capacity = 0;
 }
 
 void live_names_put(struct live_names *n, const struct raw_sample *sample)
@@ -145,8 +146,11 @@ int64_t live_names_end_batch(struct live_names *n)
 
 void live_names_end_run(struct live_names *n)
 {
-	while (n->processes.count)
-		live_names_forget(n, n->processes.items->pid);
+	for (size_t i = 0; i < n->processes.count; i++) {
+		stop_waiting(n, &n->processes.items[i]);
+		jit_map_free(n->processes.items[i].map);
+	}
+	n->processes.count = 0;
 	names_clear(&n->phases);
 }
 
