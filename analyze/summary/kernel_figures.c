@@ -8,6 +8,7 @@
 
 #define MAX_NAMES_OFFERED 1000
 #define START_SCOPE 1
+#define BATCH 64
 
 struct kernel_scope {
 	const char *name;
@@ -26,6 +27,8 @@ struct kernel_tally {
 	double totals;		   /* how many stand for several launches each */
 	double total_p50_ns;
 	struct distribution durations;
+	/* Kernels take turns, and a batch for each keeps its distribution in the cache. */
+	ARRAY(struct weighted) batch;
 };
 
 static bool selects(const struct selection *phases, const char *name)
@@ -92,7 +95,8 @@ static struct kernel_tally *find_tally_of_run(struct kernel_figures *k, struct k
 	ARRAY_RESERVE(k->last_by_name, (size_t)key.name_id + 1);
 
 	uint32_t *last = &k->last_by_name.items[key.name_id];
-	if (!*last || memcmp(&k->tallies.items[*last - 1].key, &key, sizeof(key)) != 0)
+	if (!*last || k->tallies.items[*last - 1].key.device_id != key.device_id ||
+	    k->tallies.items[*last - 1].key.kind != key.kind)
 		*last = 1 + (uint32_t)(find_tally(k, key) - k->tallies.items);
 	return &k->tallies.items[*last - 1];
 }
@@ -102,6 +106,12 @@ static double time_if_known(int64_t ns)
 	return ns ? (double)ns : NAN;
 }
 
+static void flush_batch(struct kernel_tally *t)
+{
+	distribution_add_many(&t->durations, t->batch.items, t->batch.count);
+	t->batch.count = 0;
+}
+
 static void add_launch(struct kernel_tally *t, const struct launch *launch)
 {
 	double least_ns = (double)launch->duration_ns, most_ns = least_ns;
@@ -109,7 +119,9 @@ static void add_launch(struct kernel_tally *t, const struct launch *launch)
 	t->launches += (double)launch->count;
 	t->total_ns += (double)launch->duration_ns;
 	if (launch->count == 1) {
-		distribution_add(&t->durations, (double)launch->duration_ns, 1);
+		*ARRAY_ADD(t->batch) = (struct weighted){ (double)launch->duration_ns, 1 };
+		if (t->batch.count == BATCH)
+			flush_batch(t);
 	} else {
 		t->totals++;
 		t->total_p50_ns = time_if_known(launch->p50_ns);
@@ -159,8 +171,10 @@ static void take_call(void *kernel_figures, const struct launch *launch)
 
 void kernel_figures_free(struct kernel_figures *k)
 {
-	for (size_t i = 0; i < k->tallies.count; i++)
+	for (size_t i = 0; i < k->tallies.count; i++) {
 		free(k->tallies.items[i].durations.items);
+		free(k->tallies.items[i].batch.items);
+	}
 	free(k->tallies.items);
 	free(k->scopes.items);
 	free(k->last_by_name.items);
@@ -261,6 +275,8 @@ void kernel_figures_rows(struct kernel_figures *k, struct rows *rows)
 {
 	size_t next = 0;
 
+	for (size_t i = 0; i < k->tallies.count; i++)
+		flush_batch(&k->tallies.items[i]);
 	ARRAY_SORT(k->tallies, compare_keys);
 	for (size_t i = 0; i < k->scopes.count; i++) {
 		const struct kernel_scope *scope = &k->scopes.items[i];

@@ -318,7 +318,9 @@ static int take_event(struct tracer *t, const struct log_event *event, struct er
 	t->run = event->run;
 	switch (event->type) {
 	case LOG_READING:
-		curve_read(&t->streams.items[event->readings.stream]->curve, &event->readings);
+		if (event->readings.stream < t->streams.count)
+			curve_read(&t->streams.items[event->readings.stream]->curve,
+				   &event->readings);
 		break;
 	case LOG_STREAM:
 		add_stream(t, event->stream.id, event->stream.definition);
