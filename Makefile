@@ -159,7 +159,7 @@ define for_installed_files
 	$(call $(1),644,$(BUILD)/include/gpurec.h,$(INCLUDEDIR)/gpurec.h)
 	$(foreach file,$(PYTHON_FILES),$(call $(1),644,$(BUILD)/python/$(file),$(PYTHONDIR)/$(file)))
 	$(call $(1),644,replay/drive/terminal.keys,$(DATADIR)/gpurec/terminal.keys)
-	$(foreach trace,$(wildcard man/*.json.gz),$(call $(1),644,$(trace),$(DATADIR)/gpurec/$(notdir $(trace))))
+	$(foreach trace,$(wildcard man/*.json.gz man/*.gpr),$(call $(1),644,$(trace),$(DATADIR)/gpurec/$(notdir $(trace))))
 	$(foreach page,$(MAN_PAGES),$(call $(1),644,$(page),$(MANDIR)/man$(subst .,,$(suffix $(page)))/$(notdir $(page))))
 	$(call $(1),644,common/cli/completion.bash,$(DATADIR)/bash-completion/completions/gpurec)
 	$(foreach tool,$(filter-out gpurec,$(TOOLS)),$(call $(2),gpurec,$(DATADIR)/bash-completion/completions/$(tool)))

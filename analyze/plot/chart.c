@@ -12,8 +12,11 @@ struct line *chart_add_line(struct chart *c, const struct stream *stream, const 
 	struct line *line = xcalloc(1, sizeof(*line));
 	AUTO_FREE char *unit = curve_unit(stream);
 
-	*line = (struct line){ xstrdup(stream->name), run ? xstrdup(run) : NULL,
-			       names_add(&c->units, unit), curve_is_running_total(stream),
+	*line = (struct line){ xstrdup(stream->name),
+			       run ? xstrdup(run) : NULL,
+			       names_add(&c->units, unit),
+			       curve_is_running_total(stream),
+			       stream->is_of_launches && stream->kind == KIND_COUNTER,
 			       xcalloc(CHART_CELLS, sizeof(*line->cells)) };
 	*ARRAY_ADD(c->lines) = line;
 	return line;
@@ -212,6 +215,8 @@ struct extent chart_column(const struct chart *c, const struct line *line, int c
 
 	for (struct cell_range r = cells_of(c, column, columns); r.first < r.end; r.first++)
 		all = extents_joined(all, line->cells[r.first]);
+	if (line->is_on_or_off && columns > 1 && all.weight > 0)
+		all.min = all.max = all.sum / all.weight;
 	return all;
 }
 

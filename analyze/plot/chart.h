@@ -21,6 +21,7 @@ struct line {
 	char *run;   /* the runs that it is of, if they are overlaid; or NULL */
 	size_t unit; /* its number among the chart's units */
 	bool is_running_total;
+	bool is_on_or_off; /* as gpu0.busy is: in any column, only its mean says anything */
 	struct extent *cells;
 };
 

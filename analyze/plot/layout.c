@@ -12,7 +12,7 @@
 #define MAX_SHARE 105
 
 /* Panels come in this order. */
-enum section { SECTION_BUSY, SECTION_GPU, SECTION_OTHER, SECTIONS };
+enum section { SECTION_BUSY, SECTION_STARVED, SECTION_GPU, SECTION_OTHER, SECTIONS };
 
 struct planner {
 	struct layout layout;
@@ -33,8 +33,9 @@ static enum section section_of(const struct line *line)
 
 	if (!quantity)
 		return pattern_matches("proc.gpu*", line->name) ? SECTION_GPU : SECTION_OTHER;
-	return pattern_matches("busy*", quantity) || !strcmp(quantity, "starved") ? SECTION_BUSY
-										  : SECTION_GPU;
+	if (pattern_matches("busy*", quantity))
+		return SECTION_BUSY;
+	return strcmp(quantity, "starved") ? SECTION_GPU : SECTION_STARVED;
 }
 
 static double height_of(struct extent e)

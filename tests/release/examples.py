@@ -29,6 +29,8 @@ def shell(command, **options):
 
 
 def make_stand_ins():
+    for recording in pathlib.Path(sys.argv[1]).glob("*.g[zp]*"):
+        shutil.copy(recording, ".")
     source = pathlib.Path(__file__).with_name("app.c")
     shell(f"""mkdir old new shims
         cc -O2 -g '{source}' $(pkg-config --cflags --libs gpurec) -o old/app

@@ -161,7 +161,7 @@ counted_in_wave() {
 }
 
 @test "a log that release 1.0 made on an H200 keeps its figures, which are nvidia-smi's" {
-	gpusummary "$FIXTURES/h200/train.gpr" >summary.csv
+	gpusummary "$ROOT/man/h200-train.gpr" >summary.csv
 	same "$(figure total gpu0.energy)" 5089.637
 	near "$(figure total gpu0.power)" \
 		"$(gpusummary "$FIXTURES/h200/train-nvidia-smi.csv" | cells total stream=gpu0.power)" 0.002

@@ -164,3 +164,13 @@ eight_gpus() {
 	benchmark | gpuplot --overlay >out.svg
 	same "$(svg mean 'new: e' <out.svg), $(svg envelope 'new: e' <out.svg)" "0.00 1.00 2 2, 0.00 1.00 1 3"
 }
+
+@test "launches come first, as the share of each pixel's time that the GPU was busy" {
+	awk 'BEGIN { print "run\nstream gpu0.power level unit=W\n0 gpu0.power 1\n1 gpu0.power 1"
+		for (i = 0; i < 20000; i++) print i * 50 "e-6 kernel k 20e-6"; print "end 1" }' | makelog | gpuplot >out.svg
+	same "$(svg texts <out.svg | grep -m1 gpu0)" gpu0.busy
+	read -r _ _ least most < <(svg mean gpu0.busy <out.svg)
+	between "$least" 38 40
+	between "$most" 40 42
+	same "$(svg envelope gpu0.busy <out.svg)" ""
+}

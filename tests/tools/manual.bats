@@ -32,7 +32,7 @@ teardown() {
 	[[ -z $SANITIZE ]] || skip "programs built without the sanitizer cannot load its library"
 	sed "s|@LIBDIR@|$BUILD/lib|; s|@INCLUDEDIR@|$BUILD/include|; s|@VERSION@|1|" "$ROOT/record/lib/gpurec.pc.in" >gpurec.pc
 	mkdir data
-	ln -s "$ROOT/replay/drive/terminal.keys" "$ROOT"/man/*.json.gz data
+	ln -s "$ROOT/replay/drive/terminal.keys" "$ROOT"/man/*.{json.gz,gpr} data
 	start_desktop
 	PKG_CONFIG_PATH=$PWD LD_LIBRARY_PATH=$BUILD/lib PYTHONPATH=$BUILD/python \
 		run -0 python3 "$ROOT/tests/release/examples.py" "$PWD/data" "$ROOT/README.md" "$ROOT/man/gpurec.7.scd"
