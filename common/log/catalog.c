@@ -10,6 +10,14 @@ static void add_pending(struct catalog *c, enum log_event_type type, size_t inde
 	*ARRAY_ADD(c->pending) = (struct pending_definition){ type, index };
 }
 
+/* Notes a limit that has been reached, and returns whether it has. */
+static bool is_at_limit(struct catalog *c, size_t count, size_t most, const char *limit)
+{
+	if (count >= most)
+		c->limit = limit;
+	return count >= most;
+}
+
 static bool add_run(struct catalog *c, struct cursor body)
 {
 	struct clock_pair start;
@@ -43,7 +51,8 @@ static bool add_stream(struct catalog *c, struct cursor body)
 
 	body = keep(s->encoded, body);
 	decode_stream(&body, &s->definition);
-	if (body.bad || c->run.streams.count == LOG_MAX_STREAMS) {
+	if (body.bad || is_at_limit(c, c->run.streams.count, LOG_MAX_STREAMS,
+				    LIMIT_TEXT(LOG_MAX_STREAMS, "streams in a run"))) {
 		free(s);
 		return false;
 	}
@@ -61,7 +70,8 @@ static bool add_state(struct catalog *c, struct cursor body)
 		return false;
 
 	struct run_stream *s = run_stream(&c->run, id);
-	if (s->states.count == LOG_MAX_STATES)
+	if (is_at_limit(c, s->states.count, LOG_MAX_STATES,
+			LIMIT_TEXT(LOG_MAX_STATES, "states in a stream")))
 		return false;
 	*ARRAY_ADD(s->states) = xstrdup(name);
 	return true;
@@ -113,7 +123,8 @@ static bool add_launch_device(struct catalog *c, struct cursor body)
 
 	while (index < c->run.launch_devices.count && c->run.launch_devices.items[index].id != id)
 		index++;
-	if (body.bad || index == LOG_MAX_LAUNCH_DEVICES)
+	if (body.bad || is_at_limit(c, index, LOG_MAX_LAUNCH_DEVICES,
+				    LIMIT_TEXT(LOG_MAX_LAUNCH_DEVICES, "launch devices in a run")))
 		return false;
 	if (index == c->run.launch_devices.count)
 		*ARRAY_ADD(c->run.launch_devices) =
@@ -133,7 +144,9 @@ static enum decode_result count_definition(struct catalog *c, bool good)
 static enum decode_result add_definition(struct catalog *c, uint64_t type, struct cursor body)
 {
 	c->definition_bytes += cursor_left(&body) + 1;
-	if ((type == RECORD_RUN) != !c->definitions || c->definition_bytes > MAX_DEFINITION_BYTES)
+	if ((type == RECORD_RUN) != !c->definitions ||
+	    is_at_limit(c, c->definition_bytes, MAX_DEFINITION_BYTES + 1,
+			"64 MiB of definitions in a run"))
 		return DECODE_MALFORMED;
 	switch (record_type_of(type)) {
 	case RECORD_RUN:

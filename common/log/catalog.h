@@ -13,7 +13,8 @@ struct pending_definition {
 /* All zeros is an empty catalog. */
 struct catalog {
 	struct log_run run;
-	bool met_unknown; /* a definition of a later release */
+	const char *limit; /* that a malformed frame passed, if any; the caller clears it */
+	bool met_unknown;  /* a definition of a later release */
 	uint64_t definitions;
 	size_t definition_bytes;
 	ARRAY(struct pending_definition) pending;

@@ -132,16 +132,16 @@ enum scan_result frame_scan(struct frame_scanner *s, struct frame *f, struct err
 	return SCAN_FRAME;
 }
 
-bool frame_inflate(struct frame_scanner *s, struct frame *f)
+const char *frame_inflate(struct frame_scanner *s, struct frame *f)
 {
 	enum libdeflate_result result = LIBDEFLATE_INSUFFICIENT_SPACE;
 	struct bytes *out = &s->inflated;
 	size_t size = cursor_left(&f->payload), room = 0;
 
 	if (!(f->flags & FRAME_DEFLATED))
-		return true;
+		return NULL;
 	if (!s->inflater && !(s->inflater = libdeflate_alloc_decompressor()))
-		return false;
+		return "there is no memory to inflate a frame";
 
 	/* A frame does not say how large it inflates, so the room grows until it fits. */
 	while (result == LIBDEFLATE_INSUFFICIENT_SPACE && room < FRAME_MAX_PAYLOAD) {
@@ -153,7 +153,9 @@ bool frame_inflate(struct frame_scanner *s, struct frame *f)
 	}
 	f->payload = cursor_over(out->data, result == LIBDEFLATE_SUCCESS ? out->size : 0);
 	f->flags &= (uint8_t)~FRAME_DEFLATED;
-	return result == LIBDEFLATE_SUCCESS;
+	if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
+		return "a frame inflates to over the limit of 16 MiB";
+	return result == LIBDEFLATE_SUCCESS ? NULL : MALFORMED_FRAME;
 }
 
 void frame_scanner_free(struct frame_scanner *s)

@@ -6,6 +6,8 @@
 
 #include "common/log/frame.h"
 
+#define MALFORMED_FRAME "a frame is malformed"
+
 /* Set the first three members and zero the rest. */
 struct frame_scanner {
 	const char *name;
@@ -24,6 +26,6 @@ enum scan_result { SCAN_FAILED = -1, SCAN_END, SCAN_FRAME, SCAN_DAMAGE };
 
 /* The next intact frame, good until the next call; or in err, the damage that was stepped over. */
 enum scan_result frame_scan(struct frame_scanner *s, struct frame *f, struct error *err);
-/* Turns f->payload into what was packed. False if it is not valid deflate data. */
-bool frame_inflate(struct frame_scanner *s, struct frame *f);
+/* Turns f->payload into what was packed. Returns NULL, or why that cannot be done. */
+const char *frame_inflate(struct frame_scanner *s, struct frame *f);
 void frame_scanner_free(struct frame_scanner *s);

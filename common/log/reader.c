@@ -106,6 +106,17 @@ static void report(struct log_reader *r, uint64_t offset, const char *cause)
 		  cause);
 }
 
+/* The cause is the limit that was passed, if there is one. */
+static void report_malformed(struct log_reader *r, uint64_t offset, const char **limit,
+			     const char *otherwise)
+{
+	AUTO_FREE char *cause =
+		*limit ? xasprintf("over the log's limit of %s", *limit) : xstrdup(otherwise);
+
+	report(r, offset, cause);
+	*limit = NULL;
+}
+
 /* Acts on what frame_decoder_frame() or catalog_add_frame() returned. */
 static int check_decoding(struct log_reader *r, int result, uint64_t offset, struct error *err)
 {
@@ -114,7 +125,7 @@ static int check_decoding(struct log_reader *r, int result, uint64_t offset, str
 				 "%s: byte %" PRIu64 ": the log needs a newer gpurec to read it",
 				 r->scanner.name, offset);
 	if (result == DECODE_MALFORMED)
-		report(r, offset, "a frame is malformed, or past a limit of the format");
+		report_malformed(r, offset, &r->run.catalog.limit, MALFORMED_FRAME);
 	return result < 0 ? error_set(err, err->status, "%s: %s", r->scanner.name, err->text) : 0;
 }
 
@@ -205,8 +216,12 @@ static int take_frame(struct log_reader *r, struct frame *f, struct error *err)
 	run->closing = f->flags & FRAME_LAST;
 	if (is_data && (r->skip_data || skip_unwanted(r, f)))
 		return 0;
-	if (!frame_inflate(&r->scanner, f))
-		return check_decoding(r, DECODE_MALFORMED, f->offset, err);
+
+	const char *fault = frame_inflate(&r->scanner, f);
+	if (fault) {
+		report(r, f->offset, fault);
+		return 0;
+	}
 	if (is_data)
 		return take_data(r, f, err);
 	return check_decoding(r, (int)catalog_add_frame(&run->catalog, f->payload), f->offset, err);
@@ -317,8 +332,9 @@ static int next_timed(struct log_reader *r, struct log_event *event, struct erro
 			return 1;
 		}
 		if (!run->told_malformed)
-			report(r, r->frame.offset,
-			       "records before here are malformed, or lost their definitions");
+			report_malformed(
+				r, r->frame.offset, &run->decoder.merge.limit,
+				"records before here are malformed, or lost their definitions");
 		run->told_malformed = true;
 	}
 	if (is_last || (until_ns <= run->progress_ns && !run->events_since_progress))

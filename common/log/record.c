@@ -226,6 +226,17 @@ void encode_sample(struct item_encoder *e, const struct sample *sample)
 		encode_stack_frame(e, &sample->frames[i]);
 }
 
+static size_t decode_count(struct item_decoder *d, size_t most, const char *limit)
+{
+	uint64_t count = cursor_uint(&d->item);
+
+	if (count <= most)
+		return count;
+	d->limit = d->item.bad ? d->limit : limit;
+	d->item.bad = true;
+	return 0;
+}
+
 void decode_sample(struct item_decoder *d, struct sample *sample, struct sample_storage *storage)
 {
 	sample->weight = decode_number(&d->item);
@@ -233,7 +244,8 @@ void decode_sample(struct item_decoder *d, struct sample *sample, struct sample_
 	sample->pid = (uint32_t)cursor_bounded(&d->item, UINT32_MAX);
 	sample->tid = (uint32_t)cursor_bounded(&d->item, UINT32_MAX);
 
-	sample->tag_count = cursor_bounded(&d->item, LOG_MAX_SAMPLE_TAGS);
+	sample->tag_count = decode_count(d, LOG_MAX_SAMPLE_TAGS,
+					 LIMIT_TEXT(LOG_MAX_SAMPLE_TAGS, "tags on a sample"));
 	ARRAY_RESERVE(storage->tags, sample->tag_count);
 	for (size_t i = 0; i < sample->tag_count; i++) {
 		storage->tags.items[i].key = decode_string(d);
@@ -241,7 +253,8 @@ void decode_sample(struct item_decoder *d, struct sample *sample, struct sample_
 	}
 	sample->tags = storage->tags.items;
 
-	sample->frame_count = cursor_bounded(&d->item, LOG_MAX_STACK);
+	sample->frame_count =
+		decode_count(d, LOG_MAX_STACK, LIMIT_TEXT(LOG_MAX_STACK, "frames in a stack"));
 	ARRAY_RESERVE(storage->frames, sample->frame_count);
 	for (size_t i = 0; i < sample->frame_count; i++)
 		decode_stack_frame(d, &storage->frames.items[i]);

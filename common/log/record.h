@@ -57,6 +57,10 @@ static inline enum record_type record_type_of(uint64_t number)
 	return (enum record_type)(number > INT8_MAX ? 0 : number);
 }
 
+/* A limit with its number, for a message. */
+#define LIMIT_TEXT(most, what) LIMIT_NUMBER(most) " " what
+#define LIMIT_NUMBER(most) #most
+
 #define MAX_DEFINITION_BYTES (64u << 20) /* of one run */
 
 void record_add(struct bytes *to, enum record_type type, const struct bytes *body);
@@ -87,6 +91,7 @@ struct item_decoder {
 	struct cursor item;
 	const char *const *strings;
 	size_t string_count;
+	const char *limit; /* if the item is bad for passing one, as in "256 tags on a sample" */
 };
 
 struct sample_storage {

@@ -297,6 +297,8 @@ static enum time_merge_result give_item(struct time_merge *o, struct merge_queue
 	CASE_DEFINITION_RECORDS:
 		return drop_record(queue);
 	}
+	o->limit = d->limit;
+	d->limit = NULL;
 	return d->item.bad ? drop_record(queue) : MERGE_EVENT;
 }
 

@@ -29,7 +29,8 @@ struct time_merge {
 	struct bytes scratch;
 	struct sample_storage sample;
 	bool must_advance;
-	bool met_unknown; /* a record or label of a later release */
+	bool met_unknown;  /* a record or label of a later release */
+	const char *limit; /* that a malformed record passed, if any; the caller clears it */
 	struct row_batch *batch;
 	struct block_reader incoming;
 	ARRAY(int64_t) stream_last_ns; /* of the blocks added so far */

@@ -178,7 +178,7 @@ static uint64_t digest_frames(const void *data, size_t size, size_t read_size)
 
 	for (enum scan_result found; (found = frame_scan(&scanner, &f, &err)) > SCAN_END;)
 		digest = digest * 31 +
-			 (found == SCAN_FRAME ? f.offset * 2 + frame_inflate(&scanner, &f) : 7);
+			 (found == SCAN_FRAME ? f.offset * 2 + !frame_inflate(&scanner, &f) : 7);
 	frame_scanner_free(&scanner);
 	return digest;
 }

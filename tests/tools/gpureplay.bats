@@ -45,6 +45,24 @@ has_lines() {
 	contains "$(gpudump --info out.gpr)" "in.gpr: byte "
 }
 
+@test "a log at a limit of the format is read, and one past it is refused by name" {
+	while read -r what most step limit; do
+		"${PYTHON:-python3}" -IS "$ROOT/tests/faults/past_limit.py" "$what" "$most" >in.gpr
+		gpudump --labels in.gpr
+		"${PYTHON:-python3}" -IS "$ROOT/tests/faults/past_limit.py" "$what" $((most + step)) >in.gpr
+		run -3 gpudump --labels in.gpr
+		contains "$output" "limit of $limit"
+	done <<-END
+		tags 256 1 256 tags on a sample
+		stack 8192 1 8192 frames in a stack
+		streams 65536 1 65536 streams in a run
+		states 4096 1 4096 states in a stream
+		devices 4096 1 4096 launch devices in a run
+		megabytes 67 1 64 MiB of definitions
+		frame 16777200 16 16 MiB
+	END
+}
+
 @test "a slice by time has its own clocks, readings at the cuts, labels under way and no results" {
 	ramp >in.gpr
 	gpureplay --start 2.5s --end 6s in.gpr >out.gpr
