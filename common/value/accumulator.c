@@ -349,11 +349,12 @@ static size_t line_cells(const struct chain *lines, struct cells cells, enum fig
 			 double *figures, size_t *passed)
 {
 	static const struct stream level = { .kind = KIND_LEVEL };
-	const struct point *p = lines->points;
-	int64_t end_ns = p[lines->count].time_ns, from_ns = cells.from_ns;
+	const struct point *p = lines->points, *end = p + lines->count;
+	int64_t from_ns = cells.from_ns;
+	ptrdiff_t lines_before = 0; /* in the last cell: a good guess at where the next one ends */
 	size_t done = 0;
 
-	for (; done < cells.count && end_ns - from_ns >= cells.step_ns; done++) {
+	for (; done < cells.count && end->time_ns - from_ns >= cells.step_ns; done++) {
 		int64_t until_ns = from_ns + cells.step_ns;
 		struct tally t;
 
@@ -361,8 +362,12 @@ static size_t line_cells(const struct chain *lines, struct cells cells, enum fig
 			p++;
 
 		const struct point *first = p;
+		if (lines_before > 1 && lines_before <= end - p &&
+		    p[lines_before - 1].time_ns < until_ns)
+			p += lines_before - 1;
 		while (p[1].time_ns < until_ns)
 			p++;
+		lines_before = p - first;
 		tally_init(&t, NULL);
 		add_part_of_line(&t, first, from_ns, until_ns);
 		if (figure != FIGURE_LINEAR && figure != FIGURE_HOLD && p > first) {
