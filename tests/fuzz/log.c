@@ -34,6 +34,8 @@ static const char *const commands[] = {
 	"gpureplay --start 3ms --end 12ms",
 	"gpureplay --start 150ms --end 1250ms",
 	"gpureplay --start 1s --max-gap 80000h",
+	"gpureplay --start -1s --end -100ms",
+	"gpureplay --start 22:20 --end 2023-11-14T22:20:01",
 	"gpureplay --phase * -e *",
 	"gpureplay --where variant=a --end 80000h",
 	"gpureplay --merge",
