@@ -75,7 +75,8 @@ sends.
 	What to call standard input, in messages and in the log.
 
 *--fast*
-	Compress less, for a log that is read at once and not kept.
+	Leave noisy readings uncompressed, for a log that is read at once and not
+	kept. A log that goes into a pipe is always written so.
 
 *-o*, *--output* _FILE_
 	Write the log to _FILE_.

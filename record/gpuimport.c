@@ -207,7 +207,7 @@ static int run(struct options *opt, char **paths, size_t count, struct error *er
 	opt->import.flush_after_ns = to_file ? FILE_FLUSH_NS : PIPE_FLUSH_NS;
 
 	struct log_writer *log = log_writer_new(out_write_frame, out);
-	if (opt->fast)
+	if (opt->fast || (fstat(out->fd, &st) == 0 && S_ISFIFO(st.st_mode)))
 		log_writer_prefer_speed(log);
 
 	int rc = count ? 0 : import_path(opt, "-", log, err);

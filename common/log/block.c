@@ -2,25 +2,46 @@
 
 enum { MARK_REASON = 0x0f, MARK_ESTIMATED = 0x10, MARK_AFTER_LOSS = 0x20 };
 
-void series_grow(struct series *s)
+static void series_grow(struct series *s)
 {
 	s->capacity = s->capacity ? s->capacity * 2 : 16;
 	s->times_ns = xrealloc(s->times_ns, s->capacity, sizeof(*s->times_ns));
 	s->marks = xrealloc(s->marks, s->capacity, sizeof(*s->marks));
 	for (unsigned i = 0; i < s->width; i++)
 		s->numbers[i] = xrealloc(s->numbers[i], s->capacity, sizeof(struct number));
+	if (s->digits)
+		s->digits = xrealloc(s->digits, s->capacity, sizeof(*s->digits));
+}
+
+static void digits_to_numbers(struct series *s)
+{
+	for (size_t i = 0; s->has_digits && i < s->count; i++)
+		s->numbers[0][i] = numbers_at(&(struct numbers){ s->digits, s->exp, NULL }, i);
+	s->has_digits = false;
+}
+
+static bool can_keep_digits(const struct series *s, const struct readings *b)
+{
+	const struct numbers *values = &b->numbers[0];
+
+	if (s->width > 1 || b->missing || values->in_full || !values->digits || values->exp > 0)
+		return false;
+	return !s->count || (s->has_digits && values->exp == s->exp &&
+			     b->times_ns[0] >= s->times_ns[s->count - 1]);
 }
 
 void series_add(struct series *s, const struct reading *r)
 {
 	if (s->count == s->capacity)
 		series_grow(s);
+	digits_to_numbers(s);
 
 	size_t row = s->count++;
 	s->unsorted |= row && r->time_ns < s->times_ns[row - 1];
 	s->times_ns[row] = r->time_ns;
 	s->marks[row] = (uint8_t)(r->missing | (r->estimated ? MARK_ESTIMATED : 0) |
 				  (r->after_loss ? MARK_AFTER_LOSS : 0));
+	s->has_marks |= s->marks[row] != 0;
 	s->numbers[0][row] = r->value;
 	for (unsigned i = 1; i < s->width; i++)
 		s->numbers[i][row] = r->extra[i - 1];
@@ -32,12 +53,22 @@ void series_add_block(struct series *s, const struct readings *b)
 		series_grow(s);
 
 	size_t row = s->count;
+	if (can_keep_digits(s, b)) {
+		if (!s->digits)
+			s->digits = xcalloc(s->capacity, sizeof(*s->digits));
+		memcpy(&s->digits[row], b->numbers[0].digits, b->count * sizeof(int64_t));
+		s->exp = b->numbers[0].exp;
+		s->has_digits = true;
+	} else {
+		digits_to_numbers(s);
+	}
 	s->count += b->count;
 	s->unsorted |= row && b->times_ns[0] < s->times_ns[row - 1];
 	memcpy(&s->times_ns[row], b->times_ns, b->count * sizeof(int64_t));
 	memset(&s->marks[row], (int)b->missing | (b->estimated ? MARK_ESTIMATED : 0), b->count);
 	s->marks[row] |= b->after_loss ? MARK_AFTER_LOSS : 0;
-	for (unsigned k = 0; k < s->width; k++) {
+	s->has_marks |= s->marks[row] != 0;
+	for (unsigned k = 0; k < s->width && !s->has_digits; k++) {
 		const struct numbers from = b->numbers[k];
 		struct number *to = &s->numbers[k][row];
 
@@ -88,6 +119,7 @@ void series_free(struct series *s)
 {
 	free(s->times_ns);
 	free(s->marks);
+	free(s->digits);
 	for (unsigned i = 0; i < s->width; i++)
 		free(s->numbers[i]);
 }
@@ -95,7 +127,7 @@ void series_free(struct series *s)
 /* Runs of (mark, count), less a last run of plain readings. */
 static void encode_marks(struct bytes *out, const struct series *s)
 {
-	size_t count = s->count;
+	size_t count = s->has_marks ? s->count : 0;
 
 	while (count && !s->marks[count - 1])
 		count--;
@@ -142,13 +174,18 @@ static void encode_member(struct block_encoder *e, struct series *s)
 		size_t stored = e->columns.count;
 
 		e->part.size = 0;
-		column_encode(&e->part, s->numbers[i], close_up(s->numbers[i], s), e->scratch);
+		if (s->has_digits)
+			column_encode_integers(&e->part, s->digits, s->count, s->exp);
+		else
+			column_encode(&e->part, s->numbers[i], close_up(s->numbers[i], s),
+				      e->scratch);
 		size_t index = names_add_bytes(&e->columns, e->part.data, e->part.size);
 		bytes_add_uint(e->out, index < stored ? index + 1 : 0);
 		if (index == stored)
 			bytes_add_sized(e->out, e->part.data, e->part.size);
 	}
 	s->count = 0;
+	s->has_marks = false;
 }
 
 void block_encode(struct bytes *out, struct series *const *members, size_t count)

@@ -11,28 +11,18 @@ struct series {
 	uint32_t stream;
 	unsigned width; /* numbers in a reading */
 	size_t count, capacity;
-	bool unsorted;
+	bool unsorted, has_marks;
 	int64_t *times_ns;
 	uint8_t *marks;
 	struct number *numbers[MAX_NUMBERS];
+	/* While they all came in order, in blocks of one exponent, the values are here instead. */
+	bool has_digits;
+	int exp;
+	int64_t *digits;
 };
 
-void series_grow(struct series *s);
 void series_add(struct series *s, const struct reading *r);
 void series_add_block(struct series *s, const struct readings *b);
-
-/* The same for a bare value, in a series of width 1. */
-static inline void series_add_value(struct series *s, int64_t time_ns, const struct number *value)
-{
-	if (s->count == s->capacity)
-		series_grow(s);
-
-	size_t row = s->count++;
-	s->unsorted |= row && time_ns < s->times_ns[row - 1];
-	s->times_ns[row] = time_ns;
-	s->numbers[0][row] = *value;
-	s->marks[row] = 0;
-}
 
 /* By time; readings with one stamp keep their order. */
 void series_sort(struct series *s);

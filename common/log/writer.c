@@ -384,26 +384,6 @@ void log_put_readings(struct log_writer *w, const struct readings *b)
 	count_readings(w, s, b->count);
 }
 
-void log_put_row(struct log_writer *w, uint32_t first, int64_t time_ns, const struct number *values,
-		 size_t count)
-{
-	bool is_late = time_ns < w->run.watermark_ns;
-
-	if (!is_late)
-		admit(w, time_ns);
-	for (uint32_t i = 0; i < count && !failed(w); i++) {
-		struct writer_stream *s = &w->streams.items[first + i];
-
-		if (is_late || s->after_loss || s->is_state || s->series.width > 1 ||
-		    must_flush_before(w, s, 1)) {
-			log_put_value(w, first + i, time_ns, values[i]);
-		} else {
-			series_add_value(&s->series, time_ns, &values[i]);
-			count_readings(w, s, 1);
-		}
-	}
-}
-
 void log_mark_loss(struct log_writer *w)
 {
 	for (size_t i = 0; i < w->streams.count; i++)

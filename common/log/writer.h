@@ -46,9 +46,6 @@ void log_put_reading(struct log_writer *w, const struct reading *reading);
 /* As log_put_reading() for each, and much quicker. For a table, give each column's block of the
  * same rows in turn, so that the log stores their stamps once. */
 void log_put_readings(struct log_writer *w, const struct readings *b);
-/* Quicker than log_put_value() for each of `count` streams, numbered on from `first`. */
-void log_put_row(struct log_writer *w, uint32_t first, int64_t time_ns, const struct number *values,
-		 size_t count);
 void log_put_label(struct log_writer *w, const struct label *label);
 void log_put_note(struct log_writer *w, const struct note *note);
 void log_put_clocks(struct log_writer *w, const struct clock_pair *pair);

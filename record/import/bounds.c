@@ -57,3 +57,16 @@ bool bounds_allow(const struct bounds *b, double value)
 {
 	return !b->apply || (value >= b->least && value <= b->most && !is_sentinel(value));
 }
+
+bool bounds_allow_all(const struct bounds *b, const struct numbers *values, size_t count)
+{
+	double doubles[READINGS_MAX_COUNT];
+	bool allowed = true;
+
+	if (!b->apply)
+		return true;
+	numbers_to_doubles(values->digits, count, values->exp, doubles);
+	for (size_t i = 0; i < count; i++)
+		allowed &= bounds_allow(b, doubles[i]);
+	return allowed;
+}

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "common/log/model.h"
+#include "common/log/readings.h"
 
 struct bounds {
 	bool apply;	    /* if not, every value is possible */
@@ -12,3 +12,5 @@ struct bounds {
 /* They follow from the stream's name, unit and kind. */
 struct bounds bounds_of(const struct stream *s);
 bool bounds_allow(const struct bounds *b, double value);
+/* For up to READINGS_MAX_COUNT numbers that share an exponent. */
+bool bounds_allow_all(const struct bounds *b, const struct numbers *values, size_t count);

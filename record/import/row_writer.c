@@ -377,20 +377,46 @@ void row_writer_value(struct row_writer *t, uint32_t stream, struct number value
 	}
 }
 
-void row_writer_values(struct row_writer *t, uint32_t first, const struct number *values,
-		       size_t count)
+/* Can the block go to the log as it is? */
+static bool is_ready(const struct row_writer *t, const struct row_block *b)
 {
-	const struct row_writer_stream *s = &t->streams.all.items[first];
-	size_t ready = 0;
+	const struct row_writer_stream *s = &t->streams.all.items[b->first_stream];
+	bool ready = t->run.flowing && !goes_back(t, 0, b->stamps_ns[0]);
 
-	while (t->run.flowing && ready < count && s[ready].run.fate == FATE_DECLARED &&
-	       s[ready].run.id == s->run.id + ready && s[ready].definition.kind != KIND_STATE &&
-	       is_possible(&s[ready], values[ready]))
-		ready++;
-	if (ready)
-		log_put_row(t->im->log, s->run.id, t->stamp_ns - t->run.origin_ns, values, ready);
-	for (; ready < count; ready++)
-		row_writer_value(t, first + (uint32_t)ready, values[ready]);
+	for (size_t i = 0; ready && i < b->streams; i++)
+		ready = s[i].run.fate == FATE_DECLARED &&
+			bounds_allow_all(&s[i].bounds, &b->values[i], b->count);
+	return ready;
+}
+
+int row_writer_block(struct row_writer *t, const struct row_block *b, struct error *err)
+{
+	int64_t times_ns[READINGS_MAX_COUNT];
+	bool ready = is_ready(t, b);
+
+	for (size_t row = 0; row < b->count && !ready; row++) {
+		if (row_writer_row(t, 0, b->stamps_ns[row], b->first_line + row, err) < 0)
+			return -1;
+		for (uint32_t i = 0; i < b->streams; i++)
+			row_writer_value(t, b->first_stream + i, numbers_at(&b->values[i], row));
+	}
+	if (!ready)
+		return 0;
+
+	advance_watermark(t);
+	for (size_t row = 0; row < b->count; row++)
+		times_ns[row] = b->stamps_ns[row] - t->run.origin_ns;
+	for (uint32_t i = 0; i < b->streams; i++)
+		log_put_readings(t->im->log,
+				 &(struct readings){
+					 .stream = t->streams.all.items[b->first_stream + i].run.id,
+					 .count = b->count,
+					 .times_ns = times_ns,
+					 .numbers[0] = b->values[i] });
+	t->run.rows += b->count;
+	t->stamp_ns = t->series_set.items[0].last_ns = b->stamps_ns[b->count - 1];
+	t->run.newest_ns = max_ns(t->run.newest_ns, t->stamp_ns);
+	return check(t, err);
 }
 
 void row_writer_estimate(struct row_writer *t, uint32_t stream, struct number value)

@@ -47,14 +47,25 @@ int row_writer_row(struct row_writer *t, size_t series, int64_t stamp_ns, uint64
 void row_writer_row_starts(struct row_writer *t, int64_t start_ns);
 /* A value that cannot be true becomes a missing one, with a warning; see bounds.h. */
 void row_writer_value(struct row_writer *t, uint32_t stream, struct number value);
-/* The same for `count` streams, numbered on from `first`. */
-void row_writer_values(struct row_writer *t, uint32_t first, const struct number *values,
-		       size_t count);
 void row_writer_estimate(struct row_writer *t, uint32_t stream, struct number value);
 void row_writer_missing(struct row_writer *t, uint32_t stream, enum missing reason);
 void row_writer_state(struct row_writer *t, uint32_t stream, const char *state);
 void row_writer_label(struct row_writer *t, const char *name);
 /* The row's phase: a label if it is not that of the row before. */
 void row_writer_phase(struct row_writer *t, const char *name);
+
+/* Up to READINGS_MAX_COUNT whole rows of series 0, on successive lines, with stamps that do not
+ * fall. */
+struct row_block {
+	size_t count, streams;
+	uint64_t first_line;
+	const int64_t *stamps_ns;
+	uint32_t first_stream;
+	const struct numbers
+		*values; /* for each stream, numbered on from first_stream; none is a state */
+};
+
+int row_writer_block(struct row_writer *t, const struct row_block *b, struct error *err);
+
 /* Kept in the log. It needs no row. */
 void row_writer_warning(struct row_writer *t, const char *text);

@@ -245,6 +245,26 @@ void text_take(struct text *t, size_t size)
 	t->position = t->searched = t->position + size;
 }
 
+ssize_t text_peek_lines(struct text *t, const char **data, struct error *err)
+{
+	struct text_line line;
+	int got = text_next(t, &line, err);
+
+	if (got <= 0)
+		return got;
+	text_unread(t, &line);
+	*data = line.text;
+
+	const char *last = memrchr(line.text, '\n', t->decoded.size - t->position);
+	return last ? last + 1 - line.text : 0;
+}
+
+void text_take_lines(struct text *t, size_t size, size_t count)
+{
+	t->lines_read += count;
+	t->position = t->searched = t->position + size;
+}
+
 uint64_t text_line_number(const struct text *t)
 {
 	return t->lines_read + 1;

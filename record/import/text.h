@@ -45,5 +45,8 @@ void text_unread(struct text *t, const struct text_line *line);
  * its size, 0 at the end, or -1. text_take() then takes the first `size` bytes of it. */
 ssize_t text_peek(struct text *t, const char **data, struct error *err);
 void text_take(struct text *t, size_t size);
+/* The same for whole lines. A last line that has no newline is not shown. */
+ssize_t text_peek_lines(struct text *t, const char **data, struct error *err);
+void text_take_lines(struct text *t, size_t size, size_t count);
 /* The number of the line that the next unread byte is in. */
 uint64_t text_line_number(const struct text *t);

@@ -1,16 +1,24 @@
-/* The quick way through rows that hold nothing but a time and bare numbers. */
+/* The quick way through rows that hold nothing but a time and bare numbers, a block at a time. */
 #pragma once
 
 #include "record/import/table/devices.h"
 #include "record/import/table/truncated_row.h"
 
-/* All zeros takes no rows. free(values.items) releases it. */
+struct plain_column {
+	int64_t *digits; /* by row, each x 10^exp */
+	int exp;
+};
+
+/* All zeros takes no rows. */
 struct plain_rows {
 	size_t count; /* of columns */
 	size_t time_column;
 	int64_t unit_ns;
 	uint32_t first_stream;
-	ARRAY(struct number) values;
+	size_t block_rows;
+	ARRAY(struct plain_column) columns;
+	ARRAY(int64_t) digits;
+	ARRAY(struct numbers) values;
 	uint64_t taken, repeats; /* rows, and those with the stamp of the one before */
 	int64_t last_ns;
 };
@@ -21,3 +29,4 @@ void plain_rows_allow(struct plain_rows *rows, const struct plan *p,
 /* Takes lines until one needs more care, and leaves that unread. */
 int plain_rows_take(struct plain_rows *rows, struct csv_reader *reader, struct row_writer *writer,
 		    struct endings *endings, struct error *err);
+void plain_rows_free(struct plain_rows *rows);

@@ -393,7 +393,7 @@ int table_finish(struct table_reader *t, int rc, struct error *err)
 	plan_free(&t->plan);
 	series_set_free(&t->series_set);
 	row_free(&t->units);
-	free(t->plain.values.items);
+	plain_rows_free(&t->plain);
 	free(t->cells.items);
 	free(t->run);
 	free(t->unreadable.first);

@@ -1,8 +1,5 @@
 #include "record/import/table/truncated_row.h"
 
-/* So many rows with the same decimals were printed with a fixed number of them. */
-#define FIXED_FORMAT_ROWS 8
-
 /* The digits after the last mark, and the size of the text. */
 static size_t count_decimals(const char *text, size_t *size)
 {
@@ -33,8 +30,8 @@ enum ending ending_judge(const struct endings *e, const char *text, const struct
 
 	if (e->is_number && (cell->type == CELL_TEXT || (is_number && e->has_unit && !*cell->unit)))
 		return ENDING_CUT;
-	if (is_number && decimals < e->decimals &&
-	    (is_strict || e->rows_alike >= FIXED_FORMAT_ROWS) && e->rows_alike > 1)
+	if (is_number && decimals < e->decimals && (is_strict || e->rows_alike >= ENDINGS_ROWS) &&
+	    e->rows_alike > 1)
 		return ENDING_CUT;
 	/*
 	 * A cell is complete if it ends in a unit, is a word for missing, or has all its decimals.

@@ -3,6 +3,9 @@
 
 #include "record/import/cell.h"
 
+/* So many rows with the same decimals were printed with a fixed number of them. */
+#define ENDINGS_ROWS 8
+
 /* All zeros knows no rows. */
 struct endings {
 	size_t size, decimals; /* of the latest cell */
