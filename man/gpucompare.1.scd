@@ -58,7 +58,8 @@ workloads, so that two saved benchmarks are compared command by command. Each
 rank of a job is a workload too.
 
 A workload, phase or metric that one side lacks is named in a note, as is a
-metric whose unit differs. A damaged run is left out.
+metric whose unit differs. A run that is damaged, or still being recorded, is
+left out.
 
 A command that fails does other work than one that succeeds. So a workload gets
 a verdict only if its runs ended alike on both sides: none failed, or both sides

@@ -384,6 +384,9 @@ with a first frame and end with a last, or if its sequence numbers skip. Empty
 input is not a log. A log cut exactly between two runs cannot be told from a
 whole one.
 
+A recorder holds a POSIX write lock on one byte of its file, far past the end. While
+it does, a last run or frame that is cut short is not damage.
+
 The tools step to the next intact frame, name the file and offset, go on, and
 exit with status 3. A frame begins a new run if it is flagged as first, follows
 a last, has another id, or has a lower sequence number than is due. An intact

@@ -362,6 +362,8 @@ gives totals for each kernel, and no streams.
 - CSV text that starts with *=*, *+*, *-* or *@* gets a *'* before it, so that no
   spreadsheet runs it, and bytes that are not UTF-8 become U+FFFD, unless
   *--verbatim* is given.
+- A log that is still being recorded is read as far as it has come, with a note.
+  That is no damage, but it shows only in the file itself, and not through a pipe.
 - The exit status is 0 done, 1 failed, 2 wrong usage, 3 partial (a damaged log, or
   something left out; the rest was delivered), 4 a *--fail-above* gate tripped.
   *gpurec* passes on its command's. A closed pipe ends a tool quietly.

@@ -289,10 +289,11 @@ static int take_run(struct collector *c, size_t operand, struct error *err)
 {
 	const struct derivations *derivations = &c->wanted->derivations;
 
-	if (c->run->damaged) {
+	if (c->run->damaged || c->run->is_unfinished) {
 		AUTO_FREE char *number = xasprintf("%d", c->run->number);
 
-		remarks_add(c->notes, number, "these runs are damaged or cut short, and left out");
+		remarks_add(c->notes, number, "these runs are %s, and left out",
+			    c->run->damaged ? "damaged or cut short" : "still being recorded");
 		return 0;
 	}
 	if (run_info(c->run, INFO_IMPORT_SUMMARY)) {

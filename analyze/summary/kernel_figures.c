@@ -245,6 +245,8 @@ static void add_row(const struct kernel_figures *k, struct rows *rows, const str
 		rows_note(rows, row, "%s", losses);
 	if (k->labels_were_lost && t->key.scope)
 		rows_note(rows, row, "labels were lost");
+	if (k->run->is_unfinished)
+		rows_note(rows, row, "still being recorded");
 	if (k->run->damaged)
 		rows_note(rows, row, "the log is damaged");
 }

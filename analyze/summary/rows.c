@@ -79,6 +79,8 @@ static struct summary_row *add_row(const struct row_builder *b, enum row_sort so
 		rows_note(b->rows, row, "labels were lost");
 	if (b->f->run->damaged)
 		rows_note(b->rows, row, "the log is damaged");
+	if (b->f->run->is_unfinished)
+		rows_note(b->rows, row, "still being recorded");
 	if (scope->unbalanced)
 		rows_note(b->rows, row, "begins and ends do not pair up");
 	row->scope_note = row->note;

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,7 +10,9 @@
 #include "common/base/clock.h"
 #include "common/base/gunzip.h"
 #include "common/base/io.h"
+#include "common/base/log_lock.h"
 #include "common/cli/cli.h"
+#include "common/cli/feeder.h"
 #include "common/cli/interrupt.h"
 #include "common/cli/sibling.h"
 #include "common/value/launch_streams.h"
@@ -33,6 +34,8 @@ struct input {
 	off_t stdin_start;
 	int kept_fd;
 	struct kept_import *kept;
+	/* By operand: the size at which a log that is being recorded was first seen; or 0. */
+	off_t *live_sizes;
 	size_t index;
 	int runs, damage_warnings;
 	int (*before_wait)(void *context, struct error *err);
@@ -46,6 +49,7 @@ struct input {
 	int fd;
 	bool is_file;
 	off_t position, end; /* in the temporary file, if end is set */
+	off_t bytes_left;    /* of a log that is being recorded; or -1 */
 	struct bytes peeked;
 	size_t peeked_used;
 	pid_t importer, feeder;
@@ -104,6 +108,7 @@ struct input *input_open(const struct input_options *options, struct error *err)
 		.options = *options, .all_files = true, .pass = PASS_LAST, .kept_fd = -1, .fd = -1
 	};
 	in->kept = xcalloc(operand_count(in), sizeof(*in->kept));
+	in->live_sizes = xcalloc(operand_count(in), sizeof(*in->live_sizes));
 	in->stdin_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
 	for (; in->index < operand_count(in); in->index++) {
 		if (check_operand(in, err) < 0) {
@@ -148,6 +153,7 @@ void input_close(struct input *in)
 		close(in->kept_fd);
 	launch_streams_free(in->launch_streams);
 	free(in->kept);
+	free(in->live_sizes);
 	free(in);
 }
 
@@ -228,6 +234,8 @@ static ssize_t read_operand(void *input, void *data, size_t size, struct error *
 	if (out && (!in->is_file || out->failure) && (out->fd >= 0 || in->runs) &&
 	    out_flush(out, err) < 0)
 		return -1;
+	if (in->bytes_left >= 0)
+		size = (size_t)min_ns((int64_t)size, in->bytes_left);
 	if (in->peeked_used < in->peeked.size) {
 		got = min_ns((int64_t)size, (int64_t)(in->peeked.size - in->peeked_used));
 		memcpy(data, in->peeked.data + in->peeked_used, (size_t)got);
@@ -244,6 +252,8 @@ static ssize_t read_operand(void *input, void *data, size_t size, struct error *
 	}
 	if (got < 0)
 		return error_errno(err, "cannot read %s", input_name(in));
+	if (in->bytes_left >= 0)
+		in->bytes_left -= got;
 	return !got && in->importer ? finish_import(in, err) : got;
 }
 
@@ -287,37 +297,6 @@ static int peek(struct input *in, struct error *err)
 	return content == CONTENT_LOG;
 }
 
-/* A pipe cannot be rewound, so a child passes on what was peeked and then the rest. */
-static int feed_from_pipe(struct input *in, struct error *err)
-{
-	pid_t parent = getpid();
-	int ends[2];
-
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return error_errno(err, "cannot make a pipe");
-	in->feeder = fork();
-	if (!in->feeder) {
-		ssize_t size = (ssize_t)in->peeked.size;
-
-		/* If this child outlived us, it would keep gpuimport waiting for as long as the
-		 * pipe is open. */
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		if (getppid() != parent)
-			_exit(0);
-		signal(SIGINT, SIG_IGN);
-		close(ends[0]);
-		close(STDOUT_FILENO);
-		while (size > 0 && write_all(ends[1], in->peeked.data, (size_t)size) == 0)
-			size = read_some(in->fd, in->peeked.data, in->peeked.capacity);
-		_exit(0);
-	}
-	int rc = in->feeder < 0 ? error_errno(err, "cannot start a process") : 0;
-	close(ends[1]);
-	close(in->fd);
-	in->fd = ends[0];
-	return rc;
-}
-
 static int start_import(struct input *in, int output_fd, struct error *err)
 {
 	const char *path = path_at(in, in->index);
@@ -325,7 +304,7 @@ static int start_import(struct input *in, int output_fd, struct error *err)
 
 	if (in->is_file)
 		lseek(in->fd, -(off_t)in->peeked.size, SEEK_CUR);
-	else if (feed_from_pipe(in, err) < 0)
+	else if ((in->feeder = feeder_start(&in->fd, &in->peeked, err)) < 0)
 		return -1;
 	in->peeked.size = 0;
 
@@ -370,6 +349,25 @@ static int import_and_keep(struct input *in, struct kept_import *kept, struct er
 	return 0;
 }
 
+/* A log that grows is read only as far as it was at first, so that every pass sees the same. */
+static int check_live(struct input *in, struct error *err)
+{
+	off_t *size = &in->live_sizes[in->index];
+	struct stat st;
+
+	if (!*size && in->is_file && log_lock_is_held(in->fd) && fstat(in->fd, &st) == 0) {
+		if (!st.st_size)
+			return error_set(err, STATUS_FAILED,
+					 "%s is being recorded, and has nothing in it yet",
+					 input_name(in));
+		cli_say("note: %s is still being recorded, so this is what it holds so far",
+			input_name(in));
+		*size = st.st_size;
+	}
+	in->bytes_left = *size ? max_ns(*size - lseek(in->fd, 0, SEEK_CUR), 0) : -1;
+	return 0;
+}
+
 static int open_operand(struct input *in, struct error *err)
 {
 	const char *path = path_at(in, in->index);
@@ -384,6 +382,8 @@ static int open_operand(struct input *in, struct error *err)
 	if (in->is_file && is_stdin(path))
 		lseek(in->fd, in->stdin_start, SEEK_SET);
 	interrupt_outlive(in->fd);
+	if (check_live(in, err) < 0)
+		return -1;
 
 	int is_log = kept->end ? 1 : peek(in, err);
 	if (is_log < 0 || (!is_log && (in->keeps_imports ? import_and_keep(in, kept, err)
@@ -393,6 +393,8 @@ static int open_operand(struct input *in, struct error *err)
 	in->end = kept->end;
 	in->gunzip = (struct gunzip){ .read = read_operand, .context = in };
 	in->reader = log_reader_new(input_name(in), gunzip_read, &in->gunzip, in->runs);
+	if (in->live_sizes[in->index])
+		log_reader_expect_cut(in->reader);
 	if (in->in_bulk)
 		log_reader_read_in_bulk(in->reader, in->fences);
 	if (in->pass == PASS_DEFINITIONS)

@@ -9,6 +9,8 @@
 
 #define READ_SIZE 32768
 
+static const char cut_short[] = "the log is cut short";
+
 static size_t available(const struct frame_scanner *s)
 {
 	return s->buffer.size - s->position;
@@ -42,7 +44,7 @@ static int fill(struct frame_scanner *s, size_t wanted, struct error *err)
 /* Is there an intact frame at the position? Returns 1, 0 with the reason in *cause, or -1. */
 static int check_frame(struct frame_scanner *s, const char **cause, struct error *err)
 {
-	*cause = "the log is cut short";
+	*cause = cut_short;
 	if (available(s) < FRAME_HEADER_SIZE)
 		return 0;
 
@@ -108,6 +110,7 @@ enum scan_result frame_scan(struct frame_scanner *s, struct frame *f, struct err
 			first_cause = cause;
 	}
 	if (first_cause) {
+		s->met_cut = first_cause == cut_short && !available(s);
 		error_set(err, STATUS_PARTIAL,
 			  "%s: byte %" PRIu64 ": %s; skipped %" PRIu64 " bytes", s->name, start,
 			  first_cause, input_offset(s) - start);

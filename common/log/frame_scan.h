@@ -20,6 +20,7 @@ struct frame_scanner {
 	uint64_t buffer_offset; /* in the input */
 	uint64_t checked_in_vain;
 	bool at_end;
+	bool met_cut; /* the latest damage is only that the input ends in mid-frame */
 };
 
 enum scan_result { SCAN_FAILED = -1, SCAN_END, SCAN_FRAME, SCAN_DAMAGE };

@@ -32,7 +32,7 @@ struct run_state {
 struct log_reader {
 	struct frame_scanner scanner;
 	struct frame frame;
-	bool frame_held, skip_data, at_end, just_damaged, met_unknown;
+	bool frame_held, skip_data, at_end, just_damaged, met_unknown, expects_cut;
 	const struct block_fences *bulk;
 	int runs;
 	struct run_state run;
@@ -72,6 +72,11 @@ void log_reader_read_in_bulk(struct log_reader *r, const struct block_fences *fe
 	static const struct block_fences none;
 
 	r->bulk = fences ? fences : &none;
+}
+
+void log_reader_expect_cut(struct log_reader *r)
+{
+	r->expects_cut = true;
 }
 
 bool log_reader_met_unknown(const struct log_reader *r)
@@ -230,7 +235,8 @@ static int take_frame(struct log_reader *r, struct frame *f, struct error *err)
 static void close_cut_run(struct log_reader *r)
 {
 	r->run.closing = true;
-	if (!r->just_damaged)
+	r->run.catalog.run.is_unfinished = r->expects_cut && r->at_end;
+	if (!r->just_damaged && !r->run.catalog.run.is_unfinished)
 		report(r, r->frame.offset, "the log is cut short; was the recorder killed?");
 }
 
@@ -243,7 +249,8 @@ static int read_frame(struct log_reader *r, struct error *err)
 	case SCAN_FAILED:
 		return -1;
 	case SCAN_DAMAGE:
-		r->damage = *err;
+		if (!r->expects_cut || !r->scanner.met_cut)
+			r->damage = *err;
 		err->status = STATUS_OK;
 		r->just_damaged = true;
 		return 0;

@@ -21,6 +21,8 @@ void log_reader_skip_data(struct log_reader *r);
  * NULL, and may change between events.
  */
 void log_reader_read_in_bulk(struct log_reader *r, const struct block_fences *fences);
+/* The log is still being recorded, so a run or a frame that its end cuts short is no damage. */
+void log_reader_expect_cut(struct log_reader *r);
 /* Returns 1 with an event, 0 at the end, or -1. Empty input is a failure. If `read` failed between
  * two frames, it may be called again. */
 int log_next(struct log_reader *r, struct log_event *event, struct error *err);

@@ -10,6 +10,7 @@ struct log_run {
 	bool has_phases;
 	bool is_merged;
 	bool damaged;
+	bool is_unfinished; /* it is still being recorded; known at its end */
 	/* The arrays move as they grow, but streams, mappings and state names stay in place. */
 	ARRAY(struct attribute) attributes;	    /* the latest of each */
 	struct names attribute_keys;		    /* kind and key, numbered as `attributes` is */

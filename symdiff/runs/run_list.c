@@ -72,7 +72,7 @@ void run_list_end_run(struct run_list *l, const struct log_run *log_run, size_t 
 	struct replicate *run = run_list_last(l);
 
 	run->id = *run_set_add(&l->set, log_run, operand);
-	if (log_run->damaged ||
+	if (log_run->damaged || log_run->is_unfinished ||
 	    (l->weighed == WEIGHED_SAMPLES && run_info(log_run, INFO_SAMPLES_INCOMPLETE)))
 		run->flaw = "is damaged or cut short";
 	test_run(l, run, log_run);

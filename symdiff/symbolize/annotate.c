@@ -119,6 +119,8 @@ static int take_event(struct annotator *a, struct log_event *event, struct log_w
 	}
 	if (event->type == LOG_RUN_END && event->run->damaged)
 		log_set_info(w, INFO_SAMPLES_INCOMPLETE, "the log was damaged");
+	else if (event->type == LOG_RUN_END && event->run->is_unfinished)
+		log_set_info(w, INFO_SAMPLES_INCOMPLETE, "the log was still being recorded");
 	if (event->type == LOG_SAMPLE && annotate_sample(a, event, err) < 0)
 		return -1;
 	return log_copy_event(w, event, err);

@@ -50,7 +50,7 @@ benchmarks_of() {
 
 @test "a few runs far from the rest get a note, if only one side has them" {
 	run -0 --separate-stderr gpucompare <(runs 20 variant,wall '"a", 1 + r / 1e4; "b", (r % 10 ? 1 : 3) + r / 1e4')
-	contains "$stderr" "b has outliers"
+	contains "${stderr-}" "b has outliers"
 	contains "$stderr" "wall (2 of 20, as far as 3)"
 	run -0 --separate-stderr gpucompare <(runs 20 variant,wall '"a", r % 9 ? 1 : 3; "b", r % 10 ? 1 : 3')
 	same "$stderr" ""

@@ -74,6 +74,27 @@ ends_with() {
 	[[ ! -e new.gpr ]]
 }
 
+@test "a log that is being recorded is read so far, even if it ends in mid-frame" {
+	gpurec -o b.gpr true
+	gpurec -I 20ms -o a.gpr sh -c 'gpumark --count n=3; until [ -e go ]; do sleep 0.02; done' 3>&- &
+	has_count() { [[ $(figure a.gpr total n 2>/dev/null) == 3 ]]; }
+	wait_until has_count
+	run -0 --separate-stderr gpusummary -e n a.gpr
+	contains "${stderr-}" 'a.gpr is still being recorded'
+	contains "$output" 'still being recorded'
+	gpuresample a.gpr >/dev/null
+	gpudump <a.gpr >/dev/null
+	contains "$(gpucompare b.gpr a.gpr 2>&1)" 'still being recorded, and left out'
+
+	kill -STOP $!
+	head -c 40 b.gpr >>a.gpr
+	run -0 gpusummary a.gpr
+	kill -9 $!
+	wait $! || true
+	touch go
+	run -3 gpusummary a.gpr
+}
+
 @test "a check fails if what it must look at could not be kept" {
 	# The limit on a file's size stands in for a full TMPDIR. Both variants agree up to it.
 	limited() { (ulimit -f "$1" && exec gpubench -r 1 -w 0 -o /dev/null "${@:2}"); }
