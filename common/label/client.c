@@ -233,6 +233,7 @@ static int deliver(const struct label_request *request)
 	struct sender *self = find_sender();
 	message.head = (struct message_head){ .kind = request->kind,
 					      .value = request->value,
+					      .trouble = (uint16_t)request->trouble,
 					      .track = request->track ?: self->thread,
 					      .process = request->process ?: self->process };
 	if (link && link->group_count && is_label(request->kind))
@@ -260,6 +261,7 @@ void label_send_ready(struct message_head *head)
 	if (!link || link->group_count || link->memory->run_is_over) {
 		label_send(&(struct label_request){ .kind = head->kind,
 						    .name = (const char *)(head + 1),
+						    .trouble = head->trouble,
 						    .track = head->track });
 		return;
 	}

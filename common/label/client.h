@@ -12,6 +12,7 @@ struct label_request {
 	const char *name;
 	const char *text;	 /* a tag's value */
 	double value;		 /* a count's, a level's or a result's */
+	unsigned trouble;	 /* to note, beside what the client finds */
 	uint32_t track, process; /* 0 for the caller's thread and process */
 };
 

@@ -24,6 +24,7 @@ static _Atomic int64_t held_ns; /* 0 while the clock runs */
 static uint64_t started[MAX_STARTED];
 
 /* This takes the place of libc's in every library of the process. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
 	static int (*_Atomic libc_gettime)(clockid_t, struct timespec *);

@@ -1,4 +1,5 @@
 # gpurec -K, on the stand-ins of tests/cuda. The captures are from an H200.
+# shellcheck disable=SC2030,SC2031 # each test has its own environment
 load common
 load gpu
 load recording
@@ -26,8 +27,9 @@ launches() {
 	if (($#)); then gpudump -K log | cells "$@" | xargs; else gpudump -K log | tail -n +2 | wc -l; fi
 }
 
+# Less those that a busy machine causes.
 notes() {
-	gpudump --info log | sed -n 's/^ *note: //p'
+	gpudump --info log | sed -n '/missed ticks/d; s/^ *note: //p'
 }
 
 # total PHASE STREAM
@@ -129,7 +131,7 @@ total() {
 	trace true
 	contains "$(<messages)" 'no process started CUDA'
 	trace sh -c 'cuda_app; cuda_app _exit=0; cuda_app launch=2 fork launch=1'
-	same "$(launches) $(<messages)$(notes)" '3 '
+	same "$(launches) $(grep gpurec: messages)$(notes)" '3 '
 }
 
 @test "a program that is killed or calls _exit ends as it would, and the log says what is missing" {

@@ -62,7 +62,8 @@ lost() {
 @test "threads that label fast lose nothing, and no counter steps back" {
 	needs_perf
 	gpurec -I 1ms -e page-faults,task-clock -- labeler threads 5000 >log 2>errors
-	contains "$(<errors)" 'faster than 10000 a second'
+	# ThreadSanitizer can hold a busy machine below that rate.
+	[[ ${SANITIZE:-} == thread ]] || contains "$(<errors)" 'faster than 10000 a second'
 	same "$(gpudump --labels log | grep -c step)" 40000
 	gpudump log >readings
 	gpusummary log >summary
