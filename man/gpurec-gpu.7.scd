@@ -118,7 +118,9 @@ timed, at the start and as the run goes on:
   its cost if that is over 0.5%.
 - A read that takes over 0.5 ms is not made more often than its sensor changes.
 
-*gpurec --list* shows each stream's period and cost.
+*gpurec --list* shows each stream's period and cost. On a stand-in whose calls cost what
+an H200's do, the default streams take 0.7% of a core for one GPU and 3.4% for eight, and
+3.2% for one at *-I 10ms* (*make bench ONLY=bench_gpu*, in a two-core virtual machine).
 
 A sensor that does not answer within 1 s at the start is left out, with a
 warning, and after two of them so are the GPU's further sensors. NVML has 2 s to
@@ -153,21 +155,21 @@ Ampere on (but for the A100), it is a mean over the past second. It has a new va
 every 100 ms, or 20 ms on Pascal and Volta. On the A100 and H100 it sees only 25 ms of
 each 100.
 
-An H200's recorded sensors give these means of *power*, under a load of 303 W that
-alternates with rest at 121 W. *make bench ONLY=gpu* replays them.
+An H200's recorded sensors, replayed to *gpurec* by the stand-in of *make bench*, give
+these means of *power* under a load of 303 W that alternates with rest at 121 W:
 
 [[ *Load / rest*
 :[ *From the buffer*
 :[ *Polled every 10 ms*
 |  2 s / 2 s
 :  302 / 122 W
-:  297 / 124 W
+:  300 / 125 W
 |  130 / 170 ms
-:  287 / 136 W
-:  263 / 134 W
+:  288 / 136 W
+:  265 / 134 W
 |  20 / 30 ms
-:  234 / 170 W
-:  191 / 192 W
+:  234 / 171 W
+:  188 / 189 W
 
 ## Sensors that lag
 

@@ -54,8 +54,9 @@ load gpu
 		sh -c 'sleep 0.1; : >slow; sleep 0.3; : >lost; sleep 0.7'
 	local ticks
 	ticks=$(values mem.used | wc -l)
+	# A sensor that lags may have a further reading at each end.
 	for stream in gpu1.clock gpu1.throttle gpu1.pstate gpu0.power gpu0.temp; do
-		between "$(values "$stream" | wc -l)" $((ticks * 2 / 3)) "$ticks"
+		between "$(values "$stream" | wc -l)" $((ticks * 2 / 3)) $((ticks + 2))
 	done
 	between "$(values gpu1.temp | wc -l)" 3 $((ticks / 2))
 	same "$(values gpu0.power | uniq)" $'250\nlost'
