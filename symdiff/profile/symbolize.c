@@ -43,31 +43,48 @@ static void survey_run(struct symbolizer_request *r, const struct replicate *run
 	}
 }
 
-/* A sample's time is the number of its site. Its weight lets gpusymbolize say what it missed. */
+static int by_address(const void *left, const void *right, void *profile)
+{
+	const struct stack_frame *sites = ((const struct profile *)profile)->sites.items;
+	const struct stack_frame *a = &sites[*(const uint32_t *)left],
+				 *b = &sites[*(const uint32_t *)right];
+
+	return COMPARE(a->mapping, b->mapping) ?: COMPARE(a->address, b->address) ?: COMPARE(a, b);
+}
+
+/* A sample's thread is the number of its site. Its weight lets gpusymbolize say what it missed. */
+static void put_site(const struct symbolizer_request *r, struct log_writer *w, uint32_t site)
+{
+	struct stack_frame frame = r->profile->sites.items[site];
+	double weight = 0;
+
+	for (enum side side = r->first; side <= r->last; side++)
+		weight += r->profile->sides[side].site_weights[site];
+	frame.mapping = r->mapping_of[frame.mapping];
+	log_put_sample(w, &(struct sample){ .tid = site,
+					    .weight = number_from_double(weight),
+					    .frames = &frame,
+					    .frame_count = 1 });
+}
+
+/* In the order of their addresses, the sites are named with far fewer cache misses. */
 static int write_request(const struct symbolizer_request *r, int fd, struct error *err)
 {
-	const struct profile *p = r->profile;
+	struct profile *p = r->profile;
 	struct log_writer *w = log_writer_to_fd(fd, TEMPORARY);
+	AUTO_FREE uint32_t *order = xcalloc(p->sites.count, sizeof(*order));
+	size_t count = 0;
 
+	for (uint32_t site = 0; site < p->sites.count; site++)
+		if (r->site_sides[site])
+			order[count++] = site;
+	qsort_r(order, count, sizeof(*order), by_address, p);
 	log_writer_keep_plain(w, SIZE_MAX);
 	log_begin_run(w, 0, 0);
 	for (size_t i = 0; i < r->module_of.count; i++)
 		log_add_mapping(w, &p->modules.items[r->module_of.items[i] - 1]);
-	for (size_t i = 0; i < p->sites.count; i++) {
-		struct stack_frame frame = p->sites.items[i];
-		double weight = 0;
-
-		if (!r->site_sides[i])
-			continue;
-		for (enum side side = r->first; side <= r->last; side++)
-			weight += p->sides[side].site_weights[i];
-		frame.mapping = r->mapping_of[frame.mapping];
-		log_set_watermark(w, (int64_t)i);
-		log_put_sample(w, &(struct sample){ .time_ns = (int64_t)i,
-						    .weight = number_from_double(weight),
-						    .frames = &frame,
-						    .frame_count = 1 });
-	}
+	for (size_t i = 0; i < count; i++)
+		put_site(r, w, order[i]);
 
 	int rc = log_end_run(w, 0, err);
 	log_writer_free(w);
@@ -99,7 +116,7 @@ static int run_symbolizer(const struct diff_settings *s, enum side side, int req
 static void take_names(struct symbolizer_request *r, struct side_profile *side,
 		       const struct sample *sample)
 {
-	size_t site = (size_t)sample->time_ns;
+	size_t site = sample->tid;
 
 	side->spans[site] =
 		(struct frame_span){ (uint32_t)side->frames.count, (uint32_t)sample->frame_count };
@@ -121,7 +138,7 @@ static void take_event(struct symbolizer_request *r, const struct log_event *eve
 		       size_t *mappings)
 {
 	struct profile *p = r->profile;
-	bool is_site = event->type == LOG_SAMPLE && (size_t)event->time_ns < p->sites.count;
+	bool is_site = event->type == LOG_SAMPLE && event->sample.tid < p->sites.count;
 	uint32_t module = event->type == LOG_MAPPING && *mappings < r->module_of.count
 				  ? r->module_of.items[(*mappings)++]
 				  : 0;
@@ -130,7 +147,7 @@ static void take_event(struct symbolizer_request *r, const struct log_event *eve
 		if (r->module_sides[module] >> side & 1)
 			p->sides[side].module_paths[module] =
 				names_intern(&p->strings, event->mapping->path);
-		if (is_site && r->site_sides[event->time_ns] >> side & 1)
+		if (is_site && r->site_sides[event->sample.tid] >> side & 1)
 			take_names(r, &p->sides[side], &event->sample);
 	}
 }

@@ -3,7 +3,8 @@
 #define MAX_SUMS (1u << 17)
 #define MAX_BYTES (16u << 20)
 #define RECENT_SETS (1u << 14)
-#define WAYS 2 /* slots in a set */
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15u /* for hashing by one multiplication */
+#define WAYS 2				 /* slots in a set */
 
 enum test_outcome { OUTCOME_NO_TAG, OUTCOME_PASSED, OUTCOME_FAILED };
 
@@ -23,6 +24,25 @@ struct recent_sum {
 	uint32_t count, index; /* the count is 0 if the slot is free */
 };
 
+/* A tag has few values, and most are short, so their outcomes are remembered. */
+static bool passes(struct condenser *c, size_t test, const char *value)
+{
+	uint64_t key = test + 1;
+
+	for (const char *at = value; *at; at++) {
+		if (key >> 56)
+			return tag_test_passes(&c->tests->items[test], value);
+		key = key << 8 | (uint8_t)*at;
+	}
+
+	struct known_outcome *known =
+		&c->outcomes[(key * GOLDEN_RATIO >> 40) % COUNT_OF(c->outcomes)];
+	if (known->key != key || known->test != test)
+		*known = (struct known_outcome){ key, (uint32_t)test,
+						 tag_test_passes(&c->tests->items[test], value) };
+	return known->passes;
+}
+
 /* Returns whether the sample failed a test. */
 static bool add_outcomes(struct condenser *c, const struct sample *sample, bool *lacks_tag)
 {
@@ -31,7 +51,7 @@ static bool add_outcomes(struct condenser *c, const struct sample *sample, bool 
 	for (size_t i = 0; i < c->tests->count; i++) {
 		const struct tag_test *test = &c->tests->items[i];
 		const char *value = sample_tag_value(sample, test->key);
-		bool fails = value && test->accepted && !tag_test_passes(test, value);
+		bool fails = value && test->accepted && !passes(c, i, value);
 
 		bytes_add_uint(&c->key, !value	? OUTCOME_NO_TAG
 					: fails ? OUTCOME_FAILED
@@ -42,6 +62,19 @@ static bool add_outcomes(struct condenser *c, const struct sample *sample, bool 
 		*lacks_tag |= !value;
 	}
 	return failed;
+}
+
+/* Most texts are empty, and then take one byte and no call. */
+static void add_text(struct bytes *key, const char *text)
+{
+	bytes_add_uint(key, *text != '\0');
+	if (*text)
+		bytes_add_text(key, text);
+}
+
+static const char *read_text(struct cursor *key)
+{
+	return cursor_uint(key) ? cursor_text(key) : "";
 }
 
 static uint64_t address_in_key(const struct stack_frame *frame)
@@ -56,7 +89,7 @@ static void add_frames(struct bytes *key, const struct sample *sample)
 
 		bytes_add_uint(key, (uint64_t)frame->mapping << 1 | frame->inlined);
 		bytes_add_uint(key, address_in_key(frame));
-		bytes_add_text(key, frame->function);
+		add_text(key, frame->function);
 	}
 }
 
@@ -85,7 +118,7 @@ static struct recent_sum *slots_for(struct condenser *c, uint64_t address)
 {
 	if (!c->recent)
 		c->recent = xcalloc(RECENT_SETS * WAYS, sizeof(*c->recent));
-	return &c->recent[(address * 0x9e3779b97f4a7c15u >> 40) % RECENT_SETS * WAYS];
+	return &c->recent[(address * GOLDEN_RATIO >> 40) % RECENT_SETS * WAYS];
 }
 
 void condenser_expect(struct condenser *c, uint64_t address)
@@ -132,7 +165,7 @@ void condenser_put(struct condenser *c, const struct sample *sample)
 
 	bool failed = add_outcomes(c, sample, &lacks_tag);
 	size_t stack_at = c->key.size;
-	bytes_add_text(&c->key, sample->event);
+	add_text(&c->key, sample->event);
 	/* Only the weight of what the filter will drop is of any interest. */
 	if (!failed)
 		add_frames(&c->key, sample);
@@ -173,7 +206,7 @@ static size_t read_frames(struct cursor *key, struct stack_frame *frames)
 		frames[count] = (struct stack_frame){ .mapping = (uint32_t)(head >> 1),
 						      .inlined = head & 1,
 						      .address = cursor_uint(key) };
-		frames[count].function = cursor_text(key);
+		frames[count].function = read_text(key);
 	}
 	return count;
 }
@@ -193,7 +226,7 @@ static void write_sum(struct condenser *c, size_t index, struct stack_frame *fra
 	for (const char *name;
 	     *(name = cursor_text(&kept)) && sample.tag_count < LOG_MAX_SAMPLE_TAGS;)
 		tags[sample.tag_count++] = (struct sample_tag){ name, cursor_text(&kept) };
-	sample.event = cursor_text(&stack);
+	sample.event = read_text(&stack);
 	sample.frame_count = read_frames(&stack, frames);
 	log_put_sample(c->log, &sample);
 }

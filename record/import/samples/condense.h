@@ -9,6 +9,12 @@
 #include "common/log/writer.h"
 #include "common/run/tag_test.h"
 
+struct known_outcome {
+	uint64_t key;
+	uint32_t test;
+	bool passes;
+};
+
 /* Set the first two members and zero the rest. A test that is a bare key tells all values apart. */
 struct condenser {
 	const struct tag_tests *tests;
@@ -17,6 +23,7 @@ struct condenser {
 	struct names keys;
 	ARRAY(struct condensed) sums; /* one for each key */
 	struct recent_sum *recent;
+	struct known_outcome outcomes[256];
 	struct bytes key, tags;
 	size_t key_bytes;
 };

@@ -71,7 +71,7 @@ static char *find_pairs(const char *line)
 		char *start = at + 1 + (at[1] == ':');
 
 		/* This is how most lines go on, and it saves a scan. */
-		if (!strncmp(start, " pc=", strlen(" pc=")))
+		if (start[0] == ' ' && start[1] == 'p' && start[2] == 'c' && start[3] == '=')
 			return start;
 		for (at = start; scan_pair(at, &p); at = p.next)
 			if (has_key(&p, "pc"))

@@ -89,14 +89,15 @@ bool sample_address_parse(const char *text, size_t size, uint64_t *address)
 {
 	size_t start = size > 2 && text[0] == '0' && (text[1] | ' ') == 'x' ? 2 : 0;
 	uint64_t value = 0;
+	bool is_hex = true;
 
 	for (size_t i = start; i < size; i++) {
-		unsigned digit = (unsigned)text[i] - '0', letter = (unsigned)(text[i] | ' ') - 'a';
+		unsigned c = (uint8_t)text[i];
 
-		if (digit > 9 && letter > 5)
-			return false;
-		value = value << 4 | (digit <= 9 ? digit : letter + 10);
+		/* Digits and letters come at random, so this takes no branch on which it is. */
+		is_hex &= (c - '0' <= 9) | ((c | ' ') - 'a' <= 5);
+		value = value << 4 | ((c & 0xf) + 9 * (c >> 6));
 	}
 	*address = value;
-	return size && size - start <= 16;
+	return is_hex && size && size - start <= 16;
 }
