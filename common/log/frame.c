@@ -8,6 +8,7 @@
 #include "common/log/frame_header.h"
 
 #define SMALLEST_TO_DEFLATE 400
+#define SHORT_BLOCK_BYTES 4096
 /* A lower level makes deflate's blocks shorter, and a reader builds a table for each. */
 #define MEMORY_LEVEL 8
 
@@ -40,6 +41,11 @@ static size_t deflate_into(struct frame_packer *p, struct cursor payload, bool i
 	z->avail_in = 0;
 	deflateParams(z, 6, is_noise ? Z_HUFFMAN_ONLY : Z_DEFAULT_STRATEGY);
 	z->next_in = payload.at;
+	for (; p->has_unlike_parts && size > SHORT_BLOCK_BYTES; size -= SHORT_BLOCK_BYTES) {
+		z->avail_in = SHORT_BLOCK_BYTES;
+		if (deflate(z, Z_BLOCK) != Z_OK || !z->avail_out)
+			return 0;
+	}
 	z->avail_in = (uInt)size;
 	return deflate(z, Z_FINISH) == Z_STREAM_END ? z->total_out : 0;
 }

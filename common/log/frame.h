@@ -23,6 +23,7 @@ struct frame {
 
 /* All zeros is ready for use. */
 struct frame_packer {
+	bool has_unlike_parts;	 /* the next payload does, so it is deflated in short blocks */
 	size_t most_plain_bytes; /* a payload up to this size is never deflated */
 	struct z_stream_s *zlib;
 	struct bytes packed;

@@ -134,6 +134,7 @@ void frame_encoder_add_data(struct frame_encoder *e, enum record_type type,
 	record_add(&e->payload, type, body);
 	if (type == RECORD_LABELS)
 		e->run.labels += count;
+	e->has_few_launches |= type == RECORD_LAUNCHES && count < MANY_LAUNCHES;
 	if (type == RECORD_BLOCK || (type == RECORD_LAUNCHES && count >= MANY_LAUNCHES)) {
 		e->block_bytes += body->size;
 		e->block_numbers += count;
@@ -162,7 +163,9 @@ void frame_encoder_flush(struct frame_encoder *e, bool ends_run)
 
 	bool is_noise = e->block_bytes > e->payload.size / 2 && e->block_bytes > e->block_numbers;
 	extent_add(&e->payload);
+	e->packer.has_unlike_parts = e->has_few_launches;
 	write_frame(e, FRAME_DATA, ends_run ? FRAME_LAST : 0, &e->payload, is_noise);
+	e->packer.has_unlike_parts = e->has_few_launches = false;
 	e->run.data_frames++;
 	e->payload.size = e->block_bytes = e->block_numbers = 0;
 }

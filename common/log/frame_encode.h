@@ -19,6 +19,7 @@ struct frame_encoder {
 		bool started;
 	} run;
 	size_t block_bytes, block_numbers; /* in the payload */
+	bool has_few_launches;		   /* whose short columns each need a code of their own */
 };
 
 void frame_encoder_begin_run(struct frame_encoder *e);
