@@ -382,8 +382,7 @@ release keep working in every later one.
   about every 100 ms, however fast they are read.
 - Only perf events are exact at labels. For the CPU time of a phase of a few
   milliseconds, record *task-clock*.
-- Call stacks need frame pointers. GPU kernels and the Linux kernel's functions
-  are not named.
+- Call stacks need frame pointers. The Linux kernel's functions are not named.
 - A run has at most 65,536 streams and 100,000 names of phases and ranges. Each
   tool's page has its own limits, and input past one is refused by name.
 
