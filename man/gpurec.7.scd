@@ -438,6 +438,9 @@ Recording those 8 events takes 1.3 bytes a value. The default streams at 100 ms
 take 0.35% of a core, and 0.47% with 8 stand-in NVIDIA GPUs, to which a real
 driver adds its own time.
 
+A launch of a real PyTorch trace takes 4.1 bytes of log, names aside. Of 10 M
+launches, *gpusummary -K* takes about 1 s, and a summary of their streams about 10 s.
+
 # THE SOURCE
 
 The four tool folders include *common/* and never each other; a tool that needs
