@@ -432,7 +432,7 @@ llvm-symbolizer 14 and Python 3.11.
 :  0.24; 99.99% agree
 |  a diff of 1 M sample lines
 :  Python around llvm-symbolizer
-:  0.145
+:  0.08 with one binary, 0.10 with two
 
 Recording those 8 events takes 1.3 bytes a value. The default streams at 100 ms
 take 0.35% of a core, and 0.47% with 8 stand-in NVIDIA GPUs, to which a real
