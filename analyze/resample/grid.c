@@ -119,7 +119,7 @@ static void fill_column(struct grid *g, size_t index, int64_t duration_ns)
 	const double *figures = s ? &g->figures.items[g->places.items[column->id] * rows] : NULL;
 	for (size_t i = 0; i < rows; i++)
 		cells[i * width] = (struct grid_cell){ .value = figures ? figures[i] : NAN };
-	for (size_t i = 0; s && s->kind == KIND_STATE && i < rows; i++)
+	for (size_t i = 0; figures && s->kind == KIND_STATE && i < rows; i++)
 		if (!isnan(figures[i]))
 			cells[i * width] =
 				(struct grid_cell){ NAN, run_state_name(g->run, column->id,

@@ -47,5 +47,6 @@ def main():
     summary, last, first = harness.compare(
         ["gpusummary", "trace.gpr"], ["gpureplay", "--start", f"{ROWS - 1000}ms", "trace.gpr"],
         ["gpureplay", "--end", "1s", "trace.gpr"], rounds=5)
-    harness.ratio("CPU time to cut the last second, to a summary of all", last.cpu_s, summary.cpu_s, 0.1)
+    harness.ratio("CPU time to cut the last second, to a summary of all", last.cpu_s, summary.cpu_s,
+                  0.1)
     harness.ratio("the first second, likewise", first.cpu_s, summary.cpu_s, 0.1)

@@ -31,7 +31,8 @@ def samples(tags, frames):
 
 def write_frame(kind, flags, payload):
     stored = zlib.compress(payload, 1)[2:-4]
-    header = b"\x89GPR" + struct.pack("<BBBxIIII", 1, kind, flags | 1, 7, 0, len(stored), zlib.crc32(stored))
+    header = struct.pack("<4sBBBxIIII", b"\x89GPR", 1, kind, flags | 1, 7, 0, len(stored),
+                         zlib.crc32(stored))
     sys.stdout.buffer.write(header + struct.pack("<I", zlib.crc32(header)) + stored)
 
 
@@ -43,7 +44,8 @@ if what == "streams":
 elif what == "states":
     groups.append([stream("s", 4)] + [record(5, uint(0) + text(str(i))) for i in range(count)])
 elif what == "devices":
-    groups.append([record(10, text(f"gpu{i}")) + record(12, uint(i + 1) + uint(0)) for i in range(count)])
+    groups.append([record(10, text(f"gpu{i}")) + record(12, uint(i + 1) + uint(0))
+                   for i in range(count)])
 elif what == "megabytes":
     groups += [[record(2, uint(1) + text("key") + text(1_000_000 * "x") + bytes(2))]] * count
 elif what == "frame":
