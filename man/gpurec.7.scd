@@ -409,15 +409,21 @@ llvm-symbolizer 14 and Python 3.11.
 |  size of two long nvidia-smi logs
 :  the text under xz -9
 :  0.33 and 0.43
-|  10 M values to a 10 ms or 1 ms grid
-:  DuckDB from Parquet
-:  0.21 and 0.20, in 3 MB
-|  the same from CSV
+|  10 M values to a linear 10 ms or 1 ms grid
+:  DuckDB's fastest query, from Parquet
+:  0.51 and 0.33, in 3 MB
+|  their means at 10 ms, or a summary
+:  that query at 10 ms
+:  0.68 and 0.51
+|  the linear grids from CSV
 :  DuckDB from that CSV
-:  0.33 and 0.24
-|  a summary, or a plot, of 10 M values
+:  0.37 and 0.38
+|  a plot of those values
 :  gpuresample -s 10ms
-:  0.93 and 0.94
+:  1.4
+|  their last second, cut from the log
+:  a summary of all
+:  0.07
 |  a run of /bin/true
 :  hyperfine -N
 :  0.89
@@ -433,6 +439,10 @@ llvm-symbolizer 14 and Python 3.11.
 |  a diff of 1 M sample lines
 :  Python around llvm-symbolizer
 :  0.08 with one binary, 0.10 with two
+
+DuckDB's start-up is left out of its time. Those rows miss their targets of 0.2 to
+0.4: at 10 ms, inflating the log alone takes about 0.17 of DuckDB's time, and
+decoding it and printing the grid about as much again.
 
 Recording those 8 events takes 1.3 bytes a value. The default streams at 100 ms
 take 0.35% of a core, and 0.47% with 8 stand-in NVIDIA GPUs, to which a real
