@@ -298,7 +298,8 @@ ends; *gpurec --scan* reads them live.
 	output. The word in brackets is free, the weight is 1 unless it is given,
 	and the other pairs are tags; a value with spaces goes in double quotes.
 	*pc* is an address in the ELF file, in hex: in a position-independent
-	program, the run-time address less the load address.
+	program, the run-time address less the load address. A line may have 255
+	tags.
 
 *perf-script*
 	The text of *perf script*, with or without stacks, and with whichever fields

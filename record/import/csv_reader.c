@@ -216,7 +216,7 @@ static enum line_kind classify(const struct csv_layout *layout, const struct tex
 		lead->has_header = true;
 		return LINE_NOTHING;
 	}
-	if (!strncmp(text, LOST_DEVICE, strlen(LOST_DEVICE))) {
+	if (strstr(text, LOST_DEVICE)) {
 		lead->lost_devices++;
 		return LINE_MISFIT;
 	}

@@ -17,8 +17,9 @@ static const struct dialect dialect = { rules, .is_unbroken = true };
 
 static bool is_header(const struct text_row *row)
 {
-	return row_find(row, "project_name") != NAMES_NONE &&
-	       row_find(row, "run_id") != NAMES_NONE && row_find(row, "duration") != NAMES_NONE &&
+	return heading_find(row, "project_name") != NAMES_NONE &&
+	       heading_find(row, "run_id") != NAMES_NONE &&
+	       heading_find(row, "duration") != NAMES_NONE &&
 	       heading_find(row, "*_energy|energy_consumed") != NAMES_NONE;
 }
 
@@ -44,7 +45,7 @@ static int read_runs(struct csv_reader *reader, struct error *err)
 				   .header_line = 1,
 				   .ended = true };
 	struct table_reader *table = table_new(&last, &dialect);
-	size_t id = row_find(&reader->header, "run_id");
+	size_t id = heading_find(&reader->header, "run_id");
 	int rc;
 
 	row_copy(&last.header, &reader->header);

@@ -7,9 +7,9 @@
 
 #define ROWS_TO_JUDGE 8
 /* The stamps of PresentMon 1, which some versions of 2 have too, come first. */
-#define PRESENT_TIMES "timeinseconds|timeinms|timeinqpc|timeindatetime"
-#define START_TIMES "cpustart*"
-#define FRAME_TIMES "frametime|msbetweenappstart"
+#define PRESENT_TIMES "time*in*seconds|time*in*ms|time*in*qpc|time*in*time"
+#define START_TIMES "cpu*start*"
+#define FRAME_TIMES "frametime|frame_time|ms*between*app*start"
 #define DURATION "ms", .kind = KIND_WINDOW_MEAN, .caveat = "its mean is over time, not over frames"
 #define FRAME(more_flags)                                                                   \
 	"ms", .kind = KIND_WINDOW_MEAN, .flags = RULE_INTERVAL | RULE_FRAME | (more_flags), \
@@ -18,10 +18,10 @@
 static const struct column_rule rules[] = {
 	{ PRESENT_TIMES, .flags = RULE_TIME | RULE_NO_STREAM },
 	{ START_TIMES, .flags = RULE_TIME | RULE_NO_STREAM },
-	{ "application|processid|swapchainaddress", .flags = RULE_SOURCE | RULE_TEXT },
-	{ "msbetweenpresents", FRAME(0), .beside = PRESENT_TIMES },
+	{ "application|process*id|swap*chain*address", .flags = RULE_SOURCE | RULE_TEXT },
+	{ "ms*between*presents", FRAME(0), .beside = PRESENT_TIMES },
 	{ FRAME_TIMES, FRAME(RULE_FROM_STAMP) },
-	{ "msbetweenpresents", FRAME(0) },
+	{ "ms*between*presents", FRAME(0) },
 	{ "qpctime|animationtime|presentid", .flags = RULE_NO_STREAM },
 	{ "ms*|[cg]pubusy|[cg]puwait|videobusy|gputime|displayedtime|*latency|animationerror",
 	  DURATION },
@@ -30,8 +30,8 @@ static const struct column_rule rules[] = {
 
 static bool is_header(const struct text_row *row)
 {
-	return heading_find(row, "swapchainaddress") != NAMES_NONE &&
-	       heading_find(row, "msbetweenpresents|" FRAME_TIMES) != NAMES_NONE;
+	return heading_find(row, "swap*chain*address") != NAMES_NONE &&
+	       heading_find(row, "ms*between*presents|" FRAME_TIMES) != NAMES_NONE;
 }
 
 static bool detect(const struct head *head)
@@ -57,8 +57,8 @@ static double value_in(const struct csv_reader *s, const struct text_row *row, s
 static int64_t find_tick_ns(const struct csv_reader *s, const struct samples *rows, size_t time)
 {
 	static const int64_t units_ns[] = { NS_PER_S, NS_PER_MS, 100 };
-	size_t chain = heading_find(&s->header, "swapchainaddress");
-	size_t frame = heading_find(&s->header, "msbetweenpresents|" FRAME_TIMES);
+	size_t chain = heading_find(&s->header, "swap*chain*address");
+	size_t frame = heading_find(&s->header, "ms*between*presents|" FRAME_TIMES);
 
 	for (size_t i = 1; i < rows->count; i++) {
 		const struct text_row *row = &rows->items[i], *before = row - 1;

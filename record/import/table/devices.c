@@ -6,6 +6,7 @@
 
 #include "common/output/escape.h"
 #include "record/import/table/derived.h"
+#include "record/import/table/keys.h"
 
 /* The N of "N", "GPU N" or "cuda:N". */
 static bool read_gpu_number(const char *text, char decimal, int64_t *number)
@@ -173,7 +174,8 @@ struct table_series *series_set_find(struct series_set *series_set, const struct
 {
 	series_set->key.size = 0;
 	bytes_add_uint(&series_set->key, turn);
-	if (!add_to_key(&series_set->key, &reader->row, p->turns ? NAMES_NONE : p->device) ||
+	if (!keys_name_source(p, &reader->row) ||
+	    !add_to_key(&series_set->key, &reader->row, p->turns ? NAMES_NONE : p->device) ||
 	    !add_to_key(&series_set->key, &reader->row, p->metric))
 		return NULL;
 	add_to_key(&series_set->key, &reader->row, p->unit);

@@ -86,13 +86,27 @@ static void add_keys_by_name(struct key_search *s)
 	}
 }
 
+bool keys_name_source(const struct plan *p, const struct text_row *row)
+{
+	for (size_t i = 0; p->has_keys && i < p->columns.count; i++)
+		if ((p->columns.items[i].rule->flags & RULE_SOURCE) && !*row->cells.items[i])
+			return false;
+	return true;
+}
+
 static void add_sources(struct key_search *s)
 {
-	for (size_t i = 0; i < s->plan->columns.count; i++) {
-		if (s->plan->columns.items[i].rule->flags & RULE_SOURCE) {
-			s->plan->has_sources |= interleave_distinct_cells(s->samples, i) > 1;
+	const struct plan *p = s->plan;
+	size_t first = NAMES_NONE;
+
+	for (size_t i = 0; i < p->columns.count; i++)
+		if (p->columns.items[i].rule->flags & RULE_SOURCE)
 			add_key(s, i);
-		}
+	for (size_t i = 0; i < s->samples->count && p->has_keys; i++) {
+		if (!keys_name_source(p, &s->samples->items[i]))
+			continue;
+		first = first == NAMES_NONE ? i : first;
+		s->plan->has_sources |= s->groups[i] != s->groups[first];
 	}
 }
 

@@ -7,6 +7,8 @@
  * apart. */
 int keys_find(struct plan *p, const struct csv_reader *reader, const struct samples *samples,
 	      const struct dialect *dialect, struct error *err);
+/* False for a row, such as one of totals, with an empty cell in a column with RULE_SOURCE. */
+bool keys_name_source(const struct plan *p, const struct text_row *row);
 /* Could the rows be of several GPUs that only their places in a poll tell apart? */
 bool keys_may_lack_gpus(const struct plan *p, const struct dialect *dialect);
 /* For rows that come in polls of `size`. */
