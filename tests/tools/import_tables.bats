@@ -133,6 +133,12 @@ SMI_READINGS='1,0,gpu0.clock,MHz,1410 1,1,gpu0.clock,MHz,1410 1,0,gpu0.power,W,5
 	same "$(gpudump long.csv | cksum)" "$(cksum <dump.csv)"
 }
 
+@test "blocks of rows keep numbers of every length, sign and number of decimals" {
+	awk 'BEGIN { print "time_s,v"; for (i = 0; i < 6000; i++)
+		print i "," (i % 3 ? "" : "-") substr("987654321987654321", 1, 1 + i % 18) (i % 7 || i % 18 > 9 ? "" : "." i % 100 1) }' >long.csv
+	same "$(gpudump long.csv | cells value | cksum)" "$(cells v <long.csv | cksum)"
+}
+
 @test "the tables of gpuresample and gpudump import, with their runs, phases and states" {
 	local table="time_s,run,phase,p [W],gpu0.pstate\n0,1,(start),1,P0\n1,1,'=a,2,P0\n2,1,'=a,3,P8\n0,2,,4,P8\n1,2,,5,P8\n"
 	local expected='1,0,gpu0.pstate,,P0 1,1,gpu0.pstate,,P0 1,2,gpu0.pstate,,P8 1,0,p,W,1 1,1,p,W,2 1,2,p,W,3'
