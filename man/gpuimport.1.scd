@@ -151,8 +151,8 @@ Rows may take turns among devices, and each then has its own streams:
   what they are. So is one in which that shows only after the first 256 lines,
   or after the first rows from a live pipe.
 
-With neither stamps nor an index nor a header for each poll, nothing but their
-values shows that rows are of several GPUs. Give *--devices* with *--interval*.
+Where polls do not show, only their values can suggest that rows are of several
+GPUs. Values that repeat every few rows get a warning; give *--devices*.
 
 # MONITORS
 

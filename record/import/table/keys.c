@@ -225,7 +225,7 @@ static int find_turns(struct key_search *s, const struct dialect *dialect, struc
 			"its rows come %zu at a time, and no column tells GPUs apart, so they are "
 			"taken to be gpu0 to gpu%zu in turn; gpuimport --devices says otherwise",
 			size, size - 1);
-	} else if (names == 1 && !p->stamps.form) {
+	} else if (names == 1) {
 		warn_if_periodic(s);
 	}
 	return 0;
