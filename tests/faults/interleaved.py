@@ -56,7 +56,8 @@ def check(seed):
     lines, options, may_refuse = make_table(rng, devices)
     with open("table.csv", "w", encoding="ascii") as table:
         print(*lines, sep="\n", file=table)
-    imported = subprocess.run(["gpuimport", *options, "table.csv"], capture_output=True, check=False)
+    imported = subprocess.run(["gpuimport", *options, "table.csv"], capture_output=True,
+                              check=False)
     context = f"seed {seed}, {devices} devices: {imported.stderr.decode()}" + "\n".join(lines[:12])
     if imported.returncode:
         assert may_refuse and imported.returncode == 1 and b"at a time" in imported.stderr, context
@@ -67,8 +68,10 @@ def check(seed):
     owners = collections.defaultdict(list)
     for row in csv.DictReader(dump.decode().splitlines()):
         owners[row["run"], row["stream"]].append(int(row["value"]) // 100)
-    assert sorted(list(set(o)) for o in owners.values()) == [[d + 1] for d in range(devices)], context
-    assert sum(map(len, owners.values())) == sum(line[-1].isdigit() and "," in line for line in lines)
+    found = sorted(list(set(of_stream)) for of_stream in owners.values())
+    assert found == [[device + 1] for device in range(devices)], context
+    rows = sum(line[-1].isdigit() and "," in line for line in lines)
+    assert sum(map(len, owners.values())) == rows, context
 
 
 if __name__ == "__main__":
