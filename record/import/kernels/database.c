@@ -83,7 +83,7 @@ int database_open(struct database *db, struct import *im, struct error *err)
 	memset(db->map + AT_JOURNAL_MODES, 1, 2);
 
 	/* With writable_schema, it reads a file that is shorter than its header says. */
-	sqlite3_int64 size = (sqlite3_int64)(pages * page_size);
+	sqlite3_int64 size = (sqlite3_int64)pages * (sqlite3_int64)page_size;
 	if (sqlite3_open_v2(":memory:", &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
 			    NULL) ||
 	    sqlite3_deserialize(db->sqlite, "main", db->map, size, size,
