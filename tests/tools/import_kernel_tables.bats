@@ -100,6 +100,10 @@ load traces
 	sed 's/900020000,900120000/0,900120000/' "$TRACES/rocprofv3.csv" >zero.csv
 	same "$(launches zero.csv | wc -l)" 1
 	said 'left out 1 launch with'
+	sed 's/,130000,/,4000000000000000000,/; s/,100000,5,/,100000,4000000000000000000,/' "$TRACES/nsys-summary.csv" >huge.csv
+	same "$(launches huge.csv)" ''
+	said 'left out 4 launches with'
+	gpudump --info log.gpr >/dev/null
 	refused 'has lost digits' "$(sed 's/900020000/9.0002E+08/' "$TRACES/rocprofv3.csv")\n"
 }
 

@@ -93,14 +93,21 @@ void trace_name_site(struct trace *t, struct trace_site *site, enum launch_kind 
 							       : "(unnamed)");
 }
 
+static bool is_duration(int64_t ns)
+{
+	return ns >= 0 && ns <= LOG_MAX_TIME_NS;
+}
+
 void trace_add_launch(struct trace *t, const struct trace_site *site, struct trace_launch launch)
 {
 	/* Profilers write a start of 0 for a launch whose times they lost. */
 	bool has_start = launch.start_ns && is_time(launch.start_ns);
+	bool is_total = site->count && site->count <= LOG_MAX_TIME_NS;
 
-	if (!(has_start || site->count) || launch.duration_ns < 0 ||
-	    launch.duration_ns > LOG_MAX_TIME_NS) {
-		t->untrue_launches += site->count ? site->count : 1;
+	if (!(has_start || is_total) || !is_duration(launch.duration_ns) ||
+	    !is_duration(site->min_ns) || !is_duration(site->p50_ns) ||
+	    !is_duration(site->max_ns)) {
+		t->untrue_launches += is_total ? site->count : 1;
 		return;
 	}
 	if (!is_time(launch.call_ns))
