@@ -6,9 +6,14 @@ gpurec - a guide to the tools that record first and analyze later
 
 # DESCRIPTION
 
+To record a command and see what the GPU did:
+
+```
+gpurec -- ./train | gpusummary
+```
+
 The tools talk through one kind of file, the log (*.gpr*), on disk or in a pipe.
-A log is a sequence of runs, each with raw timestamped readings, labels, results
-and samples. Every tool that reads logs also reads other tools' files.
+Every tool that reads logs also reads other tools' files.
 
 [[ *Tool*
 :[ *What it does*
@@ -19,7 +24,7 @@ and samples. Every tool that reads logs also reads other tools' files.
 |  *gpuimport*(1)
 :  makes a log of another tool's file
 |  *gpumark*(1), *libgpurec*(3)
-:  label a recording; count events in process
+:  label a recording; count events; Python
 |  *gpuresample*(1)
 :  CSV on a regular grid
 |  *gpusummary*(1)
@@ -29,7 +34,7 @@ and samples. Every tool that reads logs also reads other tools' files.
 |  *gpuplot*(1)
 :  an SVG, or a chart in the terminal
 |  *gpusymdiff*(1), *gpusymbolize*(1)
-:  the functions that moved
+:  the kernels and functions that moved
 |  *gpureplay*(1)
 :  slices, merges, repairs and replays logs
 |  *gpudump*(1)
@@ -37,7 +42,51 @@ and samples. Every tool that reads logs also reads other tools' files.
 |  *gpudrive*(1)
 :  plays a key script
 
-*gpurec-gpu*(7) describes the GPU streams, and *gpurec-log*(5) the format.
+*gpurec-gpu*(7) describes the GPU streams, *gpurec-cuda*(7) the recording of kernels,
+and *gpurec-log*(5) the format.
+
+# GLOSSARY
+
+run
+	One recording, from its start to its end. A log holds one or more.
+
+stream
+	One thing that is measured over time, such as *gpu0.power*.
+
+reading
+	One raw value of a stream, with its time.
+
+phase
+	A named part of a run. It lasts until the next phase starts, so only one is
+	in force at a time.
+
+range
+	A named span with its own begin and end. Ranges may nest and overlap.
+
+label
+	What a program sends to start a phase, or to begin or end a range.
+
+visit
+	One stay in a phase or range, such as one training step.
+
+launch
+	One kernel, copy or fill on a GPU.
+
+sample
+	One look at where the CPU was in the code.
+
+result, tag
+	A number for a whole run, such as *wall*; and a text for it, such as *rank=3*.
+
+variant
+	One of the builds or settings that are compared.
+
+workload
+	One of the inputs on which each variant is run.
+
+round
+	One run of each variant, close together in time. Rounds are the repeats
+	that a verdict needs. The ranks of one job are not repeats.
 
 # 1. POWER AND LOAD ON A GRID, WITH PHASES
 
@@ -207,8 +256,15 @@ $ gpusymdiff --per step --by op pytorch-fused.json.gz pytorch-manual.json.gz
 A step went from 11.93 to 17.1 ms of GPU time. Two GELU kernels are gone, which
 saves 0.54 ms, and five elementwise kernels came, which cost 4.36 ms. Most of the
 rest is additions. One run cannot tell a change from noise, so for verdicts give
-five or more a side, with *--vs* between the sides. *gpubench -K* records them from
-two commands.
+five or more a side, with *--vs* between the sides.
+
+With an NVIDIA GPU, *-K* records the kernels of any CUDA program, with no change to it.
+*gpubench* then does the repeats:
+
+```
+gpurec -K -- python train.py | gpusummary
+gpubench -K 'python old/train.py' 'python new/train.py' | gpusymdiff
+```
 
 # 6. A DESKTOP PROGRAM UNDER A FIXED WORKLOAD
 
@@ -238,7 +294,26 @@ rounds are too few for verdicts on the phases; raise *-r* for those. For a setti
 in a file, add *--prepare 'cp {variant}.conf ...'*. On Wayland leave out *--ready*,
 and see *gpudrive*(1) for access to */dev/uinput*.
 
-# 7. ALWAYS ON
+# 7. A NIGHT ON MANY GPUS
+
+A terminal shows a row for each GPU, and the energy of all in kWh. In the picture, a GPU
+that behaves unlike the others is named. *--when* says when something held:
+
+```
+$ gpusummary smi.csv
+$ gpuplot -o night.svg smi.csv
+$ gpusummary --when 'gpu*.util<10' smi.csv
+$ gpusummary --derive 'all[kWh]=total(gpu*.power)/3.6e6' smi.csv
+```
+
+Then cut out the time that matters, by the clock or from the end:
+
+```
+$ gpureplay --start 23:00:10 --end 23:00:40 smi.csv | gpusummary
+$ gpureplay --start -10s smi.csv | gpuplot
+```
+
+# 8. ALWAYS ON
 
 This unit records the machine and its GPUs each second, in a log for each hour,
 and keeps a week of them. Save it as */etc/systemd/system/gpurec.service*, and run
@@ -374,15 +449,15 @@ release keep working in every later one.
 
 # LIMITS
 
-- No GPU source has run on real hardware; *gpurec-gpu*(7) says what each has run
-  against. Hardware events have run on an emulated Arm PMU, and hybrid CPUs only
-  on made-up readings. *gpudrive* has run under X11 and on uinput, but not with
-  a Wayland compositor.
-- A GPU figure is only as sharp as its sensor: NVIDIA's power and energy change
-  about every 100 ms, however fast they are read.
+- NVML's polled readings have run on one H200. No other GPU source has run on real
+  hardware: *gpurec-gpu*(7) and *gpurec-cuda*(7) say what each has run against. Hardware
+  events have run on an emulated Arm PMU, and hybrid CPUs only on made-up readings.
+  *gpudrive* has run under X11 and on uinput, but not with a Wayland compositor.
+- A GPU figure is only as sharp as its sensor, however fast it is read: see *gpurec-gpu*(7).
 - Only perf events are exact at labels. For the CPU time of a phase of a few
   milliseconds, record *task-clock*.
-- Call stacks need frame pointers. The Linux kernel's functions are not named.
+- Call stacks need frame pointers.
+- Kernels are recorded only on NVIDIA GPUs. For AMD, import a trace.
 - A run has at most 65,536 streams and 100,000 names of phases and ranges. Each
   tool's page has its own limits, and input past one is refused by name.
 
@@ -461,28 +536,50 @@ another's work runs it through a pipe. A tool is _folder_/_name_.c.
 |  common/log
 :  the log's writer and reader
 |  common/value
-:  the rules above
-|  common/perf, common/label
-:  perf events and the label client, on libc alone
+:  what readings and launches mean over time: the rules above
+|  common/run
+:  open phases and ranges, a launch's ranges, replicates, tests of tags
+|  common/kernel
+:  kernels' names, demangled and shortened
+|  common/perf, label
+:  perf events, and the sending of labels, on libc alone
 |  common/stats
 :  estimates, intervals and corrections
 |  common/base, cli, output
 :  numbers, options, input, CSV, JSON and tables
+|  common/packaging
+:  the list of packages; the deb, the bundle and the wheel
 |  record/session
-:  the recording loop of gpurec and gpubench
+:  the recording loop, and the command's process
+|  record/recorder, bench
+:  what only gpurec needs, and what only gpubench needs
 |  record/source
 :  the sources: a file each, and a row in table.c
 |  record/import
 :  the formats: a file each, and a row in formats.c
+|  record/mp
+:  the parser of #MP: lines
 |  record/lib
-:  libgpurec and the Python module
-|  replay
-:  gpureplay, gpudump, gpudrive
-|  analyze
-:  gpuresample, gpusummary, gpucompare, gpuplot
-|  symdiff
-:  gpusymbolize, gpusymdiff
+:  libgpurec and the Python package
+|  record/inject
+:  what -K and --nvtx load into a program
+|  record/gpu-check
+:  the check for a machine with a GPU
+|  replay/rewrite, dump, drive
+:  gpureplay, gpudump and gpudrive
+|  analyze/figures
+:  each stream's figures by phase and range, and --derive
+|  analyze/resample, summary, compare, plot
+:  one tool each
+|  symdiff/symbolize
+:  names for addresses
+|  symdiff/recording, runs
+:  read the input, and choose its two sides
+|  symdiff/profile, kernels
+:  fill a table of weights, from samples and from launches
+|  symdiff/diff
+:  judges that table, and prints it
 |  tests
-:  unit (cmocka), tools (bats), compat, fuzz, bench, guest, release
+:  unit (cmocka), tools (bats), compat, fuzz, bench, release, and stand-ins
 
 The top of the Makefile lists its targets.
