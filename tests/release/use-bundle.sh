@@ -36,8 +36,8 @@ export LD_LIBRARY_PATH="$bundle/lib"
 gpurec -- sh -c './old 10k >/dev/null' | gpusummary --format csv | expect 'the library' ',sort,'
 if [ "$EMULATED" ]; then
 	echo 'skipped  gpubench -F: qemu-user has no perf events'
-	gpubench -n 3 './old 10k' './new 10k' | gpucompare --format csv | expect 'gpubench | gpucompare' ',wall,'
+	gpubench --runs 6 './old 10k' './new 10k' | gpucompare --format csv | expect 'gpubench | gpucompare' ',wall,'
 	grep ' T main$' old.symbols | cut -d ' ' -f 1 | gpusymbolize --obj ./old --addresses - | expect gpusymbolize main
 else
-	gpubench -F 999 -n 6 ./old ./new | gpusymdiff --format csv | expect 'gpubench -F | gpusymdiff' '(^|,)hash,'
+	gpubench -F 999 ./old ./new | gpusymdiff --format csv | expect 'gpubench -F | gpusymdiff' '(^|,)hash,'
 fi
