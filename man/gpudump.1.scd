@@ -10,24 +10,26 @@ gpudump - print the raw contents of a log
 
 # DESCRIPTION
 
-*gpudump* prints what a log holds, in time order and exactly as it was
-recorded. With no _LOG_, or *-*, it reads standard input. A file that is not a
-log is read through *gpuimport*(1).
+*gpudump* prints what a log holds. To see its runs and streams:
 
-By default it prints the readings, with the columns
-*run,time_s,stream,unit,value*. Runs count from 1. A counter's value is its
-cumulative reading in the unit of its total, neither unwrapped nor scaled up for
-multiplexing; *gpuresample*(1) and *gpusummary*(1) give rates and totals. A
-share's is its busy time, which for *cpu.\** is summed over the CPUs. A state's
-value is its name. A missing value is empty.
+```
+gpudump --info train.gpr
+```
+
+With no option it prints the readings, in time order and exactly as recorded, with
+the columns *run,time_s,stream,unit,value*. Runs count from 1. A counter's value
+is its cumulative reading in the unit of its total, neither unwrapped nor scaled
+up for multiplexing; *gpuresample*(1) and *gpusummary*(1) give rates and totals.
+For a share, such as a load, the value is the busy time, which for *cpu.\** is
+summed over the CPUs. A state's value is its name. A missing value is empty.
 
 # OPTIONS
 
 *--info*
-	Describe each run: its start and duration, tags, provenance, results,
-	mappings and notes, and each stream's kind, unit, period and number of
-	readings. On a terminal the streams' notes follow the table, which loses
-	columns if it would not fit; a pipe gets them all.
+	Describe each run: its start and duration, tags, provenance, results, mappings
+	and notes, and each stream's kind, unit, period and number of readings. On a
+	terminal, the streams' notes follow the table, and columns that do not fit are
+	dropped. A pipe gets every column.
 
 *--labels*
 	List the labels, with the columns *run,time_s,kind,name,track*. The kind
@@ -35,9 +37,9 @@ value is its name. A missing value is empty.
 
 *--samples*
 	List the samples, with the columns
-	*run,variant,time_s,address,weight,function,file,line,module*, then one
-	for each tag, and *event* if there are several. The function is the
-	innermost. A tag with the name of another column goes behind *tag.* . The
+	*run,variant,time_s,address,weight,function,file,line,module*, then one for
+	each tag, and *event* if there are several. The function is the innermost. A
+	tag with the name of another column gets the prefix *tag.* in the header. The
 	rows come when the input ends, since the header needs every tag.
 
 	Recorded addresses are named through *gpusymbolize*(1), here and in folded
@@ -47,11 +49,12 @@ value is its name. A missing value is empty.
 *-K*, *--kernels*
 	List the launches in the order of their calls, with the columns
 	*run,time_s,duration_s,device,queue,kind,kernel,call_s,process,range,op,*
-	*grid,block,registers,bytes,launches*. The kind is *kernel*, *copy* or
-	*fill*, *time_s* is the start, and *range* is the innermost that it belongs
-	to; see *gpurec*(7). Names are demangled, and a grid is as *128x1x1*. What
-	the source did not give is empty. *launches* is 1, unless the source gave
-	only a total: that has no start, and its duration is the sum.
+	*grid,block,registers,bytes,launches*. The kind is *kernel*, *copy* or *fill*,
+	*time_s* is the start, and *range* is the innermost range that the launch
+	belongs to; see *gpurec*(7). Names are demangled, and a grid is written as
+	*128x1x1*. What the source did not give is empty. *launches* is 1, unless the
+	source gave only a total for many launches. Such a row has no start, and its
+	duration is their sum.
 
 *--format* _FORMAT_
 	*csv* is the default, and *text* for *--info*.
@@ -76,21 +79,14 @@ value is its name. A missing value is empty.
 	overlap. Samples are left out.
 
 *--clock* *run*|*wall*|*monotonic*
-	Show times as seconds since the run's start (the default), since 1970,
-	or on the recording machine's monotonic clock.
+	As in *gpuresample*(1).
 
 *-e*, *--streams* _GLOB_[,_GLOB_]...
 	Only these streams. A name that matches nothing is an error. For
 	samples, it names their event.
 
-*--verbatim*
-	Put no *'* before CSV text that starts with *=*, *+*, *-* or *@*.
-
-*-o*, *--output* _FILE_
-	Write to _FILE_.
-
-*-h*, *--help*, *--version*
-	Show a summary of the options, or the version.
+*-o*, *--output* _FILE_; *--verbatim*; *-h*, *--help*, *--version*
+	As in every tool; see *gpurec*(7).
 
 # LIMITS
 
@@ -104,7 +100,6 @@ and the rest was printed.
 # EXAMPLES
 
 ```
-gpudump --info train.gpr
 gpudump --format folded app.gpr > app.folded
 gpudump -e 'gpu*.power' --clock wall train.gpr
 gpudump -K trace.json.gz
