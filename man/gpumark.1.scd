@@ -10,17 +10,25 @@ gpumark - label a recording from a script
 
 # DESCRIPTION
 
-*gpumark* tells the *gpurec*(1) or *gpubench*(1) that it runs under what the
-script is doing. _PHASE_ starts a phase, which lasts until the next one. With no
-recorder it does nothing, so the script runs the same without one.
+*gpumark* names the phases of a script that runs under *gpurec*(1) or
+*gpubench*(1):
 
-Options may be repeated and combined, and are sent in the order given. The labels
-of one script share a track: the script's process id.
+```
+gpurec -e default,task-clock -- sh -c '
+	gpumark configure; ./configure
+	gpumark build; make
+	gpumark test; make check' | gpusummary
+```
 
-The recorder's perf events are read at each phase and range, so their counts
-land where they happened. Starting *gpumark* takes about a millisecond, which is
-counted in the phase that ends. A program can label itself at far less cost with
-*libgpurec*(3), which also has the limits, and advice on phases of GPU work.
+Each _PHASE_ lasts until the next one. With no recorder *gpumark* does nothing, so
+the script runs as usual.
+
+Options may be repeated and combined, and are sent in the order given. The log
+keeps the script's process id with each label, as its track.
+
+Starting *gpumark* takes about a millisecond, which is counted in the phase that
+ends. A program can label itself at far less cost with *libgpurec*(3), which also
+has the limits, and advice on phases of GPU work.
 
 # OPTIONS
 
@@ -43,7 +51,7 @@ counted in the phase that ends. A program can label itself at far less cost with
 	Tag the run. The last one wins.
 
 *-h*, *--help*, *--version*
-	Print that and exit.
+	Show the help or the version.
 
 The name of a count, a level or a result may end in a unit: *'latency [ms]=12.5'*.
 
@@ -60,16 +68,7 @@ not answer, *gpumark* warns and still exits 0, so that the script goes on.
 
 # EXAMPLES
 
-What each step of a build costs:
-
-```
-gpurec -e default,task-clock -- sh -c '
-	gpumark configure; ./configure
-	gpumark build; make
-	gpumark test; make check' | gpusummary
-```
-
-In a script, a range for each file, and a result to compare:
+A range for each file, and a result to compare:
 
 ```
 for file in *.png; do
