@@ -17,9 +17,7 @@ gpuplot -o night.svg last-night-nvidia-smi.csv
 gpurec -- ./train | gpuplot
 ```
 
-With no _LOG_, or *-*, it reads standard input. A file that is not a log is read
-through *gpuimport*(1). The SVG has no background, and reads on light and dark
-pages alike.
+The SVG has no background, and reads on light and dark pages alike.
 
 ## Over time
 
@@ -31,8 +29,9 @@ less than a quarter.
 
 A stream is drawn in the unit of its mean, so a counter shows its rate. Counts
 from *gpumark*(1) show their running total. The line is the mean over each pixel's
-time. The paler band around it reaches the least and greatest value there, so no
-spike is lost. Text has only the band. Gaps between readings are left open.
+time. The paler band around it spans the least and greatest value there, so no
+spike is lost. A text chart has only the band. Gaps between readings are left
+open.
 
 Phases are shaded and named. Ranges, states, and the phases of each rank of a
 merged log get a row each above the panels. Several runs are laid end to end.
@@ -40,10 +39,10 @@ merged log get a row each above the panels. Several runs are laid end to end.
 ## Several GPUs
 
 Each quantity gets a panel, with a line for each GPU. If most GPUs agree, one that
-does not is named, and drawn bold where it is apart. Apart means over a tenth of
-the panel's highest value away from their median, or missing, for 1/256 of the time
-in one stretch. GPUs whose states agree share a row, as *others.throttle*. In text,
-they share a band too.
+does not is named, and drawn bold where it differs. To count, it must be missing,
+or further from their median than a tenth of the panel's highest value, for an
+unbroken 1/256 of the time. GPUs whose states agree share a row, as
+*others.throttle*. In a text chart, GPUs that agree share a band too.
 
 ## Live
 
@@ -71,13 +70,12 @@ says whether a difference is real.
 	variant counts under its file's name.
 
 *--overlay*
-	Start every run at time zero, with a panel for each stream and a line for
-	each run. A run is named by its variant or its file. Runs of one name share
-	a line, which is then their mean, and its band their spread.
+	Start every run at time zero, with a panel for each stream and a line for each
+	run. A run is named by its variant or its file. Runs with the same name share
+	a line: it shows their mean, and its band their spread.
 
 *--fold-numbers*
-	Make one of the phases, and one of the ranges, whose names differ only in
-	digits: *step 1* and *step 2* become *step #*.
+	As in *gpusummary*(1).
 
 *--format* *svg*|*text*
 	The default is *text* for a terminal or a _FILE_ that ends in *.txt*, and
@@ -92,22 +90,18 @@ says whether a difference is real.
 	Pixels of SVG, from 400 to 4,000 (default 880); or columns of text, from 40
 	(default: the terminal's, or 80).
 
-*--max-gap* _DUR_
-	Leave a gap where readings are further apart. The default is ten of a
-	stream's periods, and at least 100 ms.
+*--max-gap* _DURATION_
+	Leave a gap where readings are further apart than this; see *gpurec*(7).
 
-*-o*, *--output* _FILE_
-	Write to _FILE_.
-
-*-h*, *--help*, *--version*
-	Show a summary of the options, or the version.
+*-o*, *--output* _FILE_; *-h*, *--help*, *--version*
+	As in every tool; see *gpurec*(7).
 
 # LIMITS
 
-It draws the first 256 streams and 12 rows of ranges, or 48 panels of 64
-variants, and warns of more. Neither memory nor the picture's size grows with a
-run's length. Of phases too short for a pixel, the one that fills most of it
-shows. Of over 300 runs, the dots are 300 evenly spaced ranks.
+It draws the first 256 streams and 12 rows of ranges, or 48 panels of 64 variants,
+and warns of more. Neither memory nor the picture's size grows with a run's
+length. Where several phases fall in one pixel, the one that fills most of it is
+shown. With over 300 runs, 300 get a dot, evenly spaced in order of value.
 
 # EXIT STATUS
 
