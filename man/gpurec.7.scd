@@ -13,7 +13,8 @@ gpurec -- ./train | gpusummary
 ```
 
 The tools talk through one kind of file, the log (*.gpr*), on disk or in a pipe.
-Every tool that reads logs also reads other tools' files.
+Every tool that reads logs also reads the files that *gpuimport*(1) knows, such as
+nvidia-smi's.
 
 [[ *Tool*
 :[ *What it does*
@@ -75,11 +76,14 @@ launch
 sample
 	One look at where the CPU was in the code.
 
-result, tag
-	A number for a whole run, such as *wall*; and a text for it, such as *rank=3*.
+result
+	A number for a whole run, such as *wall*, its length.
+
+tag
+	A text attached to a run, such as *rank=3*.
 
 variant
-	One of the builds or settings that are compared.
+	One of the builds or settings that are compared. The first is the baseline.
 
 workload
 	One of the inputs on which each variant is run.
@@ -91,8 +95,8 @@ round
 # 1. POWER AND LOAD ON A GRID, WITH PHASES
 
 With no options, *gpurec* records every GPU that it may read, the CPUs, memory and
-the command's processes. It needs no privilege. *--list* shows what there is, and
-for the rest what to do.
+the command's processes. It needs no privilege. *--list* shows what can be
+recorded here, and how to get what cannot.
 
 ```
 $ gpurec --list
@@ -108,8 +112,8 @@ $ gpuplot -o train.svg train.gpr
 ```
 
 A script names its phases with *gpumark*(1), and a program with *libgpurec*(3).
-With no recorder, labels do nothing. A GPU works behind the program's back, so
-synchronize with the device before each label.
+With no recorder, labels do nothing. A GPU runs behind the program, so synchronize
+with the device before each label, or the work's power lands in a later phase.
 
 ```
 # steps.py
@@ -127,22 +131,20 @@ for step in range(3):
 $ gpurec -- python3 steps.py | gpusummary -e tokens,proc.cpu
 ```
 
-A count that first comes after *gpuresample* has printed its header has no column:
-name it in *-e*, use *--long*, or save the log first. And summarize the log, not the
-grid, whose cells are means already.
+To get a count such as *tokens* from a pipe into *gpuresample*, name it in *-e*.
+Give *gpusummary* the log and not the grid, whose cells are means already.
 
 A trace that *nvidia-smi --query-gpu* or another monitor saved works in place of a
 log, under the same stream names:
 
 ```
-$ gpusummary smi.csv
 $ gpuresample -s 10s -m total -e gpu0.power smi.csv
 ```
 
 # 2. EVENTS AROUND A PIECE OF CODE
 
 *-e* takes perf's events. They are also read at each label, so a phase of 3 ms
-gets its own counts. The summary notes a count that was multiplexed.
+gets its own counts.
 
 ```
 $ gpurec -e task-clock,page-faults -- ./app | gpusummary
@@ -150,7 +152,8 @@ $ gpurec -e default,instructions,LLC-load-misses -- ./app |
     gpusummary --derive 'mpki=1000*{LLC-load-misses}/instructions'
 ```
 
-A program can also count by itself. A partial count is then an error:
+A program can also count its own events, with no recorder. The call fails if an
+event was counted for only part of the time:
 
 ```
 /* count.c */
@@ -185,20 +188,21 @@ $ cc count.c $(pkg-config --cflags --libs gpurec) -o count
 $ ./count page-faults
 ```
 
-Debian and Ubuntu forbid perf events to ordinary users until *sysctl
-kernel.perf_event_paranoid=2*.
+Debian and Ubuntu forbid perf events and sampling to ordinary users until root
+runs *sysctl kernel.perf_event_paranoid=2*.
 
 # 3. IS BUILD B SLOWER THAN BUILD A?
 
-*gpubench* interleaves the variants, so that a drifting machine falls on both
-alike, and *gpucompare* pairs the rounds.
+*gpubench* interleaves the variants, so that a drift in the machine's speed
+affects both alike. *gpucompare* compares them round by round.
 
 ```
 $ gpubench -L size 1k,100k 'old/app {size}' 'new/app {size}' | gpucompare
 ```
 
 Add *-e 'gpu\*.energy'* or perf events to compare those too. In CI, *--fail-above*
-exits 4 on a significant change for the worse:
+exits 4 if the new build is significantly slower, by more than the given
+percentage:
 
 ```
 $ gpubench -o ab.gpr old/app new/app
@@ -207,7 +211,7 @@ $ gpucompare --format markdown --fail-above 200 ab.gpr
 
 # 4. WHICH FUNCTIONS MOVED?
 
-Build with *-g*, and sample. Inlined functions are named.
+Compile with *-g*, so that inlined functions are named too, and sample with *-F*:
 
 ```
 $ gpubench -F 999 -o sampled.gpr old/app new/app
@@ -234,10 +238,10 @@ $ cp /usr/local/share/gpurec/pytorch-*.json.gz .
 $ gpusummary pytorch-fused.json.gz
 ```
 
-The GPU was *busy* for 65% of that run, and *starved* for 29%: it had nothing to do,
-because the host was behind. The range *backward* *launched* 32.4 ms of the 47.7 ms of
-GPU time. See which kernels those were, when the GPU stood idle, and the whole
-timeline in Perfetto:
+The GPU was *busy* for 65% of that run, and *starved* for 29%: it had nothing to
+do, because the host was behind. Of the 47.7 ms of GPU time, 32.4 ms was
+*launched* in the range *backward*. See which kernels those were, when the GPU
+stood idle, and the whole timeline in Perfetto:
 
 ```
 $ gpusummary -K --phase backward pytorch-fused.json.gz
@@ -289,21 +293,21 @@ $ gpubench --lead-in 2s -o term.gpr \\
 $ gpucompare term.gpr
 ```
 
-The verdict is on every GPU's *util*, or on *proc.cpu* where there is no GPU. Six
-rounds are too few for verdicts on the phases; raise *-r* for those. For a setting
-in a file, add *--prepare 'cp {variant}.conf ...'*. On Wayland leave out *--ready*,
-and see *gpudrive*(1) for access to */dev/uinput*.
+The verdict is on each GPU's *util*, or on *proc.cpu* where there is no GPU. For
+verdicts on the phases too, raise *-r* from its 6 rounds. For a setting in a file,
+add *--prepare 'cp {variant}.conf ...'*. On Wayland leave out *--ready*, and see
+*gpudrive*(1) for access to */dev/uinput*.
 
 # 7. A NIGHT ON MANY GPUS
 
-A terminal shows a row for each GPU, and the energy of all in kWh. In the picture, a GPU
-that behaves unlike the others is named. *--when* says when something held:
+On a terminal, the summary has a row for each GPU, and their total energy in kWh.
+The picture names any GPU that behaves unlike the others. *--when* lists the times
+at which a test was true:
 
 ```
 $ gpusummary smi.csv
 $ gpuplot -o night.svg smi.csv
 $ gpusummary --when 'gpu*.util<10' smi.csv
-$ gpusummary --derive 'all[kWh]=total(gpu*.power)/3.6e6' smi.csv
 ```
 
 Then cut out the time that matters, by the clock or from the end:
@@ -335,9 +339,8 @@ RestartSec=10
 WantedBy=multi-user.target
 ```
 
-Each log opens alone, and the tools take several, as in
-*gpusummary /var/log/gpurec/20261225T\*.gpr*. The newest is read as far as it has
-come.
+Each log opens alone, and the tools take several, as in *gpusummary
+/var/log/gpurec/20261225T\*.gpr*.
 
 # WHAT THE NUMBERS MEAN
 
@@ -351,22 +354,26 @@ level: power, clock, memory
 	its readings, and no total.
 
 window mean: NVML's utilisation
-	A step over the time before its stamp.
+	Each reading is the mean over the time before its stamp, and holds for all of
+	that time.
 
 counter: busy time, energy, events
-	The total is its increase, and the mean its rate: % for seconds, W for J,
-	and otherwise /s. With a second counter as its clock it is a share, kept
-	within 0 to 100%. A multiplexed event is scaled by its time enabled over
-	its time running, interval by interval.
+	The total is its increase, and the mean its rate: % for seconds, W for J, and
+	otherwise /s. A counter that comes with its own clock, such as busy ticks out
+	of all ticks, is a share of that clock, kept within 0 to 100%. A multiplexed
+	event is scaled by its time enabled over its time running, interval by
+	interval.
 
-	It may dip or wrap, as its source says. A fall is a wrap only if the rise
-	that this implies is under a thousandth of the counter's range, or under
-	half of it and at most four times its fastest rate so far. Any other fall
-	is a reset. Nothing counts across a reset, across a jump back up to about
-	where the counter fell from, or where a GPU or a RAPL zone would have drawn
-	over 5 kW. So a false reading costs only the intervals on either side of
-	it. In other counters, a first reading that is too low cannot be told from
-	a busy first interval.
+	Its source says whether it may dip or wrap. A fall is taken as a wrap only if
+	the increase would then be under a thousandth of the counter's range; or under
+	half of the range, and at most four times the fastest rate so far. Any other
+	fall is a reset.
+
+	An interval is not counted if it holds a reset or a jump back up to about
+	where the counter fell from, or if a GPU or a RAPL zone would have drawn over
+	5 kW in it. So a false reading costs only the intervals on either side of it.
+	Except for energy, a first reading that is too low cannot be told from a busy
+	first interval.
 
 amount: *perf stat -I* rows
 	Spread over the time since the stamp before. The total is the sum of the
@@ -375,20 +382,20 @@ amount: *perf stat -I* rows
 state: P-state, throttle reasons
 	Held until the next reading, and never interpolated.
 
-A value that could not be read is missing, never zero. A level is bridged across
-it, unless the device was asleep or lost. Nothing is bridged between runs, or
-between readings further apart than *--max-gap*: ten of the stream's periods, and at
-least 100 ms. A counter's increase over such a gap is known, so it still counts in
-totals and summaries, with a note.
+A value that could not be read is missing, never zero. A level is _bridged_
+(interpolated) across it, unless the device was asleep or lost. Nothing is bridged
+between runs, or between readings further apart than *--max-gap*, which by default
+is ten of the stream's periods, and at least 100 ms. A counter's increase over
+such a gap is known, so it still counts in totals and summaries, with a note.
 
 ## Launches
 
-A launch is one kernel, copy or fill on a GPU. It _belongs_ to the phase in force
-when the host called it, and to the ranges that were open then on its own thread or
-on its process's main thread, which is the one that began the process's first range.
-So no device sync is needed, and what PyTorch's backward thread launches is in the
-main thread's *backward*. Another process's ranges do not own it. With no known call,
-its start serves.
+A launch _belongs_ to the phase in force when the host called it, so no device
+sync is needed. It also belongs to the ranges that were open then, on the calling
+thread or on the main thread of the same process. So what PyTorch's backward
+thread launches is in the main thread's range *backward*. The main thread is the
+one that began the process's first range. Where the time of the call is unknown,
+the launch's start is used.
 
 These streams are derived from launches, and are exact at any step:
 
@@ -417,17 +424,20 @@ These streams are derived from launches, and are exact at any step:
 :  %; s
 :  their durations, at their calls
 
-The three parts add up to *busy*. A collective is known by its name, as those of NCCL
-and RCCL are. *busy* and *starved* tell what the GPU did during a range. *launches* and
-*launched* tell what belongs to it, whenever that ran, so *launched* can pass 100%.
-If launches were lost, all of the run's figures say so; after a loss of unknown size,
-*busy* and *starved* are missing until the next launch. A source with no start times
-gives totals for each kernel, and no streams.
+The three parts add up to *busy*. A collective is known by its name, as those of
+NCCL and RCCL are. *busy* and *starved* tell what the GPU did during a range.
+*launches* and *launched* tell what was launched in it, even if that ran later, so
+*launched* can pass 100%. If launches were lost, all of the run's figures say so;
+after a loss of unknown size, *busy* and *starved* are missing until the next
+launch. A source with no start times gives totals for each kernel, and no streams.
 
-# HABITS OF EVERY TOOL
+# WHAT ALL THE TOOLS SHARE
 
-- No operand, or *-*, is standard input. Data goes to standard output or *-o*, which
-  never overwrites an input; messages go to standard error.
+- With no file, or *-*, a tool reads standard input. A file that is not a log is
+  read through *gpuimport*(1).
+- Data goes to standard output, or to the file of *-o* (*--output*), which never
+  overwrites an input. Messages go to standard error.
+- *-h* (*--help*) sums up the options, and *--version* prints the version.
 - Reports are tables on a terminal, in colour unless *NO_COLOR* is set, and
   otherwise CSV. New columns and keys come after the existing ones.
 - Durations need units: *500us*, *10ms*, *2s*, *5min*, *1h*. Long options cannot be
@@ -438,11 +448,12 @@ gives totals for each kernel, and no streams.
   spreadsheet runs it, and bytes that are not UTF-8 become U+FFFD, unless
   *--verbatim* is given.
 - A log that is still being recorded is read as far as it has come, with a note.
-  That is no damage, but it shows only in the file itself, and not through a pipe.
+  Give the file's name: through a pipe, such a log looks damaged.
 - The exit status is 0 done, 1 failed, 2 wrong usage, 3 partial (a damaged log, or
   something left out; the rest was delivered), 4 a *--fail-above* gate tripped.
   *gpurec* passes on its command's. A closed pipe ends a tool quietly.
-- Memory stays flat as a log grows. What must wait goes to a file under *TMPDIR*.
+- Memory does not grow with a log's length, unless a tool's page says so.
+  Temporary files go under *TMPDIR*.
 
 Flags, columns, exit statuses, the library's functions and the logs of one
 release keep working in every later one.
@@ -454,8 +465,8 @@ release keep working in every later one.
   events have run on an emulated Arm PMU, and hybrid CPUs only on made-up readings.
   *gpudrive* has run under X11 and on uinput, but not with a Wayland compositor.
 - A GPU figure is only as sharp as its sensor, however fast it is read: see *gpurec-gpu*(7).
-- Only perf events are exact at labels. For the CPU time of a phase of a few
-  milliseconds, record *task-clock*.
+- Only perf events are read exactly at a label. For the CPU time of a phase of a
+  few milliseconds, record *task-clock*.
 - Call stacks need frame pointers.
 - Kernels are recorded only on NVIDIA GPUs. For AMD, import a trace.
 - A run has at most 65,536 streams and 100,000 names of phases and ranges. Each
