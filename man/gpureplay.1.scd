@@ -14,14 +14,19 @@ gpureplay - pace, slice, merge, repack and repair logs
 
 # DESCRIPTION
 
-*gpureplay* reads logs and writes one. With no _LOG_, or *-*, it reads standard
-input. A file that is not a log is read through *gpuimport*(1). It never writes
-to a terminal.
+*gpureplay* cuts a part out of a log, or merges logs. To summarize ten minutes of
+a night:
 
-With no option it repacks: a log that was recorded through a pipe becomes
-smaller, and a damaged one becomes clean. It says where the damage lay and what
-time it cost, keeps that as a warning in the run, and exits 3. No tool bridges
-the lost stretch afterwards.
+```
+gpureplay --start 01:02 --end 01:12 night.gpr | gpusummary
+```
+
+Its output is a log, so it never writes to a terminal.
+
+With no option it repacks: a log that was recorded through a pipe becomes smaller,
+and a damaged one becomes clean. It says where the damage was and how much time
+was lost, keeps that as a warning in the run, and exits 3. No tool bridges the
+lost stretch afterwards.
 
 # OPTIONS
 
@@ -34,11 +39,11 @@ the lost stretch afterwards.
 	Keep each run from one time until just before the other; see TIMES.
 
 *--phase* _NAME_
-	Keep the time in phases and ranges of this name, which may be a glob.
-	Each visit becomes a run, with a tag *visit* that counts from 1 and its
-	duration as the result *wall*. Ranges that overlap are one visit.
-	"_NAME_ *(range)*" takes only ranges; in a merged run, only that form takes
-	the other logs' phases.
+	Keep the time in phases and ranges of this name, which may be a glob. Each
+	visit becomes a run, with a tag *visit* that counts from 1 and its duration as
+	the result *wall*. Ranges that overlap are one visit. Write "_NAME_ *(range)*"
+	to take only ranges. In a merged run, that form is needed for the phases that
+	became ranges.
 
 *--run* _N_[*-*[_M_]][,...]
 	Keep these runs. They count from 1 across all the logs.
@@ -52,29 +57,26 @@ the lost stretch afterwards.
 *-e*, *--streams* _GLOB_[,_GLOB_]...
 	Keep these streams. Labels, results, samples and launches stay.
 
-*--max-gap* _DUR_
-	At a cut, do not bridge readings that are further apart. The default is
-	that of *gpusummary*(1): ten periods, and at least 100 ms.
+*--max-gap* _DURATION_
+	At a cut, bridge nothing between readings further apart than this; see
+	*gpurec*(7).
 
 *-f*, *--follow*
-	Keep reading one log while it is being recorded. It waits 3 s for the
-	file to appear, and ends a second after the recorder has closed it, or on
-	Ctrl-C. Where it cannot see the recorder, as from another node, it ends
-	after a finished run, or for a *gpubench*(1) log only on Ctrl-C.
+	Keep reading one log while it is being recorded. It waits 3 s for the file to
+	appear, and ends a second after the recorder has closed it, or on Ctrl-C. From
+	another node it cannot see the recorder. It then ends after a finished run,
+	or, for a log of *gpubench*(1), only on Ctrl-C.
 
 *--merge*
 	Make one run of all the runs; see MERGING.
 
 *--sync* _PHASE_
-	With *--merge*, line up the first label of this name in each log, where
-	wall clocks disagree. A log that lacks it is placed by its wall clock,
+	For *--merge* where the machines' clocks disagree: line the logs up at their
+	first label of this name. A log that lacks it is placed by its wall clock,
 	with a warning. *(start)* lines up the logs' starts.
 
-*-o*, *--output* _FILE_
-	Write to _FILE_.
-
-*-h*, *--help*, *--version*
-	Show a summary of the options, or the version.
+*-o*, *--output* _FILE_; *-h*, *--help*, *--version*
+	As in every tool; see *gpurec*(7).
 
 A name, run or time that matches nothing is an error that says what there is.
 
@@ -96,21 +98,21 @@ A date may also be written as 2026-12-24T01:02:00+01:00, 2026/12/24 or
 sets. Times on the clock need a run that has a wall clock, and follow it if it
 was set during the run.
 
-A time of day means one moment for all the input: the first time that it comes
-once the first run, or the minute before it, has started. If both times are on
-the clock, *--end* is placed first, and *--start* is the last such time before
-it. So 23:00 to 01:00 crosses midnight, and 21:00 to 23:00 keeps the first hour
-of a run from 22:00. If a run holds that time on another day too, a warning says
-which was taken.
+A time of day means one moment for all the input: its first occurrence, counting
+from a minute before the first run starts. If both times are on the clock, *--end*
+is found in that way, and *--start* is its last occurrence before that end. So
+23:00 to 01:00 crosses midnight, and 21:00 to 23:00 keeps the first hour of a run
+from 22:00. If a run holds that time on another day too, a warning says which was
+taken.
 
 A time before the end needs a finished file: not a pipe, *--follow* or *--merge*.
 
 # SLICES
 
-A slice by time or phase is a run whose time zero is the cut, so wall-clock and
-monotonic times stay true. The information *slice.start_s* says where it was
-cut. The phase and ranges that were under way begin again at zero. Results
-describe a whole run, so they are left out.
+A slice by time or phase is a run whose time zero is the cut. Its wall-clock and
+monotonic times stay true, and *gpudump --info* shows the cut as *slice.start_s*.
+The phase and ranges that were under way begin again at zero. Results describe a
+whole run, so they are left out.
 
 The totals of slices add up to the total of the whole. Readings inside a slice
 stay raw, and these are added or changed at its edges:
@@ -134,10 +136,10 @@ A launch counts in the slice that holds its call, with its whole duration. In an
 other slice in which it waits or runs, it only keeps the GPU busy. Totals with no
 start times are left out, as results are.
 
-A slice by time does not decode the levels, states and means that lie outside it,
-nor *-e* the streams that it leaves out. Counters and amounts are read from the
-run's start, since their value at a cut depends on all that came before. Every
-checksum is still checked, so damage anywhere gives exit status 3.
+For speed, streams that *-e* leaves out are not decoded, and nor are levels,
+states and means outside a slice by time. Counters and amounts are always read
+from the run's start. Every checksum is still checked, so damage anywhere gives
+exit status 3.
 
 On a pipe a slice goes out as the input comes, but waits while a counter is
 silent, and lacks tags that are set after it has ended.
@@ -156,15 +158,16 @@ with the earliest. *--run* and *--where* choose among the logs that go in; the
 other options apply to the merged run.
 
 *Names*
-	A log is called *rank*_N_; if it has no rank of its own, by its host, else
-	its file, else *run*_N_. Its streams, devices, results and information go behind
-	that name, as in *rank3.gpu0.power*, and its samples get it as the tag
-	*source*. A tag stays if no log has another value for it.
+	Each log gets a name: *rank*_N_ if it has a rank of its own, else its host,
+	else its file, else *run*_N_. That name is the prefix of its streams, devices,
+	results and information, as in *rank3.gpu0.power*, and the tag *source* of its
+	samples. A run's tag is kept if no log has another value for it.
 
 *Labels*
-	The first log with phases gives the phases. If the merged run outlasts it
-	by over 100 ms, the rest is the phase *(end)*. The others' phases become
-	ranges on the track of their log's name, to which that log's launches belong.
+	The first log with phases gives the phases. If the merged run outlasts it by
+	over 100 ms, the rest is the phase *(end)*. The other logs' phases become
+	ranges, on a track named after the log, and each log's launches belong to its
+	own.
 
 *Launches*
 	Each log's devices have their own streams, such as *rank3.gpu0.busy*, which
@@ -179,10 +182,9 @@ other options apply to the merged run.
 
 # LIMITS
 
-A run has at most 65,536 streams, and as many ranges open at once. Memory does
-not grow with a log's length: merging and slicing hold what waits in a temporary
-file under *TMPDIR*, of about the output's size. A merge opens one log at a time.
-It does not correct clocks that drift apart during a run.
+A run has at most 65,536 streams, and as many ranges open at once. Merging and
+slicing need a temporary file under *TMPDIR*, of about the output's size. A merge
+opens one log at a time. It does not correct clocks that drift apart during a run.
 
 # EXIT STATUS
 
@@ -203,10 +205,9 @@ Look at one phase of one variant:
 gpureplay --where variant=new --phase train ab.gpr | gpusummary
 ```
 
-Ten minutes of a night, and the last ten:
+The last ten minutes of a night:
 
 ```
-gpureplay --start 01:02 --end 01:12 night.gpr | gpusummary
 gpureplay --start -10min night.gpr | gpusummary
 ```
 
