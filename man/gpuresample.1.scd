@@ -10,15 +10,18 @@ gpuresample - put a log on a regular grid, as CSV
 
 # DESCRIPTION
 
-*gpuresample* prints the columns *time_s,run,phase*, then one column
-_name_ [_unit_] per stream. With no _LOG_, or *-*, it reads standard input. A
-file that is not a log is read through *gpuimport*(1).
+*gpuresample* turns a log into CSV with a row for each step of time:
 
-A row is the cell from its time to the next row's, and has the phase in force at
-its time. The last cell may be partial. Runs count from 1, each from its own
-time zero. A cell with no value is empty, never zero. Counters show as rates:
-seconds as %, joules as W, counts as /s. A state shows as its name at the row's
-time. *gpurec*(7) has the rules for each kind of stream.
+```
+gpurec -I 10ms -- ./train | gpuresample -s 50ms > train.csv
+```
+
+The columns are *time_s,run,phase*, then _name_ [_unit_] for each stream. A row
+covers a _cell_: the time from its own *time_s* to the next row's. Its phase is
+the one in force as the cell starts. The last cell may be partial. Runs count from
+1, each from its own time zero. A cell with no value is empty, never zero.
+Counters show as rates: seconds as %, joules as W, counts as /s. A state shows as
+its name at the row's time. *gpurec*(7) has the rules for each kind of stream.
 
 A warning says how much time lay in gaps, and which counts were multiplexed. An
 empty stretch of over 10,000 cells is left out.
@@ -52,8 +55,7 @@ empty stretch of over 10,000 cells is left out.
 	*gpusummary*(1) for expressions. It may be repeated.
 
 *--max-gap* _DURATION_
-	Bridge nothing between readings further apart than this. The default is
-	ten of the stream's periods, and at least 100 ms.
+	Bridge nothing between readings further apart than this; see *gpurec*(7).
 
 *--align* _PHASE_
 	Make time zero the first start of this phase or range, in each run.
@@ -61,10 +63,10 @@ empty stretch of over 10,000 cells is left out.
 	status 3.
 
 *--average*
-	Print one grid for all runs, with *run* empty. Each cell is the mean of
-	the runs that have a value there. A phase or state on which they differ
-	is *(mixed)*. It holds one run's rows in memory, up to 20 million cells,
-	with each row counting as six more.
+	Print one grid for all runs, with *run* empty. Each cell is the mean of the
+	runs that have a value there. A phase or state on which they differ is
+	*(mixed)*. The grid is kept in memory, so rows x (columns + 6) may be at most
+	20 million.
 
 *--clock* *run*|*wall*|*monotonic*
 	Show times as seconds since the run's start (the default), since 1970,
@@ -77,22 +79,16 @@ empty stretch of over 10,000 cells is left out.
 	CSV is the default. JSON is an object whose *rows* are keyed by the
 	columns; JSON Lines has one such row per line.
 
-*--verbatim*
-	Put no *'* before CSV text that starts with *=*, *+*, *-* or *@*.
-
-*-o*, *--output* _FILE_
-	Write to _FILE_.
-
-*-h*, *--help*, *--version*
-	Show a summary of the options, or the version.
+*-o*, *--output* _FILE_; *--verbatim*; *-h*, *--help*, *--version*
+	As in every tool; see *gpurec*(7).
 
 # PIPES
 
 A row is printed as soon as it is final. Ctrl-C lets the recorder finish and the
 last rows come out; a second Ctrl-C stops at once.
 
-A file is looked through first, so it gives a column for every stream in it. A
-pipe cannot be, which has three effects:
+A file is read ahead, so every stream in it gets a column. A pipe cannot be read
+ahead, so:
 
 - A stream that appears after the header has gone out is left out, with status
   3. Naming it in *-e* or *--derive* reserves a column, whose heading then has
@@ -109,7 +105,6 @@ and the rest was printed.
 # EXAMPLES
 
 ```
-gpurec -I 10ms -- ./train | gpuresample -s 50ms > train.csv
 nvidia-smi --query-gpu=timestamp,power.draw --format=csv -lms 100 |
     gpuresample -s 1s
 gpuresample -s 10ms --align forward --average run*.gpr
