@@ -17,14 +17,13 @@ gpurec -- ./train | gpusummary
 gpusummary last-night-nvidia-smi.csv
 ```
 
-With no _LOG_, or *-*, it reads standard input. A file that is not a log is read
-through *gpuimport*(1).
+On a terminal it prints every figure of the whole run, then one line for each
+phase and range. That line has the total of energy and counts, and the mean of
+other streams. Several GPUs get a row each and one for all; *-e 'gpu2.\*'* shows
+one in full. A letter marks each doubtful figure. A run with launches ends with
+its top kernels, over all its GPUs.
 
-On a terminal it prints the whole run in full, then a line for each phase and
-range. That line has the total of energy and counts, and the mean of other
-streams. Several GPUs get a row each and one for all; *-e 'gpu2.\*'* shows one in
-full. A letter marks each doubtful figure. A run with launches ends with its top
-kernels, over all its GPUs. Elsewhere it prints CSV:
+To a file or a pipe it prints CSV:
 
 ```
 run,variant,workload,phase,start_s,count,duration_s,stream,unit,
@@ -33,27 +32,32 @@ visit_mean_s,visit_p50_s,visit_p95_s,visit_max_s
 ```
 
 The whole run is the phase *(all)*, and the time before the first label is
-*(start)*. A phase or range that recurs is one row over the union of its spans,
-and *count* is how many there were. The *visit* columns give the length of one
-visit, such as a step; a range that never ended is left out of them. A range that shares a phase's name is
-_name_ *(range)*.
+*(start)*. A phase or range that recurs is one row, which covers all its visits,
+and *count* is their number. The *visit* columns give the length of one visit, and
+leave out a range that never ended. A range with the same name as a phase is shown
+as _name_ *(range)*.
 
 The mean and the percentiles are weighted by time. Percentiles are exact up to
 4,096 readings, and within 0.5% beyond. A counter's extremes and percentiles are
-of its rate over at least half its period, and at least one update of its
-sensor; they are empty for a phase too short to have one. *gpurec*(7) has the
-rules for each kind of stream.
+those of its rate. Each rate is taken over at least half the stream's period and
+one update of its sensor, so a shorter phase has none. *gpurec*(7) has the rules
+for each kind of stream.
 
 A state has a row per value, such as *gpu0.pstate=P0*: *mean* is its share of
 the time and *total* its seconds. A result is a row of *(all)*, with its value
 in *mean* and *total*. A derived figure is in *mean*.
 
-*note* says when a figure is doubtful: the count was multiplexed, the readings
-have gaps, a mean visit is shorter than the stream's period or than four updates
-of its sensor, its edges lie so far from a counter's readings that over 5% may
-belong to its neighbours, readings, counts, launches or labels were lost, a
-range's begins and ends do not pair up, a device's *energy* and *power* are both
-shown and differ over twofold, the log is damaged, or the source gave a caveat.
+*note* says why a figure is doubtful:
+
+- the count was multiplexed, or the readings have gaps;
+- the average visit is shorter than the stream's period, or than four updates of
+  its sensor;
+- the phase's edges are so far from a counter's readings that over 5% of the
+  figure may belong to the phases beside it;
+- readings, counts, launches or labels were lost, or the log is damaged;
+- a range's begins and ends do not pair up;
+- a device's *energy* and *power* are both shown, and disagree over twofold;
+- the source gave a caveat.
 
 # OPTIONS
 
@@ -68,35 +72,29 @@ shown and differ over twofold, the log is damaged, or the source gave a caveat.
 	be repeated.
 
 *--derive* _NAME_=_EXPR_
-	Add a figure for the run and each phase. It may be repeated.
+	Add a figure for the run and each phase; see *EXPRESSIONS*. It may be
+	repeated.
 
 *--fold-numbers*
-	Make one of the phases, and one of the ranges, whose names differ only in
-	digits: *step 1* and *step 2* become *step #*.
+	Merge phases, or ranges, whose names differ only in digits: *step 1* and *step
+	2* become *step #*.
 
 *--when* _TEST_
 	List the spans of time in which the test held. See *WHEN*.
 
 *--max-gap* _DURATION_
-	Bridge nothing between readings further apart than this. The default is
-	ten of the stream's periods, and at least 100 ms.
+	Bridge nothing between readings further apart than this; see *gpurec*(7).
 
 *--average*
-	Give each figure's mean over the runs of each variant and workload, with
-	*run* empty. They come in the order that *gpubench*(1) was given. The ranks of
-	one job are not repeats, so each rank has its own mean.
+	Give each figure's mean over the runs of each variant and workload, with *run*
+	empty. They are in the order of *gpubench*(1)'s arguments. Each rank of a job
+	has its own mean.
 
 *--format* *table*|*csv*|*json*
 	JSON is an object whose *rows* are keyed by the CSV columns.
 
-*--verbatim*
-	Put no *'* before CSV text that starts with *=*, *+*, *-* or *@*.
-
-*-o*, *--output* _FILE_
-	Write to _FILE_.
-
-*-h*, *--help*, *--version*
-	Show a summary of the options, or the version.
+*-o*, *--output* _FILE_; *--verbatim*; *-h*, *--help*, *--version*
+	As in every tool; see *gpurec*(7).
 
 # KERNELS
 
@@ -116,13 +114,13 @@ The kind is *kernel*, *copy* or *fill*. The phase is *(all)*. With *--phase*, th
 are those of the launches that belong to each matching phase or range, whenever
 they ran; *gpurec*(7) has that rule, and the streams that launches give.
 
-*share_pct* is of the total of the device's rows in that phase. Launches can
-overlap, so that total may be more than the time for which the device was busy.
-Percentiles are exact up to 4,096 launches, and within 0.5% beyond. A source that
-has only totals leaves empty what it does not say.
+*share_pct* is the row's part of the total for its device and phase. Launches can
+overlap, so that total may exceed the time for which the device was busy.
+Percentiles are as exact as for readings. Where the source has only totals, the
+columns that it cannot fill are empty.
 
-Names are demangled. A table shortens them as far as keeps them distinct, and has
-the extremes and percentiles only on a terminal of 120 columns or more.
+Names are demangled. A table shortens them but keeps them distinct, and has the
+extremes and percentiles only on a terminal of 120 columns or more.
 
 A log that was recorded without launches is an error. A run may have a million
 rows.
@@ -155,12 +153,12 @@ holds an operator, as in *{page-faults}*. _NAME_[_UNIT_]=_EXPR_ gives the figure
 a unit. A missing operand, or a division by zero, gives a missing value.
 
 _x_ may be a glob of streams of one kind and unit. *total*() adds them, *mean*()
-averages them, and *min*() and *max*() take the extreme. If one has no figure,
-neither has the glob.
+averages them, and *min*() and *max*() take the extreme. If one of the streams has
+no figure, the value is missing.
 
-A result is its value, and in a phase or cell *wall* is that one's duration.
-Mixing a result with a bare counter is an error, because the counter would be a
-rate: write *total()*.
+A result's name stands for its value, except that in a phase or cell *wall* is the
+duration of that phase or cell. Mixing a result with a bare counter is an error,
+because the counter would be a rate: write *total()*.
 
 Take a ratio of totals, not a mean of ratios. For *#MP:* lines with active warps
 and cycles, on a GPU with 48 warps per SM, occupancy is:
@@ -171,10 +169,10 @@ and cycles, on a GPU with 48 warps per SM, occupancy is:
 
 # LIMITS
 
-A run may have 100,000 names of phases, as many of ranges, and 4 million of either
-times its streams. Later names are left out, with a warning; *--fold-numbers* is
-the usual cure. Ranges that *--phase* leaves out do not count. An expression may
-nest 64 deep.
+A run may have 100,000 names of phases, and as many of ranges. Either number times
+the number of streams may be at most 4 million. Later names are left out, with a
+warning; *--fold-numbers* is the usual cure. Ranges that *--phase* leaves out do
+not count. An expression may nest 64 deep.
 
 # EXIT STATUS
 
