@@ -12,6 +12,7 @@ check.py transcript LOG     prints NAME.expected for a log that is new
 """
 import csv
 import decimal
+import functools
 import io
 import json
 import os
@@ -156,12 +157,19 @@ def sample_rows(run):
                    **{key: frame.get(key) or None for key in ("function", "file", "line")})
 
 
+@functools.cache
+def demangled(name):
+    if not name.startswith("_Z"):
+        return name
+    return subprocess.check_output(["c++filt", name], text=True).strip()
+
+
 def launch_rows(run):
     launches = [launch for launch in events(run, "launch") if not launch.carried]
     for each in sorted(launches, key=lambda it: max(it.time, it.call or 0)):
         yield dict(time_s=None if each.count else seconds(each.start), launches=each.count or 1,
                    duration_s=seconds(each.duration), device=each.device, kind=each.kind,
-                   queue=None if each.count else each.queue, kernel=each.name,
+                   queue=None if each.count else each.queue, kernel=demangled(each.name),
                    call_s=None if each.call is None else seconds(each.call),
                    **{key: vars(each)[key] or None
                       for key in ("process", "op", "registers", "bytes")},
