@@ -14,12 +14,18 @@ gpurec-cuda - record the kernels and NVTX ranges of a CUDA program, unmodified
 
 # DESCRIPTION
 
-With *-K*, CUDA's driver loads *libgpurec-inject.so* into each process of the command
-that starts CUDA. It has NVIDIA's CUPTI trace every kernel, copy and fill, with the
-host's call that launched it. A launch belongs to the phase and the ranges of its
-call, so the program needs no device sync. *gpusummary*(1), *gpusymdiff*(1) and
-*gpudump*(1) show launches with their own *-K*, and the streams *gpu*_N_*.busy*,
-*.starved*, *.launches* and *.launched* are derived from them.
+*-K* records every kernel, copy and fill of a CUDA program. To see where the GPU's
+time went:
+
+```
+gpurec -K -- python train.py | gpusummary
+```
+
+CUDA's driver loads *libgpurec-inject.so* into each process that starts CUDA. That
+library traces the launches through NVIDIA's CUPTI, each with the host's call that
+made it, so the program needs no device sync. *gpusummary*(1), *gpusymdiff*(1) and
+*gpudump*(1) each have a *-K* to show launches. *gpurec*(7) has the streams that
+are derived from them, such as *gpu0.busy*.
 
 *gpu*_N_ is the same GPU as in *gpu*_N_*.power*, whatever *CUDA_VISIBLE_DEVICES* says: it is
 matched by UUID or PCI address. A MIG instance counts as its GPU. With no match,
@@ -31,15 +37,16 @@ NVIDIA H200. *make gpu-check* tries it on a real one.
 
 # NVTX
 
-*--nvtx*, which *-K* implies, needs no GPU and no CUPTI. Ranges that are pushed or
-started become ranges, and marks become ranges of no length. A domain is a prefix:
-Python's *nvtx.annotate("read", domain="io")* is the range *io:read*. Wide and registered
-strings work, from any number of libraries and threads. Colours, categories and
-payloads are left out.
+*--nvtx*, which *-K* implies, needs no GPU and no CUPTI. NVTX ranges, pushed or
+started, become ranges of the log, and marks become ranges of no length. A domain
+is a prefix: Python's *nvtx.annotate("read", domain="io")* is the range *io:read*.
+Wide and registered strings work, from any number of libraries and threads.
+Colours, categories and payloads are left out.
 
-A pop or an end with no beginning is ignored, and what a thread or a process leaves
-open ends when it exits. A thread may have 4,096 ranges pushed, and a process 32,768
-started; past that an old one is ended. Names have the limits of *libgpurec*(3).
+A pop or an end with no beginning is ignored, and what a thread or a process
+leaves open ends when it exits. A thread may have 4,096 pushed ranges open, and a
+process 32,768 started ones. Past that, an old one is ended. Names have the limits
+of *libgpurec*(3).
 
 # FINDING CUPTI
 
@@ -57,9 +64,10 @@ was used, as *cupti*.
 # THE PROGRAM COMES FIRST
 
 The library needs only libc. It prints nothing, installs no signal handler, never
-synchronizes the device, and leaves CUPTI alone in a forked child. It has one thread, which
-flushes CUPTI every 200 ms. Records share the memory of the labels, and so the program
-does not wait for a recorder that is stopped or dead: see *libgpurec*(3).
+synchronizes the device, and leaves CUPTI alone in a forked child. It has one
+thread, which flushes CUPTI every 200 ms. Launches go through the same shared
+memory as labels, so the program does not wait for a recorder that is stopped or
+dead: see *libgpurec*(3).
 
 [[ *Cost*
 :[ *Measured*
@@ -84,16 +92,17 @@ Each of these gives a warning with its cure, and a note in the log, which marks 
 figures. Where the number of lost launches is known, the note has it.
 
 CUPTI is not found, or refuses
-	It refuses under another profiler, such as *nsys* or *ncu*, where the driver lets only
-	root profile, and where it is too new for the driver or too old for the GPU.
+	It refuses under another profiler such as *nsys* or *ncu*; if the driver lets
+	only root profile; and if it is too new for the driver or too old for the GPU.
 
 Another profiler takes over
-	PyTorch's does, when it starts, and its own trace may then lack kernels too. Use one of
-	the two; *gpuimport*(1) reads PyTorch's traces. A profiler that leaves CUPTI's clock
-	alone is noticed only if it also took one of our buffers.
+	PyTorch's does, when it starts, and its own trace may then lack kernels too.
+	Use one of the two; *gpuimport*(1) reads PyTorch's traces. A takeover is
+	noticed only if the other profiler changes CUPTI's clock or takes one of our
+	buffers.
 
 A process ends without its last flush
-	As by a signal, *\_exit*() or *exec*(). That loses its last 200 ms, and any buffer with a
+	A signal, *\_exit*() or *exec*() loses the last 200 ms, and any buffer with a
 	launch that had not ended.
 
 Launches have not ended at the exit
@@ -115,9 +124,9 @@ nothing is normal.
 	The path of the *libcupti* to use.
 
 *CUDA_INJECTION64_PATH*, *NVTX_INJECTION64_PATH*
-	Set by the recorder, with *GPUREC_LABELS*. Each holds one library, so another tool's is
-	left out, with a warning. *sudo*, *ssh* and containers do not pass them on: run *gpurec*
-	inside those.
+	Set by the recorder, with *GPUREC_LABELS*. Each can name only one library, so
+	another tool's setting is replaced, with a warning. *sudo*, *ssh* and
+	containers do not pass them on: run *gpurec* inside those.
 
 # FILES
 
@@ -130,9 +139,10 @@ A reader of a pipe gets a run 2 to 3 s late, and later while a launch has not en
 whose call lasts longer than that, as when it compiles a kernel, may be counted as late and
 have an unknown phase.
 
-A call is kept until its process has made 262,144 later ones. A launch that finds no call
-belongs to where it started, and is counted in a note. CUPTI 12.1 cannot trace only the calls
-that launch, so there all calls cost time.
+A call is remembered until its process has made 262,144 more. A launch whose call
+is not found belongs to the phase and ranges in which it started, and is counted
+in a note. CUPTI 12.1 traces all CUDA calls, not only those that launch, so with
+it every call costs time.
 
 A kernel's name is cut at 32,000 bytes. Past 32 MiB of names in a run, new ones are all named
 *(other kernels)*.
