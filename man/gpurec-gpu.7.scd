@@ -6,20 +6,24 @@ gpurec-gpu - the GPU and RAPL streams of gpurec
 
 # DESCRIPTION
 
-*gpurec*(1) finds a machine's Intel, AMD and NVIDIA GPUs and records them under
-the same names and units. *gpurec --list* shows the streams of this machine, and
-the cause and cure of each that cannot be had. A stream that a GPU lacks is left
-out, and a reading that fails is missing, never zero.
+*gpurec*(1) records Intel, AMD and NVIDIA GPUs under the same stream names and
+units. To see this machine's streams, and why any is not available:
+
+```
+gpurec --list
+```
+
+A stream that a GPU lacks is left out.
 
 *Only NVML has run on a real GPU, and only as release 1.0 used it.* See *WHAT HAS
 BEEN TESTED*.
 
 # NUMBERING
 
-GPUs are numbered from *gpu0* by PCI address, across vendors; those of an SoC
-come last. On a hybrid laptop the NVIDIA GPU is therefore *gpu1*, while
-*nvidia-smi* calls it 0. Left out are display-only and virtual adapters, such as
-a server's BMC, and NVIDIA GPUs that a container or a batch job may not use.
+GPUs are numbered from *gpu0* by PCI address, across vendors; those of an SoC come
+last. On a hybrid laptop the NVIDIA GPU is therefore *gpu1*, while *nvidia-smi*
+calls it 0. Display-only and virtual adapters, such as a server's BMC, get no
+number. Nor do NVIDIA GPUs that this container or batch job may not use.
 CUDA_VISIBLE_DEVICES changes nothing.
 
 The log has each GPU's *gpuN.model*, *.address*, *.uuid*, *.driver* and
@@ -28,8 +32,9 @@ or else the GPU's place among those of its vendor.
 
 # STREAMS
 
-Each name follows *gpuN.*, and has one source on any GPU. These are in the
-set *default*:
+Each name has the prefix *gpuN.*, and one source on any given GPU. The table gives
+each stream's kind (see *gpurec*(7)). These are recorded by default; a stream _on
+request_ must be named in *-e*.
 
 [[ *Name*
 :[ *Unit*
@@ -78,8 +83,9 @@ set *default*:
 :  level
 
 NVIDIA
-	Also the states *pstate* and *throttle*; and, with GPM, the window means
-	*occupancy*, *sm_active*, *tensor_active* and *dram_active* [%].
+	Also the states *pstate* and *throttle*; and, with GPM (NVML's GPU performance
+	monitoring), the window means *occupancy*, *sm_active*, *tensor_active* and
+	*dram_active* [%].
 
 	On request: *energy_counter*, *power_average*, *power_limit*, *sm_clock*,
 	*video_clock*, *mem_total*, *mem_temp*, *fan*, *encoder*, *decoder*; and, with
@@ -102,30 +108,30 @@ Intel
 
 	On request: *power_limit*, *voltage*, and *fan1* to *fan3*.
 
-*proc.gpuN.mem_used* [MiB] is the GPU memory of the recorded processes. Except
-on NVIDIA, *proc.gpuN.util* and engines such as *proc.gpu0.rcs0* are their
-load, and *proc.gpuN.mem_host*, on request, is the system memory that they
-hold on the GPU. On an integrated Intel GPU all memory is both.
+*proc.gpuN.mem_used* [MiB] is the GPU memory of the recorded processes. Except on
+NVIDIA, *proc.gpuN.util* and engines such as *proc.gpu0.rcs0* are their load, and
+*proc.gpuN.mem_host*, on request, is the system memory that they hold on the GPU.
+On an integrated Intel GPU, all memory counts in both *mem_used* and *mem_host*.
 
 # COST AND FAILURES
 
 A driver's calls may take locks that the workload needs too. So each read is
 timed, at the start and as the run goes on:
 
-- A default stream whose read takes over 0.5% of the time gets a longer period.
-  If that more than doubles during a run, the stream's figures have a note.
+- A default stream whose read takes over 0.5% of the time gets a longer period. If
+  the period more than doubles during a run, the stream's figures have a note.
 - A stream that *-e* names, also by a glob, keeps the interval. A warning gives
   its cost if that is over 0.5%.
 - A read that takes over 0.5 ms is not made more often than its sensor changes.
 
-*gpurec --list* shows each stream's period and cost. On a stand-in whose calls cost what
-an H200's do, the default streams take 0.7% of a core for one GPU and 3.4% for eight, and
-3.2% for one at *-I 10ms* (*make bench ONLY=bench_gpu*, in a two-core virtual machine).
+On a stand-in whose calls cost what an H200's do, the default streams take 0.7% of
+a core for one GPU and 3.4% for eight. At *-I 10ms* they take 3.2% for one (*make
+bench ONLY=bench_gpu*, in a two-core virtual machine).
 
-A sensor that does not answer within 1 s at the start is left out, with a
-warning, and after two of them so are the GPU's further sensors. NVML has 2 s to
-start, and 4 s more for each GPU. The command then runs without them, unless *-e*
-asks for something that nothing else meets.
+A sensor that does not answer within 1 s at the start is left out, with a warning.
+After two such sensors, the rest of that GPU's are left out too. NVML has 2 s to
+start, and 4 s more for each GPU. The command then runs without them, unless that
+leaves a name in *-e* with no match.
 
 A value that no GPU could have, such as 65535 C or a load of 255%, is missing.
 
@@ -142,21 +148,23 @@ H200 has one every 20 ms, and each is a mean over the time since the one before.
 come that much later. The stamps may be on the wall clock or on one that counts
 from boot; *gpurec* finds out which.
 
-*energy_counter* is the driver's own counter. It steps every 100 ms, and on an H200
-one read takes 3 to 14 ms. It is always read as a run begins and ends, and *energy*
-has a note if the two differ by more than one step at the run's peak power, and by
-over 1%. If *gpurec* itself is stopped for longer than the buffer holds, 2.4 s on an
-H200, *energy* has a gap, and that note gives the whole.
+*energy_counter* is the driver's own counter. It steps every 100 ms, and on an
+H200 one read takes 3 to 14 ms. It is always read as a run begins and ends, to
+check *energy*. That gets a note if the two differ by over 1%, and by more than
+one step's energy at the run's peak power. If *gpurec* itself is stopped for
+longer than the buffer holds, 2.4 s on an H200, *energy* has a gap, and the note
+gives the counter's total.
 
-Where there is no buffer, *power* is polled and *energy* is the counter. While a
-buffer has stopped filling, both go on from the polled power. The streams' notes say
-so. The polled power is the instant reading where the driver has one. Otherwise, from
-Ampere on (but for the A100), it is a mean over the past second. It has a new value
-every 100 ms, or 20 ms on Pascal and Volta. On the A100 and H100 it sees only 25 ms of
-each 100.
+Where there is no buffer, *power* is polled and *energy* is the counter. If the
+buffer stops filling, both streams use the polled power until it resumes. The
+streams' notes say so. The polled power is the instant reading where the driver
+has one. Otherwise, on Ampere and later GPUs other than the A100, it is a mean
+over the past second. It changes every 100 ms, or 20 ms on Pascal and Volta. On
+the A100 and H100 the sensor sees only 25 ms of every 100.
 
-An H200's recorded sensors, replayed to *gpurec* by the stand-in of *make bench*, give
-these means of *power* under a load of 303 W that alternates with rest at 121 W:
+This table shows what the buffer gains. The load draws 303 W, and alternates with
+rest at 121 W. The figures are the means of *power* when the stand-in of *make
+bench* replays an H200's recorded sensors:
 
 [[ *Load / rest*
 :[ *From the buffer*
@@ -173,7 +181,7 @@ these means of *power* under a load of 303 W that alternates with rest at 121 W:
 
 ## Sensors that lag
 
-A polled value tells of the time before it, so it is stamped earlier than its call:
+A polled value is already old when it is read, so its stamp is moved back:
 
 [[ *Stream*
 :[ *Moved back by*
@@ -186,10 +194,9 @@ A polled value tells of the time before it, so it is stamped earlier than its ca
 |  energy_counter
 :  up to half a step
 
-After a run's end *gpurec* waits as long, to get the readings of its last moments.
-At an interval of over twice its lag, a window mean no longer covers the time between
-readings, and is recorded as a level. *gpusummary*(1) notes a phase whose mean visit is
-shorter than four steps of the sensor.
+After a run's end *gpurec* waits for that long, to get the readings of its last
+moments. At an interval of over twice its lag, a window mean no longer covers the
+time between readings, and is recorded as a level.
 
 ## Other streams
 
@@ -222,10 +229,10 @@ The streams come from amdgpu's files in sysfs, with no privilege.
 
 - *util* is the firmware's gauge, not a count of busy time, so polling can miss
   bursts.
-- *power* is _power1_input_, or else the firmware's average. That is credited to
-  the interval before it, since its window is not documented. On an APU, such as the
-  MI300A, it includes the CPU: never add it to RAPL. There is no
-  *energy*; the total of *power* is in joules.
+- *power* is _power1_input_, or else the firmware's average. The average's window
+  is not documented, so it is taken to cover the time since the reading before. On
+  an APU, such as the MI300A, it includes the CPU: never add it to RAPL. There is
+  no *energy*; the total of *power* is in joules.
 - *temp* is the edge's, or the junction's on a card that has no other.
 - ROCm's work does not show in fdinfo. For a command that uses ROCm, the loads of
   *proc.gpuN* are missing, and its memory may be too low. The engines of
@@ -254,26 +261,27 @@ Without it, *gpurec* warns, takes the engines from fdinfo, and takes *clock* and
   when idle. To measure that, ask for no engine:
   *-e gpu0.energy,gpu0.rc6,gpu0.clock*.
 - Only discrete cards have *energy* and *temp*; *power* is derived from *energy*.
-  Where the card's counter reads 0, as on the B580, the package's serves, with a
+  Where the card's counter reads 0, as on the B580, the package's is used, with a
   note. An integrated GPU's energy is *rapl.uncore*.
 
 # FDINFO
 
 The kernel's _/proc/PID/fdinfo_ gives each DRM client's busy time and memory to
-its owner. It serves *proc.gpuN* on i915, xe, amdgpu, msm, panfrost, panthor and
-v3d, and the GPU's own engines where no PMU does. It is read at most every 10 ms.
+its owner. It is the source of *proc.gpuN* on i915, xe, amdgpu, msm, panfrost,
+panthor and v3d, and of the GPU's own engines where there is no PMU. It is read at
+most every 10 ms.
 
-- As *gpuN* it covers only the processes that you can see: your own, or all as
-  root, and in a container only those inside.
+- Streams of *gpuN* that come from fdinfo cover only the processes that you can
+  see: your own, or all as root, and in a container only those inside.
 - It has the mean of each class of engines: one busy video engine of two is
   *vcs* at 50%. A class that is known to have one engine has the PMU's name.
-- Only what a client does between two reads counts, so clients that come and go
-  make no jump, and work before a client's first read or after its last is lost.
-  There is a warning if the recorded processes' clients did, before their first
-  reads, over 5% as much work as was counted.
-  A recorded process is searched for clients at each read, and as it ages, every
-  0.5 s. Any other is found within 0.25 to 5 s, by what looking costs, and
-  searched at least every 10 s.
+- Only what a client does between two reads counts. So clients that come and go
+  cause no jump, but work before a client's first read or after its last is lost.
+  There is a warning if the recorded processes' work before their first reads is
+  over 5% of what was counted.
+- A recorded process is searched for new clients at each read at first, and later
+  every 0.5 s. Any other process is found within 0.25 to 5 s, depending on what
+  the search costs, and is searched at least every 10 s.
 - A client counts once, however many descriptors show it. A buffer that two
   clients share counts for both.
 - A driver may report busy time late, in a lump. What exceeds 100% is moved to the
@@ -285,17 +293,17 @@ A GPU that is runtime-suspended is not woken. Its sensors' readings are missing
 as *asleep*, and the engine loads from fdinfo and from i915's PMU are 0. Polling
 may keep a GPU that is awake from falling asleep.
 
-If an xe GPU sleeps at the start, fdinfo serves in place of its PMU. If all NVIDIA
-GPUs do, NVML is started when one wakes. That recording has no GPM, MIG or UUID,
-and *power* needs a driver that has the instant reading.
+If an xe GPU sleeps at the start, fdinfo is used in place of its PMU. If all
+NVIDIA GPUs sleep at the start, NVML is started when one wakes. That recording has
+no GPM, MIG or UUID, and *power* needs a driver that has the instant reading.
 
 # RAPL
 
 *rapl.package-0*, *rapl.core*, *rapl.uncore*, *rapl.dram* and *rapl.psys* count
 energy, and show as W. A further package's parts are named as in
 *rapl.package-1.dram*. *core* and *uncore* are parts of their package, so do not
-add zones up. On AMD CPUs *core* is one core of the package. The counters wrap, and are read at least every 30 s. By default only
-root may read them:
+add zones up. On AMD CPUs *core* is one core of the package. The counters wrap, so
+they are read at least every 30 s. By default only root may read them:
 
 ```
 sudo chmod a+r /sys/class/powercap/intel-rapl:*/energy_uj
@@ -341,11 +349,11 @@ to send us, _gpu-check.txt_, which has no host name and no UUID.
   *intel_gpu_top*, and fails if a mean is more than 10% off. The load is a CUDA
   kernel, or else *glmark2*, *vkcube* or *glxgears*; *LOAD=*_COMMAND_ names another.
 - With *nvcc*, it alternates load and rest, and gives the power of the two phases.
-  It fails if those of 130 and 170 ms keep under half of the difference that those of
-  2 s show, and have no note.
-- With *nvcc*, it gives how much *gpurec*, *gpurec -I 10ms* and *nvidia-smi* slow a
-  loop of allocations and a loop of launches. The watchers take turns in random order,
-  so that drift cancels.
+  It fails if phases of 130 and 170 ms differ by under half as much as phases of 2
+  s, and no note warns of that.
+- With *nvcc*, it gives how much *gpurec*, *gpurec -I 10ms* and *nvidia-smi* slow
+  a loop of allocations and a loop of launches. The three take turns in random
+  order, so that drift cancels.
 - With *nvcc*, it records known kernels, a graph and a copy with *-K*, also in a program
   that forks and is killed. It fails if a count is wrong, or a time is 5% off.
 
