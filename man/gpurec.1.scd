@@ -12,11 +12,19 @@ gpurec - record the GPUs, the machine and a command into a log
 
 # DESCRIPTION
 
-*gpurec* reads its sources at the start, at every tick and at the end, and writes
-the raw readings, the command's labels and any samples as one run of a log.
-Ticks keep to absolute deadlines, and a slow source does not delay the others.
-It records until the command ends, the process of *-p* ends, *-d* has passed or,
-with no command, until SIGINT, SIGTERM or SIGHUP.
+*gpurec* runs a command, and records the GPUs, the machine and the command's
+processes until it ends:
+
+```
+gpurec -o train.gpr -- ./train
+gpusummary train.gpr
+```
+
+It reads its sources at the start, at every tick (see *-I*) and at the end. The
+raw readings, the command's labels and any samples make one run of a log. Ticks do
+not drift, and a slow source does not delay the others. Recording also ends when
+the process of *-p* ends, when *-d* has passed or, with no command, on SIGINT,
+SIGTERM or SIGHUP.
 
 The log goes to standard output or to *-o*. While it is on standard output, the
 command's output goes to standard error. A log is never written to a terminal:
@@ -59,8 +67,8 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 	Record NVTX's ranges and marks as ranges. It needs no GPU.
 
 *-p*, *--pid* _PID_
-	Follow a running process, its threads and its descendants. A command
-	given as well only sets how long.
+	Record a running process, its threads and its descendants. If a command is
+	given too, it only sets how long the recording lasts.
 
 *--ready-fd* _FD_
 	For a program that starts *gpurec -p* on itself, as Python's
@@ -78,16 +86,16 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 	Tag the run. It may be repeated.
 
 *--root* _DIR_
-	Look for *sys/* and *proc/* here. If _DIR_ has no *proc/*, */proc* serves.
+	Look for *sys/* and *proc/* here. If _DIR_ has no *proc/*, */proc* is used.
 
 *--buffer* _KIB_
 	How much of the log may wait for a stalled reader: 16384 KiB by default.
 
 *-o*, *--output* _FILE_
 	Write the log here. *%h* is the host, *%r* the rank, *%t* the log's start in
-	local time, as 20261225T010000, and *%%* a percent sign. If the command or
-	a source cannot start, an existing file stays as it was. A name with *%t*
-	never replaces a file: if it is taken, the next second serves.
+	local time, as 20261225T010000, and *%%* a percent sign. If the command or a
+	source cannot start, an existing file stays as it was. A name with *%t* never
+	replaces a file: if the name is taken, the next second's is used.
 
 *--rotate* _DURATION_
 	Start a new log this often: at least 1 s, and at least *-I*. The name in *-o*
@@ -98,10 +106,9 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 
 *--list*
 	Show every stream and event that can be recorded, with the period of its
-	readings at this *-I* and the time that one read took; and for the rest, why
-	not and what to do. A default stream whose read takes over 0.5% of the time
-	gets a longer period, also during a run. One that *-e* names keeps the
-	interval, with a warning.
+	readings at this *-I* and the time that one read took. For what cannot be
+	recorded, show why and what to do. A stream that is slow to read may get a
+	longer period; see *gpurec-gpu*(7).
 
 *-h*, *--help*, *--version*
 	Show the help or the version.
@@ -133,9 +140,9 @@ permissions and limits, and says what has been tested.
 	Sums over that tree. Shared pages count in each process.
 
 *cpu.\** and *proc.\** are read at most every 10 ms. The kernel counts *cpu.\** in
-hundredths of a second, and brings a running process's time up to date only at
-its own tick (1 to 10 ms), so at short intervals single cells are coarse while
-totals stay right. For finer CPU time, record *task-clock*.
+hundredths of a second, and updates a running process's time only every 1 to 10
+ms. So at short intervals single values are coarse, though totals stay right. For
+finer CPU time, record *task-clock*.
 
 The tree includes orphans, and *proc.cpu* includes children that live and die
 between two readings. With *-p*, processes that were orphaned before the start are
@@ -143,12 +150,12 @@ not seen, and the time after the last reading is lost when the process ends.
 *proc.rss* and *proc.threads* have readings only while the command is alive, the
 first of them one interval after its start.
 
-*file:*_PATH_ is a level: the first number in the first 4096 bytes of a plain file,
-in decimal or with *0x*. Digits that end a word, as in *gpu0*, do not count. The
-file must exist at the start, if only empty, and is opened anew for each reading.
-A reading that finds no number is missing. A comma ends the number, with a
-warning if digits follow it. _PATH_ cannot hold a comma. Each file has a thread
-of its own, up to 32. Further files share those, so there a slow file delays
+*file:*_PATH_ is a level: the first number in the first 4096 bytes of a plain
+file, in decimal or with *0x*. Digits that end a word, as in *gpu0*, do not count.
+The file must exist at the start, if only empty, and is opened anew for each
+reading. A reading that finds no number is missing. A comma ends the number, with
+a warning if digits follow it. _PATH_ cannot hold a comma. Each file has a thread
+of its own, up to 32. Beyond that, files share threads, and a slow file delays
 others.
 
 # PERF EVENTS
@@ -185,8 +192,9 @@ one CPU.
 
 With more hardware events than counters, the kernel gives them turns. Such a count
 is scaled up to the whole time, and *gpusummary*(1) notes it as multiplexed. On a
-hybrid CPU the counts of the core types are added up. An event that names one
-(*cpu_core/cycles/*) counts only there, and is never scaled for a process.
+hybrid CPU the counts of the core types are added up. An event that names a core
+type (*cpu_core/cycles/*) counts only on those cores, and a process's count of it
+is never scaled.
 
 [[ *kernel.perf_event_paranoid*
 :[ *What an ordinary user may count*
@@ -203,10 +211,9 @@ hybrid CPU the counts of the core types are added up. An event that names one
 # LABELS
 
 The command and its descendants may name phases and ranges, and send counts and
-results, with *gpumark*(1) or *libgpurec*(3). No option is needed. The command's perf
-events are also read at each label, so even a phase far shorter than the interval
-gets exactly its own counts. *proc.cpu* and *rapl.\** are read just after a label,
-which is good to a few milliseconds.
+results, with *gpumark*(1) or *libgpurec*(3). No option is needed. Perf events are
+also read at each label, so even a phase far shorter than the interval gets
+exactly its own counts. *libgpurec*(3) says how sharp the other streams are.
 
 # SAMPLING
 
@@ -220,10 +227,11 @@ whatever the rate. Its tag *phase* is the phase in force. It holds addresses, wh
 *gpusymbolize*(1) names later from the mappings in the log. Each mapped file is
 known by its GNU build id, or else by the CRC-32 of its content.
 
-No file can name the operating system's code, in the module *[kernel]*, or
-generated code, in *[anon]*, so their names go into the log as it is recorded.
-The first come from /proc/kallsyms, if it shows this user its addresses. The
-second come from the /tmp/perf-_PID_.map that a runtime writes when asked to:
+The operating system's code (the module *[kernel]*) and generated code (*[anon]*)
+have no file to take names from later, so they are named while recording. The
+kernel's names come from /proc/kallsyms, if this user may see its addresses. Those
+of generated code come from /tmp/perf-_PID_.map, which a runtime writes when asked
+to:
 
 ```
 node --perf-basic-prof app.js
@@ -240,9 +248,9 @@ the first address that is not code, or at *kernel.perf_event_max_stack* frames.
 
 Samples that the kernel dropped or throttled are counted in the log, with a
 warning. On *cpu-clock*, a thread that runs for less than one period gets no
-sample, and many such threads get a warning; *-a* sees them. _HZ_ is at most
-*kernel.perf_event_max_sample_rate*. An odd rate such as 999 avoids keeping
-step with the program's own timers.
+sample, and there is a warning if many do; *-a* samples them too. _HZ_ is at most
+*kernel.perf_event_max_sample_rate*. An odd rate such as 999 avoids keeping step
+with the program's own timers.
 
 # SCANNING
 
@@ -255,9 +263,9 @@ row is final until the command ends, and only then does *gpuresample*(1) print.
 Lines that are malformed, over 64 KiB long, or stamped outside the run are
 counted in a warning. At most 1,024 streams are taken in.
 
-Stamps are followed across a step of the wall clock, as when it is set or the
-machine has slept. Where a step back made a stamp come round twice, the later time
-is taken, with a warning.
+Stamps stay right if the wall clock jumps, as when it is set or the machine has
+slept. If a jump back makes a stamp ambiguous, the later time is taken, with a
+warning.
 
 # ROTATION
 
@@ -269,43 +277,42 @@ once the log has rotated there is no *wall*, *cpu* or *max_rss*.
 
 Logs are cut at a tick. The next one starts with each stream's latest reading, at
 its true time, so the two overlap a little: by a few milliseconds, or by as much
-as the slowest source lags. While the output is stalled, a cut is put off to the
-next. *--scan* and *-K* cannot be rotated, since what they record comes late. With
-*-F*, each log repeats all the mappings so far.
+as the slowest source lags. A cut that is due while the output is stalled is
+skipped. *--scan* and *-K* cannot be rotated, since what they record comes late.
+With *-F*, each log repeats all the mappings so far.
 
-*--keep* deletes at each cut and at the end, by the time of last change. It takes
-only logs and empty files whose names fit the pattern, with this host and rank,
-and that nobody is recording. Those of earlier recordings count too.
-*gpurec*(7) has a unit for systemd.
+*--keep* deletes the logs that were changed longest ago, at each cut and at the
+end. It deletes only logs and empty files whose names fit the pattern, with this
+host and rank, and that nobody is recording. Those of earlier recordings count
+too. *gpurec*(7) has a unit for systemd.
 
 # CLUSTERS
 
 Under Open MPI, MPICH, MVAPICH, Slurm or torchrun the run gets the tags *host* and
 *rank*. The rank is the first of *OMPI_COMM_WORLD_RANK*, *PMI_RANK*, *PMIX_RANK*,
-*MV2_COMM_WORLD_RANK*, *RANK* and *SLURM_PROCID* that is set. Under torchrun, which
-sets *TORCHELASTIC_RUN_ID* and *LOCAL_RANK*, *RANK* comes first. *gpureplay --merge*
-makes one run of the logs.
+*MV2_COMM_WORLD_RANK*, *RANK* and *SLURM_PROCID* that is set. Under torchrun,
+which sets *TORCHELASTIC_RUN_ID* and *LOCAL_RANK*, *RANK* comes first. Give each
+rank its own log, with *-o 'job.%r.gpr'*; *gpureplay*(1) merges them.
 
 # WHEN THINGS GO WRONG
 
 Signals
-	SIGINT, SIGTERM and SIGHUP are passed on to the command and its
-	descendants, and recording lasts until the command has ended. Ctrl-C,
-	which has reached them already, is not sent again. After a signal that
-	comes while the sources are being opened, the command is not started.
-	If a driver, a file or a pipe blocks *gpurec* so that it cannot act on a
-	signal, the signal ends it: after 1 s at the start, and after 10 s once it
-	records.
+	SIGINT, SIGTERM and SIGHUP are passed on to the command and its descendants,
+	and recording lasts until the command has ended. Ctrl-C has reached them
+	already, so it is not sent again. If the signal comes while the sources are
+	being opened, the command is not started. If *gpurec* is blocked in a driver,
+	a file or a pipe, the signal kills it: after 1 s if it is still starting, and
+	otherwise after 10 s.
 
 Another process is recording to the file
-	It is refused, by every tool that would write there. This takes a file
-	system with locks. A shell's *>* empties the file before any tool can look.
+	Every tool refuses to write to that file, if the file system has locks. This
+	does not protect against a shell's *>*, which empties the file first.
 
 The recorder is killed
-	The command goes on. A reading is in a pipe within 20 ms and in a file
-	within a second, so no more than that is lost. The command's parent is a
-	small process named *keeper*, which ends with the recorder. Under
-	*--scan* the command's output is closed too.
+	The command goes on. A reading is written to a pipe within 20 ms and to a file
+	within a second, so no more than that is lost. The command's parent is a small
+	process named *keeper*, which ends with the recorder. Under *--scan* the
+	command's output is closed too.
 
 The keeper is killed or stopped
 	If it is killed, *gpurec* says so, ends the command and its descendants,
@@ -342,18 +349,6 @@ for a stalled reader.
 
 # EXAMPLES
 
-Power, clocks and load on a 50 ms grid:
-
-	gpurec -I 10ms -- ./train | gpuresample -s 50ms > train.csv
-
-Where the GPU's time went, in each NVTX range:
-
-	gpurec -K -- python train.py | gpusummary
-
-Hardware events for each phase:
-
-	gpurec -e instructions,LLC-load-misses -- ./app | gpusummary
-
 A minute of a running server, with a temperature:
 
 	gpurec -p 4321 -d 60s -o server.gpr \\++
@@ -363,9 +358,7 @@ A log for each hour, for a week:
 
 	gpurec -I 1s --rotate 1h --keep 168 -o 'logs/gpu-%t.gpr'
 
-Every rank of a job:
-
-	mpirun gpurec -o 'job.%r.gpr' -- ./app
+*gpurec*(7) has more.
 
 # SEE ALSO
 
