@@ -40,14 +40,33 @@ int gpurec_measure_until_full_read(struct gpurec_counters *c,
 const char *gpurec_error(void);
 ```
 
+# DESCRIPTION
+
+*libgpurec* lets a program name its phases and count its work, for the *gpurec*(1)
+or *gpubench*(1) that it runs under:
+
+```
+gpurec_phase("forward");
+forward<<<blocks, threads>>>(batch);
+cudaDeviceSynchronize();
+gpurec_count("tokens", batch_size);
+gpurec_phase("backward");
+```
+
+```
+nvcc train.cu -lgpurec -o train && gpurec -- ./train | gpusummary
+```
+
+It can also count perf events with no recorder, and has a Python package.
+
 The library is shared or static, and needs only libc. It never prints, exits,
 raises a signal or starts a thread.
 
 # LABELS
 
-These speak to the *gpurec*(1) or *gpubench*(1) that started the program or one of
-its ancestors. Any thread may call them. With no recorder they return at once,
-in a few nanoseconds, so they can stay in production code.
+Any thread of the recorded command, or of its descendants, may call these. With no
+recorder they return at once, in a few nanoseconds, so they can stay in production
+code.
 
 *gpurec_phase*
 	Starts a phase, which lasts until the next one from any thread or process.
@@ -85,18 +104,18 @@ of 3 ms gets its own counts however long the interval is. They are the counts of
 the whole process tree, not of the calling thread. A label then costs a few
 microseconds, and more for each thread that runs on another CPU at the time.
 
-Past 10,000 labels a second, after a burst of 2,000, the further labels are still
-recorded but carry no read. Counts are then spread evenly between the reads that
-there are, and the log has a warning. Phases and ranges each have that allowance,
-so busy ranges leave phases exact. Events of the whole machine (*-a*,
+Events are read for up to 10,000 labels a second, after a first burst of 2,000.
+Further labels are still recorded, but counts are then spread evenly between the
+reads, and the log has a warning. Phases and ranges each have that allowance, so
+busy ranges leave phases exact. Events of the whole machine (*-a*,
 *power/energy-pkg/*) are read only at the ticks, as are more than 64 hardware
 events or groups.
 
 *CPU time and RAPL energy are read just after a label.* The label wakes the
-recorder, without waiting for it, to read *proc.cpu* and *rapl.\**. An edge is then
-off by the time that takes, and for *proc.cpu* by up to a tick of the scheduler
-(1 to 10 ms); *task-clock* is exact. This is done for up to 50 phases and 50 begins
-or ends a second. *gpusummary*(1) notes a figure whose edges are far from a reading.
+recorder, without waiting for it, to read *proc.cpu* and *rapl.\**. So a phase's
+start and end are off by the time that the recorder takes to wake, and for
+*proc.cpu* by up to a tick of the scheduler (1 to 10 ms); *task-clock* is exact.
+This is done for up to 50 phases and 50 begins or ends a second.
 
 *Other streams are only as sharp as their sensor.* They are read at the
 recorder's ticks, and a GPU's power or energy often changes only every 100 ms.
@@ -109,22 +128,22 @@ phase. Launches need none, since each belongs to the phase of its call.
 
 ## When the recorder is slow or gone
 
-Labels go into 16 MiB of memory that all the run's processes share with the recorder,
-which holds about 350,000 of them. A program maps what it uses of that, which is
-128 KiB for each thread while the recorder keeps up, and takes a page fault for
-each 4 KiB the first time round. It waits only if all of it is full, and then for as
-long as the recorder keeps taking labels, so none is lost at any number of threads
-or processes.
+Labels go into 16 MiB of memory, enough for about 350,000, which all the run's
+processes share with the recorder. A program maps only what it uses: 128 KiB for
+each thread while the recorder keeps up, with one page fault for each 4 KiB. It
+waits only if all 16 MiB are full, and goes on waiting while the recorder is
+taking labels. So none is lost, however many threads or processes there are.
 
 It does not wait for a recorder that is stopped. It gives up after 250 ms on one that
 is dead or blocked, and after 10 s on one that gets no CPU time. From then on labels
 are dropped at once until the recorder is back. The log has their number in a warning,
 and the phase *(unknown)*. If only the log's reader is stalled, each count keeps its total.
 
-A process's first label also asks the recorder for its perf events, if it has any, and
-waits as long for the answer: usually well under a millisecond. So does that of a process
-of another user, or with another _/proc_. If such a process ends before the recorder
-ever answers, only its first few labels arrive, and the rest are not counted.
+A process's first label waits for an answer from the recorder if that counts perf
+events, or if the process has another user or another _/proc_. This usually takes
+well under a millisecond, and has the same time limits. If such a process ends
+before the answer comes, only its first few labels arrive, and the loss of the
+rest is not counted.
 
 A program that was linked with the static library of release 1.0 still works. It has
 a buffer of 1 MiB, and may lose labels, with a warning, if dozens of threads label flat out.
@@ -149,8 +168,8 @@ These need no recorder. A set of counters is for one thread at a time.
 	Start and stop counting, and set the counts and both times to zero.
 
 *gpurec_counters_read*
-	Fills one of _readings_, which has room for _size_, for each event. The
-	counters may be running. Counts are never scaled; *task-clock* is in
+	Writes one reading for each event to _readings_, which has room for _size_.
+	The counters may be running. Counts are never scaled; *task-clock* is in
 	nanoseconds.
 
 *gpurec_measure*
@@ -169,14 +188,15 @@ give one of these:
 
 *GPUREC_PARTIAL*
 	The readings are filled in, but some event had a hardware counter for only
-	_running_ns_ of _enabled_ns_: there were more events than counters, be they
-	this program's or another's. An estimate is _count_ \* _enabled_ns_ /
+	_running_ns_ of _enabled_ns_: this program and others asked for more events
+	than there are counters. An estimate is _count_ \* _enabled_ns_ /
 	_running_ns_. A pinned event (*:D*) that got no counter reads as all zeros.
 
 *GPUREC_FAILED*
 	Nothing was read.
 
-*gpurec_error* then words the cause and the cure, for the calling thread.
+After a failure or a partial read, *gpurec_error* returns the cause and the cure,
+for the calling thread.
 
 On a hybrid CPU, an event's counts on each core type are added up. One that names
 a core type (*cpu_core/cycles/*) is partial if the thread ran on the other.
@@ -202,9 +222,9 @@ pandas.DataFrame(run.summary())
 *record*(events="default", interval="100ms", output=None)
 	Records this process, its children and their labels during a *with* block.
 	Other keywords are the long options of *gpurec*(1). It gives an object with
-	*path*, *summary*() and *resample*(), which also serves as a path. With no
-	_output_, the log is a new file in the temporary folder, and stays there.
-	An exception in the block still leaves a whole log.
+	*path*, *summary*() and *resample*(). The object can also be used as a path.
+	With no _output_, the log is a new file in the temporary folder, and stays
+	there. An exception in the block still leaves a whole log.
 
 	Blocks do not nest. Under *gpurec*, a block's labels go to its own log and
 	not to the outer one. Kernels need *gpurec -K* around the whole program.
@@ -252,10 +272,10 @@ pandas.DataFrame(run.summary())
 # ENVIRONMENT
 
 *GPUREC_LABELS*
-	Set by the recorder, and read at a process's first label. It reaches a
-	recorder in the same network namespace, from any user, or one of the same
-	user that it can see in _/proc_. A process that
-	*gpurec -p* attaches to sends no labels, unless *--ready-fd* told it how.
+	Set by the recorder, and read at a process's first label. The process must
+	either share the recorder's network namespace, or have the same user and see
+	the recorder in _/proc_. A process that *gpurec -p* attaches to sends no
+	labels, unless *--ready-fd* told it how.
 
 # LIMITS
 
@@ -266,14 +286,6 @@ A result that keeps changing is written at growing intervals, and at the run's
 end. If the recorder is killed, the log may hold an earlier value.
 
 # EXAMPLES
-
-```
-gpurec_phase("forward");
-forward<<<blocks, threads>>>(batch);
-cudaDeviceSynchronize();
-gpurec_count("tokens", batch_size);
-gpurec_phase("backward");
-```
 
 Counting one call:
 
