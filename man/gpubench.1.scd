@@ -10,34 +10,41 @@ gpubench - run commands in interleaved rounds, and log each run
 
 # DESCRIPTION
 
+*gpubench* runs several commands in turn, many times, so that *gpucompare*(1) can
+say which is faster:
+
+```
+gpubench old/app new/app | gpucompare
+```
+
 Each _COMMAND_ is a variant, and the first is the baseline. A round runs every
-variant once. With _k_ variants, the order is shuffled every _k_ rounds and rotated
-in between, so each takes each position equally often, and a load that drifts
-falls on all alike. *gpucompare*(1) gives the verdicts.
+variant once. With _k_ variants, the order is shuffled every _k_ rounds and
+rotated in between. So each takes each position equally often, and a drift in the
+machine's speed affects all alike.
 
 Each execution is one run of the log, tagged *variant*, *workload*, *round* and
-*position* (both from 1) and *parameter.*_NAME_. Its results are *wall* [s], *cpu* [s]
-(with its descendants) and *max_rss* [MiB] (of its largest process). It also has
-the command's labels, and what *-e* records; without *-e* nothing is polled.
+*position* (both from 1) and *parameter.*_NAME_. Its results are *wall*, *cpu* and
+*max_rss*, as in *gpurec*(1). It also has the command's labels, and what *-e*
+records; without *-e* nothing is polled.
 
 A run is saved as it ends, so Ctrl-C, a failure or a crash keeps all finished
 runs. The log goes to standard output or to *-o*. On a terminal it is saved as
 *gpubench-*_DATE_*-*_TIME_*.gpr*, and *gpucompare*'s report is shown.
 
-Whatever a run leaves running is ended after it, and whatever a hook leaves
-running is ended when *gpubench* ends, even by SIGKILL: first with SIGTERM, and a
-second later with SIGKILL.
+Processes that a run leaves behind are ended after it. Those that a hook leaves
+are ended when *gpubench* ends, even if it is killed. They get SIGTERM, and
+SIGKILL a second later.
 
 # COMMANDS AND WORKLOADS
 
 A command is split into words as a shell would do it, and run directly. If any
 needs a shell, for a pipe, a variable or a glob, then all run under */bin/sh*, so
-that all pay for it. Its input is empty and its output is discarded. It cannot
-read from the terminal.
+that all pay for its start-up. A command's input is empty and its output is
+discarded. It cannot read from the terminal.
 
-The *-L* lists form a matrix of workloads, such as *size=1k,mode=on*. With a single
-command, the first list gives the variants instead. Workloads are measured one
-after the other.
+Each combination of values from the *-L* lists is a workload, such as
+*size=1k,mode=on*. With a single command, the first list gives the variants
+instead. Workloads are measured one after the other.
 
 *{*_NAME_*}* stands for a list's value, which stays one word whatever it holds;
 *{*_NAME_*:raw}* puts it in as it is. *{variant}* is the variant's name, and in a hook
@@ -55,12 +62,12 @@ and at most 2,147,483,647.
 	stopping at the first significant result invites false alarms.
 
 *-w*, *--warmup* _N_
-	Rounds before those, which are checked but not saved: 3 by default.
+	Rounds to run first, which must succeed but are not saved: 3 by default.
 
 *-n*, *--command-name* _NAME_
 	Name the next variant. By default it is named by its command, or by
 	_NAME_=_VALUE_. Where a list gives the variants, one name with *{*_NAME_*}* in
-	it serves for all.
+	it names them all.
 
 *-L*, *--parameter-list* _NAME_ _VALUE_[,_VALUE_]...
 	A list of values for *{*_NAME_*}*. Write *\\,* for a comma in a value.
@@ -69,7 +76,8 @@ and at most 2,147,483,647.
 	For *{iterations}*: 200 ms by default.
 
 *--seed* _N_
-	Repeat an order. Every log has the seed that was used.
+	Seed the shuffle, to repeat an earlier order. Every log has the seed that was
+	used.
 
 *--cpu* _LIST_
 	Pin the commands, but not the hooks, to CPUs such as *2* or *0-3,8*.
@@ -98,9 +106,9 @@ and at most 2,147,483,647.
 	As in *gpurec*(1), for each run.
 
 *-K*, *--kernels*; *--nvtx*
-	Keep each run's launches and NVTX ranges: see *gpurec-cuda*(7). From the same
-	rounds, *gpucompare*(1) then has *gpu0.busy* and *gpu0.launched* for each range,
-	and *gpusymdiff*(1) has the kernels.
+	Keep each run's launches and NVTX ranges: see *gpurec-cuda*(7).
+	*gpucompare*(1) then compares each range's GPU time, and *gpusymdiff*(1) the
+	kernels.
 
 *-o*, *--output* _FILE_
 	Write the log here; *%h* and *%r* are as in *gpurec*(1). An existing file
@@ -115,8 +123,9 @@ Hooks run under */bin/sh*, are not measured, and must succeed. Give each once, o
 once for each variant.
 
 *-s*, *--setup* _COMMAND_
-	Before a workload's rounds, once for each different expansion. All the
-	variants' setups come before any run, so each must make files of its own.
+	Before a workload's rounds. It runs once for each different command that
+	filling in its braces gives. All the variants' setups come before any run, so
+	each must make files of its own.
 
 *-p*, *--prepare* _COMMAND_; *-C*, *--conclude* _COMMAND_
 	Before, and after, each run.
@@ -141,22 +150,22 @@ workload and shows the end of its standard error.
 	A run also fails if it prints to its standard error.
 
 *--same-output*
-	Every run of a workload must print what its first run did, a report
-	aside. A failure shows the first line that differs.
+	Every run of a workload must print what its first run did, apart from the line
+	of *--report*. A failure shows the first line that differs.
 
 *--same-check*
 	*--check* must print the same for all variants.
 
 *--report*
-	The last line that a command prints is a JSON object, whose numbers
-	become results: *{"gpu": {"ms": 3}, "passes": [7]}* gives *gpu.ms* and
-	*passes.0*. Its *checksum*, of any type, must be written the same in every
-	run of the workload. Its *seconds* is the time without start-up, which
-	then drives the calibration and is the primary metric.
+	The last line that a command prints is a JSON object, whose numbers become
+	results: *{"gpu": {"ms": 3}, "passes": [7]}* gives *gpu.ms* and *passes.0*.
+	Two keys are special. *checksum*, of any type, must be written the same in
+	every run of the workload. *seconds* is the time without start-up; it is then
+	used to set *{iterations}*, and is the primary metric.
 
-	A reported *wall*, *cpu* or *max_rss* goes behind *report.*, and NaN and
-	infinities are left out. A workload may report nothing, if none of its
-	variants does.
+	A reported *wall*, *cpu* or *max_rss* gets the prefix *report.*, and NaN and
+	infinities are left out. Within a workload, either all variants report or none
+	does.
 
 # PROGRAMS THAT DO NOT END
 
@@ -170,27 +179,28 @@ and a run is a window of time in its life:
 . The driver and then the program are ended, each with its process group and
   descendants, and *--conclude* runs.
 
-A program that exits before that fails the run, and the driver is ended at once.
-So it must not hand its window to a server that runs already.
+If the program exits early, the run fails and the driver is ended at once. So the
+program must not just ask a running server to open its window, as some terminals
+do.
 
 The defaults are then 6 rounds, no warm-up, and *-e default*. The primary metrics
 are *gpu0.util*, *gpu1.util* and so on, since a setting can move the load from one
-GPU to another; with none recorded, *proc.cpu*, or else the first stream. Six rounds are the fewest
-that can make a primary metric significant. For a verdict on a phase or an
-engine, run more.
+GPU to another. If no GPU is recorded, it is *proc.cpu*, or else the first stream.
+Six rounds are the fewest that can make a primary metric significant. For a
+verdict on a phase or an engine, run more.
 
-The lead-in is in no figure: *wall* is the window's length, and there is no *cpu* or
-*max_rss*. A phase that began before the window holds at its start. The driver is
-no part of *proc.\**, but is of *cpu.\**. Streams are read at ticks, so keep *-I* well
-below the length of a phase. *--timeout* counts from the program's start. *-i* and
-*{iterations}* are refused.
+The lead-in is in no figure: *wall* is the window's length, and there is no *cpu*
+or *max_rss*. A phase that began before the window holds at its start. The
+driver's own work counts in *cpu.\**, but not in *proc.\**. Streams are read at
+ticks, so keep *-I* well below the length of a phase. *--timeout* counts from the
+program's start. *-i* and *{iterations}* are refused.
 
 *--driver* _COMMAND_
-	A hook that works the program, and may label the run as *gpumark*(1) does.
-	If _COMMAND_ names *gpudrive*(1), the window opens at the first step of its
-	script, after the wait for its device; it cannot then run behind *sudo* or
-	*ssh*. Otherwise the window opens as _COMMAND_ starts, so a script of your
-	own that calls *gpudrive* is measured with that wait.
+	A hook that operates the program, and may label the run as *gpumark*(1) does.
+	Recording begins as _COMMAND_ starts. But if _COMMAND_ names *gpudrive*(1),
+	recording waits for the first step of its script, so that *gpudrive*'s wait
+	for its device is not measured. That does not work through *sudo* or *ssh*. If
+	a script of your own calls *gpudrive*, the wait is measured.
 
 *-d*, *--duration* _DURATION_
 	Measure for this long, with no driver.
@@ -205,10 +215,10 @@ below the length of a phase. *--timeout* counts from the program's start. *-i* a
 
 # PROVENANCE
 
-Each run holds, beside what *gpurec*(1) stores, the benchmark's *arguments*, *seed*,
-*start* and *load_before*; the *end* and *load_after* as of that run; the CPU's
-*governor*; the *program* with its *program.sha256*; and *iterations*. The
-environment is never stored.
+Besides what *gpurec*(1) stores, *gpudump --info* shows for each run the
+benchmark's *arguments*, *seed*, *start* and *load_before*; the *end* and
+*load_after* as of that run; the CPU's *governor*; the *program* with its
+*program.sha256*; and *iterations*. The environment is never stored.
 
 # LIMITS
 
@@ -220,16 +230,12 @@ the run, the benchmark fails.
 # EXIT STATUS
 
 *0* done, *1* a command, a hook or a check failed, *2* wrong usage. After SIGINT,
-SIGTERM or SIGHUP it cleans up, and ends by that signal. If a driver, a file or a
-pipe blocks it for 5 s, it ends without *--cleanup*. Commands are started by a
-helper process named *keeper*. If that is killed, they are ended, and the
-benchmark fails even with *--ignore-failure*.
+SIGTERM or SIGHUP it cleans up, and ends by that signal. If a device driver, a
+file or a pipe then blocks it for 5 s, it ends without *--cleanup*. Commands are
+started by a helper process named *keeper*. If that is killed, they are ended, and
+the benchmark fails even with *--ignore-failure*.
 
 # EXAMPLES
-
-Two builds on two sizes:
-
-	gpubench -L n 1k,1m 'old/app {n}' 'new/app {n}' | gpucompare
 
 The energy of three settings of one program:
 
@@ -239,18 +245,7 @@ A kernel that times itself and proves that it did the same work:
 
 	gpubench --report './old {iterations}' './new {iterations}'
 
-Which functions moved:
-
-	gpubench -F 999 -o ab.gpr old/app new/app && gpusymdiff ab.gpr
-
-Two settings of a terminal under the same typing:
-
-```
-gpubench --lead-in 2s --driver 'gpudrive typing.keys' \\
-    --ready 'xdotool windowfocus --sync \\
-        $(xdotool search --sync --onlyvisible --pid $GPUBENCH_PID)' \\
-    'xterm -j' 'xterm +j'
-```
+*gpurec*(7) has examples with workloads, *-F*, *-K* and *--driver*.
 
 # SEE ALSO
 
