@@ -14,11 +14,11 @@ gpucompare - changes between variants, with intervals and verdicts
 
 # DESCRIPTION
 
-*gpucompare* compares every variant with the first, for each workload, phase and
-metric. With no operand, or *-*, it reads standard input. What is not a log is
-read through *gpuimport*(1).
+*gpucompare* says whether a change is real. It compares every variant with the
+first, for each workload, phase and metric:
 
 ```
+$ gpubench -n old old/app -n new new/app | gpucompare
 old -> new: medians of 20 rounds
 metric        old       new  change    95% interval  verdict
 wall     41.21 ms  43.09 ms   +4.6%  +3.9% to +5.2%  slower
@@ -26,22 +26,22 @@ cpu      40.87 ms  42.71 ms   +4.5%  +4.0% to +5.0%  higher
 max_rss  12.5 MiB  12.5 MiB      0%  -0.2% to +0.2%  same
 ```
 
-The verdict is *same* if the interval lies within the tolerance, else *higher*
-or *lower* if the change is significant at 5%, else *inconclusive*. A table
-words a duration's as *slower* or *faster*. The change is the method's estimate,
-which for *hl* need not be the ratio of the two medians.
+The verdict is *same* if the interval lies within *--tolerance*, else *higher* or
+*lower* if the change is significant at 5%, else *inconclusive*. For a duration, a
+table says *slower* or *faster*. The change is estimated from all the runs (see
+*METHODS*), so it need not be the ratio of the two medians.
 
-A table of over 20 rows keeps to the primary metrics, the significant changes
-and what else fits. It ends with the geometric mean of the primary metric over
-the workloads. On a narrow terminal it drops the interval and then the medians,
-and shortens names. Notes say what was left out or is in doubt; with CSV and
-JSON they go to standard error. A lone variant is described, not compared.
+Past 20 rows, a table shows the primary metrics, the significant changes, and
+other rows as far as they fit. With several workloads, it ends with the geometric
+mean of the primary metric. On a narrow terminal it drops the interval and then
+the medians, and shortens names. Notes say what was left out or is in doubt; with
+CSV and JSON they go to standard error. A lone variant is described, not compared.
 
 One run a side, as with two single recordings, cannot give a verdict. The table
 then shows every change that is over the tolerance.
 
-A verdict is about the typical run. A primary metric gets a note if mainly one
-side has outliers: runs that are over 10%, and over ten median absolute
+A verdict is about the typical run. A primary metric gets a note if one side has
+most of the outliers: runs that are over 10%, and over ten median absolute
 deviations, from their median.
 
 A figure that rests on a run which lost readings, counts, launches or labels is
@@ -50,22 +50,25 @@ range. A derived figure or a geometric mean has the marks of its parts.
 
 ## Variants and workloads
 
-In one log, a run's variant is its *variant* tag, or else its imported file or
-its command; if an imported file holds several commands, each is a variant.
-Several operands are one variant each, and *--vs* makes two of the
-files before and after it. If such a side holds several variants, they count as
-workloads, so that two saved benchmarks are compared command by command. Each
-rank of a job is a workload too.
+With one file, a run's variant is its *variant* tag. Without that tag, it is the
+file that the run was imported from, or its command; if an imported file holds
+several commands, each is a variant.
+
+With several files, each is a variant. With *--vs*, the files before it are one
+variant, and those after it the other. If such a side holds several variants, they
+count as workloads, so that two saved benchmarks are compared command by command.
+Each rank of a job is a workload too.
 
 A workload, phase or metric that one side lacks is named in a note, as is a
 metric whose unit differs. A run that is damaged, or still being recorded, is
 left out.
 
-A command that fails does other work than one that succeeds. So a workload gets
-a verdict only if its runs ended alike on both sides: none failed, or both sides
-failed with the same highest status, in shares of their runs that are at most 25
-points apart. Otherwise its rows have no interval and are *inconclusive* (*runs
-failed* in a table), and they have no change if all of a side's runs failed.
+A command that fails does not do the same work as one that succeeds. So a workload
+gets a verdict only if its runs _ended alike_ on both sides. Either none failed,
+or both sides have the same highest exit status, and failure rates within 25
+percentage points. Otherwise its rows have no interval and are *inconclusive*
+(*runs failed* in a table). If all of a side's runs failed, no change is given
+either.
 
 ## Metrics
 
@@ -73,10 +76,11 @@ The metrics are the results, the *total* of energy and of counts (*task-clock* i
 one), the *mean* of other streams, and what is derived. A phase's or range's
 duration is its *wall*. States are not compared.
 
-The primary metric is the first *--metric*, else what *gpubench*(1) named in the
-log, else *wall*, over the whole run. A glob makes each match primary. Where the
-log names streams of load, as with *gpubench --driver*, the peak of each engine
-is compared beside its mean.
+The _primary_ metric is the one that matters most: it is tested alone,
+and *--fail-above* judges it. It is the first *--metric*, else what *gpubench*(1)
+named in the log, else *wall*, and is taken over the whole run. A glob makes each
+match primary. Where the log's primary metrics are streams, as with
+*gpubench --driver*, the peak of each engine is compared beside its mean.
 
 # OPTIONS
 
@@ -85,17 +89,14 @@ is compared beside its mean.
 	*total()*, *min()* or *max()*. It may be repeated.
 
 *-e*, *--streams* _GLOB_[,_GLOB_]...
-	Compare only these streams and results, and a primary result.
+	Compare only these streams and results. A result that is the primary metric
+	stays.
 
 *--derive* _NAME_=_EXPR_
 	Compare this figure too; see *gpusummary*(1). It may be repeated.
 
-*--fold-numbers*
-	Make one of the phases, and one of the ranges, whose names differ only in
-	digits: *step 1* and *step 2* become *step #*.
-
-*--max-gap* _DURATION_
-	Bridge nothing between readings further apart than this.
+*--fold-numbers*; *--max-gap* _DURATION_
+	As in *gpusummary*(1).
 
 *--baseline* _NAME_
 	Compare the other variants with this one.
@@ -104,13 +105,13 @@ is compared beside its mean.
 	Compare only _B_ with _A_. It may be repeated.
 
 *--vs*
-	Ends the baseline's files.
+	Separates the baseline's files from the candidate's.
 
 *--method* *hl*|*bootstrap*
 	See *METHODS*. The default is *hl*.
 
 *--seed* _N_
-	Of the bootstrap's draws. The default is 0.
+	The seed of the bootstrap's draws. The default is 0.
 
 *--tolerance* _PCT_
 	The largest change that is still *same*. The default is 1.
@@ -130,22 +131,16 @@ is compared beside its mean.
 	In a table, show every row, and each variant's median, mean, extremes,
 	95th percentile and median absolute deviation of the primary metrics.
 
-*--verbatim*
-	Put no *'* before CSV text that starts with *=*, *+*, *-* or *@*.
-
-*-o*, *--output* _FILE_
-	Write to _FILE_.
-
-*-h*, *--help*, *--version*
-	Show a summary of the options, or the version.
+*-o*, *--output* _FILE_; *--verbatim*; *-h*, *--help*, *--version*
+	As in every tool; see *gpurec*(7).
 
 # METHODS
 
-Runs are paired by their *round* tag within one benchmark, which cancels drift.
-A round that one side lacks is left out, and repeats within a round count once,
-as their median. If most runs of the smaller side have no partner, the sides are
-taken as independent, and a slow change of the machine can pass for a change of
-the program.
+Runs are paired by their *round* tag within one benchmark, which cancels drift. A
+round that one side lacks is left out, and repeats within a round count once, as
+their median. If most runs of the side with fewer runs have no partner, the sides
+are taken as independent. A drift in the machine can then pass for a change in the
+program.
 
 *hl*
 	The Hodges-Lehmann estimate on log ratios, with the Wilcoxon signed-rank
@@ -171,29 +166,32 @@ there are more than 2^_n_/40 of them (at most 125 for *bootstrap*). Verdicts are
 not corrected for the number of workloads, so among many, expect one in 20 to be
 significant by chance. The gate is corrected.
 
-Fix the number of rounds beforehand. Repeating a benchmark until it is
-significant finds changes that are not there.
-
 # THE GATE
 
-The gated rows are the primary metrics of every workload and pair of variants.
-A row trips *--fail-above* if it is significantly worse by more than the limit,
-and stays significant after Holm's correction for all gated rows. Its p-value
-there is the rank test's, whatever the method, or that of a t test on the log
-ratios if that is lower: six rounds cannot bring a rank test to a corrected
-level. Independent runs get Welch's t test, and only if they are too few for the
-rank test. The message names the test, and a note names the rows that only the
-correction spared.
+The gated rows are the primary metrics of every workload and pair of variants. A
+row trips *--fail-above* if it is significantly worse by more than the limit, and
+stays significant after Holm's correction for all gated rows.
+
+With six rounds, a rank test could never pass that correction. So, whatever the
+method, the gate takes the lower p-value of two: the rank test's, and that of a t
+test on the log ratios. For independent runs the t test is Welch's, and is used
+only if they are too few for the rank test. The message names the test, and a note
+names the rows that would have tripped but for the correction.
 
 In 200 simulated benchmarks of 80 unchanged workloads, with 20 rounds and 15%
 noise, *--fail-above 5* tripped in 5. With one workload 50% slower, it tripped in
 100 of 100.
 
-If nothing trips it, the status is 1 where something could not have: a primary
-metric has too few runs, is on one side only, or lost counts or launches; a
-workload's runs did not end alike; the candidate's file is cut short and lacks a
-workload; or two variants share no workload. A workload that was added or
-removed only gets a note.
+If nothing trips the gate, but something could not be judged, the status is 1.
+That is so when:
+
+- a primary metric has too few runs, is on one side only, or lost counts or
+  launches;
+- a workload's runs did not end alike;
+- the candidate's file is cut short and lacks a workload;
+- two variants share no workload.
+
+A workload that was added or removed only gets a note.
 
 # OUTPUT
 
@@ -203,10 +201,11 @@ candidate_median,change_pct,ci_low_pct,ci_high_pct,p_value,verdict,
 primary,paired,baseline_n,candidate_n,change,ci_low,ci_high,note
 ```
 
-The whole run is the phase *(all)*. *stat* is *value* for a result, a duration
-or a derived figure. *n* is the number of pairs, or the smaller side's runs.
-*p_value* is the one that the verdict used. *change*, *ci_low* and *ci_high* are in
-the metric's unit. *note* says what was lost, if anything.
+The whole run is the phase *(all)*. *stat* is *value* for a result, a duration or
+a derived figure. *n* is the number of pairs or, for independent runs, the lower
+of the two sides' counts. *p_value* is the one that the verdict used. *change*,
+*ci_low* and *ci_high* are in the metric's unit. *note* says what was lost, if
+anything.
 
 JSON has these as *rows*. Its *variants* give, for each workload, phase, metric
 and variant, the *samples* with their *rounds*, and *n*, *median*, *mean*,
@@ -241,12 +240,12 @@ pytest-benchmark's JSON
 	With *-r* it keeps only means, which count as one run.
 
 A CSV of runs
-	It has a *variant* column, and may have *workload*, *round* and
-	*position*. Other numbers are results, with a unit as in *wall [ms]*;
-	other text becomes tags. With *gpuimport --time* or *--interval*, its
-	rows are readings instead. A column such as *exit_code* is the exit status,
-	and so is a word in place of *wall*, such as *timeout*. Only *workload* keeps
-	runs apart; another column that looks like a setting gets a warning.
+	It has a *variant* column, and may have *workload*, *round* and *position*.
+	Other numbers are results, with a unit as in *wall [ms]*; other text becomes
+	tags. With *gpuimport --time* or *--interval*, its rows are readings instead.
+	A column such as *exit_code* is the exit status, and so is a word in place of
+	*wall*, such as *timeout*. Runs are grouped only by *variant* and *workload*,
+	so another column that looks like a setting gets a warning.
 
 A JSON file that a crash cut short gives the results before the cut.
 
@@ -265,7 +264,6 @@ past a limit, and the rest was compared, 4 the gate tripped.
 # EXAMPLES
 
 ```
-gpubench -L size 1k,1m 'old/app {size}' 'new/app {size}' | gpucompare
 gpucompare --metric gpu0.energy --metric 'max(gpu0.power)' ab.gpr
 gpucompare --derive 'j_per_token=total(gpu0.energy)/tokens' ab.gpr
 gpucompare --metric fps --higher-is-better fps --fail-above 3 runs.csv
