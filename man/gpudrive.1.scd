@@ -11,17 +11,23 @@ gpudrive - play a key script, the same way every time
 
 # DESCRIPTION
 
-*gpudrive* types _SCRIPT_, or standard input, into whatever has the keyboard
-focus. It gives a desktop program a fixed workload, usually as the *--driver* of
-*gpubench*(1).
+*gpudrive* gives a desktop program a fixed workload, usually as the *--driver* of
+*gpubench*(1). To compare two settings under the same typing:
+
+```
+gpubench --lead-in 5s --driver 'gpudrive typing.keys' \\
+    'term --low-power' 'term' | gpucompare
+```
+
+It types _SCRIPT_, or standard input, into whatever has the keyboard focus.
 
 The whole script is checked before the first key. Each event then has a fixed
 time from the start, so one that is late delays no other. A warning says if any
 was 250 ms late or more.
 
-Every key is released at the end, however it comes. Ctrl-Z ends *gpudrive* too,
-since the focus would be elsewhere on return. Ctrl-C reaches it only while its
-own terminal has the focus.
+Every key is released when *gpudrive* ends, for whatever reason. Ctrl-Z ends
+*gpudrive* too, since the focus would be elsewhere on return. Ctrl-C reaches it
+only while its own terminal has the focus.
 
 # OPTIONS
 
@@ -33,8 +39,8 @@ own terminal has the focus.
 	Loop the script for this long, and stop there, even in mid-line.
 
 *--layout* _NAME_
-	The layout with which the receiver reads keys, such as *fr* or *us(dvorak)*;
-	see *xkeyboard-config*(7). It does not change the desktop's.
+	The keyboard layout that the receiving program uses, such as *fr* or
+	*us(dvorak)*; see *xkeyboard-config*(7). It does not change the desktop's.
 
 *--wait* _DURATION_
 	Time before the first key. The default is 3 s, with a countdown, if standard
@@ -58,7 +64,8 @@ nothing. A line that starts with *#* is a comment.
 
 *down* _CHORD_, *up* _CHORD_
 	Holds keys, and lets them go. These take no time. The desktop may repeat a
-	held key. A *down* and its *up* are both inside a *repeat*, or both outside.
+	held key. A *down* and its *up* must be both inside a *repeat*, or both
+	outside.
 
 *sleep* _DURATION_
 	Waits. Durations need units: *600ms*, *2s*.
@@ -101,9 +108,9 @@ A key is named, in upper or lower case, by:
 	_/etc/default/keyboard_ or _/etc/vconsole.conf_; *us*.
 
 *x11*
-	The XTEST extension of the server in *DISPLAY*, which needs no permission.
-	The layout and the state of Caps Lock are the server's. Name this back end
-	for an Xvfb or other nested server on a Wayland desktop.
+	The XTEST extension of the server in *DISPLAY*, which needs no permission. The
+	layout and the state of Caps Lock are the server's. On a Wayland desktop,
+	give *--backend x11* to reach an Xvfb or other nested server.
 
 *print*
 	Sends nothing, sets no phase and does not wait. It lists the events as CSV,
@@ -148,13 +155,6 @@ Check it, and see how long it takes:
 
 ```
 gpudrive --backend print typing.keys | tail -n 1
-```
-
-Compare two settings under it:
-
-```
-gpubench --lead-in 5s --driver 'gpudrive typing.keys' \\
-    'term --low-power' 'term' | gpucompare
 ```
 
 # SEE ALSO
