@@ -10,22 +10,29 @@ gpuimport - turn other tools' files into a log
 
 # DESCRIPTION
 
-*gpuimport* reads each _FILE_, finds its format from its content, and writes one
-log with the runs of them all. With no _FILE_, or *-*, it reads standard input.
-The other tools run it themselves on whatever is not a log, so you need it only
-to give options or to keep the log. Any input may be compressed with gzip.
+*gpuimport* turns another tool's file into a log:
 
-Numbers are stored exactly as they were printed. Text may be UTF-8 or UTF-16, or
-in a table Windows-1252, with any line ends. Lines that are skipped are counted
-in a warning, with the first one's number and cause; a table that loses most of
-its rows so is refused. A file that ends in mid-record gives what is whole.
+```
+gpuimport -o night.gpr night.csv
+```
+
+The other tools run it themselves on whatever is not a log, so you need it only to
+give options or to keep the log. It finds each _FILE_'s format from its content,
+and writes one log with the runs of them all. Any input may be compressed with
+gzip.
+
+Numbers are stored exactly as they were printed. Text may be UTF-8 or UTF-16, with
+any line ends, and a table may also be Windows-1252. Lines that are skipped are
+counted in a warning, with the first one's number and cause. If most of a table's
+rows are skipped, it is refused. A file that ends in mid-record gives its whole
+records.
 
 Formats that are known but not read, such as *nvidia-smi -q*, *nvidia-smi pmon*,
 *gpustat* and *rocm-smi*'s report, are refused with the command to use instead.
 
-Rows from a pipe flow on within 20 ms, once the first two intervals have been
-seen. After Ctrl-C, *gpuimport* finishes with what the program before it still
-sends.
+Rows from a pipe are passed on within 20 ms, once the first two intervals have
+been seen. After Ctrl-C, *gpuimport* goes on reading until the program that feeds
+it ends.
 
 # OPTIONS
 
@@ -47,9 +54,9 @@ sends.
 	*--query-gpu* was given, and *--from nvidia-smi* if they have no stamps.
 
 *--devices* _N_|_COLUMN_,...
-	The rows take turns among _N_ GPUs, or these columns say what each row is
-	of. With *1*, rows are told apart only by a column that the format has for
-	that. See *Devices*.
+	The rows take turns among _N_ GPUs, or these columns say which device each row
+	is about. With *1*, all rows are of one device, unless the format has its own
+	column for the device. See *Devices*.
 
 *--counter* _COLUMN_
 	This column is a running total, so its mean is a rate and its total the
@@ -59,8 +66,9 @@ sends.
 	The decimal mark, for a file in which 1,234 or 1.234 is ambiguous.
 
 *--dates* *dmy*|*mdy*
-	Whether the day or the month is first, where 01/02/2024 is ambiguous. A
-	table of one such day is read without it, but then has no wall clock.
+	Whether the day or the month is first, where 01/02/2024 is ambiguous. Without
+	this option, a table that stays within one such day is still read, but has no
+	wall clock.
 
 *--samples*
 	Look only for the formats that hold samples of code.
@@ -78,17 +86,14 @@ sends.
 	Leave noisy readings uncompressed, for a log that is read at once and not
 	kept. A log that goes into a pipe is always written so.
 
-*-o*, *--output* _FILE_
-	Write the log to _FILE_.
-
-*-h*, *--help*, *--version*
-	Show a summary of the options, or the version.
+*-o*, *--output* _FILE_; *-h*, *--help*, *--version*
+	As in every tool; see *gpurec*(7).
 
 # TABLES
 
 The format *table* is any table with a time column, with commas, semicolons, tabs
-or bars between its cells. With *--time* or *--interval*, blanks will do too. The
-monitors' tables in the next section follow the same rules.
+or bars between its cells. With *--time* or *--interval*, spaces may separate them
+too. The monitors' tables in the next section follow the same rules.
 
 ## Time
 
@@ -105,63 +110,64 @@ The time column is the one that holds dates, or has a name like *time*,
 Without such a column, a line that holds only a date or an epoch, as *date*(1)
 prints in a loop, stamps the rows after it.
 
-A run starts at its earliest stamp. Stamps may repeat, with a warning if a third
-of them do, since a mean weighs each reading by its time. Where a stream's time goes
-backwards a new run starts, with a warning. A stream's period is the median of its
-first 32 intervals, or of fewer when it is live.
+A run starts at its earliest stamp. Stamps may repeat. There is a warning if a
+third of them do, since a mean weighs each reading by the time that it covers.
+Where a stream's time goes backwards a new run starts, with a warning. A stream's
+period is the median of its first 32 intervals, or of fewer when it is live.
 
 ## Columns
 
-A column of numbers is a level, named as its heading less the unit. The unit may
-be in the heading (*power [W]*), in a row under it, or in the cells (*61.2 W*).
-*N/A*, *[Not Supported]*, *-*, *NaN*, the like of these and an empty cell are
-missing. So is any other cell that is no number or has another unit, with a
+A column of numbers is a level, named by its heading without the unit. The unit
+may be in the heading (*power [W]*), in a row under it, or in the cells (*61.2
+W*). *N/A*, *[Not Supported]*, *-*, *NaN*, similar words and an empty cell are
+missing values. So is any other cell that is no number or has another unit, with a
 warning. Decimal commas and thousands separators are understood.
 
 A column of text is a tag if it never changes, and otherwise a state. A second
 column of one name gains *#2*. Titles above the header and blank rows are passed
 over, and a different header further down applies from there on.
 
-A value that cannot be true is missing, with a warning. For a stream behind
-*gpu*_N_*.*, that is one outside 0 to 150%, 0 to 5 kW, -200 to 200 C or 0 to 50 GHz.
-For those and other loads, powers and temperatures, it is also a sentinel: the
-largest integer of 32 or 64 bits, or one of DCGM's blanks.
+A value that cannot be true is missing, with a warning. For a GPU's stream, that
+is one outside 0 to 150%, 0 to 5 kW, -200 to 200 C or 0 to 50 GHz. Sentinels are
+missing too, in a GPU's streams and in any load, power or temperature. They are
+the largest integer of 32 or 64 bits, and DCGM's blank values.
 
 The tables of *gpuresample*(1) and *gpudump*(1) import too: *run* separates runs,
 *phase* gives labels, and *stream*, *unit* and *value* make a long table. They do
 not say which streams are counters, so use *--counter* for *gpudump*'s.
 
-A last line with no newline is left out if its last cell lacks the unit or the
-decimals of those before it. If that cell is only shorter, it is left out of a
-monitor's file, and kept with a warning in any other.
+A last line with no newline may have been cut short. It is left out if its last
+cell lacks the unit or the decimals of the cells above. If that cell is only
+shorter, the line is left out of a monitor's file, and kept with a warning in any
+other.
 
 ## Devices
 
 Rows may take turns among devices, and each then has its own streams:
 
-- A column named *gpu_id* puts them behind *gpu0.*, *gpu1.* and so on. So does one
-  named *gpu* or *index* that counts up in each round.
+- A column named *gpu_id* gives them the prefixes *gpu0.*, *gpu1.* and so on. So
+  does one named *gpu* or *index* that counts up in each poll.
 - A host, a process, a rank, a CPU, or any text that tells rows with one stamp
   apart becomes such a prefix. Several may be needed, as in *node1.gpu0.power*.
 - With no such column, *nvidia-smi*'s rows are numbered by their place in each
-  poll, with a warning. Polls show in stamps that come in bursts, in date lines, or
-  in a header that recurs. If a GPU then goes, and no message takes the place of
-  its row, the table is refused.
+  poll, with a warning. Polls are recognized by stamps that come in bursts, date
+  lines, or a header that recurs. If a GPU then disappears, and no message takes
+  the place of its row, the table is refused.
 - Any other table whose rows seem to take turns is refused until *--devices* says
-  what they are. So is one in which that shows only after the first 256 lines,
+  what they are. So is a table whose devices show only after the first 256 lines,
   or after the first rows from a live pipe.
 
-Where polls do not show, only their values can suggest that rows are of several
-GPUs. Values that repeat every few rows get a warning; give *--devices*.
+Where polls cannot be recognized, values that repeat every few rows may mean
+several GPUs. They get a warning; give *--devices*.
 
 # MONITORS
 
-A GPU tool's columns go behind *gpu*_N_*.*, where _N_ is the tool's own index.
-Those that mean the same as a live stream take its name and unit, so *power.draw*
-is *gpu0.power*; see *gpurec-gpu*(7). *-e* in the other tools takes either name,
-and *gpudump --info* shows both. Without stamps or *--interval*, rows of
-*nvidia-smi dmon*, *dcgmi*, *intel_gpu_top*, *amd-smi* and *tegrastats* are taken
-to be 1 s apart, and those of *turbostat* 5 s, with a warning.
+A GPU tool's columns get the prefix *gpu*_N_*.*, where _N_ is the tool's own
+index. Those that mean the same as a live stream take its name and unit, so
+*power.draw* is *gpu0.power*; see *gpurec-gpu*(7). *-e* in the other tools takes
+either name, and *gpudump --info* shows both. Without stamps or *--interval*, rows
+of *nvidia-smi dmon*, *dcgmi*, *intel_gpu_top*, *amd-smi* and *tegrastats* are
+taken to be 1 s apart, and those of *turbostat* 5 s, with a warning.
 
 *nvidia-smi*
 	*--query-gpu* with *--format=csv*, with or without units and header. GPUs
@@ -324,13 +330,14 @@ The first kind that is found is read, and a warning names the other.
 
 The format is found from the first 256 lines or 1 MiB. A line may have 4 MiB, a
 quoted cell 64 lines, and a JSON object 64 MiB and 64 levels. A PyTorch trace may
-be of any size, with strings of up to 4 MiB. A run may have 65,536 streams. A
-column with over 4,096 different texts is left out, with a warning.
+be of any size, with strings of up to 4 MiB. A column with over 4,096 different
+texts is left out, with a warning.
 
-Memory stays flat, but for a kernel trace, which takes about 150 bytes a launch.
-A trace's calls and operators, #MP: lines, and a saved table with several devices
-or with text wait in a temporary file under *TMPDIR* until their run ends, at 32
-bytes each. So does a whole SQLite database that comes through gzip or a pipe.
+A kernel trace takes about 150 bytes of memory for each launch. Some things wait
+in a temporary file until their run ends, at 32 bytes each: a trace's calls and
+operators, #MP: lines, and the readings of a saved table that has several devices
+or text. An SQLite database that comes through gzip or a pipe is copied there
+whole.
 
 # EXIT STATUS
 
@@ -341,7 +348,6 @@ the log holds what was read until then.
 # EXAMPLES
 
 ```
-gpuimport -o night.gpr night.csv
 gpuimport -o ranks.gpr rank0.json.gz rank1.json.gz
 nvidia-smi --query-gpu=timestamp,index,power.draw --format=csv -lms 100 |
     gpuimport | gpuresample -s 1s
