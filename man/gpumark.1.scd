@@ -27,25 +27,22 @@ Options may be repeated and combined, and are sent in the order given. The log
 keeps the script's process id with each label, as its track.
 
 Starting *gpumark* takes about a millisecond, which is counted in the phase that
-ends. A program can label itself at far less cost with *libgpurec*(3), which also
-has the limits, and advice on phases of GPU work.
+ends. A program can label itself at far less cost with *libgpurec*(3), whose page
+has each label's rules and limits, and advice on phases of GPU work.
 
 # OPTIONS
 
 *--begin* _NAME_, *--end* _NAME_
-	Begin or end a range. Ranges may nest and overlap, and may end in another
-	process.
+	Begin or end a range, which may end in another process.
 
 *--count* _NAME_=_N_
-	Add _N_ to the stream _NAME_, now. Reports show its total and its rate.
+	Add _N_ to the stream _NAME_.
 
 *--level* _NAME_=_X_
-	Give the stream _NAME_ a reading of a level, such as a loss, now. Reports
-	show its mean, least and greatest.
+	Give the stream _NAME_ a reading, such as a loss.
 
 *--result* _NAME_=_X_
-	Set a number for the whole run. The last one wins. *wall*, *cpu* and
-	*max_rss* are the recorder's own.
+	Set a number for the whole run.
 
 *--tag* _KEY_=_VALUE_
 	Tag the run. The last one wins.
