@@ -340,33 +340,29 @@ been measured on a GPU.
 
 # CHECKING A GPU
 
-On a machine with a GPU, run *make gpu-check* in the source tree, or
-*gpurec-gpu-check* from the bundle. It takes about two minutes, and writes one report
-to send us, _gpu-check.txt_, which has no host name and no UUID.
+Run *make gpu-check* in the source tree, or *gpurec-gpu-check* from the bundle. It
+takes about two minutes, and writes one report to send us, _gpu-check.txt_, which
+has no host name and no UUID.
 
 - It lists each stream's period and cost.
 - It records the GPU idle and under load beside *nvidia-smi*, *amd-smi* or
   *intel_gpu_top*, and fails if a mean is more than 10% off. The load is a CUDA
-  kernel, or else *glmark2*, *vkcube* or *glxgears*; *LOAD=*_COMMAND_ names another.
-- With *nvcc*, it alternates load and rest, and gives the power of the two phases.
-  It fails if phases of 130 and 170 ms differ by under half as much as phases of 2
-  s, and no note warns of that.
-- With *nvcc*, it gives how much *gpurec*, *gpurec -I 10ms* and *nvidia-smi* slow
-  a loop of allocations and a loop of launches. The three take turns in random
-  order, so that drift cancels.
-- With *nvcc*, it records known kernels, a graph and a copy with *-K*, also in a program
-  that forks and is killed. It fails if a count is wrong, or a time is 5% off.
+  kernel, or else *glmark2*, *vkcube* or *glxgears*; *LOAD=*_COMMAND_ names
+  another. With *nvcc*, it also does the following.
+
+- It alternates load and rest, and gives the power of the two phases. It fails if
+  phases of 130 and 170 ms differ by under half as much as phases of 2 s, and no
+  note warns of that.
+- It gives how much *gpurec*, *gpurec -I 10ms* and *nvidia-smi* slow a loop of
+  allocations and a loop of launches. The three take turns in random order, so
+  that drift cancels.
+- It records known kernels, a graph and a copy with *-K*, also in a program that
+  forks and is killed. It fails if a count is wrong, or a time is 5% off.
 
 The comparison with *nvidia-smi* has run on the H200. The other parts have run only
 against stand-ins.
 
 # EXAMPLES
-
-Every GPU's power and load, on a grid:
-
-```
-gpurec -e 'gpu*.power,gpu*.util' -- ./train | gpuresample -s 500ms
-```
 
 Occupancy per active cycle:
 
