@@ -6,8 +6,14 @@ gpurec-log - the format of gpurec's logs (.gpr), version 1
 
 # DESCRIPTION
 
-A log is a sequence of frames, and is written and read without a seek. The
-frames of a run are consecutive, so *cat a.gpr b.gpr* is a valid log. A run has
+To look inside a log:
+
+```
+gpudump --info train.gpr
+```
+
+A log is a sequence of frames, and is written and read without a seek. The frames
+of a run are consecutive, so *cat a.gpr b.gpr* is a valid log. A run has
 _definitions_, which have no time, and _data_. Times are nanoseconds since the
 run's start, from 0 to 2^61.
 
@@ -92,10 +98,10 @@ refuses the log at an odd one.
 
 # DEFINITIONS
 
-A run's definitions are numbered from 0 in the order written, whatever their
-type, and even if the reader skips them. The payload leads with a _uint_: the number of its first record. They are
-repeated, under the same numbers, so a reader takes a record only if it is the
-next one that it lacks.
+A run's definitions are numbered from 0 in the order written, whatever their type,
+and even if the reader skips them. The payload leads with a _uint_: the number of
+its first record. The writer repeats definitions under the same numbers, so a
+reader takes a record only if its number is the next one that it lacks.
 
 *1, run*
 	_int_ wall clock (ns since 1970) and _int_ monotonic clock (ns) at time
@@ -180,10 +186,10 @@ all else of their time.
 	_uint_ width (its form plus 1), _bytes_ of marks, and as many references
 	as the width.
 
-	A reference is a _uint_ n. If n is 0, _bytes_ of a column follow.
-	Otherwise the column is a copy of the n-th that was stored in full among
-	this block's references, counting from 1; the times are not one. It is
-	the bytes that are copied, so the copy may give more or fewer values.
+	A reference is a _uint_ n. If n is 0, _bytes_ of a column follow. Otherwise
+	the column is a copy of the n-th that was stored in full among this block's
+	references, counting from 1; the times are not one. The bytes are copied, not
+	the values, so the copy may give more or fewer values.
 
 	The marks are pairs of _uint_ mark and _uint_ count (at least 1), for that
 	many rows; rows past the last pair have mark 0. Bit 0x10 says that the source
@@ -270,10 +276,10 @@ used up, all deviations are 0. So the bytes 00 01 14 05 02 00 01 04 (hex) are
 
 # LAUNCHES
 
-A launch is one kernel, copy or fill on a GPU. Its time, for the order of the log,
-is that of the host's call or of its start, whichever is earlier; or the
-watermark, if it came later than that. Its start and its call lie within 2^61
-of 0, and may be outside the run.
+A launch is one kernel, copy or fill on a GPU. For the order of the log, its time
+is that of the host's call or of its start, whichever is earlier. If the watermark
+had already passed that time, its time is the watermark. Its start and its call
+lie within 2^61 of 0, and may be outside the run.
 
 After its two times, a record of launches has _uint_ rows (1 to 16,384), _uint_
 sites (1 to the rows), then 5 columns with a value for each row and 21 with a
@@ -313,16 +319,16 @@ _step_
 	The row's time, less that of the row before. It is 0 in the first.
 
 _site_
-	For the next site that has had no row, -1; for site n, n+1. Or 0 for the
-	site that followed the previous row's site last time, which is site 0 if
+	The value -1 means the next site that has had no row, and n+1 means site n. 0
+	means the site that followed the previous row's site last time, or site 0 if
 	none has. Before the first row, the previous site is 0.
 
 _call_
 	The call's time, less the row's.
 
 _start_
-	The start, less the row's time. But if the site has a call, and the
-	lane's latest row ended after the row's time, less that end.
+	The start, less the row's time. But if the site has a call, and the lane's
+	latest row ended after the row's time, it is the start less that end.
 
 _duration_
 	The duration, less that of the site's latest row, if it has had one.
@@ -387,11 +393,11 @@ whole one.
 A recorder holds a POSIX write lock on one byte of its file, far past the end. While
 it does, a last run or frame that is cut short is not damage.
 
-The tools step to the next intact frame, name the file and offset, go on, and
-exit with status 3. A frame begins a new run if it is flagged as first, follows
-a last, has another id, or has a lower sequence number than is due. An intact
-frame whose content breaks the rules of this page is damage too; a stream kind,
-form or column method that is not listed here does so.
+The tools step to the next intact frame, name the file and offset, go on, and exit
+with status 3. A frame begins a new run if it is flagged as first, follows a last,
+has another id, or has a lower sequence number than is due. An intact frame whose
+content breaks the rules of this page is damage too; that includes a stream kind,
+form or column method that is not listed here.
 
 - Data that relies on lost definitions waits for their repeat. The writer
   repeats them before a run's last frame, and after every 32 KiB or 16 times
