@@ -60,8 +60,7 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 	Give each sample its call stack.
 
 *-K*, *--kernels*
-	Record each kernel, copy and fill of a CUDA program, unmodified. It
-	implies *--nvtx*. See *gpurec-cuda*(7).
+	Record each kernel, copy and fill of a CUDA program; see *gpurec-cuda*(7).
 
 *--nvtx*
 	Record NVTX's ranges and marks as ranges. It needs no GPU.
@@ -115,11 +114,8 @@ kernel, the CPU and the recorder's own CPU time: see *gpudump --info*.
 
 # GPUS
 
-Intel, AMD and NVIDIA GPUs are found and numbered by PCI address, and have the same
-streams: *gpu0.util* [%], *gpu0.power* [W], *gpu0.clock* [MHz],
-*gpu0.mem_used* [MiB] and more. *proc.gpu0.\** is the command's own part, and
-*rapl.\** the CPU's energy. *gpurec-gpu*(7) has every stream with its kind, period,
-permissions and limits, and says what has been tested.
+*gpurec-gpu*(7) has the GPUs' streams, such as *gpu0.power*; the command's own
+part, *proc.gpu0.\**; and the CPU's energy, *rapl.\**.
 
 # THE MACHINE AND THE PROCESSES
 
@@ -211,9 +207,8 @@ is never scaled.
 # LABELS
 
 The command and its descendants may name phases and ranges, and send counts and
-results, with *gpumark*(1) or *libgpurec*(3). No option is needed. Perf events are
-also read at each label, so even a phase far shorter than the interval gets
-exactly its own counts. *libgpurec*(3) says how sharp the other streams are.
+results, with *gpumark*(1) or *libgpurec*(3). No option is needed. *libgpurec*(3)
+says how sharp a phase is.
 
 # SAMPLING
 
@@ -353,10 +348,6 @@ A minute of a running server, with a temperature:
 
 	gpurec -p 4321 -d 60s -o server.gpr \\++
 	-e default,file:/sys/class/thermal/thermal_zone0/temp
-
-A log for each hour, for a week:
-
-	gpurec -I 1s --rotate 1h --keep 168 -o 'logs/gpu-%t.gpr'
 
 *gpurec*(7) has more.
 
