@@ -280,9 +280,9 @@ would do, without touching the keyboard:
 $ gpudrive --backend print /usr/local/share/gpurec/terminal.keys
 ```
 
-For each run, *gpubench* starts the program, lets the lead-in pass unmeasured,
-waits for *--ready*, and records while the driver runs. Keys go to whatever has
-the focus, so leave the machine alone for these two minutes.
+For each run, *gpubench* starts the program, and records while the driver types.
+Keys go to whatever has the focus, so leave the machine alone for these two
+minutes.
 
 ```
 $ gpubench --lead-in 2s -o term.gpr \\
@@ -460,14 +460,12 @@ release keep working in every later one.
 
 # LIMITS
 
-- NVML's polled readings have run on one H200. No other GPU source has run on real
-  hardware: *gpurec-gpu*(7) and *gpurec-cuda*(7) say what each has run against. Hardware
-  events have run on an emulated Arm PMU, and hybrid CPUs only on made-up readings.
-  *gpudrive* has run under X11 and on uinput, but not with a Wayland compositor.
-- A GPU figure is only as sharp as its sensor, however fast it is read: see *gpurec-gpu*(7).
-- Only perf events are read exactly at a label. For the CPU time of a phase of a
-  few milliseconds, record *task-clock*.
-- Call stacks need frame pointers.
+- *gpurec-gpu*(7) and *gpurec-cuda*(7) say which GPU sources have run on real
+  hardware: only NVML's polled readings. Hardware events have run on an emulated
+  Arm PMU, and hybrid CPUs only on made-up readings. *gpudrive* has run under X11
+  and on uinput, but not with a Wayland compositor.
+- A GPU figure is only as sharp as its sensor, however fast it is read; see
+  *gpurec-gpu*(7). For the CPU time of a very short phase, record *task-clock*.
 - Kernels are recorded only on NVIDIA GPUs. For AMD, import a trace.
 - A run has at most 65,536 streams and 100,000 names of phases and ranges. Each
   tool's page has its own limits, and input past one is refused by name.
