@@ -182,9 +182,9 @@ other options apply to the merged run.
 
 # LIMITS
 
-A run has at most 65,536 streams, and as many ranges open at once. Merging and
-slicing need a temporary file under *TMPDIR*, of about the output's size. A merge
-opens one log at a time. It does not correct clocks that drift apart during a run.
+A run may have 65,536 ranges open at once. Merging and slicing need a temporary
+file under *TMPDIR*, of about the output's size. A merge opens one log at a time.
+It does not correct clocks that drift apart during a run.
 
 # EXIT STATUS
 
@@ -203,12 +203,6 @@ Look at one phase of one variant:
 
 ```
 gpureplay --where variant=new --phase train ab.gpr | gpusummary
-```
-
-The last ten minutes of a night:
-
-```
-gpureplay --start -10min night.gpr | gpusummary
 ```
 
 Give an nvidia-smi trace the phases of a program that ran meanwhile:
