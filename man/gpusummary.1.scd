@@ -99,11 +99,10 @@ in *mean* and *total*. A derived figure is in *mean*.
 # KERNELS
 
 ```
-gpusummary -K report.sqlite
 gpusummary -K --phase backward trace.json.gz
 ```
 
-Each device and name has a row, largest total first:
+The log must have launches. Each device and name has a row, largest total first:
 
 ```
 run,variant,workload,phase,device,kind,kernel,launches,total_s,share_pct,
@@ -122,8 +121,7 @@ columns that it cannot fill are empty.
 Names are demangled. A table shortens them but keeps them distinct, and has the
 extremes and percentiles only on a terminal of 120 columns or more.
 
-A log that was recorded without launches is an error. A run may have a million
-rows.
+A run may have a million rows.
 
 # WHEN
 
