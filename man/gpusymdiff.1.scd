@@ -11,10 +11,16 @@ gpusymdiff - name the GPU kernels or functions that changed between two builds
 # DESCRIPTION
 
 *gpusymdiff* compares two builds, kernel by kernel or function by function, and
-says which changes are more than the noise between runs. The two sides are the
-variants of one _LOG_ from *gpubench -K* or *-F*, or files on each side of *--vs*.
-The first is the base, and the second the head. Each run is one replicate; give 5
-or more on each side. An input with only one side is ranked.
+says which changes are more than the noise between runs:
+
+```
+gpubench -K 'python old/train.py' 'python new/train.py' | gpusymdiff
+gpubench -F 999 old/app new/app | gpusymdiff
+```
+
+The two sides are the variants of one _LOG_, or the files on each side of *--vs*.
+The first is the _base_, and the second the _head_. Each run is one repeat; give 5
+or more on each side. With only one side, its rows are listed by size.
 
 A file may be a log, a trace of kernels from PyTorch, Nsight or rocprof, or
 sample lines, folded stacks or the text of *perf script* (see *gpuimport*(1)).
@@ -24,20 +30,20 @@ program that was rebuilt since the recording.
 Kernels are compared with *-K*, or if the input has no samples. If it has both,
 a table shows both, and the other formats show the functions.
 
-A row is judged by its weight per run and not by its share, which moves whenever
-any other row does. So both sides must do the same job, and not merely run for
-the same time. For traces of different lengths, use *--per*.
+A row is judged by its weight (its time, or cycles) per run. Its share of the
+total is not used, since that moves whenever any other row does. So both sides
+must do the same job, and not merely run for the same time. For traces of
+different lengths, use *--per*.
 
-## Which runs are replicates
+## Which runs are repeats
 
-Runs of different workloads are never replicates of each other, and neither are
-the ranks of a job. Each is compared alone, as with *--by workload*, except that
-CSV has the column *workload* last. Runs that share a round count once, as their
-mean.
+Each workload, and each rank of a job, is compared alone. The output is as
+with *--by workload*, except that CSV has the column *workload* last. Runs that
+share a round count once, as their mean.
 
-A run is left out, if its side has a whole one, when it is damaged, has no
-launches, lost over 0.1% of them, or never visits the range of *--per*. Where one
-side's runs failed and the other's did not fail alike, there are no verdicts.
+A run is left out if it is damaged, has no launches, lost over 0.1% of them, or
+never visits the range of *--per*, unless its side has no better run. There are no
+verdicts unless both sides' runs ended alike; see *gpucompare*(1).
 
 ## The table of kernels
 
@@ -49,22 +55,23 @@ tanh_kernel_cuda...                    208 us   +208 us     new  higher         
 CUDAFunctor_add...            279 us  1.67 ms  +1.39 ms   +500%  higher     16 to 36  +167%
 ```
 
-Copies and fills count as kernels. Each group begins with the row *(total)*, the
-sum of its launches' times, which is tested like the others. So a kernel that was
-replaced still compares. *launches* is their number in a run, and *each* the
-change in the time of one. *unclear* is the verdict *inconclusive*. Kernels that
-went and came stand together. Names are shortened only as far as keeps them
-distinct, and a narrow terminal gets fewer columns; CSV and JSON have everything.
+Copies and fills count as kernels. The row *(total)* is the sum of all the
+launches' times, or with *--by* of a group's. It is tested like the others, so
+there is a verdict even where one kernel replaced another. *launches* is the
+number of launches in a run, and *each* the change in the time of one. *unclear*
+is short for *inconclusive*. Kernels that are gone or new are listed together.
+Names are shortened but kept distinct, and a narrow terminal gets fewer columns;
+CSV and JSON have everything.
 
-Below the table, the total's change is split into the number of launches, the
-time of each, and the kernels that went and came. Where a kernel changed in both
-number and time, the logarithms of the two ratios share its change out.
+Below the table, the total's change is split into the number of launches, the time
+of each, and the kernels that went and came. Where a kernel changed in both number
+and time, its change is split in proportion to the logarithms of the two ratios.
 
 ## Columns
 
 *function*, *file*, *module*
-	*[unknown]* is what nothing names in a module. A GPU kernel's demangled name
-	is its *function*, and it has no file or module.
+	*[unknown]* stands for all of a module's code that has no name. A GPU kernel's
+	demangled name is its *function*, and it has no file or module.
 
 *base_weight*, *head_weight*
 	Sums over a side's runs: nanoseconds on the GPU or of *cpu-clock*, cycles,
@@ -123,8 +130,8 @@ of a template, while a compiler's clones are one. These make no difference:
 - the program's name, or a library's version;
 - the folder that the build was in;
 - parameters, unless the function has overloads;
-- the name of a file, if it holds *main*, or two of the same functions where
-  the sides share no source file.
+- the name of a file, if it holds *main*; or if the sides share no source file,
+  and it has two functions in common with a file of the other side.
 
 Where one side lacks a module's debug information or symbols, both sides are
 compared without them, with a warning.
@@ -139,7 +146,7 @@ builds. These make no difference either, unless *--exact-names* is given:
 ## The test for kernels
 
 Every launch is recorded, so only the runs tell of noise. Launches within a run
-are not replicates.
+are not repeats.
 
 . y is the logarithm of a kernel's total time in a run, and v is its variance
   within the sides, or that of the differences where all rounds are paired.
@@ -162,10 +169,10 @@ A folded stack's weight is taken as a count, unless weights are typically over
 
 . y = 2 sqrt(count + 3/8), and v is the variance of y within the sides.
 . v is expected to follow 1 + c x the mean count, with c fitted to all rows.
-. Each v is moved toward that trend by a prior that is fitted as in limma, and is
-  worth at most 10 degrees of freedom.
-. The means of y are compared by a t test, with Holm's correction over all rows.
-. No p-value is lower than that of an exact binomial test of the two sides' counts.
+. Each v is moved toward that trend by a prior, fitted and capped as for kernels.
+. The means of y are compared as for kernels.
+. No p-value is lower than that of an exact binomial test of the two sides'
+  counts.
 
 With one build on both sides, either test flags something in at most about 1 diff of 20.
 It assumes that the runs are interleaved, as *gpubench*(1) does it: a machine
@@ -174,18 +181,17 @@ that got slower between two batches makes every function higher.
 # OPTIONS
 
 *--vs*
-	Parts the base's files from the head's. All the runs of a side's files are its
-	replicates. Two files need no *--vs*.
+	Separates the base's files from the head's. All the runs of a side's files are
+	its repeats. Two files need no *--vs*.
 
 *-K*, *--kernels*
-	Compare the kernels, though the input has samples too.
+	Compare the kernels, even if the input has samples too.
 
 *--per* _RANGE_
 	Keep the launches that belong to the range or phase, which may be a glob, and
-	give every figure for one visit to it. A range inside another that matches
-	is part of the same visit. It implies *-K*. A launch belongs to the ranges that
-	were open at its call, or at its start if the call is not in the trace; see
-	*gpurec*(7).
+	give every figure for one visit to it. A range inside another that matches is
+	part of the same visit. It implies *-K*. *gpurec*(7) says which launches
+	belong to a range.
 
 *--base-obj* _ELF_, *--head-obj* _ELF_
 	That side's binary, for sample lines or if it has moved. They may be
@@ -195,11 +201,9 @@ that got slower between two batches makes every function higher.
 	Look for separate debug files here too.
 
 *--where* _TEST_
-	Keep the samples or launches whose tag passes: _TAG_, one of *=* *!=* *<* *<=*
-	*>* *>=*, and a value. Numbers compare as numbers, and after *=* or *!=* the
-	value may be a glob. A missing tag passes only *!=*. A tag of runs, such as
-	*variant*, *rank* or *round*, keeps or drops whole runs. Up to 32 may be given,
-	and all must pass.
+	Keep the samples or launches whose tag passes a test, as in *'lod<=8'*; see
+	*gpureplay*(1). A tag of runs, such as *variant*, *rank* or *round*, keeps or
+	drops whole runs. Up to 32 may be given, and all must pass.
 
 	Recorded samples have the tag *phase*. Launches have *phase*, *range*, *op*
 	(as *aten::mm*), *device* (as *gpu0*) and *kind* (*kernel*, *copy* or *fill*). A
@@ -207,13 +211,13 @@ that got slower between two batches makes every function higher.
 	*range!=a* if none is.
 
 *--by* _TAG_
-	Compare within each value of the tag, which becomes the first column.
-	With *range*, a launch counts in each of its ranges. *op* sets kernels side by
-	side whose names differ, as on two makes of GPU.
+	Compare within each value of the tag, which becomes the first column. With
+	*range*, a launch counts in each of its ranges. With *op*, operators compare
+	even where their kernels' names differ, as on two makes of GPU.
 
 *--fold-numbers*
-	Phases and ranges whose names differ only in digits are one, as *step #*.
-	*--per* and *--where* then take that name.
+	As in *gpusummary*(1). *--per* and *--where* then take the folded name, such
+	as *step #*.
 
 *--exact-names*
 	Keep frames and kernels apart that differ in a line number, a JIT's tier, an
@@ -226,19 +230,20 @@ that got slower between two batches makes every function higher.
 	_EVENT_ names one of them.
 
 *--attribute* *innermost*|*enclosing*|*inclusive*
-	Give a sample to the innermost function, even an inlined one (the default);
-	to the function that this was inlined into; or once to each function on its
-	stack, which needs a recording with *-g* to include the callers. It has no
-	effect on kernels.
+	Give a sample to the innermost function, even an inlined one (the default); to
+	the function that it was inlined into; or once to each function on its stack,
+	which needs a recording with *-g* to include the callers. It has no effect on
+	kernels.
 
 *--sort* *change*|*share*
-	By default real changes come first, and then the size of the change in
-	weight per run decides. *share* orders by the size of the share's change.
+	By default, significant changes come first, and rows are then ordered by the
+	size of the change in weight per run. *share* orders by the size of the
+	share's change.
 
 *--top* _N_
-	Show the first _N_ rows of each *--by* value, and every real change. The
-	default in a table or Markdown is 15, or 6 for groups of kernels. Otherwise it
-	is 0, which shows all.
+	Show the first _N_ rows of each *--by* value, and every significant change.
+	The default in a table or Markdown is 15, or 6 for groups of kernels.
+	Otherwise it is 0, which shows all.
 
 *--tolerance* _PCT_
 	A change within this is *same*. The default is 1.
@@ -253,22 +258,16 @@ that got slower between two batches makes every function higher.
 	The default is a table on a terminal, *svg* for a _FILE_ that ends in .svg,
 	and otherwise CSV. *markdown* suits a pull request.
 
-	*svg* is a differential flame graph. A box is red if its function is
-	*higher* and grew at that place, blue for the opposite, and otherwise grey.
-	Each stack is as wide as its weight per run on the heavier side, so code
-	that has vanished shows too. A box's tooltip has its figures. A kernel stands
-	on its operator, its ranges and its phase. Those have no verdicts, and nor have
-	kernels with too few runs, so there a change of over 5% gets a pale colour. One
-	side alone gives a plain flame graph.
+	*svg* is a differential flame graph. A box is red if its function is *higher*
+	and grew at that place, blue for the opposite, and otherwise grey. Each stack
+	is as wide as its weight per run on the heavier side, so code that has
+	vanished shows too. A box's tooltip has its figures. A kernel is stacked on
+	its operator, its ranges and its phase. Boxes that have no verdict (those, and
+	kernels with too few runs) get a pale colour for a change of over 5%. One side
+	alone gives a plain flame graph.
 
-*--verbatim*
-	Put no *'* before CSV text that starts with *=*, *+*, *-* or *@*.
-
-*-o*, *--output* _FILE_
-	Write to _FILE_.
-
-*-h*, *--help*, *--version*
-	Show a summary of the options, or the version.
+*-o*, *--output* _FILE_; *--verbatim*; *-h*, *--help*, *--version*
+	As in every tool; see *gpurec*(7).
 
 # EXIT STATUS
 
@@ -284,15 +283,11 @@ Memory grows with the distinct addresses in each run, or the distinct stacks for
 # EXAMPLES
 
 ```
-gpubench -K 'python old/train.py' 'python new/train.py' | gpusymdiff
 gpusymdiff --per ProfilerStep before.json.gz after.json.gz
 gpusymdiff --by op h100.json.gz mi300.json.gz
 gpusymdiff -o kernels.svg report.sqlite
-gpubench -F 999 -o ab.gpr old/app new/app && gpusymdiff ab.gpr
 gpusymdiff --by phase --format markdown --fail-above 10 ab.gpr
 gpubench -F 999 -g old/app new/app | gpusymdiff -o change.svg
-gpusymdiff --base-obj old/app --head-obj new/app --where 'lod<=8' \\
-	old-r*.log --vs new-r*.log
 ```
 
 # SEE ALSO
