@@ -57,8 +57,6 @@ gpurec_phase("backward");
 nvcc train.cu -lgpurec -o train && gpurec -- ./train | gpusummary
 ```
 
-It can also count perf events with no recorder, and has a Python package.
-
 The library is shared or static, and needs only libc. It never prints, exits,
 raises a signal or starts a thread.
 
@@ -69,7 +67,7 @@ recorder they return at once, in a few nanoseconds, so they can stay in producti
 code.
 
 *gpurec_phase*
-	Starts a phase, which lasts until the next one from any thread or process.
+	Starts a phase, which ends at the next one from any thread or process.
 
 *gpurec_begin*, *gpurec_end*
 	Begin and end a range, by name. Ranges may nest and overlap, and may end in
@@ -287,20 +285,7 @@ end. If the recorder is killed, the log may hold an earlier value.
 
 # EXAMPLES
 
-Counting one call:
-
-```
-struct gpurec_reading r[2];
-struct gpurec_counters *c = gpurec_counters_open("{instructions,cycles}", 0);
-
-if (!c || gpurec_measure_until_full_read(c, sort, &list, r, 2, 10))
-	fprintf(stderr, "%s\\n", gpurec_error());
-else
-	printf("%.2f per cycle\\n", (double)r[0].count / r[1].count);
-gpurec_counters_close(c);
-```
-
-The same in Python:
+*gpurec*(7) has a C program that counts one call. In Python:
 
 ```
 faults, cpu_ns = gpurec.measure("page-faults,task-clock", sorted, rows)
