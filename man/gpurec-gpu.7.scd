@@ -348,7 +348,9 @@ has no host name and no UUID.
 - It records the GPU idle and under load beside *nvidia-smi*, *amd-smi* or
   *intel_gpu_top*, and fails if a mean is more than 10% off. The load is a CUDA
   kernel, or else *glmark2*, *vkcube* or *glxgears*; *LOAD=*_COMMAND_ names
-  another. With *nvcc*, it also does the following.
+  another.
+
+With *nvcc*:
 
 - It alternates load and rest, and gives the power of the two phases. It fails if
   phases of 130 and 170 ms differ by under half as much as phases of 2 s, and no
