@@ -371,7 +371,7 @@ counter: busy time, energy, events
 
 	An interval is not counted if it holds a reset or a jump back up to about
 	where the counter fell from, or if a GPU or a RAPL zone would have drawn over
-	5 kW in it. So a false reading costs only the intervals on either side of it.
+	10 kW in it. So a false reading costs only the intervals on either side of it.
 	Except for energy, a first reading that is too low cannot be told from a busy
 	first interval.
 

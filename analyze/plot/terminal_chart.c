@@ -266,7 +266,7 @@ void draw_chart_text(const struct canvas *canvas, const struct chart *chart)
 	terminal_title(&s);
 	for (int i = 0; i < fit.strips; i++)
 		put_strip(&s, chart, &layout.rows.items[i]);
-	for (int i = 0; i < fit.grids; i++)
+	for (size_t i = 0; i < list.grids.count && i < (size_t)fit.grids; i++)
 		put_grid(&s, chart, &list.grids.items[i], fit.rows);
 	terminal_x_axis(&s, &time);
 	if ((size_t)fit.grids < list.grids.count) {

@@ -293,6 +293,7 @@ static int check_names(const struct resampler *r, struct error *err)
 
 static int survey_run(struct resampler *r, const struct log_run *run, struct error *err)
 {
+	ARRAY_RESERVE(r->surveyed_runs, (size_t)run->number + 1);
 	r->surveyed_runs.items[run->number] =
 		(struct surveyed_run){ run->has_phases, r->launch_streams };
 	if (r->grid.watched.count)

@@ -167,7 +167,7 @@ static void note_if_at_odds(const struct row_builder *b, struct summary_row *row
 	     twin < all->tallies.count && twin < id + TWIN_REACH; twin++) {
 		const struct tally *own = all->tallies.items[id], *other = all->tallies.items[twin];
 
-		if (!other || strcmp(f->run->streams.items[twin]->name, twin_name) != 0)
+		if (!own || !other || strcmp(f->run->streams.items[twin]->name, twin_name) != 0)
 			continue;
 
 		AUTO_FREE char *unit = stream_mean_unit(f->run->streams.items[twin]);

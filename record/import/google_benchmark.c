@@ -109,10 +109,11 @@ static void put_info(struct benchmark_file *f, const json_t *object, const char 
 /* The first benchmark of a name keeps it, and the next ones are NAME#2 and so on. */
 static char *workload_of(const struct benchmark_file *f, const char *name, double serial)
 {
-	const struct namesakes *all = &f->namesakes.items[names_find(&f->names, name)];
-	size_t place = 1;
+	size_t index = names_find(&f->names, name), place = 1;
+	const struct namesakes *all =
+		index < f->namesakes.count ? &f->namesakes.items[index] : NULL;
 
-	for (size_t i = 0; i < all->serials.count; i++)
+	for (size_t i = 0; all && i < all->serials.count; i++)
 		place += all->serials.items[i] < serial;
 	return place > 1 ? xasprintf("%s#%zu", name, place) : xstrdup(name);
 }
