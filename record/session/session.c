@@ -76,15 +76,8 @@ static struct session *new_session(const struct session_setup *given, bool listi
 		.kernels = o->kernels,
 		.nvtx = o->nvtx,
 	};
-	for (size_t i = 0; i < o->requests.count; i++) {
-		bool is_repeat = false;
-
-		for (size_t k = 0; k < i; k++)
-			is_repeat |= !strcmp(o->requests.items[k], o->requests.items[i]);
-		if (!is_repeat)
-			*ARRAY_ADD(s->set.setup.requests) =
-				(struct request){ .text = o->requests.items[i] };
-	}
+	for (size_t i = 0; i < o->requests.count; i++)
+		setup_add_request(&s->set, o->requests.items[i]);
 	ARRAY_RESERVE(s->set.environment, 1);
 	pthread_mutex_init(&s->set.requests_lock, NULL);
 	return s;
@@ -202,6 +195,8 @@ void session_close(struct session *s)
 		if (fds[i] >= 0)
 			close(fds[i]);
 	free(s->set.setup.requests.items);
+	free(s->set.glob_ranks.items);
+	names_clear(&s->set.request_texts);
 	free(s->set.slots.items);
 	free(s->poll_fds.items);
 	free(s->wall_clock.stretches.items);

@@ -133,22 +133,45 @@ void setup_set_environment(struct setup *setup, const char *name, const char *va
 	ARRAY_RESERVE(s->environment, s->environment.count + 1);
 }
 
+void setup_add_request(struct source_set *s, char *text)
+{
+	size_t rank = s->setup.requests.count;
+
+	if (names_add(&s->request_texts, text) < rank)
+		return;
+	*ARRAY_ADD(s->setup.requests) = (struct request){ .text = text };
+	if (strpbrk(text, WILDCARDS "\\"))
+		*ARRAY_ADD(s->glob_ranks) = rank;
+}
+
+static void meet_request(struct source_set *s, size_t rank, struct source_slot_stream *kept)
+{
+	if (rank == NAMES_NONE)
+		return;
+	s->setup.requests.items[rank].met = true;
+	kept->rank = rank < kept->rank ? rank : kept->rank;
+	kept->is_named |= !is_default(&s->setup.requests.items[rank]);
+}
+
+static void meet_by_name(struct source_set *s, const char *name, struct source_slot_stream *kept)
+{
+	if (!name || !*name)
+		return;
+	meet_request(s, names_find(&s->request_texts, name), kept);
+	for (size_t i = 0; i < s->glob_ranks.count; i++)
+		if (pattern_matches(s->setup.requests.items[s->glob_ranks.items[i]].text, name))
+			meet_request(s, s->glob_ranks.items[i], kept);
+}
+
 bool setup_offer(struct source_set *s, const struct stream *stream, enum offer offer,
 		 struct source_slot_stream *kept)
 {
 	kept->rank = SIZE_MAX;
 	pthread_mutex_lock(&s->requests_lock);
-	for (size_t i = s->setup.requests.count; i--;) {
-		struct request *request = &s->setup.requests.items[i];
-
-		if ((offer == OFFER_DEFAULT && is_default(request)) ||
-		    pattern_matches(request->text, stream->name) ||
-		    pattern_matches(request->text, stream->alias)) {
-			request->met = true;
-			kept->rank = i;
-			kept->is_named |= !is_default(request);
-		}
-	}
+	if (offer == OFFER_DEFAULT)
+		meet_request(s, names_find(&s->request_texts, DEFAULT_SET), kept);
+	meet_by_name(s, stream->name, kept);
+	meet_by_name(s, stream->alias, kept);
 	names_add(&s->offered, stream->name);
 	pthread_mutex_unlock(&s->requests_lock);
 	return kept->rank != SIZE_MAX || offer == OFFER_ALWAYS || s->setup.listing;

@@ -24,7 +24,9 @@ void setup_warn(struct setup *setup, const char *fmt, ...) PRINTF_LIKE(2);
 /* For the commands that are recorded. */
 void setup_set_environment(struct setup *setup, const char *name, const char *value);
 
-/* For the session: calls each row of a NULL-terminated table. */
+/* For the session: adds an item of -e, which must outlive the set, unless it is a repeat. */
+void setup_add_request(struct source_set *s, char *text);
+/* Calls each row of a NULL-terminated table. */
 int setup_open_sources(struct source_set *s, source_open_fn *const *table, struct error *err);
 /* Whether the stream is wanted, and if so its rank and is_named. */
 bool setup_offer(struct source_set *s, const struct stream *stream, enum offer offer,

@@ -59,27 +59,45 @@ bool source_slot_is_polled(const struct source_slot *f)
 	return f->source->ops->read && f->source->period_ns > 0 && f->streams.count;
 }
 
-static void declare_rank(struct source_slot *f, size_t rank)
-{
-	pthread_mutex_lock(&f->lock);
-	for (size_t i = 0; i < f->streams.count; i++) {
-		struct source_slot_stream *kept = &f->streams.items[i];
+struct stream_place {
+	size_t rank, slot, index;
+};
 
-		if (kept->rank == rank)
-			kept->log_id = kept->in_every_run
-					       ? log_add_stream(f->set->run.log, &kept->stream)
-					       : NOT_IN_LOG;
-	}
-	pthread_mutex_unlock(&f->lock);
+static int compare_places(const void *left, const void *right)
+{
+	const struct stream_place *a = left, *b = right;
+
+	if (a->rank != b->rank)
+		return a->rank < b->rank ? -1 : 1;
+	if (a->slot != b->slot)
+		return a->slot < b->slot ? -1 : 1;
+	return (a->index > b->index) - (a->index < b->index);
 }
 
 void source_set_declare_streams(struct source_set *s)
 {
-	size_t count = s->setup.requests.count;
+	ARRAY(struct stream_place) places = { 0 };
 
-	for (size_t rank = 0; rank <= count; rank++)
-		for (size_t i = 0; i < s->slots.count; i++)
-			declare_rank(s->slots.items[i], rank < count ? rank : SIZE_MAX);
+	for (size_t i = 0; i < s->slots.count; i++) {
+		struct source_slot *f = s->slots.items[i];
+
+		pthread_mutex_lock(&f->lock);
+		for (size_t k = 0; k < f->streams.count; k++)
+			*ARRAY_ADD(places) =
+				(struct stream_place){ f->streams.items[k].rank, i, k };
+		pthread_mutex_unlock(&f->lock);
+	}
+	ARRAY_SORT(places, compare_places);
+	for (size_t i = 0; i < places.count; i++) {
+		struct source_slot *f = s->slots.items[places.items[i].slot];
+
+		pthread_mutex_lock(&f->lock);
+		struct source_slot_stream *kept = &f->streams.items[places.items[i].index];
+		kept->log_id =
+			kept->in_every_run ? log_add_stream(s->run.log, &kept->stream) : NOT_IN_LOG;
+		pthread_mutex_unlock(&f->lock);
+	}
+	free(places.items);
 }
 
 void source_slot_deliver_reading(struct source_slot *f, struct reading *reading)

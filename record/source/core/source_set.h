@@ -69,6 +69,8 @@ struct source_set {
 	ARRAY(struct user_tag) infos; /* these own their values */
 	ARRAY(char *) environment;
 	struct names setup_warnings, shown_warnings, run_warnings;
+	struct names request_texts; /* numbered as setup.requests */
+	ARRAY(size_t) glob_ranks;   /* the requests that may match more than their own text */
 	/* The lock guards `offered` and setup.requests, since threads may add streams. */
 	pthread_mutex_t requests_lock;
 	struct names offered;
