@@ -63,3 +63,8 @@ polls() {
 	imported "$(for _ in 1 2 3; do echo 'power.draw [W]' && seq 20; done)\n" --interval 1s
 	same "$(figure readings gpu0.power)" 60
 }
+
+@test "a GPU with no index that may have gone in the last turn gets a warning" {
+	imported "power.draw [W]\n$(polls '300%.0s\n50%.0s\n')\n50\n" --interval 1s --devices 2
+	said 'the last 1 of its rows are not a whole turn of 2'
+}

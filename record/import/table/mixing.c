@@ -96,6 +96,14 @@ int mixing_finish(struct mixing *m, const struct plan *p, const struct csv_reade
 {
 	if (p->turns && !turns_end_well(&m->turns, p->turns))
 		return fail_for_lost_turn(p, reader, err);
+	/* A file that was cut looks the same, and is far more common, so this is no refusal. */
+	if (p->turns && m->turns.places % p->turns)
+		import_warn(reader->im, reader->line,
+			    "the last %" PRIu64
+			    " of its rows are not a whole turn of %zu; if a GPU "
+			    "went, and the file was not just cut, they may be given to the wrong "
+			    "GPUs, so remove them",
+			    m->turns.places % p->turns, p->turns);
 	if (m->rows < POLL_MAX_ROWS && check_first_rows(m, p, reader, dialect, err) < 0)
 		return -1;
 	if (m->repeats >= MIN_REPEATS && 3 * m->repeats >= m->rows + quick_rows && !m->has_warned)
