@@ -9,6 +9,7 @@
 #define MAX_REPEATS 1000000000
 #define MAX_PHASE_SIZE 255
 #define BLANKS " \t"
+#define NO_BREAK_SPACE "\u00a0"
 
 struct held_keys {
 	bool is_down[LAST_KEY + 1];
@@ -278,8 +279,28 @@ static int parse_operand(struct script_parser *p, const struct verb *verb, char 
 		      strchr(operand, '#') ? "; a comment needs a line of its own" : "");
 }
 
+/* Text pasted from a web page has no-break spaces for plain ones. What is to be typed keeps them.
+ */
+static void replace_no_break_spaces(char *line)
+{
+	char *to = line, *word = line;
+	const char *at = line;
+
+	while (*at && !(to - word == sizeof("type") && !strncmp(word, "type", strlen("type")) &&
+			strchr(BLANKS, to[-1]))) {
+		bool is_no_break = !strncmp(at, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE));
+
+		*to++ = is_no_break ? ' ' : *at;
+		at += is_no_break ? strlen(NO_BREAK_SPACE) : 1;
+		word += strchr(BLANKS, *word) != NULL;
+	}
+	memmove(to, at, strlen(at) + 1);
+}
+
 static int parse_line(struct script_parser *p, char *line)
 {
+	replace_no_break_spaces(line);
+
 	char *word = line + strspn(line, BLANKS), *operand = word + strcspn(word, BLANKS);
 
 	if (!*word || *word == '#')

@@ -36,6 +36,7 @@ us(dvorak)|type o|31:1 31:0
 us|  type  #\t\r|57:1 57:0 42:1 4:1 4:0 42:0 15:1 15:0
 us|type (<*|42:1 10:1 10:0 42:0 42:1 51:1 51:0 42:0 42:1 9:1 9:0 42:0
 us|\xef\xbb\xbfkey Ctrl+U\r\n# key a\r\n\r\nkey pageup |29:1 22:1 22:0 29:0 104:1 104:0
+us|\xc2\xa0key\xc2\xa0a\xc2\xa0\ntype\xc2\xa0s|30:1 30:0 31:1 31:0
 us|key ctrl++|29:1 42:1 13:1 13:0 42:0 29:0
 us|key enter\nkey Page_Down\nkey f5\nkey up|28:1 28:0 109:1 109:0 63:1 63:0 103:1 103:0
 fr|key w\nkey KEY_W\nkey minus|44:1 44:0 17:1 17:0 7:1 7:0
@@ -90,6 +91,7 @@ key a # why|2: expected a line like 'key ctrl+u'; a comment needs
 type|2: expected a line like 'type hello'
 type é|2: the layout English (US) cannot type 'é' (U+00E9)
 type \xe9|2: the text is not UTF-8
+type a\xc2\xa0b|2: the layout English (US) cannot type
 type \x1b|2: the text holds the control character 0x1b
 t\0y\0|2: this is not UTF-8 text
 repeat 2\nkey a|2: 'repeat' has no 'end'
