@@ -199,3 +199,10 @@ struct parsed_cell cell_read(const char *text, char decimal)
 	}
 	return c;
 }
+
+bool cell_names_total(const char *text)
+{
+	return (*text == 'T' || *text == 'G') &&
+	       (!strcasecmp(text, "Total") || !strcasecmp(text, "Totals") ||
+		!strcasecmp(text, "Grand Total"));
+}

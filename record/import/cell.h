@@ -24,3 +24,5 @@ struct parsed_cell {
  * `text` has no blanks around it. `decimal` is '.', ',' or 0, and settles only what is ambiguous.
  */
 struct parsed_cell cell_read(const char *text, char decimal);
+/* Is this what a spreadsheet's row of sums is called? */
+bool cell_names_total(const char *text);

@@ -7,6 +7,7 @@
 #include "record/import/encoding.h"
 
 #define BLANKS " \t"
+#define FULL_WIDTH_SIZE 3 /* bytes of UTF-8 */
 
 static void add_cell(struct text_row *row, char *start, char *end)
 {
@@ -92,7 +93,7 @@ static bool is_ascii(const char *text)
 	return !*text;
 }
 
-/* As UTF-8, with plain spaces for no-break ones. The caller frees it. */
+/* As UTF-8, with plain spaces for Windows-1252's no-break ones. The caller frees it. */
 static char *clean_text(const char *text)
 {
 	static iconv_t windows;
@@ -131,11 +132,45 @@ static bool split_utf8(struct text_row *row, const char *text, char separator)
 	return true;
 }
 
+/* The ASCII character whose full-width form, U+FF01 to U+FF5E, starts the text; or 0. */
+static char narrow_form(const char *text)
+{
+	const uint8_t *b = (const uint8_t *)text;
+	int code = b[0] == 0xef && (b[1] == 0xbc || b[1] == 0xbd) && b[2]
+			   ? (b[1] & 1) << 6 | (b[2] & 0x3f)
+			   : 0;
+
+	return code && code <= '~' - ' ' ? (char)(' ' + code) : 0;
+}
+
+/* East Asian input methods type ASCII at full width. Text in other scripts keeps its punctuation.
+ */
+static void narrow_cell(char *cell)
+{
+	for (const char *at = cell; *at; at += narrow_form(at) ? FULL_WIDTH_SIZE : 1)
+		if ((uint8_t)*at >= 0x80 && !narrow_form(at))
+			return;
+	for (const char *at = cell;; cell++) {
+		char narrow = narrow_form(at);
+
+		*cell = narrow ? narrow : *at;
+		if (!*cell)
+			return;
+		at += narrow ? FULL_WIDTH_SIZE : 1;
+	}
+}
+
 bool row_split(struct text_row *row, const char *text, char separator)
 {
-	AUTO_FREE char *converted = is_ascii(text) ? NULL : clean_text(text);
+	if (is_ascii(text))
+		return split_utf8(row, text, separator);
 
-	return split_utf8(row, converted ? converted : text, separator);
+	AUTO_FREE char *converted = clean_text(text);
+	bool is_closed = split_utf8(row, converted, separator);
+
+	for (size_t i = 0; i < row->cells.count; i++)
+		narrow_cell(row->cells.items[i]);
+	return is_closed;
 }
 
 bool row_split_aligned(struct text_row *row, const char *text, const char *heading)

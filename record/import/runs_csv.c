@@ -181,12 +181,27 @@ static void warn_of_settings(const struct runs_table *t)
 	}
 }
 
+/* A variant may be called Total too, but then it has a workload and a round like the others. */
+static bool is_sum_row(const struct runs_table *t)
+{
+	char *const *cells = t->reader.row.cells.items;
+
+	for (size_t i = 0; i < t->count; i++)
+		if (t->columns[i].is_tag && !*cells[i])
+			return cell_names_total(cells[t->variant]);
+	return false;
+}
+
 static int put_row(struct runs_table *t, struct parsed_cell *cells, struct error *err)
 {
 	struct csv_reader *s = &t->reader;
 
 	if (!*s->row.cells.items[t->variant]) {
 		import_skip(s->im, s->line, "it names no variant");
+		return 0;
+	}
+	if (is_sum_row(t)) {
+		import_skip(s->im, s->line, "it holds the totals");
 		return 0;
 	}
 	for (size_t i = 0; i < t->count; i++) {

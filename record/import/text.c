@@ -10,6 +10,9 @@
 #define BOM_SIZE 3
 #define SIGNATURE_SIZE 6
 #define UTF16_UNIT 2
+#define ESCAPE '\033'
+#define NO_BREAK_SPACE "\u00a0"
+#define MAX_COLOR_CODE 64
 
 struct text {
 	const char *name;
@@ -19,9 +22,10 @@ struct text {
 	iconv_t utf16;	      /* NULL for UTF-8 */
 	struct bytes raw;     /* read, but not yet decoded */
 	struct bytes decoded; /* unread from `position`, with no newline before `searched` */
+	struct bytes held; /* may start a color code or a no-break space, as the next read tells */
 	size_t position, searched, head_end;
 	uint64_t lines_read;
-	uint8_t last_byte;
+	char last_byte;
 	bool at_end;
 };
 
@@ -41,6 +45,7 @@ void text_free(struct text *t)
 	if (t->utf16)
 		iconv_close(t->utf16);
 	free(t->raw.data);
+	free(t->held.data);
 	free(t->decoded.data);
 	free(t);
 }
@@ -83,24 +88,58 @@ static int choose_encoding(struct text *t, struct error *err)
 	return 0;
 }
 
-/* Settles the line ends and NULs of what was decoded from `start` on. */
+/*
+ * How far the text, which ends in a NUL, goes along a color code or a no-break space. grep ends its
+ * colors with a code that erases the line. Codes that move the cursor stay, since without them two
+ * numbers could become one.
+ */
+static size_t decoration_size(const char *text, bool *is_whole)
+{
+	if (*text == *NO_BREAK_SPACE) {
+		*is_whole = text[1] == NO_BREAK_SPACE[1];
+		return 1 + *is_whole;
+	}
+
+	size_t size = text[1] == '[' ? 2 + strspn(text + 2, "0123456789;:") : 1;
+	*is_whole = size > 1 && (text[size] == 'm' || text[size] == 'K');
+	return size + *is_whole;
+}
+
+/* Settles the line ends, NULs, colors and no-break spaces of what was decoded from `start` on. */
 static void normalize(struct text *t, size_t start)
 {
-	uint8_t *to = t->decoded.data + start, *end = t->decoded.data + t->decoded.size;
+	char *to = (char *)t->decoded.data + start,
+	     *end = (char *)t->decoded.data + t->decoded.size;
 	size_t size = t->decoded.size - start;
 
-	if (size && t->last_byte != '\r' && !memchr(to, '\r', size) && !memchr(to, 0, size)) {
+	*end = '\0';
+	if (size && t->last_byte != '\r' && strchrnul(to, '\r') == end &&
+	    !memchr(to, ESCAPE, size) && !memchr(to, *NO_BREAK_SPACE, size)) {
 		t->last_byte = end[-1];
 		return;
 	}
-	for (const uint8_t *from = to; from < end; from++) {
-		uint8_t byte = *from;
+	for (const char *from = to; from < end; from++) {
+		char byte = *from;
 
+		if (byte == ESCAPE || byte == *NO_BREAK_SPACE) {
+			bool is_whole;
+			size_t length = decoration_size(from, &is_whole);
+
+			if (!is_whole && from + length == end && !t->at_end &&
+			    length < MAX_COLOR_CODE) {
+				bytes_add(&t->held, from, length);
+				break;
+			}
+			from += is_whole ? length - 1 : 0;
+			if (is_whole && byte == ESCAPE)
+				continue;
+			byte = is_whole ? ' ' : byte;
+		}
 		if (!(byte == '\n' && t->last_byte == '\r') && (byte || t->last_byte))
 			*to++ = byte == '\r' ? '\n' : byte ? byte : TEXT_DAMAGE;
 		t->last_byte = byte;
 	}
-	t->decoded.size = (size_t)(to - t->decoded.data);
+	t->decoded.size = (size_t)(to - (char *)t->decoded.data);
 }
 
 static void drop_front(struct bytes *b, size_t size)
@@ -118,6 +157,9 @@ static int fill(struct text *t, struct error *err)
 	t->position = 0;
 
 	size_t start = t->decoded.size;
+	bytes_add(&t->decoded, t->held.data, t->held.size);
+	t->held.size = 0;
+
 	ssize_t got = t->read(t->context, bytes_room(into, READ_SIZE), READ_SIZE, err);
 	if (got < 0)
 		return -1;
@@ -192,10 +234,12 @@ int text_next(struct text *t, struct text_line *line, struct error *err)
 	}
 
 	size_t end = newline ? (size_t)(newline - t->decoded.data) : t->decoded.size;
-	if (end - t->position > TEXT_MAX_LINE)
-		return error_set(err, STATUS_FAILED,
-				 "%s: line %" PRIu64 " is over the limit of %u MiB in a line",
-				 t->name, t->lines_read + 1, TEXT_MAX_LINE >> 20);
+	if (end - t->position > TEXT_MAX_LINE) {
+		error_set(err, STATUS_FAILED,
+			  "%s: line %" PRIu64 " is over the limit of %u MiB in a line", t->name,
+			  t->lines_read + 1, TEXT_MAX_LINE >> 20);
+		return -1;
+	}
 	t->position += bom_size(t->decoded.data + t->position, end - t->position);
 	if (!newline && end == t->position)
 		return 0;

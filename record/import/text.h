@@ -1,6 +1,7 @@
 /*
  * The text that every format reads: UTF-8 with \n line ends, whether it came with a BOM, as UTF-16,
- * or with CRLF or CR. A stretch of NULs, as a crash leaves, becomes one TEXT_DAMAGE.
+ * or with CRLF or CR. A terminal's color codes are dropped, and no-break spaces become plain ones.
+ * A stretch of NULs, as a crash leaves, becomes one TEXT_DAMAGE.
  */
 #pragma once
 

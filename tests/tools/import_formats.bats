@@ -81,3 +81,46 @@ smi_table() {
 		00:18 a,18,100,0.0005 00:36 a,36,100,0.001 10:00 b,72,100,0.002)"
 	same "$(figure total gpu_energy | xargs) $(figure mean gpu_energy | xargs)" '3600 7200 100 100'
 }
+
+@test "color codes and no-break spaces change nothing" {
+	local dcgm='#Entity   POWER     GPUTL\nID         W\nGPU 0     350.5     97\n'
+	same "$(imported "\e[1;32m${dcgm// /\\xc2\\xa0}\e[m\e[K" --interval 1s)" "$(imported "$dcgm" --interval 1s)"
+	contains "$(readings input --interval 1s)" 'gpu0.power,W,350.5'
+	imported "$(printf '%s\\n' '2.50 msec task-clock' '2.0 seconds time elapsed' |
+		sed 's/ /\\xc2\\xa0/g')" --from perf-stat
+	same "$(figure total task-clock)" 0.0025
+	quiet
+	# Without the code that moves the cursor, this would be 12.
+	same "$(imported 't,v\n0,5\n1,1\e[5C2\n2,\e[31m7\e[0m\n')" '1,0,v,,5 1,1,v,, 1,2,v,,7'
+}
+
+@test "full-width digits are digits, and other scripts keep their punctuation" {
+	same "$(imported 'time （ms）,v,state\n０,１００．５,待機（１）\n５００,－２,ｏｎ\n')" \
+		'1,0,state,,待機（１） 1,0.5,state,,on 1,0,v,,100.5 1,0.5,v,,-2'
+}
+
+@test "perf's units of time may be spelled in any way" {
+	local unit
+	for unit in msec MSEC msec. ms; do
+		same "$(imported "1.000000001,34.75,$unit,task-clock,34754127,100.00,,\n")" '1,1.000000001,task-clock,s,0.03475'
+		same "$(imported "1.000000001 34.75 $unit task-clock\n")" '1,1.000000001,task-clock,s,0.03475'
+	done
+}
+
+@test "a spreadsheet's row of totals is not a run" {
+	imported 'variant,workload,wall\nold,a,1\nTotal,a,2\nTotal,,3\n'
+	same "$(gpudump --info log.gpr | grep -o 'result wall: [0-9]*' | xargs)" 'result wall: 1 result wall: 2'
+	said 'line 4: it holds the totals'
+}
+
+@test "a table of kernels may have a row of units, units in its cells, and totals" {
+	local traces=$ROOT/tests/fixtures/traces
+	sed '1a %,-,-,-,-,-,-,-,' "$traces/nsys-summary.csv" >units.csv
+	sed 's/,0.004,/,0.004 MB,/' "$traces/nsys-trace.csv" >cells.csv
+	sed '$a Total,,,,,2,14,,,0,18.0,,' "$traces/ncu-raw.csv" >totals.csv
+	gpudump -K units.csv >launches
+	same "$(cat launches)" "$(gpudump -K "$traces/nsys-summary.csv")"
+	same "$(gpudump -K cells.csv | cells bytes | head -n 1)" 4000
+	gpudump -K totals.csv >launches
+	same "$(cat launches)" "$(gpudump -K "$traces/ncu-raw.csv")"
+}

@@ -152,6 +152,7 @@ TEST(text_is_the_same_in_any_encoding_and_reads_of_any_size)
 		BYTES("\xff\xfe"
 		      "a\0b\0\r\0\n\0\n\0\x3d\xd8\0\xde\n\0z\0"),
 		BYTES("\0a\0b\0\n\0\n\xd8\x3d\xde\0\0\r\0z"),
+		BYTES("\033[1;32mab\033[m\033[K\r\033[0m\n\n\U0001f600\nz\033[0m"),
 	};
 	static const char *const lines[] = { "ab", "", "\U0001f600", "z" };
 

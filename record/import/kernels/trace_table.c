@@ -6,6 +6,7 @@
 #include "common/base/strings.h"
 #include "record/import/csv_reader.h"
 #include "record/import/kernels/trace.h"
+#include "record/import/table/heading.h"
 
 #define SHORT_ROW_PADDING 8
 #define ROCPROF_COPIES "CopyHostToDevice|CopyDeviceToHost|CopyDeviceToDevice|CopyHostToHost"
@@ -82,7 +83,8 @@ static bool number_at(struct table_reader *r, enum trace_column column, struct n
 	else if (csv_reader_cell(&r->csv, r->places[column], &parsed, &r->trace.failure) < 0)
 		return false;
 	*value = parsed.value;
-	return parsed.type == CELL_NUMBER && !*parsed.unit;
+	return parsed.type == CELL_NUMBER &&
+	       (!*parsed.unit || unit_exp(parsed.unit, strlen(parsed.unit)) == r->exps[column]);
 }
 
 /* In ns or bytes; or TRACE_NO_TIME. */
@@ -227,8 +229,8 @@ static bool is_sum_row(const struct table_reader *r)
 {
 	const char *name = cell(r, COLUMN_NAME);
 
-	return has(r, COLUMN_COUNT) && isupper((unsigned char)*name) &&
-	       is_spelled("Total|Totals|Grand Total", name, strlen(name));
+	return *name ? has(r, COLUMN_COUNT) && cell_names_total(name)
+		     : cell_names_total(r->csv.row.cells.items[0]);
 }
 
 /* False for a row of another metric than time, and for a second row of one launch. */
@@ -302,7 +304,8 @@ static bool take_row(struct table_reader *r)
 	struct trace_site site = { 0 };
 	struct trace_launch launch = { 0 };
 
-	if (!is_digit(*duration) && unit_exp(duration, strlen(duration)) != NO_UNIT) {
+	if (!is_digit(*duration) && (unit_exp(duration, strlen(duration)) != NO_UNIT ||
+				     (!r->has_rows && row_holds_units(&r->csv.row)))) {
 		take_units(r);
 		return true;
 	}
@@ -313,7 +316,9 @@ static bool take_row(struct table_reader *r)
 		return true;
 	r->has_times = true;
 	if (is_sum_row(r)) {
-		import_warn(r->csv.im, r->csv.line, "left out the row '%s'", cell(r, COLUMN_NAME));
+		import_warn(r->csv.im, r->csv.line, "left out the row '%s'",
+			    *cell(r, COLUMN_NAME) ? cell(r, COLUMN_NAME)
+						  : r->csv.row.cells.items[0]);
 		return true;
 	}
 	/* nvprof can list the host's calls among the launches, with no device. */

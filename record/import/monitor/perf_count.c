@@ -2,9 +2,10 @@
 
 #include <ctype.h>
 
+#include "common/base/clock.h"
 #include "record/import/table/heading.h"
 
-#define UNITS "msec|ms|ns|us|Joules|MiB|MB|Bytes|bytes|mWatts|Watts|MHz|M|C|'C|Hz|rpm"
+#define UNITS "Joules|MiB|MB|Bytes|bytes|mWatts|Watts|MHz|M|C|'C|Hz|rpm"
 #define MAX_THREAD_FIELDS 8 /* in a name of 15 bytes */
 #define GROUPS_OF_CPUS "[SN][0-9]|[SN][0-9][0-9]|S[0-9]*-[A-Z]*[0-9]"
 #define DIGITS "0123456789"
@@ -29,6 +30,13 @@ static const char *take(struct fields *f)
 
 	f->at++;
 	return text;
+}
+
+static bool is_unit(const char *text)
+{
+	int64_t ns = unit_ns(text);
+
+	return (ns && ns < NS_PER_S) || key_matches(UNITS, text);
 }
 
 static bool is_digits(const char *text)
@@ -93,11 +101,10 @@ static bool starts_with_time(const struct fields *f)
 	/* Otherwise a spreadsheet has trimmed it, or it is the count. */
 	if (f->separator == ' ')
 		return point && is_count(peek(f, 1)) && strspn(point + 1, DIGITS) != 3;
-	if (f->separator == ',' && !point && strlen(peek(f, 1)) == 2 &&
-	    key_matches(UNITS, peek(f, 2)))
+	if (f->separator == ',' && !point && strlen(peek(f, 1)) == 2 && is_unit(peek(f, 2)))
 		return false;
 	return is_count(peek(f, 1)) ||
-	       (*peek(f, 1) && is_count(peek(f, 2)) && !key_matches(UNITS, peek(f, 1)));
+	       (*peek(f, 1) && is_count(peek(f, 2)) && !is_unit(peek(f, 1)));
 }
 
 static bool ends_in_pid(const char *text)
@@ -173,7 +180,7 @@ static const char *take_event(struct fields *f)
 static enum perf_line finish_separated(struct fields *f, struct perf_stat_count *c)
 {
 	c->unit = take(f);
-	if (f->at == f->parser->row.cells.count && key_matches(UNITS, c->unit))
+	if (f->at == f->parser->row.cells.count && is_unit(c->unit))
 		return PERF_UNFINISHED;
 	c->event = take_event(f);
 	if (!isdigit((unsigned char)*peek(f, 0)))
@@ -187,7 +194,7 @@ static enum perf_line finish_separated(struct fields *f, struct perf_stat_count 
 
 		c->estimated = is_partial(percent);
 		c->is_certain |=
-			(!*c->unit || key_matches(UNITS, c->unit)) &&
+			(!*c->unit || is_unit(c->unit)) &&
 			(strpbrk((const char *)f->parser->text.data, ".,") || !c->estimated);
 	}
 	return PERF_COUNT;
@@ -204,9 +211,9 @@ static enum perf_line finish_plain(struct fields *f, struct perf_stat_count *c)
 	const struct text_row *row = &f->parser->row;
 	const char *last = row->cells.items[row->cells.count - 1];
 
-	if (key_matches(UNITS, peek(f, 0)) && ends_names(peek(f, 1)))
+	if (is_unit(peek(f, 0)) && ends_names(peek(f, 1)))
 		return PERF_UNFINISHED;
-	if (key_matches(UNITS, peek(f, 0)))
+	if (is_unit(peek(f, 0)))
 		c->unit = take(f);
 	c->event = take(f);
 	if (!ends_names(peek(f, 0)))

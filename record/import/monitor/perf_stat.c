@@ -51,26 +51,22 @@ static struct parsed_cell count_of(const struct perf_stat_count *c)
 
 static struct stream stream_of(const struct perf_stat_count *c)
 {
-	static const struct {
-		const char *printed, *unit;
-		int exp;
-	} units[] = {
-		{ "msec|ms", "s", -3 }, { "us", "s", -6 }, { "ns", "s", -9 }, { "Joules*", "J", 0 }
-	};
+	/* Recent versions print the clocks in ns, with no unit. */
+	int64_t time_unit_ns = is_bare_clock(c) ? 1 : unit_ns(c->unit);
 	struct stream s = {
 		.alias = c->event, .unit = c->unit, .kind = KIND_AMOUNT, .flags = STREAM_UNBROKEN
 	};
 
-	for (size_t i = 0; i < COUNT_OF(units); i++) {
-		if (key_matches(units[i].printed, c->unit)) {
-			s.unit = units[i].unit;
-			s.scale = number_decimal(1, units[i].exp);
-		}
-	}
-	/* Recent versions print the clocks in ns, with no unit. */
-	if (is_bare_clock(c)) {
+	if (time_unit_ns) {
+		int exp = -9;
+
+		for (; time_unit_ns % 10 == 0; time_unit_ns /= 10)
+			exp++;
 		s.unit = "s";
-		s.scale = number_decimal(1, -9);
+		s.scale = number_decimal(time_unit_ns, exp);
+	} else if (!strncasecmp(c->unit, "Joules", strlen("Joules"))) {
+		s.unit = "J";
+		s.scale = number_decimal(1, 0);
 	}
 	/* Temperatures, fans and xe's frequencies are levels, not counts. */
 	if (key_matches("C|'C|rpm|MHz", c->unit))
