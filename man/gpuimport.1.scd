@@ -22,7 +22,9 @@ and writes one log with the runs of them all. Any input may be compressed with
 gzip.
 
 Numbers are stored exactly as they were printed. Text may be UTF-8 or UTF-16, with
-any line ends, and a table may also be Windows-1252. Lines that are skipped are
+any line ends, and a table may also be Windows-1252. A terminal's colour codes
+are dropped, a no-break space is read as a space, and a cell of full-width
+digits and letters as ASCII. Lines that are skipped are
 counted in a warning, with the first one's number and cause. If most of a table's
 rows are skipped, it is refused. A file that ends in mid-record gives its whole
 records.
@@ -152,7 +154,8 @@ Rows may take turns among devices, and each then has its own streams:
 - With no such column, *nvidia-smi*'s rows are numbered by their place in each
   poll, with a warning. Polls are recognized by stamps that come in bursts, date
   lines, or a header that recurs. If a GPU then disappears, and no message takes
-  the place of its row, the table is refused.
+  the place of its row, the table is refused. A last poll that is short gets
+  only a warning, since the file may just have been cut.
 - Any other table whose rows seem to take turns is refused until *--devices* says
   what they are. So is a table whose devices show only after the first 256 lines,
   or after the first rows from a live pipe.
