@@ -30,7 +30,8 @@ def grid_query(source, step_us):
         f"({s} + (next_{s} - {s}) * (g - t_us) / (next_t - t_us))::DECIMAL(18, 3) AS {s}"
         for s in STREAMS)
     return f"""COPY (SELECT g, {values} FROM (
-        SELECT *, unnest(range((t_us + {step_us - 1}) // {step_us} * {step_us}, next_t, {step_us})) AS g
+        SELECT *,
+            unnest(range((t_us + {step_us - 1}) // {step_us} * {step_us}, next_t, {step_us})) AS g
         FROM (SELECT *, lead(t_us) OVER () AS next_t, {successors} FROM '{source}')
         WHERE next_t IS NOT NULL)) TO 'peers.csv'"""
 
@@ -75,7 +76,8 @@ def speed():
     for step_ms in 10, 1:
         beside_duckdb("trace.csv", step_ms, [
             ("that grid from CSV", linear(step_ms) + ["trace.csv"], 0.33),
-            ("that grid through a pipe", "gpuimport trace.csv | " + " ".join(linear(step_ms)), 0.33)])
+            ("that grid through a pipe", "gpuimport trace.csv | " + " ".join(linear(step_ms)),
+             0.33)])
 
 
 def growth():

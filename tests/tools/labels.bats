@@ -1,4 +1,5 @@
 # Labels from gpumark and libgpurec, and what the recorder makes of them.
+# shellcheck disable=SC2016 # an inner shell expands them
 load common
 load perf
 
