@@ -9,7 +9,7 @@
 #define GAP_PERIODS 10
 #define MIN_GAP_NS (100 * NS_PER_MS)
 #define MAX_CHIP_WATTS 10000 /* about what a whole board of eight GPUs may draw */
-#define MAX_WRAP_SPEEDUP 4 /* over the counter's fastest rate so far */
+#define MAX_WRAP_SPEEDUP 4   /* over the counter's fastest rate so far */
 
 static bool is_energy_of_a_chip(const struct stream *s)
 {
