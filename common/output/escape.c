@@ -39,6 +39,9 @@ static struct character next_character(const char **text)
 
 bool text_is_utf8(const char *text)
 {
+	/* Most text is ASCII throughout, and this is asked of each cell of a CSV. */
+	while (*text && !(*text & 0x80))
+		text++;
 	for (const char *start = text; *start; start = text)
 		if (next_character(&text).bytes != start)
 			return false;
