@@ -126,7 +126,7 @@ HEAVY = [
     Limit("figures to compare", 20_000_000, "makelog <in | gpucompare",
           lambda n: "".join(script(f"tag variant v{i % 2}", each(99, "stream s{} amount flags=2"),
                                    each(99, "0 phase p{}")) for i in range(n // 10_000)),
-          "limit of 20000000 figures", past=20_020_000, memory_mib=2048),
+          "limit of 20000000 figures", PARTIAL, past=20_020_000, memory_mib=2048),
     Limit("pairs of variant and workload", 100_000,
           "gpubench -L a $(seq -s, 1000) -L b $(seq -s, $((n / 1000))) 'false {a} {b}'",
           str, "limit of 100000", (1, 2), past=101_000),
