@@ -483,57 +483,66 @@ llvm-symbolizer 14 and Python 3.11.
 :[ *Ours, to the peer's*
 |  a 1 ms tick of 8 software events
 :  perf stat -I 1
-:  0.48 (28 us); memory 0.21 (3 MB)
-|  sampling stacks at 10 kHz
+:  0.63 (33 us); memory 0.22 (3 MB)
+|  sampling stacks for 1 s at 10 kHz
 :  perf record
-:  0.08; memory 0.16
+:  0.36; memory 0.37
 |  a label with a recorder
 :  a group read and a send
-:  1.1 (3 ns with no recorder)
+:  0.74 (3 ns with no recorder)
 |  size of two long nvidia-smi logs
 :  the text under xz -9
 :  0.33 and 0.43
 |  10 M values to a linear 10 ms or 1 ms grid
 :  DuckDB's fastest query, from Parquet
-:  0.51 and 0.33, in 3 MB
+:  0.50 and 0.34, in 3 MB
 |  their means at 10 ms, or a summary
 :  that query at 10 ms
-:  0.68 and 0.51
+:  0.59 and 0.54
 |  the linear grids from CSV
 :  DuckDB from that CSV
-:  0.37 and 0.38
+:  0.34 and 0.31; through a pipe, 0.40 and 0.33
 |  a plot of those values
 :  gpuresample -s 10ms
-:  1.4
+:  1.6
 |  their last second, cut from the log
 :  a summary of all
-:  0.07
+:  0.08
 |  a run of /bin/true
 :  hyperfine -N
-:  0.89
+:  1.03
 |  false alarms in 30 A/A trials under drift
 :  hyperfine and Welch's test
-:  2 against 13
+:  3 against 11
 |  5,000 bootstrap draws of 20 pairs
 :  plain Python
-:  0.02
+:  0.03
 |  naming 100,000 addresses
 :  llvm-symbolizer
-:  0.24; 99.99% agree
+:  0.39; 99.99% agree
 |  a diff of 1 M sample lines
 :  Python around llvm-symbolizer
-:  0.08 with one binary, 0.10 with two
+:  0.09, with one binary on both sides
+|  a summary of a PyTorch trace of 500 MB
+:  Python's json.load
+:  0.29, in 33 MB
+|  a summary with 1,000 ranges open at once
+:  one with 25
+:  2.2
 
-DuckDB's start-up is left out of its time. Those rows miss their targets of 0.2 to
-0.4: at 10 ms, inflating the log alone takes about 0.17 of DuckDB's time, and
-decoding it and printing the grid about as much again.
+Some rows miss their targets on this machine. Those against DuckDB on Parquet, whose
+start-up is left out, should be 0.2 to 0.4. At 10 ms, inflating the log alone takes
+about 0.17 of DuckDB's time, and decoding it and printing the grid about as much again.
+The 10 ms grids from CSV should be 0.33, the tick 0.6, a run of /bin/true 1, naming
+addresses 0.25, and the diff 0.08.
 
-Recording those 8 events takes 1.3 bytes a value. The default streams at 100 ms
-take 0.35% of a core, and 0.47% with 8 stand-in NVIDIA GPUs, to which a real
-driver adds its own time.
+Recording those 8 events takes 1.4 bytes a value. With no GPU, the default streams take
+0.36% of a core; *gpurec-gpu*(7) has the cost with one. A label's begin and end cost the
+program 0.2 us together. Most of sampling's cost is paid once, to read the Linux kernel's
+symbols.
 
-A launch of a real PyTorch trace takes 4.1 bytes of log, names aside. Of 10 M
-launches, *gpusummary -K* takes about 1 s, and a summary of their streams about 10 s.
+A launch of a real PyTorch trace takes 4.1 bytes of log, names aside. Of 10 M launches,
+*gpusummary -K* takes 0.9 s, and a summary of their streams 9 s.
 
 # THE SOURCE
 
