@@ -22,21 +22,25 @@ shows() {
 	terminal capture-pane -p | grep -qE "$1"
 }
 
+shows_once() {
+	[[ $(terminal capture-pane -p | grep -cE "$1") == 1 ]]
+}
+
 scrolls_whole() {
 	[[ $(terminal display -p '#{scroll_region_upper} #{scroll_region_lower}') == "0 $(($1 - 1))" ]]
 }
 
 @test "a live chart shows the phase, survives a resize, and keeps what the program prints" {
-	mkfifo go
-	echo 'gpumark warmup; seq -f "line %g" 40; read -r _ <go; gpumark train; echo last line; read -r _ <go' >job
+	mkfifo go stop
+	echo 'gpumark warmup; seq -f "line %g" 40; read -r _ <go; gpumark train; echo last line; read -r _ <stop' >job
 	terminal send-keys 'gpurec -e mem.used -- sh job | gpuplot; echo "status $?"' Enter
 	wait_until shows '^now: warmup'
 	terminal resize-window -x 60 -y 30
 	echo >go
 	wait_until shows '^now: train'
 	wait_until shows '^last line'
-	same "$(terminal capture-pane -p | grep -c mem.used.mean)" 1
-	echo >go
+	wait_until shows_once mem.used.mean
+	echo >stop
 	wait_until shows '^status 0'
 	scrolls_whole 30
 	run ! shows '^now:'
