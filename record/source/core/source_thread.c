@@ -10,7 +10,8 @@ static void read_once(struct source_slot *f)
 	int64_t now_ns = source_now_ns(f->source), delay_ns = 0;
 	bool is_last = f->worker == WORKER_FINISHING;
 
-	if (!is_last)
+	/* The ticks that a blocked read missed count even if the run ends right after it. */
+	if (!is_last || now_ns >= f->next_ns)
 		source_slot_schedule(f, now_ns);
 	if (!f->source->ops->drain)
 		f->settled_ns = now_ns;
