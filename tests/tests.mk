@@ -22,7 +22,7 @@ test:
 .PHONY: test-threads
 test-threads:
 	+@$(MAKE) --no-print-directory test SANITIZE=thread \
-		ONLY='gpurec.bats gpurec_rotate gpurec_trouble gpubench.bats labels cuda.bats nvtx.bats sampling gpu_nvml gpu_sysfs gpu_engines unit/session unit/gpu'
+		ONLY='gpurec.bats gpurec_rotate gpurec_trouble gpubench.bats labels cuda.bats nvtx.bats sampling.bats unit/sampling gpu_nvml gpu_sysfs gpu_engines unit/session unit/gpu'
 
 demo:
 	@$(PACKAGES) install $(TOOL_NEEDS)

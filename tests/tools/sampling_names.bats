@@ -16,6 +16,13 @@ bench() {
 	gpusymdiff ab.gpr >out.csv
 }
 
+# got_slower FUNCTION: by half or more. How much ten times the work costs is up to the compiler's tiers.
+got_slower() {
+	local change
+	change=$(cells change_pct "function=$1" <out.csv)
+	((${change%.*} >= 50))
+}
+
 @test "a function that got slower in Node is named, though the script has moved" {
 	command -v node >/dev/null || skip "no Node"
 	mkdir old new
@@ -23,7 +30,7 @@ bench() {
 	{ echo && cat old/hot.js; } >new/hot.js
 	bench 'node --perf-basic-prof old/hot.js 20' 'node --perf-basic-prof new/hot.js 200'
 	same "$(sed -n 2p out.csv | cut -d , -f 1-3)" 'grows,hot.js,[anon]'
-	between "$(cells change_pct function=grows <out.csv)" 50 3000
+	got_slower grows
 }
 
 @test "a method that got slower in Java is named, though the names come only at its exit" {
@@ -33,7 +40,7 @@ bench() {
 	local java='java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit Hot'
 	bench "$java 20" "$java 200"
 	same "$(cells function <out.csv | head -n 1)" 'int Hot.grows(int)'
-	between "$(cells change_pct 'function=int Hot.grows(int)' <out.csv)" 50 3000
+	got_slower 'int Hot.grows(int)'
 	# They waited, and kept their times.
 	gpudump --samples ab.gpr | cells time_s run=1 'function=int Hot.grows(int)' >stamps
 	same "$(sort -u stamps | wc -l)" "$(wc -l <stamps)"
