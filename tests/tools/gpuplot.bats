@@ -149,7 +149,7 @@ eight_gpus() {
 	same "$(svg apart gpu5.util <out.svg | cut -d' ' -f1-3)" "0.25 0.50 0"
 	same "$(grep -c 'class="apart"' out.svg)" 1
 	same "$(svg texts <out.svg | grep : | head -n 4 | paste -sd,)" "Jan 1 23:30,23:45,Jan 2 00:00,00:15"
-	contains "$(TZ=XXX-5:45 gpuplot in.gpr | svg texts | paste -sd,)" "Jan 2 05:15,05:30"
+	contains "$(TZ=NPT-5:45 gpuplot in.gpr | svg texts | paste -sd,)" "Jan 2 05:15,05:30"
 	on_terminal 80 gpuplot in.gpr >screen
 	same "$(grep -oE '(others|gpu5|all GPUs).* mean [0-9]+' screen | sed 's/\x1b[^m]*m//g' | grep -oE '(others|gpu5|all GPUs) mean [0-9]+' | paste -sd,)" \
 		"others mean 93,gpu5 mean 71,all GPUs mean 30"

@@ -20,7 +20,7 @@ night() {
 	same "$(gpusummary --when 'gpu*.util<10' in.gpr)" "$(rows run,stream,start_s,end_s,duration_s,start,end \
 		1,gpu1.util,599,1201,602,2026-01-01T00:09:59.000,2026-01-01T00:20:01.000)"
 	same "$(gpusummary --when 'gpu*.throttle!=none' in.gpr | tail -n +2 | cut -d, -f2-5)" gpu2.throttle,1800,2100,300
-	same "$(TZ=XXX-2 gpusummary --when 'gpu2.throttle=sw*' in.gpr | cells start)" 2026-01-01T02:30:00.000
+	same "$(TZ=EET-2 gpusummary --when 'gpu2.throttle=sw*' in.gpr | cells start)" 2026-01-01T02:30:00.000
 	contains "$(on_terminal 80 gpusummary --when 'gpu*.power>600' in.gpr)" "never held"
 }
 
