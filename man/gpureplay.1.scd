@@ -134,7 +134,8 @@ A missing reading may mark where the first mean or amount starts.
 
 A launch counts in the slice that holds its call, with its whole duration. In any
 other slice in which it waits or runs, it only keeps the GPU busy. Totals with no
-start times are left out, as results are.
+start times are left out, as results are. A log does not say when launches were
+lost, so each slice notes all of the run's losses.
 
 For speed, streams that *-e* leaves out are not decoded, and nor are levels,
 states and means outside a slice by time. Counters and amounts are always read
@@ -142,7 +143,8 @@ from the run's start. Every checksum is still checked, so damage anywhere gives
 exit status 3.
 
 On a pipe a slice goes out as the input comes, but waits while a counter is
-silent, and lacks tags that are set after it has ended.
+silent, and lacks tags that are set after it has ended. If the run has launches,
+the first slice's end and the later slices wait for the run's end.
 
 # MERGING
 

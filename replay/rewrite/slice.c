@@ -200,7 +200,12 @@ static void take_progress(struct slicer *s, const struct log_event *event)
 		settled_ns = min_ns(settled_ns, cutter_settle(&s->run.streams.items[i]->cutter,
 							      event->time_ns));
 	s->plan.floor_ns = max_ns(s->plan.floor_ns, settled_ns);
-	log_set_watermark(s->buffer.writer, buffer_time(s, s->plan.floor_ns));
+
+	/* A slice with launches cannot end until all the run's losses are known. */
+	int64_t until_ns = s->plan.floor_ns;
+	if (event->run->launch_devices.count && s->split.finished < s->plan.windows.count)
+		until_ns = min_ns(until_ns, s->plan.windows.items[s->split.finished].until_ns);
+	log_set_watermark(s->buffer.writer, buffer_time(s, until_ns));
 }
 
 static void forget_run(struct slicer *s)
@@ -304,6 +309,11 @@ static int take_event(struct slicer *s, const struct log_event *event, struct er
 			return 0;
 		break;
 	case LOG_NOTE:
+		/* It comes at the end of each slice. One of unknown size also makes a gap here. */
+		if (slice_cuts_time(&s->options) && event->note.kind == NOTE_LOST_LAUNCHES &&
+		    event->note.count)
+			return 0;
+		break;
 	case LOG_CLOCKS:
 	case LOG_SAMPLE:
 	case LOG_DAMAGE:
@@ -388,6 +398,7 @@ struct sink *slice_new(const struct slice_options *options, struct sink *next)
 	s->split = (struct split){ .sink = { .put = split_put, .next = next },
 				   .plan = &s->plan,
 				   .choice = options->choice,
+				   .losses = &s->run.launches.losses,
 				   .cuts_time = slice_cuts_time(options),
 				   .by_phase = options->phase };
 	return &s->sink;

@@ -29,8 +29,8 @@ static void take_call(void *slice_launches, const struct launch *launch)
 	if (launch->is_total)
 		return;
 	s->pass_time(s->context, min_ns(launch_credit_ns(launch), s->now_ns));
-	if (launch->time_ns > s->lost_at_ns)
-		s->lost_at_ns = 0;
+	if (launch->time_ns >= s->lost_until_ns)
+		s->lost_until_ns = 0;
 	put_launch(s, *launch, false);
 	keep_until_it_ends(s, launch);
 }
@@ -38,11 +38,9 @@ static void take_call(void *slice_launches, const struct launch *launch)
 static void take_loss(struct slice_launches *s, const struct note *note)
 {
 	s->pass_time(s->context, note->time_ns);
-	/* An import does not know when they were lost, so it says so at the start. */
-	if (!note->time_ns)
-		notes_add(&s->lost_at_start, note);
-	else if (!note->count)
-		s->lost_at_ns = note->time_ns;
+	notes_add(&s->losses, note);
+	if (!note->count)
+		s->lost_until_ns = note->time_ns + 1;
 }
 
 void slice_launches_take(struct slice_launches *s, const struct log_event *event)
@@ -72,13 +70,7 @@ void slice_launches_open(struct slice_launches *s, const struct cut_window *wind
 		free(time_heap_pop(&s->unfinished).pointer);
 	for (size_t i = 0; i < s->unfinished.entries.count; i++)
 		put_launch(s, *(struct launch *)s->unfinished.entries.items[i].pointer, true);
-	for (size_t i = 0; i < s->lost_at_start.count; i++) {
-		struct note note = s->lost_at_start.items[i];
-
-		note.time_ns = window->from_ns + window->shift_ns;
-		log_put_note(s->writer, &note);
-	}
-	if (s->lost_at_ns)
+	if (s->lost_until_ns)
 		log_put_note(s->writer,
 			     &(struct note){ window->from_ns + window->shift_ns, NOTE_LOST_LAUNCHES,
 					     0, "since before this slice" });
@@ -103,5 +95,5 @@ void slice_launches_free(struct slice_launches *s)
 		free(s->unfinished.entries.items[i].pointer);
 	free(s->unfinished.entries.items);
 	calls_clear(&s->calls);
-	notes_clear(&s->lost_at_start);
+	notes_clear(&s->losses);
 }

@@ -22,8 +22,9 @@ struct slice_launches {
 	struct calls calls;
 	struct time_heap unfinished; /* copies of launches, by their ends */
 	int64_t early_since_ns;	     /* no launch that waits for its call started before this */
-	struct notes lost_at_start;
-	int64_t lost_at_ns; /* of a loss of unknown size that no launch has followed; or 0 */
+	struct notes losses;	     /* of the run so far */
+	int64_t lost_until_ns; /* just after a loss of unknown size that no launch has followed; or
+				  0 */
 };
 
 /* Takes every event of the run, before the slicer acts on it. It writes the launches. */

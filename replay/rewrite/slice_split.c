@@ -83,6 +83,15 @@ static int end_slice(struct split *s, int64_t duration_ns, struct error *err)
 	struct log_event result = { LOG_ATTRIBUTE, &s->slice, .attribute = &wall };
 	struct cut_plan *plan = s->plan;
 
+	/* A loss is noted when it is found out, so it may be of any slice's launches. */
+	for (size_t i = 0; i < s->losses->count; i++) {
+		struct log_event loss = { LOG_NOTE, .time_ns = duration_ns,
+					  .note = s->losses->items[i] };
+
+		loss.note.time_ns = duration_ns;
+		if (give(s, loss, err) < 0)
+			return -1;
+	}
 	if ((s->by_phase && s->slice_wanted && sink_put(s->sink.next, &result, err) < 0) ||
 	    give(s, (struct log_event){ LOG_RUN_END, .time_ns = duration_ns }, err) < 0)
 		return -1;

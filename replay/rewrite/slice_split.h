@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "common/log/notes.h"
 #include "common/value/clip.h"
 #include "replay/rewrite/run_filter.h"
 #include "replay/rewrite/sink.h"
@@ -13,6 +14,7 @@ struct split {
 	struct sink sink;      /* .put is split_put */
 	struct cut_plan *plan; /* it retires the windows that it has finished */
 	struct run_filter *choice;
+	const struct notes *losses; /* of launches, in the whole run */
 	bool cuts_time, by_phase;
 
 	size_t finished; /* of the plan's windows */

@@ -107,6 +107,19 @@ total() {
 		'launches were lost'
 }
 
+@test "a slice notes a loss that is found out after its end, once, and keeps its figures" {
+	local run='run; 0 phase a; 1 kernel k 1; 2 phase b; flush 3; 3 kernel k 1; 4 phase a; flush 5; 5 kernel k 1'
+	log_of "$run" '6 note dropped lost_launches 3; end 8' >counted.gpr
+	log_of "$run" '8 note killed lost_launches 0; end 8' >killed.gpr
+	for input in counted.gpr <(cat counted.gpr); do
+		same "$(gpureplay --phase a "$input" | gpusummary -K | cells note | paste -sd,)" \
+			'launches lost or left out: 3,launches lost or left out: 3'
+	done
+	gpureplay --end 2s <(cat killed.gpr) >slice.gpr
+	same "$(gpusummary -K slice.gpr | cells note)" 'launches were lost'
+	same "$(gpuresample -s 1s slice.gpr | cells gpu0.busy | xargs)" '0 100'
+}
+
 @test "where damage took launches away, the GPU is not called idle, even after a repair" {
 	local lines=('run; 0 kernel k 1 call=0; flush 1' '1 kernel k 1 call=1; flush 2' '2 kernel k 1 call=2; flush 3')
 	log_of "${lines[@]}" '3 kernel k 1 call=3; end 4' >a.gpr
