@@ -111,6 +111,14 @@ two_steps() {
 	contains "$output" "no range matches 'stop'; there are: warm, forward, step 1"
 }
 
+@test "launches before a live log's first phase are in (start), as in gpusummary" {
+	log_of 'run; 1 kernel early 0.5 call=0.9; flush 2; 3 phase work; 4 kernel k 0.25 call=3.5; end 5' >live.gpr
+	same "$(gpusummary -K --phase '(start)' live.gpr | cells kernel)" early
+	same "$(gpusymdiff --by phase live.gpr | cells phase function=early)" '(start)'
+	same "$(gpusymdiff --where 'phase=(start)' live.gpr | cells base_weight 'function=(total)')" 500000000
+	same "$(gpusymdiff --per '(start)' live.gpr | cells base_per_run 'function=(total)')" 500000000
+}
+
 @test "--per says if a visit launched nothing, or got launches from before the trace" {
 	log_of run '0 begin step 1' '0.5 kernel late 0.001' '2 kernel gemm 0.003 call=1 track=1' '3 end step 1' \
 		'3 begin step 1' '4 end step 1' end >steps.gpr
