@@ -171,7 +171,7 @@ static int summarize_all(struct summarizer *s, struct input *input, struct error
 			log_event_skip_stream(&event);
 		if (s->wants_kernels)
 			kernel_figures_take(&s->kernels, &event);
-		if (event.type == LOG_NOTE)
+		if (event.type == LOG_NOTE && !input_has_warned_of_notes(input, event.run))
 			notes_add(heads_runs ? &s->run_notes : &s->all_notes, &event.note);
 		else if (event.type == LOG_RUN_END)
 			end_run(s, event.run, event.time_ns);

@@ -47,7 +47,7 @@ struct input {
 	struct log_reader *reader;
 	struct gunzip gunzip;
 	int fd;
-	bool is_file;
+	bool is_file, is_import;
 	off_t position, end; /* in the temporary file, if end is set */
 	off_t bytes_left;    /* of a log that is being recorded; or -1 */
 	struct bytes peeked;
@@ -80,6 +80,11 @@ const char *input_name(const struct input *in)
 	const char *path = path_at(in, input_index(in));
 
 	return is_stdin(path) ? "standard input" : path;
+}
+
+bool input_has_warned_of_notes(const struct input *in, const struct log_run *run)
+{
+	return in->is_import && run->launch_devices.count;
 }
 
 static int check_operand(struct input *in, struct error *err)
@@ -389,6 +394,7 @@ static int open_operand(struct input *in, struct error *err)
 	if (is_log < 0 || (!is_log && (in->keeps_imports ? import_and_keep(in, kept, err)
 							 : import_live(in, err)) < 0))
 		return -1;
+	in->is_import = !is_log || kept->end;
 	in->position = kept->start;
 	in->end = kept->end;
 	in->gunzip = (struct gunzip){ .read = read_operand, .context = in };

@@ -45,6 +45,8 @@ int input_next(struct input *in, struct log_event *event, struct error *err);
 /* The operand that the last event came from. */
 size_t input_index(const struct input *in);
 const char *input_name(const struct input *in);
+/* Is the run a trace of kernels that was imported just now? gpuimport shows the notes of those. */
+bool input_has_warned_of_notes(const struct input *in, const struct log_run *run);
 
 /* Are all the operands files, so that they can be read more than once? */
 bool input_can_rewind(const struct input *in);

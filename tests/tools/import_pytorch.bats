@@ -68,7 +68,17 @@ ADD='void add<4, true>(float*, int)'
 	exited 3
 	said 'the trace is cut short'
 	run -3 gpusummary -K cut.json
-	contains "$output" 'cut short'
+	same "$(grep -c 'cut short' <<<"$output")" 1
+	same "$(gpusummary --format table cut.json 2>&1 | grep -c 'cut short')" 1
+}
+
+@test "the log of a trace that was cut short marks its figures, and is no replicate" {
+	sed '/Memcpy HtoD/q' "$TRACES/pytorch.json" >cut.json
+	run -3 gpuimport -o cut.gpr cut.json
+	contains "$(gpusummary cut.gpr 2>&1)" 'cut short'
+	same "$(gpusummary cut.gpr | cells note | sort -u)" 'launches were lost'
+	run -3 gpusymdiff "$TRACES/pytorch.json" --vs "$TRACES/pytorch.json" cut.gpr
+	contains "$output" 'run 3 lost launches, and is left out'
 }
 
 @test "a broken string loses only its own event, with a warning and exit 3" {

@@ -195,8 +195,9 @@ static void end_event(struct parser *p)
 
 static int end_trace(struct parser *p)
 {
+	/* What breaks PyTorch's JSON is the name of a Python frame, and not a launch. */
 	if (p->broken.count)
-		trace_warn_partial(p->reader->trace, p->broken.first_line,
+		trace_warn_partial(p->reader->trace, NOTE_WARNING, p->broken.first_line,
 				   "the JSON is broken in %" PRIu64
 				   " place%s (%s), so an event may be missing at %s",
 				   p->broken.count, p->broken.count == 1 ? "" : "s",

@@ -220,7 +220,8 @@ static void read_tables(struct nsys *n)
 	if (db->is_cut_short)
 		trace_warn_cut_short(t, 0);
 	else if (db->damage)
-		trace_warn_partial(t, 0, "launches may be missing, as SQLite says: %s", db->damage);
+		trace_warn_partial(t, NOTE_LOST_LAUNCHES, 0,
+				   "launches may be missing, as SQLite says: %s", db->damage);
 }
 
 static int check_maker(struct nsys *n, struct error *err)

@@ -173,21 +173,22 @@ void trace_set_rank(struct trace *t, uint32_t rank)
 void trace_warn(struct trace *t, const char *text)
 {
 	import_warn(t->im, 0, "%s", text);
-	*ARRAY_ADD(t->warnings) = xstrdup(text);
+	notes_add(&t->notes, &(struct note){ .kind = NOTE_WARNING, .text = text });
 }
 
-void trace_warn_partial(struct trace *t, uint64_t line, const char *fmt, ...)
+void trace_warn_partial(struct trace *t, enum note_kind kind, uint64_t line, const char *fmt, ...)
 {
-	char *text = FORMAT_ARGUMENTS(fmt);
+	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt);
 
 	import_warn_partial(t->im, line, "%s", text);
-	*ARRAY_ADD(t->warnings) = text;
+	notes_add(&t->notes, &(struct note){ .kind = kind, .text = text });
 }
 
 void trace_warn_cut_short(struct trace *t, uint64_t line)
 {
 	t->is_cut_short = true;
-	trace_warn_partial(t, line, "the trace is cut short, so launches may be missing");
+	trace_warn_partial(t, NOTE_LOST_LAUNCHES, line,
+			   "the trace is cut short, so launches may be missing");
 }
 
 int trace_finish(struct trace *t, int rc, struct error *err)
@@ -207,7 +208,7 @@ int trace_finish(struct trace *t, int rc, struct error *err)
 	spool_clear(&t->ops.batches);
 	free(t->ops.batch.items);
 	free(t->models.items);
-	ARRAY_FREE_ALL(t->warnings);
-	*t = (struct trace){ .im = t->im, .hint = t->hint, .caveat = t->caveat };
+	notes_clear(&t->notes);
+	*t = (struct trace){ .im = t->im, .hint = t->hint };
 	return rc;
 }

@@ -6,6 +6,7 @@
 
 #include "common/base/intern.h"
 #include "common/base/spool.h"
+#include "common/log/notes.h"
 #include "record/import/import.h"
 
 /* For a time that is missing or too large. */
@@ -61,8 +62,7 @@ struct trace {
 	struct import *im;
 	int64_t wall_offset_ns; /* added to a time, it gives the wall clock; if has_wall */
 	bool has_wall;
-	const char *caveat; /* for the log, about all its figures */
-	const char *hint;   /* why a trace of this format may have no kernels */
+	const char *hint; /* why a trace of this format may have no kernels */
 
 	/* The rest is private to this folder's trace*.c. */
 	struct names names, sites;
@@ -70,7 +70,7 @@ struct trace {
 	ARRAY(struct trace_span) ranges;
 	struct span_spool calls, ops;
 	ARRAY(struct trace_model) models;
-	ARRAY(char *) warnings;
+	struct notes notes;
 	uint32_t rank; /* 1 more than the rank, or 0 */
 	uint64_t untrue_launches, untrue_ranges;
 	bool is_cut_short;
@@ -113,8 +113,10 @@ void trace_set_model(struct trace *t, uint32_t device, const char *model);
 void trace_set_rank(struct trace *t, uint32_t rank);
 /* A warning about the figures, on standard error and in the log. */
 void trace_warn(struct trace *t, const char *text);
-/* Says that part of the file could not be read: on standard error, in the log and by exit 3. */
-void trace_warn_partial(struct trace *t, uint64_t line, const char *fmt, ...) PRINTF_LIKE(3);
+/* Says that part of the file could not be read: on standard error, in the log and by exit 3. With
+ * NOTE_LOST_LAUNCHES it also marks the figures. */
+void trace_warn_partial(struct trace *t, enum note_kind kind, uint64_t line, const char *fmt, ...)
+	PRINTF_LIKE(4);
 void trace_warn_cut_short(struct trace *t, uint64_t line);
 
 /* Writes the run, unless rc, the result so far, is -1. It leaves the trace ready for another. */

@@ -361,7 +361,8 @@ static int read_rows(struct table_reader *r, const struct trace_table *const *ta
 	int got = 0;
 
 	follow_header(r, tables);
-	r->trace.caveat = r->table->caveat;
+	if (r->table->caveat)
+		trace_warn(&r->trace, r->table->caveat);
 	while (!r->trace.failure.status && (got = csv_reader_next(&r->csv, err)) > 0) {
 		if (r->csv.header_line != r->header_line)
 			follow_header(r, tables);
@@ -373,7 +374,8 @@ static int read_rows(struct table_reader *r, const struct trace_table *const *ta
 	if (!is_whole || (!r->csv.ended && im->skipped.count > skipped && !r->in_other_table))
 		trace_warn_cut_short(&r->trace, r->csv.line);
 	else if (im->skipped.count && !r->in_other_table)
-		trace_warn_partial(&r->trace, 0, "lines were skipped, so launches may be missing");
+		trace_warn_partial(&r->trace, NOTE_LOST_LAUNCHES, 0,
+				   "lines were skipped, so launches may be missing");
 	if (r->host_rows)
 		import_warn(im, 0, "left out %" PRIu64 " row%s of the host's calls", r->host_rows,
 			    r->host_rows == 1 ? "" : "s");

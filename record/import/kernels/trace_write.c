@@ -287,16 +287,19 @@ static bool has_kernels(const struct trace *t)
 
 static void put_notes(struct trace_writer *w)
 {
-	const struct trace *t = w->trace;
+	struct trace *t = w->trace;
 
-	if (t->caveat)
-		put_warning(w, t->caveat);
-	for (size_t i = 0; i < t->warnings.count; i++)
-		put_warning(w, t->warnings.items[i]);
 	if (t->im->gunzip.damage && !t->is_cut_short) {
 		AUTO_FREE char *text = xasprintf("the trace %s", t->im->gunzip.damage);
 
-		put_warning(w, text);
+		notes_add(&t->notes, &(struct note){ .kind = NOTE_LOST_LAUNCHES, .text = text });
+	}
+	for (size_t i = 0; i < t->notes.count; i++) {
+		struct note note = t->notes.items[i];
+
+		/* Any earlier, a loss of unknown size would make a gap in the streams. */
+		note.time_ns = note.kind == NOTE_LOST_LAUNCHES ? w->last_ns - w->first_ns : 0;
+		log_put_note(w->log, &note);
 	}
 	if (t->is_cut_short)
 		log_set_info(w->log, INFO_IMPORT_CUT_SHORT, "true");
@@ -312,7 +315,7 @@ static void put_notes(struct trace_writer *w)
 			&(struct note){ .count = t->untrue_ranges,
 					.text = "left out a range whose times cannot be true" });
 	if (!has_kernels(t)) {
-		bool hints = t->hint && !t->warnings.count && !t->untrue_launches;
+		bool hints = t->hint && !t->notes.count && !t->untrue_launches;
 
 		import_warn(t->im, 0, "the trace has no kernels%s%s", hints ? "; " : "",
 			    hints ? t->hint : "");
