@@ -155,8 +155,10 @@ static int record(const struct options *o, struct recording *r, struct error *er
 		return -1;
 	signals_watch(r->setup.signal_fd);
 	if (destination_open(r->destination, "gpurec", &o->record, o->command, o->command ? 1 : 0,
-			     err) == 0)
+			     err) == 0) {
+		r->setup.summary_follows = r->destination->is_dated;
 		session = session_open(&r->setup, err);
+	}
 	if (session && r->destination->is_dated && !o->command && !o->record.duration_ns)
 		cli_say("recording to %s until Ctrl-C", r->destination->path);
 	if (session)

@@ -217,9 +217,9 @@ int bench_open(struct bench *b, struct error *err)
 	b->bench_provenance = bench_provenance_open(b->options);
 	b->log = log_writer_new(keep_frame, &b->frames);
 	log_writer_keep_plain(b->log, MAX_PLAIN_BYTES);
-	b->session = session_open(
-		&(struct session_setup){ &b->options->record, b->launcher, b->signal_fd, b->warn },
-		err);
+	b->session = session_open(&(struct session_setup){ &b->options->record, b->launcher,
+							   b->signal_fd, .warn = b->warn },
+				  err);
 	return b->session ? 0 : -1;
 }
 

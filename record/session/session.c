@@ -62,6 +62,7 @@ static struct session *new_session(const struct session_setup *given, bool listi
 
 	s->given = *given;
 	s->set.warn = given->warn;
+	s->set.summary_follows = given->summary_follows;
 	s->pid_fd = -1;
 	s->set.setup = (struct setup){
 		.root_fd = -1,

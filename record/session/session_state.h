@@ -13,6 +13,7 @@ struct session_setup {
 	struct launcher *launcher;	      /* NULL if there are no commands */
 	int signal_fd;			      /* from signals_catch() */
 	void (*warn)(const char *text);
+	bool summary_follows; /* the log's notes will be shown once it has ended */
 };
 
 struct session {

@@ -130,6 +130,8 @@ total() {
 @test "a run with no CUDA is pointed out, and a process that only starts CUDA is not" {
 	trace true
 	contains "$(<messages)" 'no process started CUDA'
+	run -0 on_terminal gpurec --root root -e mem.used -K true
+	same "$(grep -c 'no process started CUDA' <<<"$output")" 1
 	trace sh -c 'cuda_app; cuda_app _exit=0; cuda_app launch=2 fork launch=1'
 	same "$(launches) $(grep gpurec: messages)$(notes)" '3 '
 }

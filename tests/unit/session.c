@@ -83,7 +83,7 @@ static struct session *open_with(struct record_options *o, const char *list, str
 {
 	*o = (struct record_options){ .interval_ns = NS_PER_MS };
 	assert_int_equal(record_options_take(o, 'e', list, err), 0);
-	return session_open(&(struct session_setup){ o, NULL, -1, fail_on_warning }, err);
+	return session_open(&(struct session_setup){ o, NULL, -1, .warn = fail_on_warning }, err);
 }
 
 static char *record_until(struct session *s, int64_t until_ns, int fd)

@@ -63,6 +63,7 @@ struct user_tag {
 struct source_set {
 	struct setup setup; /* first, so that a pointer to it leads here */
 	void (*warn)(const char *text);
+	bool summary_follows;
 	struct tree *tree;
 	ARRAY(struct source_slot *) slots;
 	ARRAY(struct listed) listing;

@@ -94,8 +94,11 @@ void launch_output_note(struct launch_output *o, enum note_kind kind, uint64_t c
 	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt);
 	AUTO_FREE char *shown =
 		xasprintf("%s%s", kind == NOTE_LOST_LAUNCHES ? "launches are missing: " : "", text);
+	struct source_set *set = o->src->slot->set;
 
-	source_set_show_warning(o->src->slot->set, shown);
+	/* Once the run is over, there is no use in a warning just above the summary that has it. */
+	if (o->end_ns == INT64_MAX || !set->summary_follows)
+		source_set_show_warning(set, shown);
 	notes_add(&o->notes, &(struct note){ 0, kind, count, text });
 }
 
