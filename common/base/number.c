@@ -176,20 +176,39 @@ bool number_parse(const char *text, struct number *out)
 	return size && number_scan(text, size, out) == size;
 }
 
-/* Writes value so that it ends at `end`, and returns where it starts. */
-static char *put_digits(char *end, uint64_t value)
-{
-	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-				    "25262728293031323334353637383940414243444546474849"
-				    "50515253545556575859606162636465666768697071727374"
-				    "75767778798081828384858687888990919293949596979899";
+#define TEN(p) p "0", p "1", p "2", p "3", p "4", p "5", p "6", p "7", p "8", p "9"
+#define HUNDRED(p)                                                                          \
+	TEN(p "0"), TEN(p "1"), TEN(p "2"), TEN(p "3"), TEN(p "4"), TEN(p "5"), TEN(p "6"), \
+		TEN(p "7"), TEN(p "8"), TEN(p "9")
 
-	for (; value >= 10; value /= 100) {
-		end -= 2;
-		memcpy(end, &pairs[value % 100 * 2], 2);
-	}
-	if (value)
-		*--end = (char)('0' + value);
+/* The three digits of a value under 1,000, a character to a byte, the first in the lowest. */
+static inline uint64_t three_digits(uint32_t value)
+{
+	static const char texts[1000][4] = { HUNDRED("0"), HUNDRED("1"), HUNDRED("2"), HUNDRED("3"),
+					     HUNDRED("4"), HUNDRED("5"), HUNDRED("6"), HUNDRED("7"),
+					     HUNDRED("8"), HUNDRED("9") };
+	uint32_t text;
+
+	memcpy(&text, texts[value], sizeof(text));
+	return le32toh(text);
+}
+
+/* Likewise the last eight digits of a value under 10^9. */
+static inline uint64_t eight_digits(uint32_t value)
+{
+	uint32_t millions = value / 1000000, thousands = value / 1000;
+
+	return three_digits(millions) >> 8 | three_digits(thousands - millions * 1000) << 16 |
+	       three_digits(value - thousands * 1000) << 40;
+}
+
+/* Writes value so that it ends at `end`, and returns where it starts. */
+static char *put_digits(char *end, uint128 value)
+{
+	for (; value > UINT64_MAX; value /= 10)
+		*--end = (char)('0' + (int)(value % 10));
+	for (uint64_t rest = (uint64_t)value; rest; rest /= 10)
+		*--end = (char)('0' + rest % 10);
 	return end;
 }
 
@@ -229,20 +248,9 @@ static size_t place_point(char *out, bool negative, const char *digits, int coun
 	return (size_t)(at - out);
 }
 
-/* The eight digits of a value under 10^8, a byte each, the first in the lowest. */
-static inline uint64_t eight_digits(uint64_t value)
-{
-	uint64_t fours = value / 10000 | value % 10000 << 32;
-	uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
-	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-	uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
-
-	return tens | (twos - tens * 10) << 8;
-}
-
 static void put_eight(char *at, uint64_t digits)
 {
-	uint64_t text = htole64(digits | ALL_ZERO_DIGITS);
+	uint64_t text = htole64(digits);
 
 	memcpy(at, &text, sizeof(text));
 }
@@ -258,8 +266,12 @@ static void put_sixteen(char *at, uint128 digits)
  */
 static size_t format_short(char *out, uint64_t value, int decimals, bool negative)
 {
-	uint64_t first = eight_digits(value / 100000000), last = eight_digits(value % 100000000);
+	uint64_t first = eight_digits((uint32_t)(value / 100000000));
+	uint64_t last = eight_digits((uint32_t)(value % 100000000));
 	uint128 digits = (uint128)last << 64 | first;
+
+	first ^= ALL_ZERO_DIGITS;
+	last ^= ALL_ZERO_DIGITS;
 	int leading = first ? __builtin_ctzll(first) / 8 : 8 + __builtin_ctzll(last) / 8;
 	int trailing = last ? __builtin_clzll(last) / 8 : 8 + __builtin_clzll(first) / 8;
 	int point = 16 - decimals, skipped = leading < point ? leading : point - 1;
@@ -290,12 +302,9 @@ size_t number_format(char *out, struct number n)
 
 size_t number_format_product(char *out, struct number a, struct number b)
 {
-	char digits[40], *end = digits + sizeof(digits), *start = end;
-	uint128 product = (uint128)a.digits * b.digits;
+	char digits[40], *end = digits + sizeof(digits);
+	const char *start = put_digits(end, (uint128)a.digits * b.digits);
 
-	for (; product > UINT64_MAX; product /= 10)
-		*--start = (char)('0' + (int)(product % 10));
-	start = put_digits(start, (uint64_t)product);
 	return place_point(out, a.negative != b.negative, start, (int)(end - start), a.exp + b.exp);
 }
 
@@ -332,61 +341,43 @@ size_t double_format(char *out, double value, int digits)
 			     (struct number){ (uint64_t)rounded, (int16_t)-decimals, value < 0 });
 }
 
-/* Nine digits and a point, as text. The size leaves out trailing zeros. */
-struct nine_digits {
-	uint64_t middle;
-	char first, last;
-	uint8_t size;
-};
-
-/* The size is 0 unless 1 to 8 of the digits stand before the point. */
-static struct nine_digits nine_digits(double size)
+/* Writes nine digits, with a point after the first 1 to 8, less trailing zeros. Returns the end. */
+static char *put_nine(char *at, uint32_t digits, int whole)
 {
-	if (!(size >= 1 && size < 1e8))
-		return (struct nine_digits){ 0 };
+	uint64_t rest = eight_digits(digits), nonzero = rest ^ ALL_ZERO_DIGITS;
+	int kept = nonzero ? 9 - (__builtin_clzll(nonzero) >> 3) : 1;
 
-	int whole = whole_digits(size), shift = 8 * (whole - 1);
-	uint32_t rounded = (uint32_t)(size * powers[9 - whole] + 0.5);
-	uint64_t rest = eight_digits(rounded % 100000000), text = rest | ALL_ZERO_DIGITS;
-	uint64_t before = text & ((UINT64_C(1) << shift) - 1);
-	int kept = rest ? 9 - __builtin_clzll(rest) / 8 : 1;
-
-	if (rounded == 1000000000)
-		return (struct nine_digits){ 0 };
-	return (struct nine_digits){
-		.middle = htole64(before | (uint64_t)'.' << shift | (text ^ before) << 8),
-		.first = (char)('0' + rounded / 100000000),
-		.last = (char)(text >> 56),
-		.size = (uint8_t)(kept > whole ? kept + 1 : whole),
-	};
+	*at = (char)three_digits(digits / 1000000);
+	put_eight(at + 1, rest);
+	put_eight(at + whole + 1, rest >> 8 * (whole - 1));
+	at[whole] = '.';
+	return at + (kept > whole ? kept + 1 : whole);
 }
 
 /*
- * All the digits are worked out before any is placed. Where one goes depends on the lengths of
- * those before it, so a single loop would make each value wait for the last.
+ * All the values are rounded before any is written. Each step waits on the one before, so the
+ * processor overlaps more values in two short loops than in one long one.
  */
 size_t doubles_format(char *out, const double *values, size_t count)
 {
-	struct nine_digits texts[DOUBLES_AT_ONCE];
+	uint32_t rounded[DOUBLES_AT_ONCE];
+	int whole[DOUBLES_AT_ONCE];
 	char *at = out;
 
-	for (size_t i = 0; i < count; i++)
-		texts[i] = nine_digits(fabs(values[i]));
 	for (size_t i = 0; i < count; i++) {
-		struct nine_digits text = texts[i];
-		bool negative = values[i] < 0;
+		double size = fabs(values[i]);
 
+		whole[i] = size >= 1 && size < 1e8 ? whole_digits(size) : 0;
+		rounded[i] = whole[i] ? (uint32_t)(size * powers[9 - whole[i]] + 0.5) : UINT32_MAX;
+	}
+	for (size_t i = 0; i < count; i++) {
 		*at++ = ',';
-		if (!text.size) {
+		if (rounded[i] >= 1000000000) {
 			at += double_format(at, values[i], DIGITS_DERIVED);
 			continue;
 		}
 		*at = '-';
-		at += negative;
-		at[0] = text.first;
-		memcpy(at + 1, &text.middle, sizeof(text.middle));
-		at[9] = text.last;
-		at += text.size;
+		at = put_nine(at + (values[i] < 0), rounded[i], whole[i]);
 	}
 	return (size_t)(at - out);
 }
