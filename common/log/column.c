@@ -17,7 +17,10 @@ static int64_t common_divisor(const int64_t *steps, size_t count)
 	uint64_t divisor = 0;
 
 	for (size_t i = 0; i < count && divisor != 1; i++) {
-		for (uint64_t other = magnitude(steps[i]); other;) {
+		/* In this order, a step that is a multiple of the divisor takes one division. */
+		uint64_t other = divisor;
+
+		for (divisor = magnitude(steps[i]); other;) {
 			uint64_t rest = divisor % other;
 
 			divisor = other;

@@ -69,8 +69,12 @@ static const char *scan(const char *start, const char *end, char follows, struct
 			size_t row)
 {
 	uint64_t digits = 0;
-	const char *first = start + (*start == '-');
-	const char *point = add_digits(first, &digits);
+	const char *first = start, *point = add_digits(start, &digits);
+
+	/* A sign is looked for only now, so that the usual cell need not wait for that test. */
+	if (point == start && *start == '-')
+		point = add_digits(++first, &digits);
+
 	const char *at = *point == '.' ? add_digits(point + 1, &digits) : point;
 	int exp = at > point ? (int)(point + 1 - at) : 0;
 
