@@ -1,28 +1,7 @@
 #include "analyze/figures/figures.h"
 
-#include <math.h>
-
+#include "analyze/figures/scopes.h"
 #include "common/base/clock.h"
-#include "common/cli/cli.h"
-
-/* An error that lists the phases has room for no more than this. */
-#define MAX_NAMES_OFFERED 1000
-
-static void scope_free(struct scope *scope)
-{
-	for (size_t i = 0; i < scope->tallies.count; i++) {
-		struct scope_tally *t = (struct scope_tally *)scope->tallies.items[i];
-
-		if (t)
-			tally_detail_free(&t->detail);
-		free(t);
-	}
-	free(scope->tallies.items);
-	free(scope->lengths.all.items);
-	free(scope->launches.devices.items);
-	free(scope->name);
-	free(scope);
-}
 
 void figures_free(struct figures *f)
 {
@@ -40,91 +19,6 @@ void figures_free(struct figures *f)
 	*f = (struct figures){ .options = f->options };
 }
 
-static struct scope_tally *tally_in(const struct figures *f, struct scope *scope, uint32_t stream)
-{
-	if (stream >= scope->tallies.count) {
-		ARRAY_RESERVE(scope->tallies, (size_t)stream + 1);
-		scope->tallies.count = stream + 1;
-	}
-	if (!scope->tallies.items[stream]) {
-		struct scope_tally *t = xcalloc(1, sizeof(*t));
-
-		tally_init(&t->tally, f->options.wants_detail ? &t->detail : NULL);
-		scope->tallies.items[stream] = &t->tally;
-	}
-	return (struct scope_tally *)scope->tallies.items[stream];
-}
-
-enum scope_kind { SCOPE_RUN = 'a', SCOPE_PHASE = 'p', SCOPE_RANGE = 'r' };
-
-/* A key starts with its kind, so that a phase and a range of one name do not collide. */
-static char *scope_key(enum scope_kind kind, const char *name)
-{
-	return xasprintf("%c%s", kind, name);
-}
-
-static bool is_wanted_range(const struct figures *f, const char *name)
-{
-	struct selection *phases = f->options.phases;
-	AUTO_FREE char *long_name = xasprintf("%s (range)", name);
-
-	for (size_t i = 0; phases && i < phases->patterns.count; i++)
-		if (pattern_matches(phases->patterns.items[i].text, name) ||
-		    pattern_matches(phases->patterns.items[i].text, long_name))
-			return true;
-	if (!phases || !phases->patterns.count)
-		return true;
-	if (phases->offered.count < MAX_NAMES_OFFERED)
-		names_add(&phases->offered, name);
-	return false;
-}
-
-static bool has_room_for(struct figures *f, bool is_range, const char *name)
-{
-	size_t count = f->name_counts[is_range];
-
-	if (count < FIGURES_MAX_SCOPES && (count + 1) * f->watched.count <= FIGURES_MAX_TALLIES) {
-		f->name_counts[is_range]++;
-		return true;
-	}
-	if (!f->has_too_many_names)
-		cli_warn_partial(
-			"run %d is over the limit of %d names of %s, or %d names times streams, so '%.100s' and later names are left out; %s",
-			f->run->number, FIGURES_MAX_SCOPES, is_range ? "ranges" : "phases",
-			FIGURES_MAX_TALLIES, name,
-			f->options.fold_numbers
-				? "let steps that repeat share a name"
-				: "--fold-numbers makes one of names that differ only in digits");
-	f->has_too_many_names = true;
-	return false;
-}
-
-static struct scope *add_scope(struct figures *f, enum scope_kind kind, const char *name)
-{
-	AUTO_FREE char *key = scope_key(kind, name);
-	struct scope *scope = xcalloc(1, sizeof(*scope));
-
-	*scope = (struct scope){ .name = xstrdup(name),
-				 .is_range = kind == SCOPE_RANGE,
-				 .start_ns = f->taken_ns };
-	names_add(&f->scope_keys, key);
-	return *ARRAY_ADD(f->scopes) = scope;
-}
-
-/* NULL if the name is left out. */
-static struct scope *find_scope(struct figures *f, enum scope_kind kind, const char *name)
-{
-	AUTO_FREE char *key = scope_key(kind, name);
-	size_t index = names_find(&f->scope_keys, key);
-
-	if (index != NAMES_NONE)
-		return f->scopes.items[index];
-	if ((kind == SCOPE_RANGE && !is_wanted_range(f, name)) ||
-	    !has_room_for(f, kind == SCOPE_RANGE, name))
-		return NULL;
-	return add_scope(f, kind, name);
-}
-
 static void add_length(const struct figures *f, struct scope *scope, int64_t length_ns)
 {
 	struct visit_lengths *l = &scope->lengths;
@@ -138,7 +32,7 @@ static void add_length(const struct figures *f, struct scope *scope, int64_t len
 
 static void follow_stream(struct figures *f, struct scope *scope, uint32_t stream)
 {
-	struct scope_tally *t = tally_in(f, scope, stream);
+	struct scope_tally *t = scope_tally(f, scope, stream);
 
 	timeline_follow(f->timeline, stream, &t->follower, &t->tally, f->taken_ns);
 }
@@ -156,7 +50,7 @@ static void stop_following(struct figures *f, struct scope *scope)
 	scope->duration_ns += f->taken_ns - scope->since_ns;
 	for (size_t i = 0; i < f->watched.count; i++)
 		timeline_unfollow(f->timeline, f->watched.items[i],
-				  &tally_in(f, scope, f->watched.items[i])->follower);
+				  &scope_tally(f, scope, f->watched.items[i])->follower);
 }
 
 static void enter(struct figures *f, struct scope *scope)
@@ -188,7 +82,7 @@ static void mark_edge(struct figures *f, struct scope *scope)
 		int64_t blur_ns = timeline_blur_ns(f->timeline, f->watched.items[i]);
 
 		if (blur_ns) {
-			struct scope_tally *t = tally_in(f, scope, f->watched.items[i]);
+			struct scope_tally *t = scope_tally(f, scope, f->watched.items[i]);
 
 			t->blur_ns = min_ns(t->blur_ns + blur_ns, LOG_MAX_TIME_NS);
 		}
@@ -208,7 +102,7 @@ static void split_off_start(struct figures *f)
 	add_length(f, start, start->duration_ns);
 	for (uint32_t i = 0; i < all->tallies.count; i++)
 		if (all->tallies.items[i])
-			tally_copy(&tally_in(f, start, i)->tally, all->tallies.items[i]);
+			tally_copy(&scope_tally(f, start, i)->tally, all->tallies.items[i]);
 	mark_edge(f, start);
 }
 
@@ -216,8 +110,8 @@ static void visit_began(void *figures, struct visit *visit)
 {
 	struct figures *f = figures;
 
-	visit->data = find_scope(f, label_starts_phase(&visit->label) ? SCOPE_PHASE : SCOPE_RANGE,
-				 visit->label.name);
+	visit->data = scopes_find(f, label_starts_phase(&visit->label) ? SCOPE_PHASE : SCOPE_RANGE,
+				  visit->label.name);
 	f->has_phases |= label_starts_phase(&visit->label);
 	if (!visit->data)
 		return;
@@ -253,22 +147,11 @@ static void apply_label(struct figures *f, const struct label *label, struct err
 
 	AUTO_FREE char *name = xstrdup(label->name);
 	struct scope *never_begun =
-		find_scope(f, SCOPE_RANGE, f->options.fold_numbers ? fold_numbers(name) : name);
+		scopes_find(f, SCOPE_RANGE, f->options.fold_numbers ? fold_numbers(name) : name);
 	if (!never_begun)
 		return;
 	mark_edge(f, never_begun);
 	never_begun->unbalanced = true;
-}
-
-/* Names cannot be left out once they have figures, so streams that come after them are refused. */
-static int check_late_stream(const struct figures *f, struct error *err)
-{
-	if (f->scopes.count * f->watched.count <= (size_t)3 * FIGURES_MAX_TALLIES)
-		return 0;
-	return error_set(
-		err, STATUS_FAILED,
-		"run %d adds streams past the limit of %d names of phases and ranges times streams; choose streams with -e, or use --fold-numbers",
-		f->run->number, FIGURES_MAX_TALLIES);
 }
 
 static void queue_launch(void *figures, const struct launch *launch)
@@ -321,8 +204,8 @@ static void begin_run(struct figures *f, const struct log_run *run)
 	f->calls = (struct calls){ .called = queue_launch, .context = f };
 	f->timeline =
 		timeline_new(&(struct meter_rules){ f->options.max_gap_ns, .count_gaps = true });
-	enter(f, add_scope(f, SCOPE_RUN, PHASE_ALL));
-	add_scope(f, SCOPE_PHASE, PHASE_START);
+	enter(f, scopes_add(f, SCOPE_RUN, PHASE_ALL));
+	scopes_add(f, SCOPE_PHASE, PHASE_START);
 }
 
 static void add_stream(struct figures *f, const struct log_event *event, bool is_needed)
@@ -347,29 +230,20 @@ static void add_stream(struct figures *f, const struct log_event *event, bool is
 			follow_stream(f, scope, event->stream.id);
 		if (s->is_of_launches)
 			tally_add_idle_time(
-				&tally_in(f, scope, event->stream.id)->tally, launch_stream_of(s),
+				&scope_tally(f, scope, event->stream.id)->tally,
+				launch_stream_of(s),
 				scope->duration_ns +
 					(scope->depth ? f->taken_ns - scope->since_ns : 0));
 	}
 }
 
-static void finish_scope(struct figures *f, struct scope *scope, bool is_all)
+static void finish_scope(struct figures *f, struct scope *scope)
 {
-	AUTO_FREE char *as_phase = scope_key(SCOPE_PHASE, scope->name);
-	bool clashes = !is_all &&
-		       (!strcmp(scope->name, PHASE_ALL) ||
-			(scope->is_range && names_find(&f->scope_keys, as_phase) != NAMES_NONE));
-
-	if (clashes) {
-		char *name = xasprintf("%s (%s)", scope->name, scope->is_range ? "range" : "phase");
-
-		free(scope->name);
-		scope->name = name;
-	}
+	scope_settle_name(f, scope);
 	for (size_t i = 0; i < f->watched.count; i++) {
 		uint32_t stream = f->watched.items[i];
 		const struct stream *s = f->run->streams.items[stream];
-		struct tally *t = &tally_in(f, scope, stream)->tally;
+		struct tally *t = &scope_tally(f, scope, stream)->tally;
 
 		if (scope->is_range && s->is_of_launches)
 			scope_launches_set_tally(&scope->launches, launch_stream_of(s), t);
@@ -396,7 +270,7 @@ static int end_run(struct figures *f, int64_t end_ns, struct error *err)
 			scope_free(scope);
 			continue;
 		}
-		finish_scope(f, scope, i == 0);
+		finish_scope(f, scope);
 		f->scopes.items[kept++] = scope;
 	}
 	f->scopes.count = kept;
@@ -433,7 +307,7 @@ int figures_take(struct figures *f, const struct log_event *event, struct error 
 		return 0;
 	case LOG_STREAM:
 		add_stream(f, event, is_needed);
-		return check_late_stream(f, err);
+		return scopes_check_late_stream(f, err);
 	case LOG_LABEL:
 		return f->options.whole_run_only ? 0 : event_queue_add(&f->labels, event, err);
 	case LOG_PROGRESS:
@@ -458,37 +332,4 @@ int figures_check_names(const struct figures *f, struct error *err)
 	if (f->options.streams && selection_check(f->options.streams, err) < 0)
 		return -1;
 	return f->options.derivations ? derive_check_names(f->options.derivations, err) : 0;
-}
-
-double scope_figure(const struct figures *f, const struct scope *scope, uint32_t stream,
-		    enum figure figure)
-{
-	if (stream >= scope->tallies.count || !scope->tallies.items[stream])
-		return NAN;
-	return tally_figure(scope->tallies.items[stream], f->run->streams.items[stream],
-			    figure == FIGURE_MEAN ? FIGURE_MEAN_WITH_GAPS : figure,
-			    scope->duration_ns);
-}
-
-bool scope_has_loss(const struct figures *f, const struct scope *scope, uint32_t stream)
-{
-	const struct stream *s = f->run->streams.items[stream];
-
-	/* A program's counts travel with its labels. */
-	if (s->flags & STREAM_INSTANT && !s->is_of_launches && f->losses.of_labels)
-		return true;
-	/* A counter's next reading makes up for those that were lost. */
-	return s->kind != KIND_COUNTER &&
-	       losses_touch(&f->losses, stream, scope->start_ns, scope->end_ns);
-}
-
-double scope_derived(const struct scope *scope, const struct derived *derived)
-{
-	return derived_value(
-		derived,
-		&(struct stretch){ .tallies = (const struct tally *const *)scope->tallies.items,
-				   .tally_count = scope->tallies.count,
-				   .duration_ns = scope->duration_ns,
-				   .mean = FIGURE_MEAN_WITH_GAPS,
-				   .is_part = strcmp(scope->name, PHASE_ALL) != 0 });
 }
