@@ -137,8 +137,8 @@ part, *proc.gpu0.\**; and the CPU's energy, *rapl.\**.
 
 *cpu.\** and *proc.\** are read at most every 10 ms. The kernel counts *cpu.\** in
 hundredths of a second, and updates a running process's time only every 1 to 10
-ms. So at short intervals single values are coarse, though totals stay right. For
-finer CPU time, record *task-clock*.
+ms. So single values over a short time are coarse, and one thread can seem to use
+over 100%, though totals stay right. For finer CPU time, record *task-clock*.
 
 The tree includes orphans, and *proc.cpu* includes children that live and die
 between two readings. With *-p*, processes that were orphaned before the start are
@@ -267,8 +267,9 @@ warning.
 With *--rotate* each log is whole, and opens alone. The sources run on across the
 cut, so no reading or count is lost, and the logs' totals add up. The tags, the
 phase and the open ranges are carried over. A range that spans a cut is unended
-in the earlier log. A log has only the results that were set in its time, so
-once the log has rotated there is no *wall*, *cpu* or *max_rss*.
+in the earlier log, and in the later one its visit counts from that log's start. A
+log has the results that were set in its time and no others, so once the log has
+rotated there is no *wall*, *cpu* or *max_rss*.
 
 Logs are cut at a tick. The next one starts with each stream's latest reading, at
 its true time, so the two overlap a little: by a few milliseconds, or by as much

@@ -135,7 +135,8 @@ taking labels. So none is lost, however many threads or processes there are.
 It does not wait for a recorder that is stopped. It gives up after 250 ms on one that
 is dead or blocked, and after 10 s on one that gets no CPU time. From then on labels
 are dropped at once until the recorder is back. The log has their number in a warning,
-and the phase *(unknown)*. If only the log's reader is stalled, each count keeps its total.
+and the phase *(unknown)*. Counts, levels and results that may be affected get a note.
+If only the log's reader is stalled, each count keeps its total.
 
 A process's first label waits for an answer from the recorder if that counts perf
 events, or if the process has another user or another _/proc_. This usually takes

@@ -435,6 +435,12 @@ bool session_rotate(struct session *s)
 	struct clock_pair now = wall_clock_read(s->set.run.zero_ns);
 	int64_t settled_ns = drain_all(s, now.time_ns);
 
+	for (size_t i = 0; i < s->set.slots.count; i++) {
+		struct source_slot *f = s->set.slots.items[i];
+
+		if (f->has_begun && f->source->ops->cut)
+			f->source->ops->cut(f->source);
+	}
 	put_own_cpu_time(s);
 	backpressure_cut(output, &now, settled_ns);
 	names_clear(&s->set.run_warnings);

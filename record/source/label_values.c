@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "common/log/keys.h"
+
 #define MAX_NAMES 1024 /* of counts, of levels, of results, and of tags */
 /* Every value that is written stays among the run's definitions. So after its first few, a key's
  * writes grow further apart, to about a hundred in a day. The last value is written at the end. */
@@ -12,7 +14,8 @@
 struct value_stream {
 	int id;
 	bool is_in_run;
-	/* While the output is stalled, a count's amounts are added up here and not dropped. */
+	/* While the output is stalled, a count's amounts are added up here and not dropped. A
+	 * level's readings are dropped, and only the mark of that is held. */
 	bool is_held;
 	double held_sum;
 	int64_t held_ns;
@@ -22,6 +25,7 @@ struct kept_attribute {
 	char *text;
 	double value;
 	bool has_changed;
+	bool may_be_stale; /* values were lost since it was set */
 	unsigned writes;
 	int64_t next_write_ns;
 };
@@ -85,6 +89,13 @@ static int add_stream(struct source *src, const char *text, enum stream_kind kin
 	return id;
 }
 
+static void put_loss(struct source *src, const struct value_stream *stream, int64_t time_ns)
+{
+	source_put(src, stream->id,
+		   &(struct reading){
+			   .time_ns = time_ns, .missing = MISSING_FAILED, .after_loss = true });
+}
+
 /* The stream that a value goes to, or NULL if the value is left out. */
 static struct value_stream *admit_value(struct label_values *v, enum stream_kind kind,
 					int64_t time_ns, const char *name, double value)
@@ -100,6 +111,9 @@ static struct value_stream *admit_value(struct label_values *v, enum stream_kind
 		ARRAY_ADD(streams->list)->id = add_stream(v->src, name, kind);
 
 	struct value_stream *stream = &streams->list.items[index];
+	/* Its first values may be among those that were lost. */
+	if (!stream->is_in_run && v->has_lost)
+		put_loss(v->src, stream, time_ns);
 	stream->is_in_run = true;
 	if (isfinite(value))
 		return stream;
@@ -145,27 +159,38 @@ void label_values_count(struct label_values *v, int64_t time_ns, const char *nam
 
 void label_values_level(struct label_values *v, int64_t time_ns, const char *name, double value)
 {
-	const struct value_stream *level = admit_value(v, KIND_LEVEL, time_ns, name, value);
+	struct value_stream *level = admit_value(v, KIND_LEVEL, time_ns, name, value);
 
-	if (level)
-		source_put_value(v->src, level->id, time_ns, exact_number(value));
+	if (!level)
+		return;
+	source_put_value(v->src, level->id, time_ns, exact_number(value));
+	level->is_held = output_is_stalled(v);
+	level->held_ns = time_ns;
+}
+
+/* The log marks a stall on each stream's next reading, and a level may never have one. */
+static void release_mark(struct label_values *v, struct value_stream *level)
+{
+	if (!level->is_held || output_is_stalled(v))
+		return;
+	put_loss(v->src, level, level->held_ns);
+	level->is_held = false;
 }
 
 static void mark_loss(struct source *src, const struct value_streams *streams, int64_t time_ns)
 {
-	const struct reading missing = { .time_ns = time_ns,
-					 .missing = MISSING_FAILED,
-					 .after_loss = true };
-
 	for (size_t i = 0; i < streams->list.count; i++)
 		if (streams->list.items[i].is_in_run)
-			source_put(src, streams->list.items[i].id, &missing);
+			put_loss(src, &streams->list.items[i], time_ns);
 }
 
 void label_values_mark_loss(struct label_values *v, int64_t time_ns)
 {
+	v->has_lost = true;
 	mark_loss(v->src, &v->counts, time_ns);
 	mark_loss(v->src, &v->levels, time_ns);
+	for (size_t i = 0; i < v->results.items.count; i++)
+		v->results.items.items[i].may_be_stale = true;
 }
 
 static void keep(struct source *src, struct kept_attributes *kept, const char *key,
@@ -186,6 +211,7 @@ static void keep(struct source *src, struct kept_attributes *kept, const char *k
 	}
 	item->has_changed |= item->value != value;
 	item->value = value;
+	item->may_be_stale = false;
 }
 
 static bool is_recorders_result(const char *name, size_t length)
@@ -245,6 +271,8 @@ void label_values_flush(struct label_values *v, int64_t now_ns)
 {
 	for (size_t i = 0; i < v->counts.list.count; i++)
 		release_held(v, &v->counts.list.items[i]);
+	for (size_t i = 0; i < v->levels.list.count; i++)
+		release_mark(v, &v->levels.list.items[i]);
 	flush_kept(v->src, &v->tags, ATTRIBUTE_TAG, now_ns);
 	flush_kept(v->src, &v->results, ATTRIBUTE_RESULT, now_ns);
 }
@@ -256,6 +284,20 @@ static void clear_kept(struct kept_attributes *kept)
 	free(kept->items.items);
 	names_clear(&kept->keys);
 	*kept = (struct kept_attributes){ 0 };
+}
+
+void label_values_end_log(struct label_values *v)
+{
+	label_values_flush(v, INT64_MAX);
+	for (size_t i = 0; i < v->results.items.count; i++) {
+		AUTO_FREE char *key =
+			xasprintf("%s" INFO_NOTE_SUFFIX, v->results.keys.items[i].text);
+
+		if (v->results.items.items[i].may_be_stale)
+			log_set_info(v->src->run->log, key, "a later value may have been lost");
+	}
+	clear_kept(&v->results);
+	v->has_lost = false;
 }
 
 static void leave_run(struct value_streams *streams)
@@ -270,6 +312,7 @@ void label_values_end_run(struct label_values *v)
 	leave_run(&v->levels);
 	clear_kept(&v->results);
 	clear_kept(&v->tags);
+	v->has_lost = false;
 }
 
 void label_values_free(struct label_values *v)

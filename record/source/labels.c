@@ -246,11 +246,16 @@ static void await_last_launches(struct labels *l, int64_t end_ns)
 	}
 }
 
+static void labels_cut(struct source *src)
+{
+	label_values_end_log(&((struct labels *)src)->values);
+}
+
 static void labels_end(struct source *src, int64_t end_ns)
 {
 	struct labels *l = (struct labels *)src;
 
-	label_values_flush(&l->values, INT64_MAX);
+	label_values_end_log(&l->values);
 	if (l->kernels) {
 		await_last_launches(l, end_ns);
 		kernels_end(l->kernels, end_ns);
@@ -291,6 +296,7 @@ int labels_open(struct setup *setup, struct error *err)
 					       .idle = labels_idle,
 					       .begin = labels_begin,
 					       .drain = labels_drain,
+					       .cut = labels_cut,
 					       .end = labels_end,
 					       .detach = labels_detach,
 					       .close = labels_close };

@@ -160,6 +160,24 @@ static void flood(void)
 	}
 }
 
+static void lost_values(void)
+{
+	gpurec_result("stale", 1);
+	gpurec_result("fresh", 1);
+	pause_for("go");
+	for (long i = 0; i < n; i++)
+		gpurec_count("items", 1);
+	gpurec_count("late", 5);
+	gpurec_result("stale", 2);
+	close(creat("flooded", 0666));
+	await_file("resumed");
+	for (int i = 0; i < 10; i++) {
+		usleep(10000);
+		gpurec_count("late", 1);
+		gpurec_result("fresh", 3);
+	}
+}
+
 /* As a daemon does. Nothing may reach the files that get our descriptors' numbers. */
 static void closes_files(void)
 {
@@ -285,6 +303,7 @@ int main(int argc, char **argv)
 		{ "killed-senders", killed_senders },
 		{ "paced", paced },
 		{ "flood", flood },
+		{ "lost-values", lost_values },
 		{ "closes-files", closes_files },
 		{ "odd-values", odd_values },
 		{ "stale-reads", stale_reads },

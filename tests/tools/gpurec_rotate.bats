@@ -16,7 +16,7 @@ await_logs() {
 @test "rotated logs open alone, and carry on the counts, the phase and the ranges" {
 	run -7 gpurec --rotate 1s -I 20ms --tag a=b -o 'job-%t.gpr' sh -c '
 		gpumark train; gpumark --begin epoch; gpumark --result early=1; n=0
-		until [ $(ls *.gpr | wc -l) -ge 3 ]; do gpumark --count steps=1; n=$((n + 1)); done
+		until [ $(ls *.gpr | wc -l) -ge 3 ]; do gpumark --count steps=1 --result same=1; n=$((n + 1)); done
 		gpumark --end epoch; echo $n >steps; exit 7'
 	local logs=(job-????????T??????.gpr) log
 	between ${#logs[@]} 3 4
@@ -26,7 +26,8 @@ await_logs() {
 		same "$(gpudump --labels "$log" | cells name | head -n 2 | xargs)" 'train epoch'
 		same "$(facts "$log" 'tags["a"]')" b
 	done
-	same "$(facts <(cat ./*.gpr) '",".join(results)' | xargs)" early
+	same "$(facts <(cat "${logs[@]:0:2}") '",".join(sorted(results))' | xargs)" 'early,same same'
+	same "$(facts "${logs[-1]}" '",".join(set(results) - {"same"})')" ''
 	same "$(facts "${logs[-1]}" 'info["exit_status"]')" 7
 }
 

@@ -93,6 +93,7 @@ lost() {
 	gpurec -e mem.used --buffer 64 -- labeler paced 100000 2>errors | (wait_until test -e sent && cat) >log
 	contains "$(<errors)" 'reader stalled'
 	same "$(total log '(all)' items)" 100000
+	contains "$(gpusummary log | cells note stream=noise)" 'readings were lost'
 }
 
 @test "a level runs straight from one reading to the next, however far apart" {
@@ -140,6 +141,22 @@ lost() {
 	gpudump --info log >info
 	same "$(($(gpudump --labels log | grep -c flood) + $(lost labels <info)))" 250000
 	same "$(($(total log '(all)' items) + $(lost levels <info)))" 250000
+}
+
+@test "a loss marks a result that is not set again, and a count whose first amounts it took" {
+	gpurec -I 10ms -e mem.used -- labeler lost-values 500000 >log 2>errors &
+	recorder=$!
+	wait_until test -e waiting
+	kill -STOP "$recorder"
+	touch go
+	wait_until test -e flooded
+	kill -CONT "$recorder"
+	wait_until grep -q 'were lost' errors
+	touch resumed
+	wait "$recorder"
+	gpusummary log >summary
+	same "$(for name in late stale fresh; do cells note stream=$name <summary; done)" \
+		"$(rows 'counts were lost' 'a later value may have been lost')"
 }
 
 @test "a recorder that is stopped before the first label still gets them all" {

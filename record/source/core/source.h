@@ -117,6 +117,9 @@ struct source_ops {
 	 * lag.
 	 */
 	int64_t (*drain)(struct source *src, int64_t now_ns);
+	/* With --rotate, after a drain: the log is about to end, and the run goes on in the next.
+	 */
+	void (*cut)(struct source *src);
 	void (*end)(struct source *src, int64_t end_ns);
 	/* May wait for the run's last readings, which a sensor that lags gives late. */
 	void (*finish)(struct source *src, int64_t end_ns);
