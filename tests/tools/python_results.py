@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import subprocess
 import sys
+import tempfile
 import time
 import warnings
 
@@ -69,8 +70,10 @@ def failures():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert "doomed" in [row["phase"] for row in gpurec.summary("whole.gpr")]
+    tempfile.tempdir = os.path.abspath("100%")
+    os.mkdir(tempfile.tempdir)
     assert "no-such-event" in str(raised(gpurec.Error, gpurec.record("no-such-event").__enter__))
-    assert not children()
+    assert not children() and not os.listdir(tempfile.tempdir)
     assert "absent.gpr" in str(raised(gpurec.ToolError, gpurec.summary, "absent.gpr"))
     assert raised(gpurec.ToolError, gpurec.resample, "whole.gpr", no_such=1).status == 2
     raised(TypeError, gpurec.summary, "whole.gpr", format="csv")

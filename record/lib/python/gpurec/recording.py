@@ -94,6 +94,23 @@ def _recorded(options: Mapping[str, object]) -> Iterator[Recording]:
 
 
 @contextlib.contextmanager
+def _log_name(output: results.Path | None) -> Iterator[str]:
+    """The value of --output. A temporary file that got no log is removed."""
+    if output is not None:
+        name = os.fsdecode(output)
+        yield "./-" if name == "-" else name
+        return
+    descriptor, path = tempfile.mkstemp(prefix="gpurec-", suffix=".gpr")
+    os.close(descriptor)
+    try:
+        yield path.replace("%", "%%")
+    except results.ToolError:
+        if not os.path.getsize(path):
+            os.remove(path)
+        raise
+
+
+@contextlib.contextmanager
 def record(events: str | Sequence[str] = "default", interval: str = "100ms",
            output: results.Path | None = None, **options: object) -> Iterator[Recording]:
     """Records this process, its children and its labels, while the block runs.
@@ -104,11 +121,8 @@ def record(events: str | Sequence[str] = "default", interval: str = "100ms",
     if not _in_use.acquire(blocking=False):
         raise Error("this process is already in a gpurec.record() block; use a phase or a range")
     try:
-        if output is None:
-            descriptor, output = tempfile.mkstemp(prefix="gpurec-", suffix=".gpr")
-            os.close(descriptor)
-        with _recorded({"event": events, "interval": interval, "output": os.fspath(output),
-                        **options}) as run:
+        with _log_name(output) as name, _recorded(
+                {"event": events, "interval": interval, "output": name, **options}) as run:
             yield run
     finally:
         _in_use.release()
