@@ -1,6 +1,7 @@
 /* gpuplot: a log as a picture, in SVG or in a terminal. */
 #include <strings.h>
 
+#include "analyze/figures/losses.h"
 #include "analyze/plot/live.h"
 #include "analyze/plot/svg_box_plot.h"
 #include "analyze/plot/svg_chart.h"
@@ -37,6 +38,7 @@ struct plot {
 	struct box_plot box_plot;
 	struct live_chart *live; /* NULL unless a terminal shows a pipe */
 	char *command;
+	struct notes notes;
 };
 
 static int take_option(void *options, int key, const char *argument, struct error *err)
@@ -156,6 +158,9 @@ static int read_input(const struct options *opt, struct plot *plot, struct input
 		    (event.type != LOG_READING || plot->box_plot.figures.watched.count) &&
 		    box_plot_event(&plot->box_plot, &event, input_name(input), err) < 0)
 			return -1;
+		/* A line shows for itself where ticks were missed. */
+		if (event.type == LOG_NOTE && event.note.kind != NOTE_MISSED_TICKS)
+			notes_add(&plot->notes, &event.note);
 		if (event.type == LOG_RUN_END && event.run->number == 1)
 			plot->command = xstrdup(run_info(event.run, INFO_COMMAND));
 	}
@@ -276,6 +281,8 @@ static int plot_input(struct options *opt, char **paths, size_t count, struct ou
 		rc = draw_box_plot(opt, &canvas, &plot.box_plot, err);
 	else if (!rc)
 		rc = draw_chart(opt, &canvas, &plot.chart_builder, err);
+	warn_of_notes(&plot.notes);
+	notes_clear(&plot.notes);
 	chart_builder_free(&plot.chart_builder);
 	box_plot_free(&plot.box_plot);
 	free(plot.command);

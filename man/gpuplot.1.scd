@@ -21,17 +21,17 @@ The SVG has no background, and reads on light and dark pages alike.
 
 ## Over time
 
-The panels share one time axis. It shows the local time of day for one run of ten
-minutes or more. The GPU comes first, starting with how busy its kernels kept it,
-if the log has launches. Streams of one unit share a panel, unless one is so high
-that the others would look flat. A panel starts at zero unless its values vary by
-less than a quarter.
+The panels share one time axis. It shows the local time of day for ten minutes or
+more of one run, or of rotated logs that follow one another. The GPU comes first,
+starting with how busy its kernels kept it, if the log has launches. Streams of one
+unit share a panel, unless one is so high that the others would look flat. A panel
+starts at zero unless its values vary by less than a quarter.
 
 A stream is drawn in the unit of its mean, so a counter shows its rate. Counts
 from *gpumark*(1) show their running total. The line is the mean over each pixel's
 time. The paler band around it spans the least and greatest value there, so no
 spike is lost. A text chart has only the band. Gaps between readings are left
-open.
+open. What the log says was lost is given as a warning.
 
 Phases are shaded and named. Ranges, states, and the phases of each rank of a
 merged log get a row each above the panels. Several runs are laid end to end.

@@ -1,5 +1,7 @@
 #include "analyze/figures/losses.h"
 
+#include "common/cli/cli.h"
+
 /* Past this many, a stream's last span grows to take in the rest, which keeps memory flat. */
 #define MAX_SPANS 256
 
@@ -35,4 +37,13 @@ void losses_free(struct losses *l)
 	for (size_t i = 0; i < l->streams.count; i++)
 		free(l->streams.items[i].spans.items);
 	free(l->streams.items);
+}
+
+void warn_of_notes(const struct notes *notes)
+{
+	for (size_t i = 0; i < notes->count; i++) {
+		AUTO_FREE char *note = note_describe(&notes->items[i]);
+
+		cli_warn("%s", note);
+	}
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/alloc.h"
+#include "common/log/notes.h"
 #include "common/log/readings.h"
 
 struct loss {
@@ -22,3 +23,5 @@ struct losses {
 void losses_read(struct losses *l, const struct readings *r);
 bool losses_touch(const struct losses *l, uint32_t stream, int64_t from_ns, int64_t to_ns);
 void losses_free(struct losses *l);
+/* For output that has no place for the log's notes: gives each as a warning. */
+void warn_of_notes(const struct notes *notes);

@@ -145,9 +145,12 @@ static const char *clock_label(char out[AXIS_LABEL_SIZE], const struct axis *a, 
 
 	if (step_s < 60)
 		return local_time_format(out, "%T", wall_ns);
-	if (step_s >= DAY_S || !strcmp(local_time_format(out, "%R", wall_ns), "00:00"))
-		return local_time_format(out, step_s >= DAY_S ? "%F" : "%b %-d %R", wall_ns);
-	return value - a->step < a->low ? local_time_format(out, "%b %-d %R", wall_ns) : out;
+	/* Once the clocks have gone back, a day's tick falls before its midnight. */
+	if (step_s >= DAY_S)
+		return local_time_format(out, "%F", wall_ns + DAY_S / 2 * NS_PER_S);
+	if (!strcmp(local_time_format(out, "%R", wall_ns), "00:00") || value - a->step < a->low)
+		local_time_format(out, "%b %-d %R", wall_ns);
+	return out;
 }
 
 double axis_tick(const struct axis *a, int index)

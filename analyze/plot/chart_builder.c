@@ -4,6 +4,8 @@
 #include "common/log/keys.h"
 
 #define MAX_CLOCK_STEP_NS (5 * NS_PER_S)
+/* Rotated logs overlap a little, which adds up. This share of the axis is about a pixel. */
+#define CLOCK_DRIFT_DIVISOR 1000
 
 /* Where the streams of one name and unit go, in every run. One of the two is set. */
 struct chart_builder_target {
@@ -216,6 +218,14 @@ static void end_run(struct chart_builder *g, int64_t duration_ns)
 	g->zero_ns = end_ns;
 }
 
+/* After the clock is stepped, the machine sleeps or the runs pause, no one clock fits the axis. */
+static void check_clock(struct chart_builder *g)
+{
+	if (llabs(g->wall.offset_ns - g->zero_ns - g->chart.wall_ns) >
+	    max_ns(MAX_CLOCK_STEP_NS, g->zero_ns / CLOCK_DRIFT_DIVISOR))
+		g->chart.wall_ns = 0;
+}
+
 int chart_builder_event(struct chart_builder *g, const struct log_event *event, struct error *err)
 {
 	struct chart_stream *s;
@@ -228,7 +238,9 @@ int chart_builder_event(struct chart_builder *g, const struct log_event *event, 
 					     .context = g,
 					     .fold_numbers = g->fold_numbers };
 		g->wall = (struct time_axis){ AXIS_WALL, event->run->wall_ns };
-		g->chart.wall_ns = g->runs ? 0 : event->run->wall_ns;
+		if (!g->runs)
+			g->chart.wall_ns = event->run->wall_ns;
+		check_clock(g);
 		if (g->zero_ns > LOG_MAX_TIME_NS / 2)
 			return error_set(err, STATUS_FAILED, "the runs last over 36 years in all");
 		break;
@@ -251,10 +263,8 @@ int chart_builder_event(struct chart_builder *g, const struct log_event *event, 
 			catch_up(g, event->time_ns + g->zero_ns);
 		break;
 	case LOG_CLOCKS:
-		/* After the clock is stepped or the machine sleeps, no one clock fits the axis. */
 		time_axis_follow(&g->wall, &event->clocks);
-		if (llabs(g->wall.offset_ns - g->chart.wall_ns) > MAX_CLOCK_STEP_NS)
-			g->chart.wall_ns = 0;
+		check_clock(g);
 		break;
 	case LOG_ATTRIBUTE:
 	case LOG_MAPPING:

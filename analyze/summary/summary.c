@@ -21,7 +21,7 @@ struct summarizer {
 	bool has_printed;
 	int runs;
 	struct figures figures;
-	struct notes run_notes, all_notes;
+	struct notes run_notes, all_notes; /* only the table of single runs has a place for them */
 	struct run_groups groups;
 
 	bool wants_kernels, has_launches;
@@ -134,16 +134,6 @@ static void print_averages(struct summarizer *s)
 	}
 }
 
-/* Only the table of single runs has a place for the log's notes. */
-static void warn_of_notes(const struct summarizer *s)
-{
-	for (size_t i = 0; i < s->all_notes.count; i++) {
-		AUTO_FREE char *note = note_describe(&s->all_notes.items[i]);
-
-		cli_warn("%s", note);
-	}
-}
-
 static int check_names(const struct summarizer *s, struct error *err)
 {
 	const struct selection *phases = &s->opt->phases;
@@ -182,7 +172,7 @@ static int summarize_all(struct summarizer *s, struct input *input, struct error
 	if (got < 0 || (s->runs && check_names(s, err) < 0))
 		return -1;
 	print_averages(s);
-	warn_of_notes(s);
+	warn_of_notes(&s->all_notes);
 	return 0;
 }
 

@@ -142,6 +142,19 @@ eight_gpus() {
 		"% gpu0.util MiB gpu0.mem_used % cpu.util % proc.cpu MiB mem.available MiB proc.rss"
 }
 
+@test "logs that follow one another keep the clock, and runs with a pause between them do not" {
+	hour() { log_of "run $((1767225600 + $1)); stream x level; 0 x 1; 3601 x 2; end"; }
+	contains "$(gpuplot <(hour 0) <(hour 3600) <(hour 7200) | svg texts | paste -sd,)" "Jan 1 00:00,00:30,01:00"
+	run -1 grep 00:30 <(gpuplot <(hour 0) <(hour 3900))
+}
+
+@test "each day has its own date, also after the clocks go back" {
+	# From 21 October 2026, 12:40 in Berlin. The 25th has 25 hours.
+	log_of "run 1792579200; stream x level; 0 x 1; 488000 x 2; end" >in.gpr
+	same "$(TZ=CET-1CEST,M3.5.0,M10.5.0/3 gpuplot --format text --width 120 in.gpr | grep -oE '10-2[0-9]' | head -n 5 | xargs)" \
+		"10-22 10-23 10-24 10-25 10-26"
+}
+
 @test "several GPUs get a panel for each quantity and a clock, and the odd one stands out" {
 	eight_gpus >in.gpr
 	gpuplot in.gpr >out.svg
