@@ -34,7 +34,8 @@ visit_mean_s,visit_p50_s,visit_p95_s,visit_max_s
 The whole run is the phase *(all)*, and the time before the first label is
 *(start)*. A phase or range that recurs is one row, which covers all its visits,
 and *count* is their number. The *visit* columns give the length of one visit, and
-leave out a range that never ended. A range with the same name as a phase is shown
+leave out a range that never ended. Their percentiles are not interpolated, so the
+median of two visits is the shorter. A range with the same name as a phase is shown
 as _name_ *(range)*.
 
 The mean and the percentiles are weighted by time. Percentiles are exact up to
@@ -54,7 +55,8 @@ in *mean* and *total*. A derived figure is in *mean*.
   its sensor;
 - the phase's edges are so far from a counter's readings that over 5% of the
   figure may belong to the phases beside it;
-- readings, counts, launches or labels were lost, or the log is damaged;
+- readings, counts, launches, labels or a result's last value were lost, or the log
+  is damaged;
 - a range's begins and ends do not pair up;
 - a device's *energy* and *power* are both shown, and disagree over twofold;
 - the source gave a caveat.
@@ -131,8 +133,10 @@ gpusummary --when 'gpu*.throttle=sw_thermal' night.csv
 ```
 
 A _TEST_ is a glob of streams, one of *= != < <= > >=*, and a value. For a number,
-the value is in the unit of the stream's mean. For a state it is a glob, with *=*
-or *!=*. Each row is one unbroken span:
+the value is in the unit of the stream's mean, except that a count from *gpumark*(1)
+or of launches is tested by its running total. For a state the value is a glob, with
+*=* or *!=*. A state with several parts, such as *power_cap+sw_thermal*, equals each
+of them. Each row is one unbroken span:
 
 ```
 run,stream,start_s,end_s,duration_s,start,end
@@ -140,7 +144,8 @@ run,stream,start_s,end_s,duration_s,start,end
 
 *start* and *end* are local times, where the run has a clock. A level runs
 straight from one reading to the next, so its span starts where that line crosses
-the value. A gap in the readings ends a span. A terminal shows the 20 longest.
+the value. A span ends at a gap in the readings, and with its run. What the log
+says was lost is given as a warning. A terminal shows each run's 20 longest spans.
 
 # EXPRESSIONS
 
@@ -150,9 +155,9 @@ the cell, phase or run. A bare stream is its mean. Braces quote a name that
 holds an operator, as in *{page-faults}*. _NAME_[_UNIT_]=_EXPR_ gives the figure
 a unit. A missing operand, or a division by zero, gives a missing value.
 
-_x_ may be a glob of streams of one kind and unit. *total*() adds them, *mean*()
-averages them, and *min*() and *max*() take the extreme. If one of the streams has
-no figure, the value is missing.
+Inside a function, _x_ may be a glob of streams of one kind and unit. *total*() adds
+them, *mean*() averages them, and *min*() and *max*() take the extreme. If one of
+the streams has no figure, the value is missing.
 
 A result's name stands for its value, except that in a phase or cell *wall* is the
 duration of that phase or cell. Mixing a result with a bare counter is an error,

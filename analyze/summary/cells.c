@@ -5,6 +5,15 @@
 #define MAX_FOOTNOTES 26
 #define JOULES_PER_KWH 3.6e6
 
+char *noted_text(struct summary_table *s, const char *text, const char *note)
+{
+	if (!*text || !*note)
+		return xstrdup(text);
+
+	size_t footnote = names_add(&s->footnotes, note);
+	return xasprintf("(%c) %s", footnote < MAX_FOOTNOTES ? 'a' + (int)footnote : '*', text);
+}
+
 void add_quantity(struct summary_table *s, struct table *t, double value, const char *unit,
 		  const char *note)
 {
@@ -14,14 +23,9 @@ void add_quantity(struct summary_table *s, struct table *t, double value, const 
 
 	quantity_format(text, is_kwh ? value / JOULES_PER_KWH : value, is_kwh ? "kWh" : unit,
 			TABLE_DIGITS);
-	if (!*text || !*note) {
-		table_cell(t, STYLE_PLAIN, "%s", text);
-		return;
-	}
 
-	size_t footnote = names_add(&s->footnotes, note);
-	table_cell(t, STYLE_DOUBTFUL, "(%c) %s",
-		   footnote < MAX_FOOTNOTES ? 'a' + (int)footnote : '*', text);
+	AUTO_FREE char *noted = noted_text(s, text, note);
+	table_cell(t, *text && *note ? STYLE_DOUBTFUL : STYLE_PLAIN, "%s", noted);
 }
 
 void print_footnotes(struct summary_table *s)

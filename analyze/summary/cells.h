@@ -16,5 +16,7 @@ struct summary_table {
 /* The note may be empty. */
 void add_quantity(struct summary_table *s, struct table *t, double value, const char *unit,
 		  const char *note);
+/* The text, after the letter of its footnote if it has a note. The caller frees it. */
+char *noted_text(struct summary_table *s, const char *text, const char *note);
 /* It also frees them. */
 void print_footnotes(struct summary_table *s);

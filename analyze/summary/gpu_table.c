@@ -117,8 +117,7 @@ static const struct summary_row *add_combined(struct rows *rows, const struct gp
 			first.stream = name;
 			all = rows_add(rows, first);
 		}
-		if (!strstr(all->note, row->note))
-			rows_note(rows, all, "%s", row->note);
+		rows_note(rows, all, "%s", row->note);
 		value = count++ && c->combination == BY_MAX ? fmax(value, row->figures[c->figure])
 							    : value + row->figures[c->figure];
 	}

@@ -42,9 +42,15 @@ static void print_results(struct summary_table *s, const struct summary_row *fir
 		if (row->sort != ROW_OF_RESULT)
 			continue;
 
-		AUTO_FREE char *result = xasprintf(
-			"%s %s", row->stream,
-			quantity_format(text, row->figures[ROW_MEAN], row->unit, TABLE_DIGITS));
+		quantity_format(text, row->figures[ROW_MEAN], row->unit, TABLE_DIGITS);
+
+		/* A note on the whole log is in the heading. */
+		AUTO_FREE char *figure =
+			noted_text(s, text, row->note == row->scope_note ? "" : row->note);
+		AUTO_FREE char *name = plain_text(row->stream, false);
+		AUTO_FREE char *short_name =
+			text_shortened(name, s->out->width ? s->out->width * 2 / 3 : SIZE_MAX);
+		AUTO_FREE char *result = xasprintf("%s %s", short_name, figure);
 		bool wraps = width + text_width(result) > screen_width(s);
 		out_text(s->out, !width ? "" : wraps ? "\n" : "   ");
 		width = (wraps ? 0 : width) + text_width(result) + 3;

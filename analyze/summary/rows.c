@@ -30,11 +30,21 @@ struct summary_row *rows_add(struct rows *rows, struct summary_row row)
 	return added;
 }
 
+/* Notes are joined with "; ". One that the row has already is not repeated. */
 void rows_note(struct rows *rows, struct summary_row *row, const char *fmt, ...)
 {
-	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt),
-		       *all = xasprintf("%s%s%s", row->note, *row->note ? "; " : "", text);
-	row->note = rows_text(rows, all);
+	AUTO_FREE char *text = FORMAT_ARGUMENTS(fmt);
+
+	for (char *part = text, *end; *part; part = end + (*end ? 2 : 0)) {
+		end = strstr(part, "; ") ?: strchr(part, '\0');
+
+		AUTO_FREE char *had = xasprintf("; %s; ", row->note),
+			       *wanted = xasprintf("; %.*s; ", (int)(end - part), part),
+			       *all = xasprintf("%s%s%.*s", row->note, *row->note ? "; " : "",
+						(int)(end - part), part);
+		if (!strstr(had, wanted))
+			row->note = rows_text(rows, all);
+	}
 }
 
 void rows_clear(struct rows *rows)
@@ -117,6 +127,16 @@ static int64_t reading_period_ns(const struct figures *f, uint32_t id)
 	return is_buffered && s->period_ns >= 2 * s->update_ns ? s->update_ns : s->period_ns;
 }
 
+static void add_recorded_note(const struct row_builder *b, struct summary_row *row,
+			      const char *name)
+{
+	AUTO_FREE char *key = xasprintf("%s" INFO_NOTE_SUFFIX, name);
+	const char *note = run_info(b->f->run, key);
+
+	if (note)
+		rows_note(b->rows, row, "%s", note);
+}
+
 static void note_doubts(const struct row_builder *b, struct summary_row *row, uint32_t id)
 {
 	const struct stream *s = b->f->run->streams.items[id];
@@ -126,8 +146,6 @@ static void note_doubts(const struct row_builder *b, struct summary_row *row, ui
 	bool is_blurred =
 		t->blur_ns > (stream_is_cumulative(s) ? b->scope->duration_ns / BLUR_DIVISOR : 0);
 	int64_t period_ns = max_ns(s->update_ns, is_blurred ? reading_period_ns(b->f, id) : 0);
-	AUTO_FREE char *note_key = xasprintf("%s" INFO_NOTE_SUFFIX, s->name);
-	const char *note = run_info(b->f->run, note_key);
 	char time[NUMBER_TEXT_SIZE];
 
 	if (scope_has_loss(b->f, b->scope, id))
@@ -146,8 +164,7 @@ static void note_doubts(const struct row_builder *b, struct summary_row *row, ui
 		rows_note(b->rows, row, "its edges are interpolated between readings");
 	if (*s->caveat)
 		rows_note(b->rows, row, "%s", s->caveat);
-	if (note)
-		rows_note(b->rows, row, "%s", note);
+	add_recorded_note(b, row, s->name);
 }
 
 /* Half the mean of a GPU's power sensor, or twice it, is more than its lag or its steps explain. */
@@ -249,10 +266,11 @@ static void add_result_rows(const struct row_builder *b)
 		row->total_unit = row->unit;
 		row->figures[ROW_READINGS] = 1;
 		row->figures[ROW_MEAN] = row->figures[ROW_TOTAL] = number_to_double(a->value);
+		add_recorded_note(b, row, a->key);
 	}
 }
 
-/* It is as doubtful as the streams that it is made from. */
+/* It is as doubtful as the streams and results that it is made from. */
 static void add_derived_row(const struct row_builder *b, const struct derived *d)
 {
 	struct summary_row *row =
@@ -260,13 +278,10 @@ static void add_derived_row(const struct row_builder *b, const struct derived *d
 
 	row->figures[ROW_MEAN] = scope_derived(b->scope, d);
 	for (size_t i = 0; i < d->expression.terms.count; i++) {
-		for (size_t k = 0; k < d->bindings[i].streams.count; k++) {
-			struct summary_row doubts = { .note = "" };
-
-			note_doubts(b, &doubts, d->bindings[i].streams.items[k].id);
-			if (*doubts.note && !strstr(row->note, doubts.note))
-				rows_note(b->rows, row, "%s", doubts.note);
-		}
+		if (!d->bindings[i].stream)
+			add_recorded_note(b, row, d->expression.terms.items[i].name);
+		for (size_t k = 0; k < d->bindings[i].streams.count; k++)
+			note_doubts(b, row, d->bindings[i].streams.items[k].id);
 	}
 }
 

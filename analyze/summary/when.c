@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analyze/figures/losses.h"
 #include "common/base/duration.h"
 #include "common/cli/cli.h"
 #include "common/cli/time_axis.h"
@@ -39,9 +40,10 @@ struct span_finder {
 	struct time_axis wall;
 	ARRAY(struct clock_step) clock_steps;
 	ARRAY(struct tested_stream *) streams; /* NULL where the test does not name one */
+	struct notes notes;
 	struct error failure;
 	struct report report;
-	bool has_begun;
+	bool has_begun, has_tested_total;
 	/* For a table: the run's longest spans, and how many it has in all. */
 	ARRAY(struct held_span) longest;
 	size_t span_count;
@@ -72,12 +74,26 @@ static bool passes(const struct span_finder *f, double value)
 						       : TEST_EQUAL);
 }
 
+/* A GPU may be throttled for several reasons at once, as in power_cap+sw_thermal. */
+static bool is_in_state(const struct tag_test *test, const char *state)
+{
+	struct tag_test equal = *test;
+	AUTO_FREE char *parts = xstrdup(state);
+
+	equal.accepted = TEST_EQUAL;
+	for (char *rest = parts, *part; (part = strsep(&rest, "+"));)
+		if (tag_test_passes(&equal, part))
+			return true;
+	return tag_test_passes(&equal, state);
+}
+
 static void test_state(void *tested_stream, const struct segment *g)
 {
 	struct tested_stream *s = tested_stream;
+	const struct tag_test *test = s->finder->test;
+	const char *state = run_state_name(s->finder->run, s->open.stream, (size_t)g->first);
 
-	if (tag_test_passes(s->finder->test,
-			    run_state_name(s->finder->run, s->open.stream, (size_t)g->first)))
+	if (is_in_state(test, state) == (test->accepted == TEST_EQUAL))
 		hold(s, g->from_ns, g->to_ns);
 }
 
@@ -119,6 +135,12 @@ static int add_stream(struct span_finder *f, const struct log_event *event, int6
 		return error_set(err, STATUS_FAILED,
 				 "--when '%s': %s is a state; test it with = or !=", test->text,
 				 stream->name);
+	if (curve_is_running_total(stream) && !f->has_tested_total) {
+		cli_warn(
+			"%s is a count, so its running total is tested; gpuresample gives its rate",
+			stream->name);
+		f->has_tested_total = true;
+	}
 
 	struct tested_stream *s = xcalloc(1, sizeof(*s));
 	*s = (struct tested_stream){ .finder = f, .open.stream = event->stream.id };
@@ -280,8 +302,8 @@ static int take_event(struct span_finder *f, const struct log_event *event, int6
 	} else if (event->type == LOG_CLOCKS && time_axis_follow(&f->wall, &event->clocks)) {
 		*ARRAY_ADD(f->clock_steps) =
 			(struct clock_step){ event->time_ns, f->wall.offset_ns };
-	} else if (event->type == LOG_NOTE && event->note.kind == NOTE_DROPPED) {
-		cli_warn("readings were lost, so a span may be cut in two or missing");
+	} else if (event->type == LOG_NOTE) {
+		notes_add(&f->notes, &event->note);
 	} else if (event->type == LOG_RUN_END) {
 		return end_run(f, event->time_ns, err);
 	}
@@ -310,6 +332,8 @@ int list_spans(const struct tag_test *test, const struct summary_options *option
 		rc = selection_check(&f.selection, err);
 	if (f.has_begun && options->format != FORMAT_TABLE)
 		report_end(&f.report);
+	warn_of_notes(&f.notes);
+	notes_clear(&f.notes);
 	forget_run(&f);
 	free(f.streams.items);
 	free(f.clock_steps.items);

@@ -57,22 +57,27 @@ void out_paragraph(struct out *o, enum style style, const char *fmt, ...)
 	} while (*rest);
 }
 
+static size_t widest_cell(const struct table *t, size_t column)
+{
+	size_t widest = 0;
+
+	for (size_t i = column; i < t->cells.count; i += t->column_count) {
+		size_t width = text_width(t->cells.items[i].text);
+
+		widest = width > widest ? width : widest;
+	}
+	return widest;
+}
+
 /* Each column's width, or 0 if it has nothing in it. The caller frees them. */
 static size_t *measure(const struct table *t)
 {
 	size_t *widths = xcalloc(t->column_count, sizeof(*widths));
 
-	for (size_t column = 0; column < t->column_count; column++) {
-		size_t title = text_width(t->columns[column].title);
+	for (size_t i = 0; i < t->column_count; i++) {
+		size_t title = text_width(t->columns[i].title), cell = widest_cell(t, i);
 
-		for (size_t i = column; i < t->cells.count; i += t->column_count) {
-			size_t width = text_width(t->cells.items[i].text);
-
-			if (width && width < title)
-				width = title;
-			if (width > widths[column])
-				widths[column] = width;
-		}
+		widths[i] = cell && cell < title ? title : cell;
 	}
 	return widths;
 }
@@ -86,14 +91,19 @@ static size_t total_width(const struct table *t, const size_t *widths)
 	return total;
 }
 
-/* Narrows the widest columns of text until the table fits, or they are down to `least`. */
+/* Narrows the widest columns until the table fits, or they are down to `least`. Names and titles
+ * are cut, but never a number. */
 static void narrow(const struct table *t, size_t *widths, size_t limit, size_t least)
 {
+	AUTO_FREE size_t *floors = xcalloc(t->column_count, sizeof(*floors));
+
+	for (size_t i = 0; i < t->column_count; i++)
+		floors[i] = t->columns[i].right_aligned ? widest_cell(t, i) : 0;
 	for (size_t total = total_width(t, widths); total > limit; total--) {
 		size_t *widest = &least;
 
 		for (size_t i = 0; i < t->column_count; i++)
-			if (!t->columns[i].right_aligned && widths[i] > *widest)
+			if (widths[i] > floors[i] && widths[i] > *widest)
 				widest = &widths[i];
 		if (widest == &least)
 			return;

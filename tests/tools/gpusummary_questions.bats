@@ -37,6 +37,40 @@ night() {
 	contains "$output" "there are: e, x, s"
 }
 
+@test "--when finds a throttle reason that came with others" {
+	log_of "run; stream t state period=1; 0 t none; 1 t power_cap; 2 t power_cap+sw_thermal" \
+		"4 t sw_thermal; 5 t none; end 6" >in.gpr
+	spans() { gpusummary --when "$1" in.gpr | tail -n +2 | cut -d, -f3,4 | xargs; }
+	same "$(spans t=sw_thermal) $(spans t=power_cap) $(spans t=power_cap+sw_thermal)" "2,5 1,4 2,4"
+	same "$(spans 't!=sw_thermal')" "0,2 5,6"
+	same "$(spans t=thermal)" ""
+}
+
+@test "--when says that a count is tested by its total, and --when and gpuplot tell of losses" {
+	log_of "run; stream n amount flags=2; 1 n 5; 2 n 5; 3 n 5; 3 note counts~were~lost; end 4" >in.gpr
+	run --separate-stderr gpusummary --when 'n>=10' in.gpr
+	same "${lines[1]}" 1,n,2,4,2,,
+	contains "$stderr" "running total"
+	contains "$stderr" "counts were lost"
+	run --separate-stderr gpuplot in.gpr
+	contains "$stderr" "counts were lost"
+}
+
+@test "a derived figure has each note of its streams and results once" {
+	log_of "run; stream a1 level caveat=polled; stream a2 level caveat=polled; info a2.note slow" \
+		"result r 2; info r.note stale; 0 a1 1; 0 a2 1; 1 a1 1; 1 a2 1; end" >in.gpr
+	same "$(gpusummary --derive 'x=r*mean(a*)' in.gpr | cells note stream=x)" "stale; polled; slow"
+	contains "$(NO_COLOR=1 on_terminal 80 gpusummary in.gpr)" "r (a) 2"
+}
+
+@test "a stream's or result's long name is shortened to fit the terminal" {
+	local name=file:/sys/devices/pci0000:00/0000:00:02.0/drm/card0/device/tile0/gt0/freq0/act_freq
+	log_of "run; stream $name level; result r$name 7; 0 $name 1234; 1 phase a; 2 $name 1234; end" >in.gpr
+	NO_COLOR=1 on_terminal 80 gpusummary in.gpr >screen
+	grep -E '^rfile:.*act_freq 7$' screen
+	grep -E '^a +1 s +1234$' screen
+}
+
 @test "several GPUs get a row each and one for all, in kWh, within the terminal's width" {
 	night >in.gpr
 	for width in 80 120; do
