@@ -9,15 +9,18 @@ enum { EDGE_CLASS = 3, EDGE_IS_END = 4, EDGE_ENDS_WAIT = 8 };
 
 enum activity kernel_activity(const char *name)
 {
-	/* Libraries, and then the kernels of PyTorch, vLLM and TensorRT-LLM that bypass them. */
+	/* Case counts in these, which also lie in such names as FuncClamp and SrcClass. */
+	static const char *const libraries[] = { "nccl", "Nccl", "NCCL", "rccl", "Rccl", "RCCL" };
+	/* Other libraries, and the kernels of PyTorch, vLLM and TensorRT-LLM that bypass them. */
 	static const char *const marks[] = {
-		"nccl",		 "rccl",
-		"msccl",	 "nvshmem",
-		"deep_ep",	 "shot_all_reduce",
-		"multimem_all_", "cross_device_reduce",
-		"ShotAllReduce", "allreduce_fusion",
+		"msccl",	   "nvshmem",	       "deep_ep",
+		"shot_all_reduce", "multimem_all_",    "cross_device_reduce",
+		"ShotAllReduce",   "allreduce_fusion",
 	};
 
+	for (size_t i = 0; i < COUNT_OF(libraries); i++)
+		if (strstr(name, libraries[i]))
+			return BUSY_COLLECTIVE;
 	for (size_t i = 0; i < COUNT_OF(marks); i++)
 		if (strcasestr(name, marks[i]))
 			return BUSY_COLLECTIVE;

@@ -20,7 +20,7 @@ total() {
 }
 
 @test "a collective counts only while no other kernel runs, and a copy while no kernel does" {
-	log_of 'run; 0 kernel gemm 0.004; 0.001 kernel ncclDevKernel_AllReduce 0.005 queue=2' \
+	log_of 'run; 0 kernel gemm<FuncClamp,SrcClass> 0.004; 0.001 kernel ncclDevKernel_AllReduce 0.005 queue=2' \
 		'0.005 copy copy~DtoH 0.002 queue=3; end 0.01' >a.gpr
 	same "$(gpusummary a.gpr | cells stream | xargs)" \
 		'gpu0.busy gpu0.busy.compute gpu0.busy.collective gpu0.busy.copy gpu0.launches gpu0.launched'
