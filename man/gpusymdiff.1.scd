@@ -193,6 +193,10 @@ that got slower between two batches makes every function higher.
 	part of the same visit. It implies *-K*. *gpurec*(7) says which launches
 	belong to a range.
 
+	If several ranks visit the range, the figures are for one rank's visit. With
+	*--by device* or *--where device=*..., only the visits of the threads that
+	launched on those devices count.
+
 *--base-obj* _ELF_, *--head-obj* _ELF_
 	That side's binary, for sample lines or if it has moved. They may be
 	repeated.

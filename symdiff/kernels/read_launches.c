@@ -9,7 +9,7 @@
 #define MAX_LOST_SHARE 0.001
 
 /* The launches that nothing asked for can tell apart are first added up under a key of these words.
- * The first three number the run's texts, and the phase and the ranges ours. */
+ * The first three number the run's texts, and the last three ours. */
 enum key_word {
 	WORD_NAME,
 	WORD_OP,
@@ -17,6 +17,7 @@ enum key_word {
 	WORD_KIND,
 	WORD_HAS_CALL,
 	WORD_PHASE,
+	WORD_VISITOR,
 	WORD_RANGES
 };
 
@@ -26,7 +27,7 @@ static const char *const tag_names[] = { "phase", "range", "op", "device", "kind
 struct launch_gatherer {
 	struct kernel_profile *profile;
 	const struct diff_settings *settings;
-	bool needs_callers, needs_labels;
+	bool needs_callers, needs_labels, parts_devices;
 
 	/* Of the run being read. */
 	const struct log_run *run;
@@ -35,6 +36,7 @@ struct launch_gatherer {
 	struct names label_names, keys;
 	ARRAY(struct cell_sum) sums; /* one for each key */
 	bool has_uncounted_loss, has_calls;
+	ARRAY(double) visits_by_visitor;
 
 	ARRAY(uint32_t) words;
 	ARRAY(const char *) ranges;
@@ -46,6 +48,8 @@ struct launch_class {
 	const char *const *ranges;
 	size_t range_count;
 	bool has_call;
+	uint32_t visitor;
+	uint32_t share; /* numbers the devices that are shown together; see count_shares() */
 };
 
 /* LAUNCH_TAGS for any other key, which can only be a tag of runs. */
@@ -63,6 +67,12 @@ static uint32_t label_number(struct launch_gatherer *g, const char *name)
 	return (uint32_t)names_add(&g->label_names, name ? name : "");
 }
 
+/* The thread that made a visit to the range of --per. Phases are the whole run's. */
+static uint32_t visitor_of(struct launch_gatherer *g, const struct visit *visit)
+{
+	return label_starts_phase(&visit->label) ? 0 : label_number(g, visit->label.track);
+}
+
 static void add_launch(void *gatherer, const struct launch *launch)
 {
 	struct launch_gatherer *g = gatherer;
@@ -75,7 +85,7 @@ static void add_launch(void *gatherer, const struct launch *launch)
 	g->words.items[WORD_KIND] = launch->kind;
 	g->words.items[WORD_HAS_CALL] = launch->has_call;
 	g->has_calls |= launch->has_call;
-	g->words.items[WORD_PHASE] = 0;
+	g->words.items[WORD_PHASE] = g->words.items[WORD_VISITOR] = 0;
 	if (g->needs_labels) {
 		const char *phase = launch_phase(&g->visits, g->run, launch);
 
@@ -87,6 +97,8 @@ static void add_launch(void *gatherer, const struct launch *launch)
 		for (struct visit *v = NULL; (v = launch_range(&g->visits, launch, v));) {
 			*ARRAY_ADD(g->words) = label_number(g, v->label.name);
 			v->data = g;
+			if (g->parts_devices && pattern_matches(g->settings->per, v->label.name))
+				g->words.items[WORD_VISITOR] = visitor_of(g, v);
 		}
 	}
 
@@ -127,6 +139,10 @@ static void count_visit(void *gatherer, struct visit *visit, int64_t end_ns, boo
 		return;
 	run->visits++;
 	run->idle_visits += !visit->data && !is_start;
+
+	uint32_t visitor = visitor_of(g, visit);
+	ARRAY_RESERVE(g->visits_by_visitor, (size_t)visitor + 1);
+	g->visits_by_visitor.items[visitor]++;
 }
 
 static struct launch_class class_of(struct launch_gatherer *g, size_t index)
@@ -149,6 +165,8 @@ static struct launch_class class_of(struct launch_gatherer *g, size_t index)
 		.ranges = g->ranges.items,
 		.range_count = g->ranges.count,
 		.has_call = words[WORD_HAS_CALL],
+		.visitor = words[WORD_VISITOR],
+		.share = tag_named(g->settings->by) == BY_DEVICE ? words[WORD_DEVICE] : 0,
 	};
 }
 
@@ -188,6 +206,34 @@ static bool passes(const struct diff_settings *s, const struct launch_class *c,
 	return !s->per || belongs_to(c, s->per);
 }
 
+/*
+ * In a job of several ranks, each visits the range and has a GPU of its own. So the launches of
+ * some devices are divided only among the visits of the threads that used them. Gives those visits
+ * for each share. The caller frees them.
+ */
+static double *count_shares(struct launch_gatherer *g)
+{
+	const struct tag_tests *where = &g->settings->where;
+	double *visits = xcalloc(g->run->launch_texts.count + 1, sizeof(*visits));
+	struct names counted = { 0 };
+
+	ARRAY_RESERVE(g->visits_by_visitor, g->label_names.count);
+	for (size_t i = 0; g->parts_devices && i < g->sums.count; i++) {
+		struct launch_class c = class_of(g, i);
+		uint32_t key[] = { c.share, c.visitor };
+		size_t known = counted.count;
+		bool is_shown = belongs_to(&c, g->settings->per);
+
+		for (size_t k = 0; k < where->count; k++)
+			is_shown &= tag_named(where->items[k].key) != BY_DEVICE ||
+				    tag_test_passes(&where->items[k], c.tags[BY_DEVICE]);
+		if (is_shown && names_add_bytes(&counted, key, sizeof(key)) == known)
+			visits[c.share] += g->visits_by_visitor.items[c.visitor];
+	}
+	names_clear(&counted);
+	return visits;
+}
+
 static void add_frame(struct launch_gatherer *g, const char *text, bool is_launch)
 {
 	struct kernel_profile *k = g->profile;
@@ -220,7 +266,6 @@ static void add_class(struct launch_gatherer *g, const struct launch_class *c, s
 	struct cell_key key = { .group = NO_GROUP };
 	struct names seen = { 0 };
 
-	run_list_last(list)->unfiltered_weight += sum.weight;
 	for (enum launch_tag tag = BY_PHASE; tag < LAUNCH_TAGS; tag++)
 		if (c->tags[tag])
 			run_list_note_tag(list, tag_names[tag]);
@@ -263,6 +308,8 @@ static void clear_run(struct launch_gatherer *g)
 	names_clear(&g->label_names);
 	names_clear(&g->keys);
 	g->sums.count = 0;
+	free(g->visits_by_visitor.items);
+	memset(&g->visits_by_visitor, 0, sizeof(g->visits_by_visitor));
 	g->has_uncounted_loss = g->has_calls = false;
 }
 
@@ -274,11 +321,20 @@ static void end_run(struct launch_gatherer *g, int64_t end_ns, size_t operand)
 
 	visits_end_ranges(&g->visits, end_ns);
 	visits_end_phase(&g->visits, end_ns);
+
+	AUTO_FREE double *share_visits = count_shares(g);
 	for (size_t i = 0; i < g->sums.count; i++) {
 		struct launch_class class = class_of(g, i);
+		struct cell_sum sum = g->sums.items[i];
 
-		add_class(g, &class, g->sums.items[i]);
-		launches += g->sums.items[i].count;
+		launches += sum.count;
+		run->unfiltered_weight += sum.weight;
+		/* The whole run is divided by all its visits, below. */
+		if (share_visits[class.share]) {
+			sum.weight *= (double)run->visits / share_visits[class.share];
+			sum.count *= (double)run->visits / share_visits[class.share];
+		}
+		add_class(g, &class, sum);
 	}
 	g->profile->was_recorded |= g->run->launch_devices.count > 0;
 	run->flaw = flaw_of(g, run, launches);
@@ -337,8 +393,11 @@ struct launch_gatherer *launch_gatherer_new(struct kernel_profile *k)
 			    .fold_numbers = s->folds_numbers },
 		.calls = { .called = add_launch, .context = g },
 	};
-	for (size_t i = 0; i < s->where.count; i++)
+	g->parts_devices = s->per && tag_named(s->by) == BY_DEVICE;
+	for (size_t i = 0; i < s->where.count; i++) {
 		g->needs_labels |= is_label_tag(s->where.items[i].key);
+		g->parts_devices |= s->per && tag_named(s->where.items[i].key) == BY_DEVICE;
+	}
 	return g;
 }
 

@@ -111,6 +111,21 @@ two_steps() {
 	contains "$output" "no range matches 'stop'; there are: warm, forward, step 1"
 }
 
+@test "--per divides a device's time among the visits of the ranks that used it" {
+	# Rank 1 has two steps of 4 ms on gpu0. Ranks 2 and 3 have a step each, of 1 and 5 ms, on gpu1.
+	log_of run '0 begin step 1 1' '0 begin step 2 2' '0 begin step 3 3' \
+		'1 kernel k 0.004 call=1 track=1 process=1' '1 kernel k 0.001 call=1 track=2 process=2 device=gpu1' \
+		'1 kernel k 0.005 call=1 track=3 process=3 device=gpu1' '2 end step 1 1' '2 begin step 1 1' \
+		'3 kernel k 0.004 call=3 track=1 process=1' 'end 4' >job.gpr
+	per_step() {
+		gpusymdiff --per step "$@" job.gpr | cells base_per_run function=k | xargs
+	}
+	same "$(per_step) $(per_step --where 'device=gpu*')" '3500000 3500000'
+	same "$(per_step --by device)" '4000000 3000000'
+	same "$(per_step --where device=gpu1)" 3000000
+	same "$(gpusymdiff --per step --by device job.gpr | cells base_launches | xargs)" '1 1 1 1'
+}
+
 @test "launches before a live log's first phase are in (start), as in gpusummary" {
 	log_of 'run; 1 kernel early 0.5 call=0.9; flush 2; 3 phase work; 4 kernel k 0.25 call=3.5; end 5' >live.gpr
 	same "$(gpusummary -K --phase '(start)' live.gpr | cells kernel)" early
