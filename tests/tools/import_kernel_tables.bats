@@ -41,6 +41,8 @@ load traces
 	quiet
 	sed 's/"gemm"/"_Z4gemmPf [12]"/' "$TRACES/nvprof-trace.csv" >old.csv
 	contains "$(kernels old.csv)|" '|gemm(float*)|'
+	sed 's/,4,1,1,256,/,4.000,1,1,256,/' "$TRACES/nvprof-trace.csv" >thousands.csv
+	contains "$(launches thousands.csv)" ,4000x1x1,
 }
 
 @test "nvprof's summary leaves out the host's calls, with or without their column" {

@@ -78,7 +78,7 @@ static bool number_at(struct table_reader *r, enum trace_column column, struct n
 	if (!*text || r->trace.failure.status)
 		return false;
 	/* Counts and nanoseconds are whole, so the mark in 1.234 or 1,234 is one of thousands. */
-	if (column <= COLUMN_COUNT && !r->exps[column])
+	if ((column <= COLUMN_COUNT || column > COLUMN_BYTES) && !r->exps[column])
 		parsed = cell_read(text, strchr(text, ',') ? '.' : ',');
 	else if (csv_reader_cell(&r->csv, r->places[column], &parsed, &r->trace.failure) < 0)
 		return false;
