@@ -260,7 +260,8 @@ or an end before the start, are left out and counted.
 	What *nsys export --type sqlite* makes of a *.nsys-rep* file. NVTX ranges
 	and marks become ranges, behind their domain's name, as *io:read*. A CUDA
 	graph's replay is one kernel unless *nsys profile* had
-	*--cuda-graph-trace=node*.
+	*--cuda-graph-trace=node*. If processes give one number to different GPUs, as
+	under *CUDA_VISIBLE_DEVICES*, _N_ is Nsight Systems' own number for each.
 
 *nsys-csv*
 	*nsys stats --format csv*: the trace *cuda_gpu_trace*, or a summary such as

@@ -31,6 +31,19 @@ database() {
 	[[ $output$(gpudump --format trace log.gpr) != *secret* ]]
 }
 
+@test "processes that each call their own GPU device 0 are kept apart" {
+	local tables="CREATE TABLE TARGET_INFO_CUDA_DEVICE (gpuId, cudaId, pid);
+		INSERT INTO TARGET_INFO_GPU VALUES (2, 'Other GPU'); UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET deviceId = 0;"
+	database "$tables INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (0, 0, 50), (2, 0, 60);"
+	same "$(launches report.sqlite | cut -d , -f 3 | xargs)" 'gpu0 gpu2 gpu0 gpu0'
+	said 'number the GPUs differently'
+	contains "$(gpudump --info log.gpr)" 'gpu2.model: Other GPU'
+	database "$tables INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (2, 0, 50), (2, 0, 60);"
+	same "$(launches report.sqlite | cut -d , -f 3 | xargs)" 'gpu0 gpu0 gpu0 gpu0'
+	quiet
+	contains "$(gpudump --info log.gpr)" 'gpu0.model: Other GPU'
+}
+
 @test "a database reads the same through gzip and a pipe, and with a write-ahead log" {
 	database
 	launches report.sqlite >expected

@@ -20,7 +20,12 @@ struct nsys {
 	size_t launch_rows;
 	struct names domain_keys;
 	ARRAY(char *) domains;
+	struct names gpu_keys; /* a process, and its own number for a device */
+	ARRAY(uint32_t) gpus;  /* the machine's number for each */
+	bool numbers_clash;    /* one number means different GPUs in two processes */
 };
+
+#define ANY_PROCESS UINT32_MAX
 
 /* A global id has 24 bits for the thread, and above them 24 for the process. */
 static struct trace_thread thread_at(sqlite3_stmt *row, int column)
@@ -59,6 +64,32 @@ static const char *text_at(sqlite3_stmt *row, int column)
 	return text ? (const char *)text : "";
 }
 
+/* Gives the GPU that was known for this process and number, or else the new one. */
+static uint32_t add_gpu(struct nsys *n, uint32_t process, uint32_t number, uint32_t gpu)
+{
+	uint32_t key[] = { process, number };
+	size_t index = names_add_bytes(&n->gpu_keys, key, sizeof(key));
+
+	if (index == n->gpus.count)
+		*ARRAY_ADD(n->gpus) = gpu;
+	return n->gpus.items[index];
+}
+
+static void take_cuda_device(void *nsys, sqlite3_stmt *row)
+{
+	struct nsys *n = nsys;
+	uint32_t number = number_at(row, 1), gpu = number_at(row, 2);
+
+	add_gpu(n, number_at(row, 0), number, gpu);
+	n->numbers_clash |= add_gpu(n, ANY_PROCESS, number, gpu) != gpu;
+}
+
+/* Under CUDA_VISIBLE_DEVICES, each rank of a job may call its own GPU device 0. */
+static uint32_t device_of(struct nsys *n, uint32_t process, uint32_t number)
+{
+	return n->numbers_clash ? add_gpu(n, process, number, number) : number;
+}
+
 static const char *const launch_columns[] = { "start",	  "end",	   "deviceId",
 					      "streamId", "correlationId", "globalPid",
 					      "bytes",	  "copyKind",	   "registersPerThread",
@@ -76,7 +107,7 @@ static void take_launch(void *nsys, sqlite3_stmt *row)
 						  "PtoP", "HtoD", "DtoH", "DtoD" };
 	struct nsys *n = nsys;
 	struct trace_site site = {
-		.device = number_at(row, DEVICE),
+		.device = device_of(n, thread_at(row, PROCESS).process, number_at(row, DEVICE)),
 		.queue = (uint64_t)sqlite3_column_int64(row, STREAM),
 		.bytes = (uint64_t)sqlite3_column_int64(row, BYTES),
 		.registers = number_at(row, REGISTERS),
@@ -186,9 +217,21 @@ static void take_range(void *nsys, sqlite3_stmt *row)
 		trace_add_range(&n->trace, span, name);
 }
 
-static void take_model(void *trace, sqlite3_stmt *row)
+static void take_model(void *nsys, sqlite3_stmt *row)
 {
-	trace_set_model(trace, number_at(row, 0), text_at(row, 1));
+	struct nsys *n = nsys;
+	uint32_t gpu = number_at(row, 0);
+
+	if (n->numbers_clash || !n->gpus.count) {
+		trace_set_model(&n->trace, gpu, text_at(row, 1));
+		return;
+	}
+	for (size_t i = 0; i < n->gpus.count; i++) {
+		const uint32_t *key = (const void *)n->gpu_keys.items[i].text;
+
+		if (key[0] == ANY_PROCESS && n->gpus.items[i] == gpu)
+			trace_set_model(&n->trace, key[1], text_at(row, 1));
+	}
 }
 
 static void take_session_start(void *trace, sqlite3_stmt *row)
@@ -204,6 +247,12 @@ static void read_tables(struct nsys *n)
 	struct trace *t = &n->trace;
 	struct database *db = &n->db;
 
+	database_each_row(db, "TARGET_INFO_CUDA_DEVICE", COLUMNS("pid", "cudaId", "gpuId"), NULL,
+			  take_cuda_device, n);
+	if (n->numbers_clash)
+		trace_warn(t,
+			   "its processes number the GPUs differently, so gpuN is Nsight Systems' "
+			   "own number");
 	read_launches(n, ACTIVITY "KERNEL", LAUNCH_KERNEL, "");
 	read_launches(n, ACTIVITY "MEMCPY", LAUNCH_COPY, "");
 	read_launches(n, ACTIVITY "MEMSET", LAUNCH_FILL, "");
@@ -214,7 +263,7 @@ static void read_tables(struct nsys *n)
 			  NULL, take_call, t);
 	database_each_row(db, "NVTX_EVENTS", nvtx_columns, "textId", take_domain, n);
 	database_each_row(db, "NVTX_EVENTS", nvtx_columns, "textId", take_range, n);
-	database_each_row(db, "TARGET_INFO_GPU", COLUMNS("id", "name"), NULL, take_model, t);
+	database_each_row(db, "TARGET_INFO_GPU", COLUMNS("id", "name"), NULL, take_model, n);
 	database_each_row(db, "TARGET_INFO_SESSION_START_TIME", COLUMNS("utcEpochNs"), NULL,
 			  take_session_start, t);
 	if (db->is_cut_short)
@@ -269,6 +318,8 @@ static int read_sqlite(struct import *im, struct error *err)
 	database_close(&n.db);
 	names_clear(&n.domain_keys);
 	ARRAY_FREE_ALL(n.domains);
+	names_clear(&n.gpu_keys);
+	free(n.gpus.items);
 	return trace_finish(&n.trace, rc, err);
 }
 
