@@ -4,6 +4,7 @@
 #include "common/cli/report_options.h"
 #include "symdiff/diff/flame_graph.h"
 #include "symdiff/diff/gate.h"
+#include "symdiff/diff/kernel_remarks.h"
 #include "symdiff/diff/print_rows.h"
 #include "symdiff/diff/print_table.h"
 #include "symdiff/recording/recording.h"
@@ -147,6 +148,8 @@ static void print_diff(const struct diff *diff, struct out *out)
 		diff_print_table(diff, out);
 	else
 		diff_print_report(diff, out);
+	if (!format_is_for_people(format))
+		tell_doubts_of_visits(diff, out);
 }
 
 /* Where there are both functions and kernels, only a table has room for both. The gate judges both

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "common/cli/cli.h"
 #include "symdiff/diff/change_parts.h"
 #include "symdiff/diff/wording.h"
 
@@ -57,24 +58,39 @@ static void print_comparison(const struct diff *d, struct out *out)
 				"longer, --per RANGE compares them step for step."));
 }
 
-void print_kernel_remarks(const struct diff *d, struct out *out)
+/* It frees the text. */
+static void tell_doubt(const struct diff *d, struct out *out, char *text)
 {
-	if (!d->table->has_one_side)
-		print_comparison(d, out);
+	if (format_is_for_people(d->settings->format)) {
+		diff_print_line(d, out, STYLE_DOUBTFUL, text);
+		return;
+	}
+	cli_warn("%s", text);
+	free(text);
+}
+
+void tell_doubts_of_visits(const struct diff *d, struct out *out)
+{
 	for (int i = 0; i < SIDE_COUNT; i++) {
 		const struct side_totals *side = &d->table->sides[i];
 
 		if (side->uncalled_weight > NOTABLE_SHARE * side->weight)
-			diff_print_line(
-				d, out, STYLE_DOUBTFUL,
+			tell_doubt(
+				d, out,
 				xasprintf(
 					"%.1f%% of the time of %s is in launches with no known call, which may be of an earlier visit.",
 					100 * side->uncalled_weight / side->weight, side->name));
 		if (side->idle_visits)
-			diff_print_line(
-				d, out, STYLE_DOUBTFUL,
-				xasprintf("In %s, %" PRIu64 " of the %" PRIu64
-					  " visits launched nothing, which lowers the means.",
-					  side->name, side->idle_visits, side->visits));
+			tell_doubt(d, out,
+				   xasprintf("In %s, %" PRIu64 " of the %" PRIu64
+					     " visits launched nothing, which lowers the means.",
+					     side->name, side->idle_visits, side->visits));
 	}
+}
+
+void print_kernel_remarks(const struct diff *d, struct out *out)
+{
+	if (!d->table->has_one_side)
+		print_comparison(d, out);
+	tell_doubts_of_visits(d, out);
 }

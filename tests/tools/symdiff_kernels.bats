@@ -137,9 +137,11 @@ two_steps() {
 @test "--per says if a visit launched nothing, or got launches from before the trace" {
 	log_of run '0 begin step 1' '0.5 kernel late 0.001' '2 kernel gemm 0.003 call=1 track=1' '3 end step 1' \
 		'3 begin step 1' '4 end step 1' end >steps.gpr
-	run -0 gpusymdiff --format table --per step steps.gpr
-	contains "$output" '1 of the 2 visits launched nothing'
-	contains "$output" '25.0% of the time of steps.gpr is in launches with no known call'
+	for format in table csv; do
+		run -0 gpusymdiff --format $format --per step steps.gpr
+		contains "$output" '1 of the 2 visits launched nothing'
+		contains "$output" '25.0% of the time of steps.gpr is in launches with no known call'
+	done
 }
 
 @test "a kernel is itself in another spelling, and not with other template arguments" {
