@@ -247,8 +247,9 @@ A summary has a count and a time for each name, but no start times. It gives row
 in the tables of kernels, and no streams such as *gpu0.busy*.
 
 A trace that is cut short or broken gives what can be read, with a warning and
-exit 3. Launches and ranges with times that cannot be true, such as a start of 0
-or an end before the start, are left out and counted.
+exit 3. Unless only a JSON event was broken, its figures then note lost launches.
+Launches and ranges with times that cannot be true, such as a start of 0 or an
+end before the start, are left out and counted.
 
 *pytorch*
 	What *torch.profiler*'s *export_chrome_trace* has written since 2021, for
