@@ -90,7 +90,8 @@ in *mean* and *total*. A derived figure is in *mean*.
 *--average*
 	Give each figure's mean over the runs of each variant and workload, with *run*
 	empty. They are in the order of *gpubench*(1)'s arguments. Each rank of a job
-	has its own mean.
+	has its own mean. A kernel that a run never launched on a device that it used
+	counts as 0 in *launches*, *total_s* and *share_pct*.
 
 *--format* *table*|*csv*|*json*
 	JSON is an object whose *rows* are keyed by the CSV columns.

@@ -18,18 +18,34 @@ static struct run_group *group_of(struct run_groups *groups, const struct log_ru
 	return &groups->items[id->condition];
 }
 
-/* A state that a run never entered counts as 0 there, so its rows share their stream's count of
- * runs. */
-static size_t count_state_stream(struct run_group *g, const struct summary_row *row)
+/*
+ * A state is a part of its stream's time, and a kernel a part of its device's. A part that a run
+ * lacks counts as 0 there, so that the means still add up to the whole.
+ */
+static const char *whole_of(const struct summary_row *row)
 {
-	size_t index = number_of_pair(&g->state_streams, 0, row->phase, row->state_of);
+	return row->sort == ROW_OF_STATE    ? row->state_of
+	       : row->sort == ROW_OF_KERNEL ? row->device
+					    : NULL;
+}
 
-	if (index == g->state_runs.count) {
-		*ARRAY_ADD(g->state_runs) = 0;
-		*ARRAY_ADD(g->state_last_run) = 0;
+static bool counts_as_zero(const struct summary_row *row, int figure)
+{
+	if (row->sort == ROW_OF_KERNEL)
+		return figure == ROW_COUNT || figure == ROW_TOTAL || figure == ROW_SHARE;
+	return row->sort == ROW_OF_STATE && figure >= ROW_MEAN && figure <= ROW_TOTAL;
+}
+
+static size_t count_whole(struct run_group *g, const struct summary_row *row)
+{
+	size_t index = number_of_pair(&g->wholes, row->sort, row->phase, whole_of(row));
+
+	if (index == g->whole_runs.count) {
+		*ARRAY_ADD(g->whole_runs) = 0;
+		*ARRAY_ADD(g->whole_last_run) = 0;
 	}
-	g->state_runs.items[index] += g->state_last_run.items[index] != g->runs;
-	g->state_last_run.items[index] = g->runs;
+	g->whole_runs.items[index] += g->whole_last_run.items[index] != g->runs;
+	g->whole_last_run.items[index] = g->runs;
 	return index;
 }
 
@@ -49,8 +65,8 @@ static void add_row(struct run_group *g, const struct summary_row *row)
 	if (!strstr(kept->note, row->note) && strlen(kept->note) < MAX_NOTE_SIZE)
 		rows_note(&g->rows, kept, "%s", row->note);
 	s->runs++;
-	if (row->sort == ROW_OF_STATE)
-		s->state_stream = count_state_stream(g, row);
+	if (whole_of(row))
+		s->whole = count_whole(g, row);
 	for (int i = 0; i < ROW_FIGURES; i++) {
 		if (isnan(row->figures[i]))
 			continue;
@@ -88,13 +104,13 @@ static void add_mean(const struct run_group *g, size_t index, struct rows *means
 {
 	const struct row_sums *s = &g->sums.items[index];
 	struct summary_row *row = rows_add(means, g->rows.items[index]);
-	bool is_state = row->sort == ROW_OF_STATE;
-	size_t runs = is_state		    ? g->state_runs.items[s->state_stream]
-		      : s->counts[ROW_MEAN] ? s->counts[ROW_MEAN]
-					    : s->runs;
+	size_t runs = row->sort == ROW_OF_STATE ? g->whole_runs.items[s->whole]
+		      : s->counts[ROW_MEAN]	? s->counts[ROW_MEAN]
+						: s->runs;
 
 	for (int i = 0; i < ROW_FIGURES; i++) {
-		size_t count = is_state && i >= ROW_MEAN && i <= ROW_TOTAL ? runs : s->counts[i];
+		size_t count =
+			counts_as_zero(row, i) ? g->whole_runs.items[s->whole] : s->counts[i];
 
 		row->figures[i] = s->counts[i] ? s->sums[i] / (double)count : NAN;
 	}
@@ -130,10 +146,10 @@ void run_groups_free(struct run_groups *groups)
 		rows_clear(&g->rows);
 		names_clear(&g->row_keys);
 		names_clear(&g->scopes);
-		names_clear(&g->state_streams);
+		names_clear(&g->wholes);
 		free(g->sums.items);
-		free(g->state_runs.items);
-		free(g->state_last_run.items);
+		free(g->whole_runs.items);
+		free(g->whole_last_run.items);
 	}
 	free(groups->items);
 	run_set_free(&groups->set);

@@ -7,7 +7,7 @@
 struct row_sums {
 	double sums[ROW_FIGURES];
 	size_t counts[ROW_FIGURES];
-	size_t runs, scope, state_stream;
+	size_t runs, scope, whole;
 };
 
 struct run_group {
@@ -15,9 +15,9 @@ struct run_group {
 	const char *workload; /* set by run_groups_sort(); NULL if there is none */
 	size_t runs;
 	struct rows rows;
-	struct names row_keys, scopes, state_streams;
+	struct names row_keys, scopes, wholes;
 	ARRAY(struct row_sums) sums;		  /* beside the rows */
-	ARRAY(size_t) state_runs, state_last_run; /* beside state_streams */
+	ARRAY(size_t) whole_runs, whole_last_run; /* beside wholes */
 };
 
 /* All zeros is empty. Groups are in the order of their first runs. */

@@ -76,7 +76,8 @@ total() {
 		'1,v,,(all),gpu1,kernel,scan(float*),1,4,100,4,4,4,4,4,' \
 		"1,v,,(all),gpu0,copy,'=copy,1,1,10,1,1,1,1,1," \
 		'2,v,,(all),gpu0,kernel,scan(float*),5,3,100,0.6,0.5,0.55,,0.9,')"
-	same "$(gpusummary -K --average a.gpr | cells total_s | xargs)" '6 4 1'
+	same "$(gpusummary -K --average a.gpr | cells total_s | xargs)" '6 4 0.5'
+	same "$(gpusummary -K --average a.gpr | cells share_pct device=gpu0 | xargs)" '95 5'
 	same "$(gpusummary -K --average a.gpr | cells note device=gpu1)" 'in 1 of 2 runs'
 }
 
