@@ -247,16 +247,18 @@ static void print_launch(struct tracer *t, const struct launch *l)
 {
 	/* Viewers drop what starts before 0, as a launch that was carried into a slice may. */
 	int64_t from_ns = max_ns(l->start_ns, 0), to_ns = max_ns(launch_end_ns(l), 0);
-	const char *name = kernel_names_of(&t->kernels, l), *kind = launch_kind_name(l->kind);
+	const char *name = kernel_names_of(&t->kernels, l);
+	/* With "kernel" alone, gpuimport would take this for PyTorch's trace, and misread it. */
+	AUTO_FREE char *categories = xasprintf("launch,%s", launch_kind_name(l->kind));
 	struct queue_track *track = queue_track_for(&t->queues, l);
 
 	if (!track) {
-		print_async_slice(t, kind, name, from_ns, to_ns);
+		print_async_slice(t, categories, name, from_ns, to_ns);
 		return;
 	}
 	if (!track->thread)
 		track->thread = thread_id(t, "", track->name);
-	begin_slice(t, kind, track->thread, name, from_ns, to_ns);
+	begin_slice(t, categories, track->thread, name, from_ns, to_ns);
 	put_launch_arguments(t, l);
 	json_close(&t->json, '}');
 }

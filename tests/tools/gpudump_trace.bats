@@ -49,3 +49,9 @@ for e in sorted(events, key=lambda e: (e["pid"], e["ts"])):
 		'1|2000000|1000000|copy HtoD|gpu0 queue 8 of process 5|bytes=64' \
 		'1|2000000|2000000|b|gpu0 queue 7 (2)' '1|3000000|1000000|c|gpu0 queue 7')"
 }
+
+@test "a trace for a viewer, which lacks the calls and devices, is not read back as PyTorch's" {
+	log_of 'run; 1 kernel a 2; end 4' | gpudump --format trace >trace.json
+	run -1 gpusummary -K trace.json
+	[[ $output == *'not from torch.profiler'* ]]
+}
