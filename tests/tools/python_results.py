@@ -77,6 +77,7 @@ def failures():
     assert "absent.gpr" in str(raised(gpurec.ToolError, gpurec.summary, "absent.gpr"))
     assert raised(gpurec.ToolError, gpurec.resample, "whole.gpr", no_such=1).status == 2
     raised(TypeError, gpurec.summary, "whole.gpr", format="csv")
+    assert '"0.1s"' in str(raised(TypeError, gpurec.record(interval=0.1).__enter__))
 
 
 def rows():

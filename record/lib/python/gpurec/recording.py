@@ -118,6 +118,9 @@ def record(events: str | Sequence[str] = "default", interval: str = "100ms",
     With no output, the log is a new file in the temporary folder, where it stays.
     Other keywords are the long options of gpurec(1).
     """
+    # Python counts in seconds, but -I takes a bare 0.1 for milliseconds.
+    if isinstance(interval, float):
+        raise TypeError(f'interval needs a unit, as in "{interval}s" or "{interval}ms"')
     if not _in_use.acquire(blocking=False):
         raise Error("this process is already in a gpurec.record() block; use a phase or a range")
     try:
