@@ -362,8 +362,8 @@ Any key is allowed. The tools give these a meaning.
 :  globs, with commas between, for what a verdict is on
 |  gpuN.model, .uuid, .address, .driver, .vendor_index
 :  which GPU that is
-|  _STREAM_.note
-:  a caveat of that stream, which arose during the run
+|  _NAME_.note
+:  a caveat of that stream or result, which arose during the run
 |  import.file, import.format
 :  where the run was imported from
 |  import.cut_short
