@@ -188,6 +188,10 @@ That is so when:
 - a primary metric has too few runs, is on one side only, or lost counts or
   launches;
 - a workload's runs did not end alike;
+- the share of runs that lack a primary metric is over 25 percentage points
+  higher in the candidate;
+- in most rounds the candidate has several runs that differ over twofold, and so
+  are no repeats;
 - the candidate's file is cut short and lacks a workload;
 - two variants share no workload.
 
@@ -237,14 +241,16 @@ pytest-benchmark's JSON
 
 *perf stat*
 	Each set of totals is a run, so repeat *perf stat --append -o* _FILE_.
-	With *-r* it keeps only means, which count as one run.
+	With *-r* it keeps only means, which count as one run. A crash shows only
+	on *perf*'s standard error, so *2>>* _FILE_ is safer: the run has then failed.
 
 A CSV of runs
 	It has a *variant* column, and may have *workload*, *round* and *position*.
 	Other numbers are results, with a unit as in *wall [ms]*; other text becomes
 	tags. With *gpuimport --time* or *--interval*, its rows are readings instead.
-	A column such as *exit_code* is the exit status, and so is a word in place of
-	*wall*, such as *timeout*. Runs are grouped only by *variant* and *workload*,
+	A column such as *exit_code* is the exit status. A run has also failed if its
+	*wall* is -1 or a word such as *timeout*, if its *status* is such as *failed* or
+	137, or if its *success* is *false*. Runs are grouped only by *variant* and *workload*,
 	so another column that looks like a setting gets a warning.
 
 A JSON file that a crash cut short gives the results before the cut.

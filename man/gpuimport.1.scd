@@ -23,14 +23,15 @@ gzip.
 
 Numbers are stored exactly as they were printed. Text may be UTF-8 or UTF-16, with
 any line ends, and a table may also be Windows-1252. A terminal's colour codes
-are dropped, a no-break space is read as a space, and a cell of full-width
+are dropped, as are NULs that pad a word in a table. A no-break space is read as a space, and a cell of full-width
 digits and letters as ASCII. Lines that are skipped are
 counted in a warning, with the first one's number and cause. If most of a table's
 rows are skipped, it is refused. A file that ends in mid-record gives its whole
 records.
 
 Formats that are known but not read, such as *nvidia-smi -q*, *nvidia-smi pmon*,
-*gpustat* and *rocm-smi*'s report, are refused with the command to use instead.
+*gpustat*, *rocm-smi*'s report and *hyperfine*'s CSV, are refused with the command to
+use instead.
 
 Rows from a pipe are passed on within 20 ms, once the first two intervals have
 been seen. After Ctrl-C, *gpuimport* goes on reading until the program that feeds
@@ -130,9 +131,11 @@ column of one name gains *#2*. Titles above the header and blank rows are passed
 over, and a different header further down applies from there on.
 
 A value that cannot be true is missing, with a warning. For a GPU's stream, that
-is one outside 0 to 150%, 0 to 5 kW, -200 to 200 C or 0 to 50 GHz. Sentinels are
-missing too, in a GPU's streams and in any load, power or temperature. They are
-the largest integer of 32 or 64 bits, and DCGM's blank values.
+is one outside 0 to 150%, 0 to 5 kW, -200 to 200 C or 0 to 50 GHz. So is a load
+below 0, a CPU's power over 10 kW, and a count of *perf* that fell below 0 and
+wrapped. Sentinels are missing too, in counters, in a GPU's streams and in any
+load, power or temperature. They are the largest integer of 32 or 64 bits, DCGM's
+blank values and, from a sensor, 65535.
 
 The tables of *gpuresample*(1) and *gpudump*(1) import too: *run* separates runs,
 *phase* gives labels, and *stream*, *unit* and *value* make a long table. They do
@@ -153,15 +156,19 @@ Rows may take turns among devices, and each then has its own streams:
   apart becomes such a prefix. Several may be needed, as in *node1.gpu0.power*.
 - With no such column, *nvidia-smi*'s rows are numbered by their place in each
   poll, with a warning. Polls are recognized by stamps that come in bursts, date
-  lines, or a header that recurs. If a GPU then disappears, and no message takes
-  the place of its row, the table is refused. A last poll that is short gets
-  only a warning, since the file may just have been cut.
+  lines, or a header that recurs. If a GPU then comes or goes, and no message takes
+  the place of its row, the table is refused. A first or last poll that is short
+  is left out, with a warning, since the file may just have been cut. From a
+  live pipe the last has been passed on already, and gets only the warning.
+- Where an index passes to a GPU with another UUID, bus id or serial number, a
+  new run starts, with a warning.
 - Any other table whose rows seem to take turns is refused until *--devices* says
   what they are. So is a table whose devices show only after the first 256 lines,
   or after the first rows from a live pipe.
 
 Where polls cannot be recognized, values that repeat every few rows may mean
-several GPUs. They get a warning; give *--devices*.
+several GPUs. They get a warning; give *--devices*. There is a warning too if one
+device's rows repeat in both values and spacing, as when two hosts share a file.
 
 # MONITORS
 
@@ -207,7 +214,8 @@ taken to be 1 s apart, and those of *turbostat* 5 s, with a warning.
 *tegrastats*
 	Loads, clocks, temperatures, memory, and each rail's power in W under the
 	rail's name, as *VDD_IN*. *gpu0.power* is there only if the GPU has a rail of
-	its own. Its stamps are whole seconds.
+	its own. Its stamps are whole seconds. A date that a logger put before each
+	line serves too.
 
 *perf-stat*
 	*perf stat -I*, plain or with *-x* or *-j*, in any locale. Counts are

@@ -1,6 +1,10 @@
 #include "analyze/compare/dataset.h"
 
+#include <math.h>
+
 #include "common/stats/quantile.h"
+
+#define MAX_REPEAT_RATIO 2
 
 uint32_t dataset_metric(struct dataset *d, const struct metric *m)
 {
@@ -58,16 +62,22 @@ static void add_series(struct dataset *d, const struct value *values, size_t cou
 				    .phase = values->phase,
 				    .metric = values->metric,
 				    .variant = run->variant,
+				    .run_count = count,
 				    .values = xcalloc(count, sizeof(*s.values)),
 				    .runs = xcalloc(count, sizeof(const struct run_identity *)) };
 
 	for (size_t first = 0, end = 0; first < count; first = end) {
+		double least = INFINITY, most = -INFINITY;
+
 		for (; end < count && trial_of(d, &values[end]) == trial_of(d, &values[first]);
 		     end++) {
 			s.values[end] = values[end].value;
+			least = fmin(least, values[end].value);
+			most = fmax(most, values[end].value);
 			s.losses |= values[end].losses;
 			s.role = values[end].role > s.role ? values[end].role : s.role;
 		}
+		s.unlike_trials += least > 0 && most > MAX_REPEAT_RATIO * least;
 		s.runs[s.count] = &d->set.runs.items[values[first].run];
 		s.values[s.count++] = end - first > 1 ? median_of(s.values + first, end - first)
 						      : s.values[first];

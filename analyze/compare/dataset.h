@@ -28,6 +28,8 @@ struct variant_series {
 	enum role role;
 	unsigned losses; /* of any of its runs */
 	size_t count;
+	size_t run_count;     /* more than `count` if runs share a trial */
+	size_t unlike_trials; /* whose runs are too far apart to be repeats */
 	double *values;
 	const struct run_identity **runs;
 };

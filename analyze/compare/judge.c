@@ -154,6 +154,31 @@ static void check_endings(struct judge *j)
 	}
 }
 
+static double share_lacking(const struct judge *j, const struct variant_series *s)
+{
+	return 1 -
+	       (double)s->run_count / (double)dataset_endings(j->d, s->workload, s->variant)->runs;
+}
+
+/* The candidate's figures must stand for its runs, or the gate could pass on the wrong ones. */
+static void check_figures(struct judge *j, const struct variant_series *a,
+			  const struct variant_series *b)
+{
+	const char *doubt =
+		2 * b->unlike_trials > b->count
+			? "runs that share a round differ over twofold, so they may need a workload each"
+		: share_lacking(j, b) - share_lacking(j, a) > MAX_FAILURE_SHARE_GAP
+			? "many runs have no figure, as if they failed"
+			: NULL;
+
+	if (!doubt)
+		return;
+
+	AUTO_FREE char *label = dataset_series_label(j->d, b);
+	remarks_add(j->notes, label, "in %s, %s", variant_name(j, b->variant), doubt);
+	set_unjudged(j->pair, "in %.150s, %s: %.200s", variant_name(j, b->variant), doubt, label);
+}
+
 static void add_row(struct judge *j, const struct variant_series *a, const struct variant_series *b)
 {
 	enum role role = a->role > b->role ? a->role : b->role;
@@ -165,6 +190,8 @@ static void add_row(struct judge *j, const struct variant_series *a, const struc
 
 	estimate(j, &row);
 	withhold_if_ended_unlike(j, &row);
+	if (row.is_primary && !row.ended_unlike)
+		check_figures(j, a, b);
 	*ARRAY_ADD(j->pair->rows) = row;
 }
 

@@ -5,8 +5,6 @@
 #include "common/base/strings.h"
 #include "common/cli/selection.h"
 
-#define MAX_FAILURE_SHARE_GAP 0.25
-
 bool run_has_primary(const struct log_run *run, const char *name, const char *alias)
 {
 	const char *list = run_info(run, INFO_PRIMARY_METRIC);

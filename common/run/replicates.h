@@ -8,6 +8,9 @@
 #include "common/cli/sides.h"
 #include "common/log/run.h"
 
+/* Two sides whose shares of failed runs are further apart than this did not do the same work. */
+#define MAX_FAILURE_SHARE_GAP 0.25
+
 /* Variants and workloads are shown by their benchmark's first run, then in gpubench's order. */
 struct display_order {
 	size_t run;

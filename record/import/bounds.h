@@ -6,6 +6,7 @@
 
 struct bounds {
 	bool apply;	    /* if not, every value is possible */
+	bool is_sensor;	    /* of a load, a power or the like, which have more sentinels */
 	double least, most; /* unscaled */
 };
 

@@ -290,6 +290,7 @@ int csv_reader_next(struct csv_reader *s, struct error *err)
 			break;
 		}
 	}
+	s->row.lead = lead;
 	return got;
 }
 

@@ -58,7 +58,10 @@ int csv_reader_open_layout(struct csv_reader *s, struct import *im, struct csv_l
 			   struct error *err);
 void csv_reader_close(struct csv_reader *s);
 
-/* Returns 1 with a row, 0 at the end, or -1. A row of another width is counted as skipped. */
+/*
+ * Returns 1 with a row, 0 at the end, or -1. A row of another width is counted as skipped. At the
+ * end, the row's lead is what came after the last row.
+ */
 int csv_reader_next(struct csv_reader *s, struct error *err);
 /* Reads a cell of the row. It fails, naming the cure, where that would be CELL_AMBIGUOUS. */
 int csv_reader_cell(struct csv_reader *s, size_t column, struct parsed_cell *cell,

@@ -84,7 +84,9 @@ static int search_to_end(struct import *im, struct error *err)
 	if (advice)
 		return import_fail(im, 0, err, "%s", advice);
 	if (layout_lacks_time(&im->head))
-		return import_fail(im, 0, err, "%s", TABLE_NO_TIME);
+		return import_fail(im, 0, err,
+				   "%s; a table of runs needs a column named " TAG_VARIANT,
+				   TABLE_NO_TIME);
 	if (im->options->only_samples)
 		return import_fail(
 			im, 0, err,

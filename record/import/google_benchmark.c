@@ -3,6 +3,7 @@
 #include "common/base/intern.h"
 #include "common/base/strings.h"
 #include "record/import/json.h"
+#include "record/import/table/heading.h"
 
 /* Nothing stops two benchmarks from having one name. */
 struct namesakes {
@@ -57,7 +58,7 @@ static int put_time(struct benchmark_file *f, const json_t *row, const char *key
 	if (!import_json_number(json_object_get(row, key), &value))
 		return 0;
 	for (size_t i = 0; i < COUNT_OF(units); i++) {
-		if (!strcmp(unit ? unit : "ns", units[i])) {
+		if (units_agree(unit ? unit : "ns", units[i])) {
 			value.exp = (int16_t)(value.exp - 3 * (int)i);
 			log_set_result(f->im->log, result, "s", value);
 			return 0;

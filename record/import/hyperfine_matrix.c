@@ -1,6 +1,7 @@
 #include "record/import/hyperfine_matrix.h"
 
 #include "common/base/bytes.h"
+#include "common/base/strings.h"
 
 #define UNPLACED NAMES_NONE
 /* More commands than this are matched by their order alone. */
@@ -230,8 +231,9 @@ static bool place_by_parameter(struct hyperfine_matrix *m)
 }
 
 /* A command that is given twice, as in an A/A test, is two variants. */
-static size_t add_variant(struct hyperfine_matrix *m, const char *name)
+static size_t add_variant(struct hyperfine_matrix *m, const char *command)
 {
+	AUTO_FREE char *name = copy_trimmed(command, command + strlen(command));
 	size_t known = m->variants.count;
 
 	if (names_add(&m->variants, name) < known)

@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
+
+#include "common/base/strings.h"
 
 static char *placed_text(const struct import *im, uint64_t line, const char *fmt, va_list args)
 	__attribute__((format(printf, 3, 0)));
@@ -69,7 +70,9 @@ void import_set_tag(struct import *im, const char *key, const char *value)
 	for (size_t i = 0; i < im->options->tags.count; i++)
 		if (!strcmp(key, im->options->tags.items[i].key))
 			return;
-	log_set_tag(im->log, key, value);
+
+	AUTO_FREE char *trimmed = copy_trimmed(value, value + strlen(value));
+	log_set_tag(im->log, key, trimmed);
 }
 
 void import_begin_run(struct import *im, int64_t wall_ns, int64_t monotonic_ns)
@@ -88,6 +91,16 @@ int import_end_run(struct import *im, int64_t end_ns, struct error *err)
 	put_user_tags(im);
 	im->in_run = false;
 	return log_end_run(im->log, end_ns, err);
+}
+
+const char *import_add_unique(struct names *names, const char *name)
+{
+	size_t known = names->count, index = names_add(names, name);
+
+	/* Past a few, the numbers jump, so that many of one name cost no more than a few. */
+	for (size_t copy = 2; index < known; copy++)
+		index = names_addf(names, "%s#%zu", name, copy < 10 ? copy : known + copy);
+	return names->items[index].text;
 }
 
 ssize_t import_read_bytes(void *import, void *data, size_t size, struct error *err)

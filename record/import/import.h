@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/gunzip.h"
+#include "common/base/intern.h"
 #include "common/log/writer.h"
 #include "common/run/tag_test.h"
 #include "record/import/text.h"
@@ -88,6 +89,9 @@ struct import {
 void import_begin_run(struct import *im, int64_t wall_ns, int64_t monotonic_ns);
 int import_end_run(struct import *im, int64_t end_ns, struct error *err);
 void import_set_tag(struct import *im, const char *key, const char *value);
+
+/* Adds the name or, if that is taken, NAME#2 and so on. Gives the one that it added. */
+const char *import_add_unique(struct names *names, const char *name);
 
 /* The input's bytes, inflated if they were gzip data. It is a log_read_fn. */
 ssize_t import_read_bytes(void *import, void *data, size_t size, struct error *err);

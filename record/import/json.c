@@ -146,7 +146,7 @@ static int next_object(struct import *im, json_t **object, bool skips_bad, struc
 		got = gather(im, &o, err);
 		if (got > 0)
 			*object = json_loadb((const char *)o.text.data, o.text.size,
-					     JSON_DECODE_INT_AS_REAL, &cause);
+					     JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &cause);
 		free(o.text.data);
 		if (got <= 0 || *object)
 			break;

@@ -25,7 +25,8 @@ static int put_run(struct import *im, const json_t *root, const char *name, cons
 }
 
 /* A round may call the function many times, but its time is already that of one call. */
-static int take_test(struct import *im, const json_t *root, const json_t *test, struct error *err)
+static int take_test(struct import *im, const json_t *root, const json_t *test, struct names *names,
+		     struct error *err)
 {
 	const char *name = import_json_text(test, "fullname") ?: import_json_text(test, "name");
 	const json_t *stats = json_object_get(test, "stats"),
@@ -33,6 +34,7 @@ static int take_test(struct import *im, const json_t *root, const json_t *test, 
 
 	if (!name)
 		return import_fail(im, 0, err, "one of its benchmarks has no name");
+	name = import_add_unique(names, name);
 	if (!json_array_size(rounds))
 		return put_run(im, root, name, json_object_get(stats, "median"), true, err);
 	for (size_t i = 0; i < json_array_size(rounds); i++)
@@ -44,11 +46,13 @@ static int take_test(struct import *im, const json_t *root, const json_t *test, 
 static int take_file(struct import *im, json_t *root, struct error *err)
 {
 	const json_t *tests = json_object_get(root, "benchmarks");
+	struct names names = { 0 };
+	int rc = 0;
 
-	for (size_t i = 0; i < json_array_size(tests); i++)
-		if (take_test(im, root, json_array_get(tests, i), err) < 0)
-			return -1;
-	return 0;
+	for (size_t i = 0; i < json_array_size(tests) && !rc; i++)
+		rc = take_test(im, root, json_array_get(tests, i), &names, err);
+	names_clear(&names);
+	return rc;
 }
 
 static int read_pytest_benchmark(struct import *im, struct error *err)

@@ -5,6 +5,7 @@
 
 #include "common/output/escape.h"
 #include "record/import/encoding.h"
+#include "record/import/text.h"
 
 #define BLANKS " \t"
 #define FULL_WIDTH_SIZE 3 /* bytes of UTF-8 */
@@ -13,6 +14,9 @@ static void add_cell(struct text_row *row, char *start, char *end)
 {
 	while (start < end && (*start == ' ' || *start == '\t'))
 		start++;
+	/* NULs after a word are padding. After a digit they may be where the rest of it was. */
+	if (end - start > 1 && end[-1] == TEXT_DAMAGE && !strchr("0123456789.,+- ", end[-2]))
+		end--;
 	while (end > start && (end[-1] == ' ' || end[-1] == '\t'))
 		end--;
 	*end = '\0';
@@ -24,7 +28,7 @@ static void split_words(struct text_row *row, char *text)
 	char *rest;
 
 	for (char *word = strtok_r(text, BLANKS, &rest); word; word = strtok_r(NULL, BLANKS, &rest))
-		*ARRAY_ADD(row->cells) = word;
+		add_cell(row, word, word + strlen(word));
 }
 
 /* A list in brackets, such as amd-smi's [0, 0], is one cell even without quotes. */

@@ -48,6 +48,7 @@ struct row_writer {
 		int64_t origin_ns, newest_ns, watermark_ns;
 		int64_t held_at_ns, held_stamp_ns; /* the clock and the stamp when holding began */
 		char *phase;
+		bool is_cut_back; /* so what is held from after newest_ns is dropped */
 	} run;
 };
 
@@ -61,7 +62,8 @@ static void write_reading(void *writer, const struct held_reading *held)
 			     .estimated = held->estimated,
 			     .value = held->value };
 
-	if (s->run.fate != FATE_DECLARED)
+	if (s->run.fate != FATE_DECLARED ||
+	    (t->run.is_cut_back && held->stamp_ns > t->run.newest_ns))
 		return;
 	if (s->definition.kind == KIND_STATE && !r.missing)
 		r.state = s->run.states.items[r.value.digits].text;
@@ -322,6 +324,14 @@ void row_writer_row_starts(struct row_writer *t, int64_t start_ns)
 		t->run.origin_ns = min_ns(t->run.origin_ns, start_ns);
 }
 
+bool row_writer_cut_back(struct row_writer *t, int64_t last_ns)
+{
+	if (t->run.begun || last_ns < t->run.origin_ns || last_ns >= t->run.newest_ns)
+		return false;
+	t->run.newest_ns = last_ns;
+	return t->run.is_cut_back = true;
+}
+
 static void put(struct row_writer *t, struct held_reading r)
 {
 	struct row_writer_stream *s = &t->streams.all.items[r.stream];
@@ -421,7 +431,11 @@ int row_writer_block(struct row_writer *t, const struct row_block *b, struct err
 
 void row_writer_estimate(struct row_writer *t, uint32_t stream, struct number value)
 {
-	put(t, (struct held_reading){ .stream = stream, .value = value, .estimated = true });
+	if (is_possible(&t->streams.all.items[stream], value))
+		put(t,
+		    (struct held_reading){ .stream = stream, .value = value, .estimated = true });
+	else
+		put_impossible(t, stream, value);
 }
 
 void row_writer_missing(struct row_writer *t, uint32_t stream, enum missing reason)

@@ -45,6 +45,8 @@ int row_writer_row(struct row_writer *t, size_t series, int64_t stamp_ns, uint64
 		   struct error *err);
 /* Says where the row's interval starts, which for a run's first row is the run's start. */
 void row_writer_row_starts(struct row_writer *t, int64_t start_ns);
+/* After the last row: drops the readings after this stamp. False if they have been passed on. */
+bool row_writer_cut_back(struct row_writer *t, int64_t last_ns);
 /* A value that cannot be true becomes a missing one, with a warning; see bounds.h. */
 void row_writer_value(struct row_writer *t, uint32_t stream, struct number value);
 void row_writer_estimate(struct row_writer *t, uint32_t stream, struct number value);

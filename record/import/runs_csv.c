@@ -1,4 +1,5 @@
 /* A table with a row for each run: a variant, maybe a workload and a round, and results. */
+#include <ctype.h>
 #include <string.h>
 
 #include "common/base/clock.h"
@@ -9,9 +10,27 @@
 
 #define MAX_SETTING_VALUES 4096
 
+#define EXIT_COLUMNS "exit|exit_status|exit_code|exitcode|exitval|return_code|returncode|rc"
+#define FAILURE_WORDS "fail*|*error*|time*out|crash*|killed|oom|abort*|segfault"
+
+/* Other columns that say that a run failed, and the cells with which they do. */
+static const struct {
+	const char *columns, *cells;
+} failures[] = {
+	/* A shell's statuses, but not those of HTTP. */
+	{ "status", FAILURE_WORDS "|[1-9]|[1-9][0-9]|1[0-9][0-9]|255|-[1-9]*" },
+	{ "state|outcome|result", FAILURE_WORDS },
+	{ "success|succeeded|ok|passed", "false|no|0" },
+	{ "failed|timed_out", "true|yes|1" },
+	{ "error", FAILURE_WORDS "|true|yes" },
+	/* Scripts write -1 for no time. */
+	{ RESULT_WALL, "-[1-9]*" },
+};
+
 struct run_column {
 	char *name, *unit;
 	bool is_tag, is_status;
+	const char *failure_cells; /* or NULL */
 	/* Its distinct values with their workload, and with their variant too, up to a limit. */
 	struct names in_workloads, in_variants;
 	bool has_numbers, warned;
@@ -22,6 +41,7 @@ struct runs_table {
 	struct csv_reader reader;
 	struct run_column *columns;
 	size_t count, variant, workload, rows;
+	bool has_failed; /* the latest run */
 };
 
 static bool is_header(const struct text_row *row)
@@ -50,14 +70,14 @@ static struct run_column column_from(const char *title)
 	struct heading h = heading_read(title);
 	bool is_tag = key_matches("variant|workload|round|position", h.key);
 	bool is_agreed = is_tag || (key_matches("wall|cpu", h.key) && strcmp(h.unit, "%") != 0);
-	struct run_column c = {
-		.name = xstrdup(is_agreed ? h.key : h.name),
-		.unit = xstrdup(usual_spelling(h.unit)),
-		.is_tag = is_tag,
-		.is_status = key_matches(
-			"exit|exit_status|exit_code|exitcode|return_code|returncode|rc", h.key)
-	};
+	struct run_column c = { .name = xstrdup(is_agreed ? h.key : h.name),
+				.unit = xstrdup(usual_spelling(h.unit)),
+				.is_tag = is_tag,
+				.is_status = key_matches(EXIT_COLUMNS, h.key) };
 
+	for (size_t i = 0; i < COUNT_OF(failures); i++)
+		if (key_matches(failures[i].columns, h.key))
+			c.failure_cells = failures[i].cells;
 	heading_free(&h);
 	return c;
 }
@@ -114,6 +134,22 @@ static const char *tag_text(const struct run_column *c, const char *text,
 	return out;
 }
 
+static bool says_failed(const struct run_column *c, const char *text,
+			const struct parsed_cell *cell)
+{
+	if (c->is_status)
+		return cell->type == CELL_TEXT ? strcasecmp(text, "ok") != 0
+					       : cell->value.digits != 0;
+	/* A word in place of the time, such as "timeout", says how the run failed. */
+	if (!strcmp(c->name, RESULT_WALL) && cell->type == CELL_TEXT)
+		return true;
+
+	AUTO_FREE char *lower = c->failure_cells ? xstrdup(text) : NULL;
+	for (char *at = lower; at && *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return lower && key_matches(c->failure_cells, lower);
+}
+
 static void put_cell(struct runs_table *t, size_t index, struct parsed_cell *cell)
 {
 	struct import *im = t->reader.im;
@@ -123,9 +159,15 @@ static void put_cell(struct runs_table *t, size_t index, struct parsed_cell *cel
 
 	if (!*c->name || !*text || cell->type == CELL_MISSING)
 		return;
-	/* A word in place of the time, such as "timeout", says how the run failed. */
-	if (c->is_status || (!strcmp(c->name, RESULT_WALL) && cell->type == CELL_TEXT))
-		log_set_info(im->log, INFO_EXIT_STATUS, "%s", tag_text(c, text, numeral));
+	if (says_failed(c, text, cell)) {
+		const char *status = tag_text(c, text, numeral);
+
+		log_set_info(im->log, INFO_EXIT_STATUS, "%s",
+			     strcmp(status, "0") ? status : "failed");
+		t->has_failed = true;
+	} else if (c->is_status && !t->has_failed) {
+		log_set_info(im->log, INFO_EXIT_STATUS, "0");
+	}
 	if (cell->type == CELL_NUMBER && convert(c, cell)) {
 		log_set_result(im->log, c->name, c->unit, cell->value);
 		c->has_numbers = true;
@@ -172,7 +214,7 @@ static void warn_of_settings(const struct runs_table *t)
 		if (*c->name && !c->is_status && strcmp(c->name, RESULT_WALL) != 0 &&
 		    strcmp(c->name, RESULT_CPU) != 0 && groups > workloads && values > workloads &&
 		    cells * workloads == values * groups && 2 * cells <= t->rows &&
-		    t->rows % cells == 0 && cells < MAX_SETTING_VALUES)
+		    (t->rows % cells == 0 || !c->has_numbers) && cells < MAX_SETTING_VALUES)
 			import_warn(
 				t->reader.im, 0,
 				"runs that differ in %s are pooled; if that is a setting, put it in "
@@ -211,6 +253,7 @@ static int put_row(struct runs_table *t, struct parsed_cell *cells, struct error
 	}
 	tally_values(t);
 	import_begin_run(s->im, 0, 0);
+	t->has_failed = false;
 	for (size_t i = 0; i < t->count; i++)
 		put_cell(t, i, &cells[i]);
 	return import_end_run(s->im, 0, err);

@@ -81,6 +81,38 @@ benchmarks_of() {
 	contains "$output" "runs failed"
 }
 
+@test "a table's other ways to say that a run failed keep the gate from passing" {
+	local column good bad
+	while read -r column good bad; do
+		run -1 gpucompare --fail-above 5 <(runs 6 "variant,wall,$column" "\"a\", 2, $good; \"b\", 1, $bad")
+		contains "$output" "b failed in 6 of 6 runs, and a in 0 of 6"
+	done <<-'END'
+		status "ok" "FAILED"
+		status 200 137
+		success "True" "False"
+		success 1 0
+		error "" "RuntimeError"
+		Exitval 0 1
+	END
+	run -1 gpucompare --fail-above 5 <(runs 6 variant,wall '"a", 2; "b", -1')
+	run -1 gpucompare --fail-above 5 <(runs 12 variant,wall '"a", 1; "b", r % 3 ? 1 : "NaN"')
+	contains "$output" "in b, many runs have no figure"
+	run -0 gpucompare --fail-above 5 <(runs 12 variant,wall '"a", 1; "b", r % 4 ? 1 : "NaN"')
+}
+
+@test "a program that crashed under perf stat does not pass the gate" {
+	local totals=" Performance counter stats for './a':\n 5 faults\n 1.0 seconds time elapsed\n"
+	printf '%b' "$totals"{,,,,,} >old.txt
+	printf '%b' "$totals" "./a: Segmentation fault\n$totals" "$totals"{,,,} >new.txt
+	run -1 gpucompare --fail-above 5 old.txt new.txt
+	contains "$output" "new.txt failed in 1 of 6 runs"
+}
+
+@test "the gate does not pass on the median of unlike runs in a round" {
+	run -1 gpucompare --fail-above 5 <(runs 6 variant,wall '"a", 1; "a", 9; "a", 99; "b", 2; "b", 9; "b", 99')
+	contains "$output" "runs that share a round differ over twofold"
+}
+
 @test "a benchmark that failed or crashed does not pass the gate, but one that was removed does" {
 	benchmarks_of 'A 1' 'B 1' >old.json
 	run -0 gpucompare --fail-above 5 old.json <(benchmarks_of 'A 1')
@@ -97,6 +129,13 @@ benchmarks_of() {
 	benchmarks_of 'A 9000 "family_index": 3,' 'A 150 "family_index": 2,' >new.json
 	same "$(gpucompare old.json new.json | fields workload,n,change_pct)" "$(rows A,6,50 A#2,6,0)"
 	same "$(gpucompare old.json <(benchmarks_of 'A 150' 'A 9000') | fields workload,n,change_pct)" "$(rows A,6,50 A#2,6,0)"
+}
+
+@test "tests of one name are kept apart" {
+	tests_of() {
+		printf '{"benchmarks": [{"fullname": "t", "stats": {"data": [%s]}}, {"fullname": "t", "stats": {"data": [90]}}]}' "$1"
+	}
+	same "$(gpucompare <(tests_of 2) <(tests_of 3) | fields workload,change_pct)" "$(rows t,50 t#2,0)"
 }
 
 @test "numbers in quotes are numbers, but a label is not" {

@@ -64,7 +64,48 @@ polls() {
 	same "$(figure readings gpu0.power)" 60
 }
 
-@test "a GPU with no index that may have gone in the last turn gets a warning" {
-	imported "power.draw [W]\n$(polls '300%.0s\n50%.0s\n')\n50\n" --interval 1s --devices 2
-	said 'the last 1 of its rows are not a whole turn of 2'
+# unindexed LEFT_OUT: three GPUs of 100, 200 and 300 W, polled at seconds 0 to 7. LEFT_OUT is a
+# pattern for the second and the GPU of the rows that are missing.
+unindexed() {
+	echo 'timestamp, power.draw [W]'
+	printf '%s\n' {0..7}{0..2} | grep -vE "^($1)$" |
+		awk '{ printf "2025/01/01 10:00:0%d.00%d, %d\n", $1 / 10, $1 % 10, 100 * ($1 % 10 + 1) }'
+}
+
+@test "a first or last poll that is short is left out, whichever GPU it lacks" {
+	local gone
+	for gone in 00 02 '0[01]' 70 71 72 '7[01]'; do
+		imported "$(unindexed "$gone")\n"
+		same "$gone $(gpusummary log.gpr | cells total | xargs)" "$gone 600 1200 1800"
+		said 'nothing says whose'
+	done
+	imported "$(unindexed 72)\nUnable to determine the device handle for GPU0000:3B:00.0: Unknown Error\n"
+	same "$(gpusummary log.gpr | cells total | xargs)" '700 1400 1800'
+}
+
+@test "a GPU with no index that comes in mid-log is refused" {
+	refused 'do not always come 2 at a time' "$(unindexed '[0-3]0|.2')\n"
+}
+
+@test "a GPU that takes over another's index starts a run" {
+	imported "timestamp, index, uuid, power.draw [W]\n$(printf '2025/01/01 10:00:0%s\\n' \
+		{0,1,2}{', 0, GPU-a, 100',', 1, GPU-b, 300'} {3,4}', 0, GPU-b, 300')"
+	same "$(figure total gpu0.power | xargs) $(figure total gpu1.power)" '200 300 600'
+	said 'line 8: gpu0.uuid changes'
+}
+
+@test "a device's number is known by its other usual names" {
+	local name
+	for name in DeviceId gpu_num minor_number; do
+		imported "time,$name,p [W]\n$(polls '%s.0,0,100\n%s.5,1,300\n')\n"
+		same "$(figure total gpu0.p) $(figure total gpu1.p)" '300 900'
+	done
+}
+
+@test "two hosts in one file get a warning, and one GPU's square wave does not" {
+	imported "time,gpu_id,p\n$(polls '%s.0,0,100\n%s.3,0,300\n')\n"
+	said 'the rows of one device come 2 at a time'
+	imported "time,gpu_id,p\n$(polls '%s.0,0,100\n%s.5,0,300\n')\n"
+	quiet
+	refused "a host's or a task's label" "$(polls 'a: 2025/01/01 10:00:0%s.000, 0, 5 W\nb: 2025/01/01 10:00:0%s.300, 0, 7 W\n')\n"
 }

@@ -124,3 +124,50 @@ smi_table() {
 	gpudump -K totals.csv >launches
 	same "$(cat launches)" "$(gpudump -K "$traces/ncu-raw.csv")"
 }
+
+@test "tegrastats takes the date that a logger put in front" {
+	imported "$(printf '[2025-03-14 10:00:%s] RAM 6/39MB (lfb 6x4MB) VDD_IN 4000/3900\\n' 00 20 40)"
+	same "$(figure total VDD_IN)" 160
+	quiet
+}
+
+@test "sentinels and false wraps are missing in any monitor's file" {
+	local heading value
+	while read -r value heading; do
+		imported "t,$heading\n0,50\n1,$value\n2,50\n"
+		same "$heading $(gpusummary log.gpr | cells mean)" "$heading 50"
+		said "line 3: $value cannot be a reading"
+	done <<-'END'
+		65535 power [W]
+		65535 fan_speed
+		4294967.295 gpu_power
+		-1 gpu_util
+		-1 GPU Utilization [%]
+		262143 cpu_power [W]
+	END
+	imported 't,memory [MiB],power [W]\n0,65535,-1\n'
+	quiet
+	imported 't,bytes\n0,1000\n1,4294967295\n2,1200\n' --counter bytes
+	same "$(figure total bytes)" 200
+	imported 'Busy%\tPkgWatt\n50\t20\n50\t52428.8\n50\t20\n' --interval 5s
+	same "$(figure mean PkgWatt)" 20
+	imported "$(printf '%s.000000000,%s,Joules,power/energy-pkg/,1000000000,100.00,,\\n' 1 20.00 2 4294967296.00 3 20.00)"
+	same "$(figure total power/energy-pkg/)" 40
+	imported "$(printf '%s.000000000,%s,,cycles,500000000,50.00,,\\n' 1 7 2 18446744073709550000 3 7)"
+	same "$(figure total cycles)" 14
+}
+
+@test "padding is no part of a name, but NULs after a digit may hide more of it" {
+	same "$(imported 't,state,v\n0,on\0\0,1\n1,off,2\0\0\n2,on,3\n')" \
+		'1,0,state,,on 1,1,state,,off 1,2,state,,on 1,0,v,,1 1,1,v,, 1,2,v,,3'
+	printf '%s' '{"results": [{"command": " a ", "times": [1]}, {"command": "a\u0000", "times": [2]}]}' >padded.json
+	same "$(gpusummary padded.json | cells variant | xargs)" 'a a#2'
+}
+
+@test "what is nearly a format that is read is refused with the cure" {
+	refused 'hyperfine --export-json' 'command,mean,stddev,median,user,system,min,max\na,1,0,1,0,0,1,1\n'
+	refused '--benchmark_out' 'name,iterations,real_time,cpu_time,time_unit\n"a",9,1.5,1.5,ns\n'
+	refused 'perf script' '# Overhead  Command  Shared Object  Symbol\n 60.00%  a  a  [.] f\n'
+	refused 'a column named variant' 'build,round,wall\nold,1,2\nnew,1,3\n'
+	refused 'lacks a column of these: Name' "$(cut -d, -f1-8 "$ROOT/tests/fixtures/traces/nsys-summary.csv")"
+}

@@ -8,6 +8,9 @@
 #define SEPARATORS ",;\t|: "
 #define STARTED "# started on "
 #define TOTALS "Performance counter stats for"
+#define CRASHED                                                                           \
+	"*: Segmentation fault|*: Aborted|*: Killed|*: Bus error|*: Illegal instruction|" \
+	"*: Floating point exception"
 #define ONLY_MEANS                                                                                 \
 	"perf stat -r keeps only the means of its runs; for a verdict, repeat perf stat --append " \
 	"-o FILE, or use gpubench"
@@ -27,6 +30,7 @@ struct perf_import {
 	int64_t stamp_ns, stamp_before_ns, elapsed_ns;
 	ARRAY(int64_t) thread_stamps_ns; /* by stream: a thread's latest stamp, or 0 */
 	bool has_intervals, in_summary, holds_means;
+	bool has_crashed, had_crash; /* the program of the next totals, and of any so far */
 	ARRAY(struct total) totals;
 };
 
@@ -86,19 +90,10 @@ static char *name_of(const struct perf_stat_count *c)
 static uint32_t find_stream(struct perf_import *p, const struct perf_stat_count *c)
 {
 	struct stream stream = stream_of(c);
-	char *first = name_of(c), *name = xstrdup(first);
+	AUTO_FREE char *name = name_of(c);
 
-	for (size_t copy = 2; names_find(&p->in_row, name) != NAMES_NONE; copy++) {
-		free(name);
-		name = xasprintf("%s#%zu", first, copy < 10 ? copy : p->in_row.count + copy);
-	}
-	names_add(&p->in_row, name);
-	stream.name = name;
-
-	uint32_t id = row_writer_stream(p->writer, &stream);
-	free(first);
-	free(name);
-	return id;
+	stream.name = import_add_unique(&p->in_row, name);
+	return row_writer_stream(p->writer, &stream);
 }
 
 static void put(struct perf_import *p, const struct total *t)
@@ -247,8 +242,15 @@ static int take_framing(struct perf_import *p, const char *line, struct error *e
 		if (strstr(line, STARTED))
 			take_start(p, line);
 		take_command(p, line);
+		if (p->had_crash)
+			row_writer_set_info(p->writer, INFO_EXIT_STATUS,
+					    p->has_crashed ? "signal" : "0");
+		p->has_crashed &= !strstr(line, TOTALS);
 		return 1;
 	}
+	/* perf says so above the counts, which are then those of only part of the work. */
+	if (strstr(line, ": ") && key_matches(CRASHED, line))
+		return p->has_crashed = p->had_crash = true;
 	if (strstr(line, " seconds time elapsed")) {
 		line += strspn(line, " \t");
 

@@ -14,6 +14,7 @@
 
 #define DIGITS "0123456789"
 #define MILLIWATTS "mW", .live_unit = "W", .scale = { 1, -3, false }
+#define OWN_DATE "[01][0-9]-[0-3][0-9]-2[0-9][0-9][0-9]"
 #define NO_SENSOR "-256C"
 
 /* What it calls MB are MiB. */
@@ -80,7 +81,7 @@ static void add_word(struct made_rows *rows, char *name, char *next)
 {
 	char *at = strchr(name, '@');
 
-	if (key_matches("[01][0-9]-[0-3][0-9]-2[0-9][0-9][0-9]", name)) {
+	if (key_matches(OWN_DATE, name)) {
 		add_date(rows, name, next);
 	} else if (key_matches("[A-Za-z]*@*[0-9]C", name)) {
 		*at = '\0';
@@ -101,6 +102,19 @@ static void add_word(struct made_rows *rows, char *name, char *next)
 
 		add_load(rows, engine, next);
 	}
+}
+
+/* Old versions print no date, so people put one in front with date(1) or ts(1). */
+static void add_logger_date(struct made_rows *rows, const char *line)
+{
+	const char *start = line + strspn(line, "[ "), *end = strstr(line, "RAM ");
+
+	while (end > start && strchr("]:,|- \t", end[-1]))
+		end--;
+
+	AUTO_FREE char *text = copy_trimmed(start, end);
+	if (!key_matches(OWN_DATE "*", text) && line_is_date(text))
+		made_rows_add(rows, text, "timestamp");
 }
 
 static bool is_line(const char *line)
@@ -132,6 +146,7 @@ static int read_tegrastats(struct import *im, struct error *err)
 					     : "it is cut short");
 			continue;
 		}
+		add_logger_date(&rows, line.text);
 		for (size_t i = 0; i < words.cells.count; i++)
 			add_word(&rows, words.cells.items[i],
 				 i + 1 < words.cells.count ? words.cells.items[i + 1] : "");

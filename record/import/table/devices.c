@@ -41,21 +41,18 @@ static void add_label(char **prefix, const struct column_plan *c, const char *te
 {
 	if (*text)
 		xappendf(prefix, "%s%s.",
-			 isdigit((unsigned char)*text) && !c->is_text ? c->heading.key : "", text);
+			 isdigit((unsigned char)text[*text == '-']) && !c->is_text ? c->heading.key
+										   : "",
+			 text);
 }
 
 /* A table's only source needs no name, and a second one of a name gains #2. */
 static void add_source(char **prefix, struct series_set *series_set, const struct plan *p,
 		       const char *text)
 {
-	AUTO_FREE char *name = xstrdup(text);
+	const char *name = import_add_unique(&series_set->sources, text);
 
-	for (size_t copy = 2; names_find(&series_set->sources, name) != NAMES_NONE; copy++) {
-		free(name);
-		name = xasprintf("%s#%zu", text,
-				 copy < 10 ? copy : series_set->sources.count + copy);
-	}
-	if (names_add(&series_set->sources, name) || p->has_sources)
+	if (series_set->sources.count > 1 || p->has_sources)
 		xappendf(prefix, "%s.", name);
 }
 

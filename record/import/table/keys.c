@@ -3,8 +3,10 @@
 #include "record/import/table/interleave.h"
 
 /* Under these names a column may hold a load or a count too, so its cells must take turns. */
-#define GPU_NAMES "gpu|index|idx|device|card"
-#define OTHER_NAMES "id|cpu|core|socket|xcp|instance|worker"
+#define GPU_NAMES \
+	"gpu|index|idx|device|card|gpu_n[ou]*|gpuindex|dev|dev_id|deviceid|deviceindex|minor_number"
+#define OTHER_NAMES \
+	"id|cpu|core|socket|xcp|instance|worker|tile|tileid|tile_id|package|disk|host|hostname"
 /* Under these it can only say whose row it is. */
 #define OWNER_NAMES "pid|tid|process_id|processid|rank|*_rank|node|node_id|cpu_id|core_id|worker_id"
 #define OWNER_NAMES_OF_TEXT                                                                      \
@@ -141,9 +143,9 @@ bool keys_may_lack_gpus(const struct plan *p, const struct dialect *dialect)
 	       (p->device == NAMES_NONE || (p->columns.items[p->device].rule->flags & RULE_SHARED));
 }
 
-static struct polls find_polls(const struct key_search *s)
+/* Gives their count, which leaves out rows with a bad stamp. */
+static size_t mark_rows(const struct key_search *s, struct row_mark *marks)
 {
-	AUTO_FREE struct row_mark *marks = xcalloc(s->samples->count, sizeof(*marks));
 	struct stamp_reader *stamps = &s->plan->stamps;
 	bool has_stamps = stamps->column != NAMES_NONE;
 	size_t count = 0;
@@ -155,7 +157,14 @@ static struct polls find_polls(const struct key_search *s)
 		count += !has_stamps ||
 			 stamp_peek(stamps, row, s->reader->decimal, &marks[count].stamp_ns);
 	}
-	return polls_find(marks, count, has_stamps);
+	return count;
+}
+
+static struct polls find_polls(const struct key_search *s)
+{
+	AUTO_FREE struct row_mark *marks = xcalloc(s->samples->count, sizeof(*marks));
+
+	return polls_find(marks, mark_rows(s, marks), s->plan->stamps.column != NAMES_NONE);
 }
 
 static bool values_repeat_every(const struct key_search *s, size_t turns)
@@ -231,6 +240,34 @@ static int find_turns(struct key_search *s, const struct dialect *dialect, struc
 	return 0;
 }
 
+/*
+ * Several hosts that write to one file each have a GPU 0. The rows of one key then repeat in both
+ * their values and their spacing, whereas a periodic load on one GPU leaves the spacing even.
+ */
+static void warn_if_key_is_shared(const struct key_search *s)
+{
+	AUTO_FREE struct text_row *rows = xcalloc(s->samples->count, sizeof(*rows));
+	AUTO_FREE struct row_mark *marks = xcalloc(s->samples->count, sizeof(*marks));
+	struct samples own = { .items = rows };
+	struct key_search within = { s->plan, s->reader, &own, NULL };
+
+	for (size_t i = 0; i < s->samples->count; i++)
+		if (s->groups[i] == s->groups[0])
+			rows[own.count++] = s->samples->items[i];
+
+	size_t count = mark_rows(&within, marks);
+	for (size_t size = 2; size <= POLL_MAX_ROWS / 4; size++) {
+		if (polls_repeat_every(marks, count, size) && values_repeat_every(&within, size)) {
+			import_warn(
+				s->reader->im, 0,
+				"the rows of one device come %zu at a time; if several hosts or GPUs wrote "
+				"them, their values are mixed, so give each its own file",
+				size);
+			return;
+		}
+	}
+}
+
 static int search(struct key_search *s, const struct dialect *dialect, struct error *err)
 {
 	const struct import_options *options = s->reader->im->options;
@@ -253,6 +290,8 @@ static int search(struct key_search *s, const struct dialect *dialect, struct er
 		if (options->device_count > 1)
 			import_warn(s->reader->im, 0,
 				    "its rows say what they are of, so --devices is not used");
+		if (options->device_count != 1 && p->interval == NAMES_NONE)
+			warn_if_key_is_shared(s);
 		return 0;
 	}
 	p->polls = find_polls(s);

@@ -11,8 +11,8 @@ static int fail_for_lost_turn(const struct plan *p, const struct csv_reader *rea
 {
 	return import_fail(
 		reader->im, reader->line, err,
-		"its rows no longer come %zu at a time, and no column says which GPU went or "
-		"came; import the lines before that by themselves, and record the GPUs' index next time",
+		"its rows do not always come %zu at a time, and no column says which GPU went or "
+		"came; import the lines before and after that by themselves, and record the GPUs' index next time",
 		p->turns);
 }
 
@@ -65,6 +65,31 @@ static int check_cell(struct mixing *m, const struct column_plan *c,
 	return 0;
 }
 
+/* A GPU that goes or comes moves the indices of those after it, but not their UUIDs. */
+bool mixing_is_renumbered(struct mixing *m, const struct plan *p, const struct csv_reader *reader,
+			  const struct table_series *series, int64_t stamp_ns)
+{
+	/* UUIDs that keep changing are those of several hosts, which check_cell() deals with. */
+	if (!series->has_stamp || m->rows < m->settling_until)
+		return false;
+	for (size_t i = 0; i < p->columns.count; i++) {
+		const struct column_plan *c = &p->columns.items[i];
+		const char *text = reader->row.cells.items[i];
+		uint64_t before = series->slots[i].text_hash;
+
+		if (c->rule->flags != (RULE_DEVICE | RULE_TEXT) || !before ||
+		    stamp_ns < series->stamp_ns || before == hash_bytes(text, strlen(text)) ||
+		    cell_read(text, '.').type == CELL_MISSING)
+			continue;
+		import_warn(reader->im, reader->line,
+			    "%s%s changes, so this is another GPU and a new run starts",
+			    series->prefix, c->heading.name);
+		m->settling_until = m->rows + POLL_MAX_ROWS;
+		return true;
+	}
+	return false;
+}
+
 int mixing_check_row(struct mixing *m, const struct plan *p, const struct csv_reader *reader,
 		     const struct dialect *dialect, struct table_series *series, int64_t stamp_ns,
 		     struct error *err)
@@ -84,6 +109,9 @@ int mixing_check_row(struct mixing *m, const struct plan *p, const struct csv_re
 			    0)
 			return -1;
 	}
+	if (m->turns.is_first)
+		m->stamp_before_poll_ns = m->stamp_ns;
+	m->stamp_ns = stamp_ns;
 	m->repeats += stamp_repeats;
 	m->has_several |= series->index > 0;
 	if (m->rows < POLL_MAX_ROWS)
@@ -91,19 +119,30 @@ int mixing_check_row(struct mixing *m, const struct plan *p, const struct csv_re
 	return ++m->rows == POLL_MAX_ROWS ? check_first_rows(m, p, reader, dialect, err) : 0;
 }
 
+/* A last poll may be short because the file was cut, or because any one of the GPUs went. */
+static void drop_short_turn(const struct mixing *m, const struct plan *p,
+			    const struct csv_reader *reader, struct row_writer *writer)
+{
+	uint64_t rows = m->turns.places % p->turns;
+
+	if (!rows || rows + reader->row.lead.lost_devices == p->turns)
+		return;
+	import_warn(reader->im, reader->line,
+		    "the last %" PRIu64 " of its rows are not a whole turn of %zu, so %s", rows,
+		    p->turns,
+		    m->turns.places > rows && row_writer_cut_back(writer, m->stamp_before_poll_ns)
+			    ? "nothing says whose they are, and they are left out"
+			    : "they may have been given to the wrong GPUs");
+}
+
 int mixing_finish(struct mixing *m, const struct plan *p, const struct csv_reader *reader,
-		  const struct dialect *dialect, uint64_t quick_rows, struct error *err)
+		  const struct dialect *dialect, struct row_writer *writer, uint64_t quick_rows,
+		  struct error *err)
 {
 	if (p->turns && !turns_end_well(&m->turns, p->turns))
 		return fail_for_lost_turn(p, reader, err);
-	/* A file that was cut looks the same, and is far more common, so this is no refusal. */
-	if (p->turns && m->turns.places % p->turns)
-		import_warn(reader->im, reader->line,
-			    "the last %" PRIu64
-			    " of its rows are not a whole turn of %zu; if a GPU "
-			    "went, and the file was not just cut, they may be given to the wrong "
-			    "GPUs, so remove them",
-			    m->turns.places % p->turns, p->turns);
+	if (p->turns)
+		drop_short_turn(m, p, reader, writer);
 	if (m->rows < POLL_MAX_ROWS && check_first_rows(m, p, reader, dialect, err) < 0)
 		return -1;
 	if (m->repeats >= MIN_REPEATS && 3 * m->repeats >= m->rows + quick_rows && !m->has_warned)

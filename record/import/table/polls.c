@@ -1,5 +1,7 @@
 #include "record/import/table/polls.h"
 
+#include <math.h>
+
 #include "common/base/clock.h"
 
 #define MIN_POLLS 3
@@ -21,6 +23,7 @@ static bool starts_poll(int64_t pause_ns, const struct row_mark *before, const s
 struct grouping {
 	size_t count, changes; /* of polls, and of their size from one to the next */
 	size_t first_sizes[MIN_POLLS];
+	size_t later_size;	      /* the last size over 1 that two polls in a row had */
 	double between_ns, within_ns; /* the mean steps */
 	bool has_dates, in_whole_seconds;
 };
@@ -36,6 +39,7 @@ static struct grouping group(const struct row_mark *marks, size_t count, int64_t
 
 		if (starts) {
 			g.changes += size_before && size != size_before;
+			g.later_size = size > 1 && size == size_before ? size : g.later_size;
 			size_before = size;
 			size = 0;
 			g.count++;
@@ -54,14 +58,22 @@ static struct grouping group(const struct row_mark *marks, size_t count, int64_t
 	return g;
 }
 
-/* The first poll may be cut, and a GPU may go, but the sizes must be steady. */
+/* The first poll may be cut, and a GPU may go or come, but the sizes must be steady. */
 static size_t steady_size(const struct grouping *g)
 {
 	size_t size = g->first_sizes[1];
 	bool is_steady = (size == g->first_sizes[0] || size == g->first_sizes[2]) &&
 			 g->changes <= 2 + g->count / 8;
 
-	return is_steady && size >= 2 && size <= POLL_MAX_ROWS ? size : 0;
+	size = size > 1 ? size : g->later_size;
+	return is_steady && size <= POLL_MAX_ROWS ? size : 0;
+}
+
+static struct polls polls_of(const struct grouping *g, int64_t pause_ns, bool is_coarse)
+{
+	size_t size = steady_size(g), first = g->first_sizes[0];
+
+	return (struct polls){ size, first < size ? first : 0, pause_ns, is_coarse };
 }
 
 static struct polls polls_between_lines(const struct row_mark *marks, size_t count)
@@ -70,7 +82,7 @@ static struct polls polls_between_lines(const struct row_mark *marks, size_t cou
 	size_t size = steady_size(&g);
 	bool is_clear = g.has_dates || (g.count >= MIN_POLLS && size <= MAX_ROWS_UNDER_HEADER);
 
-	return (struct polls){ .size = is_clear ? size : 0 };
+	return is_clear ? polls_of(&g, 0, false) : (struct polls){ 0 };
 }
 
 struct polls polls_find(const struct row_mark *marks, size_t count, bool has_stamps)
@@ -90,19 +102,35 @@ struct polls polls_find(const struct row_mark *marks, size_t count, bool has_sta
 		int ratio = g.count >= MIN_POLLS ? PAUSE_RATIO : CLEAR_PAUSE_RATIO;
 		if (steady_size(&g) && g.within_ns <= MAX_STEP_IN_POLL_NS &&
 		    g.between_ns > ratio * g.within_ns && !(is_coarse && g.changes))
-			return (struct polls){ steady_size(&g), pause_ns, is_coarse };
+			return polls_of(&g, pause_ns, is_coarse);
 	}
 	return (struct polls){ 0 };
+}
+
+bool polls_repeat_every(const struct row_mark *marks, size_t count, size_t size)
+{
+	double to_step_before = 0, to_poll_before = 0, all = 0;
+
+	for (size_t i = size + 1; i < count; i++) {
+		double step = (double)(marks[i].stamp_ns - marks[i - 1].stamp_ns);
+
+		to_step_before +=
+			fabs(step - (double)(marks[i - 1].stamp_ns - marks[i - 2].stamp_ns));
+		to_poll_before += fabs(
+			step - (double)(marks[i - size].stamp_ns - marks[i - size - 1].stamp_ns));
+		all += step;
+	}
+	return to_step_before > PAUSE_RATIO * to_poll_before && to_step_before > all / 10;
 }
 
 size_t turns_take(struct turns *t, size_t size, const struct polls *polls, struct row_mark mark)
 {
 	uint64_t place = t->places + mark.lead.lost_devices, poll = place / size + 1;
-	bool is_first = t->places && poll != (t->places - 1) / size + 1;
 
+	t->is_first = t->places && poll != (t->places - 1) / size + 1;
 	/* One slow query may look like a pause, so a single misfit proves nothing. */
 	if (t->places && polls->size == size &&
-	    is_first != starts_poll(polls->pause_ns, &t->last, &mark)) {
+	    t->is_first != starts_poll(polls->pause_ns, &t->last, &mark)) {
 		t->is_lost |= t->misfit_poll && t->misfit_poll == poll - 1;
 		t->misfit_poll = poll;
 	}

@@ -9,6 +9,7 @@
 #include "record/import/table/mixing.h"
 #include "record/import/table/plain_rows.h"
 #include "record/import/table/truncated_row.h"
+#include "record/import/unread_formats.h"
 
 #define MAX_FRAME_OVERLAP_NS NS_PER_S
 
@@ -70,7 +71,8 @@ static int choose_interval(struct table_reader *t, struct error *err)
 		return 0;
 	t->interval_ns = t->dialect->default_interval_ns;
 	if (!t->interval_ns)
-		return import_fail(t->im, 0, err, "%s", TABLE_NO_TIME);
+		return import_fail(t->im, 0, err, "%s",
+				   unread_format_advice(&t->im->head) ?: TABLE_NO_TIME);
 	import_warn(t->im, 0,
 		    "it has no time stamps, so its rows are taken to be %s apart; gpuimport "
 		    "--interval says otherwise",
@@ -233,6 +235,13 @@ static int start_frames(struct table_reader *t, const struct table_series *serie
 	return 0;
 }
 
+static int end_run(struct table_reader *t, struct error *err)
+{
+	for (size_t i = 0; i < t->series_set.all.count; i++)
+		t->series_set.all.items[i].has_stamp = false;
+	return row_writer_end_run(t->writer, err);
+}
+
 static int follow_run_column(struct table_reader *t, struct error *err)
 {
 	const char *run =
@@ -242,9 +251,7 @@ static int follow_run_column(struct table_reader *t, struct error *err)
 		return 0;
 	free(t->run);
 	t->run = xstrdup(run);
-	for (size_t i = 0; i < t->series_set.all.count; i++)
-		t->series_set.all.items[i].has_stamp = false;
-	return row_writer_end_run(t->writer, err);
+	return end_run(t, err);
 }
 
 static void put_unreadable(struct table_reader *t, const struct column_stream *slot, size_t column)
@@ -293,6 +300,8 @@ static int put_row(struct table_reader *t, struct table_series *series, int64_t 
 			return -1;
 	}
 	if (follow_run_column(t, err) < 0 ||
+	    (mixing_is_renumbered(&t->mixing, &t->plan, t->reader, series, stamp_ns) &&
+	     end_run(t, err) < 0) ||
 	    mixing_check_row(&t->mixing, &t->plan, t->reader, t->dialect, series, stamp_ns, err) <
 		    0 ||
 	    row_writer_row(t->writer, series->index, stamp_ns, t->reader->line, err) < 0)
@@ -347,6 +356,11 @@ int table_take_row(struct table_reader *t, struct error *err)
 	if (got <= 0)
 		return got;
 
+	if (t->plan.turns && t->plan.turns == t->plan.polls.size && t->plan.polls.cut_rows) {
+		t->plan.polls.cut_rows--;
+		return skip_row(t, "its poll is not whole, so nothing says whose it is", NULL);
+	}
+
 	size_t turn;
 	if (mixing_take_turn(&t->mixing, &t->plan, reader, stamp_ns, &turn, err) < 0)
 		return -1;
@@ -383,8 +397,8 @@ int table_finish(struct table_reader *t, int rc, struct error *err)
 				 "so the rest would mislead; mend or remove them",
 				 skipped, skipped + taken);
 	if (!rc && t->is_planned)
-		rc = mixing_finish(&t->mixing, &t->plan, t->reader, t->dialect, t->plain.taken,
-				   err);
+		rc = mixing_finish(&t->mixing, &t->plan, t->reader, t->dialect, t->writer,
+				   t->plain.taken, err);
 	if (t->unreadable.count)
 		import_warn(t->im, t->unreadable.line,
 			    "%s; %" PRIu64 " such cell%s taken as missing", t->unreadable.first,
