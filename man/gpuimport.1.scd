@@ -151,7 +151,7 @@ other.
 Rows may take turns among devices, and each then has its own streams:
 
 - A column named *gpu_id* gives them the prefixes *gpu0.*, *gpu1.* and so on. So
-  does one named *gpu* or *index* that counts up in each poll.
+  does one named *gpu* or *index* whose numbers take turns.
 - A host, a process, a rank, a CPU, or any text that tells rows with one stamp
   apart becomes such a prefix. Several may be needed, as in *node1.gpu0.power*.
 - With no such column, *nvidia-smi*'s rows are numbered by their place in each
@@ -160,8 +160,8 @@ Rows may take turns among devices, and each then has its own streams:
   the place of its row, the table is refused. A first or last poll that is short
   is left out, with a warning, since the file may just have been cut. From a
   live pipe the last has been passed on already, and gets only the warning.
-- Where an index passes to a GPU with another UUID, bus id or serial number, a
-  new run starts, with a warning.
+- Where an index passes to a GPU with another UUID or bus id, a new run
+  starts, with a warning.
 - Any other table whose rows seem to take turns is refused until *--devices* says
   what they are. So is a table whose devices show only after the first 256 lines,
   or after the first rows from a live pipe.

@@ -1,6 +1,7 @@
 #include "record/import/csv_reader.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 
 #include "common/base/strings.h"
 #include "record/import/date.h"
@@ -245,7 +246,22 @@ bool row_looks_like_data(const struct text_row *row)
 
 	for (size_t i = 0; i < width; i++)
 		numbers += is_digit(*row->cells.items[i]);
-	return width > 1 && 2 * numbers >= width;
+	if (width < 2 || 2 * numbers >= width)
+		return width > 1;
+	return line_is_date(row->cells.items[0]) &&
+	       cell_read(row->cells.items[width - 1], '.').type == CELL_NUMBER;
+}
+
+int csv_reader_check_skipped(const struct csv_reader *s, uint64_t taken, uint64_t skipped,
+			     struct error *err)
+{
+	skipped += s->misfits;
+	if (skipped <= taken)
+		return 0;
+	return import_fail(s->im, 0, err,
+			   "%" PRIu64 " of its %" PRIu64 " rows of numbers could not be read, "
+			   "so the rest would mislead; mend or remove them",
+			   skipped, skipped + taken);
 }
 
 static void skip_misfit(struct csv_reader *s)

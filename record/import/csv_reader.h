@@ -69,7 +69,11 @@ int csv_reader_cell(struct csv_reader *s, size_t column, struct parsed_cell *cel
 /* Is a point the decimal mark, so that 1.234 is a little over one? */
 bool csv_reader_reads_points(const struct csv_reader *s);
 
-/* Are most of its cells numbers, so that it is no title or other output? */
+/* Fails if most rows were skipped. `skipped` is of those that csv_reader_next() gave. */
+int csv_reader_check_skipped(const struct csv_reader *s, uint64_t taken, uint64_t skipped,
+			     struct error *err);
+
+/* Is it mostly numbers, or from a stamp to a number, and so no title or other output? */
 bool row_looks_like_data(const struct text_row *row);
 /* Is this line only a date and time, or an epoch, as date(1) prints between the polls of a loop? */
 bool line_is_date(const char *text);

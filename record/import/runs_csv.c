@@ -267,6 +267,8 @@ static int read_runs(struct import *im, struct error *err)
 
 	while (!rc && (rc = csv_reader_next(&t.reader, err)) > 0)
 		rc = put_row(&t, cells, err);
+	if (!rc)
+		rc = csv_reader_check_skipped(&t.reader, t.rows, 0, err);
 	if (!rc && t.rows)
 		warn_of_settings(&t);
 	for (size_t i = 0; i < t.count; i++) {

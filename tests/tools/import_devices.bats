@@ -109,3 +109,19 @@ unindexed() {
 	quiet
 	refused "a host's or a task's label" "$(polls 'a: 2025/01/01 10:00:0%s.000, 0, 5 W\nb: 2025/01/01 10:00:0%s.300, 0, 7 W\n')\n"
 }
+
+@test "names or indices that take turns are devices, though one goes or comes" {
+	imported "time,command,v\n$(polls '%s.0,python,10\n%s.4,java,90\n')\n"
+	same "$(figure mean python.v) $(figure mean java.v)" '10 90'
+	imported "time,gpu,v\n0,2,25\n0.1,1,15\n0.2,0,5\n$(polls '1%s.0,2,25\n1%s.4,0,5\n')\n"
+	same "$(figure max gpu0.v) $(figure min gpu1.v) $(figure min gpu2.v)" '5 15 25'
+	imported "time,gpu\n$(polls '%s.0,0\n%s.5,100\n')\n"
+	same "$(figure mean gpu)" 50
+	imported "timestamp, serial, power.draw [W]\n$(polls '2025/01/01 10:00:0%s.000, [N/A], 100\n2025/01/01 10:00:0%s.002, [N/A], 300\n')\n"
+	same "$(figure total gpu0.power) $(figure total gpu1.power)" '300 900'
+}
+
+@test "a table whose rows are mostly skipped is refused, though they are wordy or runs" {
+	refused '2 of its 3 rows' "timestamp, name, pstate, power.draw [W]\n$(printf '2025/01/01 10:00:0%s, 5 W\\n' '0, T4, P0' {1,2}', T4, P0, On, Off')"
+	refused '2 of its 3 rows' 'variant,wall\na,1\na,1,5\nb,2,5\n'
+}

@@ -15,7 +15,8 @@ static const struct column_rule rules[] = {
 	{ "index", .flags = RULE_DEVICE },
 	{ "uuid|gpu_uuid", .flags = RULE_DEVICE | RULE_TEXT, .info = "uuid" },
 	{ "pci_bus_id|gpu_bus_id", .flags = RULE_DEVICE | RULE_TEXT, .info = "address" },
-	{ "pci_bus|serial|gpu_serial", .flags = RULE_DEVICE | RULE_TEXT },
+	/* The GPUs of one board have one serial number, and those of a GeForce have none. */
+	{ "pci_bus|serial|gpu_serial", .flags = RULE_DEVICE | RULE_SHARED | RULE_TEXT },
 	{ "name|gpu_name", .flags = RULE_DEVICE | RULE_SHARED | RULE_TEXT, .info = "model" },
 	{ "driver_version", .flags = RULE_TEXT, .info = "driver" },
 	{ "*_version|inforom_*|pci_d*|pci_sub_*|compute_cap", .flags = RULE_TEXT },

@@ -115,6 +115,27 @@ bool interleave_counts_up(const struct samples *samples, size_t column)
 	       turns + (samples->count > 4 * turns ? 2 : 0);
 }
 
+bool interleave_cycles(const struct samples *samples, size_t column)
+{
+	size_t distinct = interleave_distinct_cells(samples, column), in_step = 0;
+
+	for (size_t i = 1; i < samples->count; i++) {
+		const char *text = cell_at(samples, i, column);
+		size_t before = i - 1;
+
+		/* A load may go up and down too, but between numbers that are no indices. */
+		if (cell_read(text, '.').type != CELL_TEXT &&
+		    (uint64_t)whole_number(text) > MAX_INDEX_STEP + distinct)
+			return false;
+		while (before && !are_equal(samples, before - 1, i - 1, column))
+			before--;
+		in_step += before && are_equal(samples, before, i, column) &&
+			   !are_equal(samples, i, i - 1, column);
+	}
+	return in_step >= MIN_ROUNDS && in_step >= distinct &&
+	       4 * in_step >= 3 * (samples->count - distinct - 1);
+}
+
 static double distance(const struct samples *samples, size_t a, size_t b, size_t column)
 {
 	struct parsed_cell x = cell_read(cell_at(samples, a, column), '.');

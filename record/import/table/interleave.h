@@ -20,3 +20,5 @@ size_t interleave_distinct_cells(const struct samples *samples, size_t column);
  * a busy and an idle GPU alternate?
  */
 bool interleave_repeats_every(const struct samples *samples, size_t column, size_t turns);
+/* Is each name or small index mostly followed by the one that followed it the time before? */
+bool interleave_cycles(const struct samples *samples, size_t column);

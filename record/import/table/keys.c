@@ -7,6 +7,7 @@
 	"gpu|index|idx|device|card|gpu_n[ou]*|gpuindex|dev|dev_id|deviceid|deviceindex|minor_number"
 #define OTHER_NAMES \
 	"id|cpu|core|socket|xcp|instance|worker|tile|tileid|tile_id|package|disk|host|hostname"
+#define PROGRAM_NAMES "name|command|comm|cmd|user"
 /* Under these it can only say whose row it is. */
 #define OWNER_NAMES "pid|tid|process_id|processid|rank|*_rank|node|node_id|cpu_id|core_id|worker_id"
 #define OWNER_NAMES_OF_TEXT                                                                      \
@@ -66,8 +67,12 @@ static bool takes_turns(const struct key_search *s, size_t column)
 	if (p->stamps.column != NAMES_NONE && (is_named || c->is_text || names_owner(c)) &&
 	    interleave_splits_stamps(s->samples, s->groups, column, p->stamps.column))
 		return true;
-	return is_named && p->device == NAMES_NONE && !p->has_keys &&
-	       interleave_counts_up(s->samples, column);
+	if (p->device != NAMES_NONE || p->has_keys)
+		return false;
+	if (is_named && interleave_counts_up(s->samples, column))
+		return true;
+	return (is_named || (c->is_text && key_matches(PROGRAM_NAMES, c->heading.key))) &&
+	       interleave_cycles(s->samples, column);
 }
 
 static void add_keys_by_turns(struct key_search *s)

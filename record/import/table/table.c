@@ -387,15 +387,10 @@ int table_take_rows(struct table_reader *t, struct error *err)
 
 int table_finish(struct table_reader *t, int rc, struct error *err)
 {
-	uint64_t taken = t->mixing.rows + t->plain.taken, skipped = t->skipped + t->reader->misfits;
-
 	t->mixing.repeats += t->plain.repeats;
-	if (!rc && skipped > taken)
-		rc = import_fail(t->im, 0, err,
-				 "%" PRIu64 " of its %" PRIu64
-				 " rows of numbers could not be read, "
-				 "so the rest would mislead; mend or remove them",
-				 skipped, skipped + taken);
+	if (!rc)
+		rc = csv_reader_check_skipped(t->reader, t->mixing.rows + t->plain.taken,
+					      t->skipped, err);
 	if (!rc && t->is_planned)
 		rc = mixing_finish(&t->mixing, &t->plan, t->reader, t->dialect, t->writer,
 				   t->plain.taken, err);
