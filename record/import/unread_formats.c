@@ -44,7 +44,7 @@ static const struct {
 	{ "*Duration (*s)*CorrId*", LACKS("nsys", "Start, Name") },
 	{ "*Duration*Grid X*Registers Per Thread*", LACKS("nvprof", "Start, Name") },
 	{ "*queue-id*DispatchNs*", LACKS("rocprof", "KernelName, BeginNs, EndNs") },
-	{ "*: 20[0-9][0-9]/[01][0-9]/[0-3][0-9] *,*", LABELLED },
+	{ "*: 20[0-9]?/[01]?/[0-3]? ??:??:??.???, *", LABELLED },
 	{ "*[0-9]: | NVIDIA-SMI *", LABELLED },
 	{ "*| NVIDIA-SMI *",
 	  "it has nvidia-smi's table among other text; gpuimport --from nvidia-smi-table reads that" },
