@@ -22,12 +22,12 @@ and writes one log with the runs of them all. Any input may be compressed with
 gzip.
 
 Numbers are stored exactly as they were printed. Text may be UTF-8 or UTF-16, with
-any line ends, and a table may also be Windows-1252. A terminal's colour codes
-are dropped, as are NULs that pad a word in a table. A no-break space is read as a space, and a cell of full-width
-digits and letters as ASCII. Lines that are skipped are
-counted in a warning, with the first one's number and cause. If most of a table's
-rows are skipped, it is refused. A file that ends in mid-record gives its whole
-records.
+any line ends, and a table may also be Windows-1252. A terminal's colour codes are
+dropped, as are NULs that pad a word in a table. A no-break space is read as a
+space, and a cell of full-width digits and letters as ASCII. Lines that are skipped
+are counted in a warning, with the first one's number and cause. If most of a
+table's rows are skipped, it is refused. A file that ends in mid-record gives its
+whole records.
 
 Formats that are known but not read, such as *nvidia-smi -q*, *nvidia-smi pmon*,
 *gpustat*, *rocm-smi*'s report and *hyperfine*'s CSV, are refused with the command to
