@@ -167,8 +167,9 @@ Rows may take turns among devices, and each then has its own streams:
   or after the first rows from a live pipe.
 
 Where polls cannot be recognized, values that repeat every few rows may mean
-several GPUs. They get a warning; give *--devices*. There is a warning too if one
-device's rows repeat in both values and spacing, as when two hosts share a file.
+several GPUs. They get a warning; give *--devices*. If one device's rows repeat in
+both values and spacing, as when two hosts share a file, the table is refused;
+*--devices 1* reads it as it is.
 
 # MONITORS
 

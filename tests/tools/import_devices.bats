@@ -102,9 +102,10 @@ unindexed() {
 	done
 }
 
-@test "two hosts in one file get a warning, and one GPU's square wave does not" {
-	imported "time,gpu_id,p\n$(polls '%s.0,0,100\n%s.3,0,300\n')\n"
-	said 'the rows of one device come 2 at a time'
+@test "two hosts in one file are refused, and one GPU's square wave is not" {
+	refused 'the rows of one device come 2 at a time' "time,gpu_id,p\n$(polls '%s.0,0,100\n%s.3,0,300\n')\n"
+	imported "time,gpu_id,p\n$(polls '%s.0,0,100\n%s.3,0,300\n')\n" --devices 1
+	same "$(figure readings gpu0.p)" 8
 	imported "time,gpu_id,p\n$(polls '%s.0,0,100\n%s.5,0,300\n')\n"
 	quiet
 	refused "a host's or a task's label" "$(polls 'a: 2025/01/01 10:00:0%s.000, 0, 5 W\nb: 2025/01/01 10:00:0%s.300, 0, 7 W\n')\n"

@@ -249,7 +249,7 @@ static int find_turns(struct key_search *s, const struct dialect *dialect, struc
  * Several hosts that write to one file each have a GPU 0. The rows of one key then repeat in both
  * their values and their spacing, whereas a periodic load on one GPU leaves the spacing even.
  */
-static void warn_if_key_is_shared(const struct key_search *s)
+static int check_key_is_unshared(const struct key_search *s, struct error *err)
 {
 	AUTO_FREE struct text_row *rows = xcalloc(s->samples->count, sizeof(*rows));
 	AUTO_FREE struct row_mark *marks = xcalloc(s->samples->count, sizeof(*marks));
@@ -261,16 +261,15 @@ static void warn_if_key_is_shared(const struct key_search *s)
 			rows[own.count++] = s->samples->items[i];
 
 	size_t count = mark_rows(&within, marks);
-	for (size_t size = 2; size <= POLL_MAX_ROWS / 4; size++) {
-		if (polls_repeat_every(marks, count, size) && values_repeat_every(&within, size)) {
-			import_warn(
-				s->reader->im, 0,
-				"the rows of one device come %zu at a time; if several hosts or GPUs wrote "
-				"them, their values are mixed, so give each its own file",
+	for (size_t size = 2; size <= POLL_MAX_ROWS / 4; size++)
+		if (polls_repeat_every(marks, count, size) && values_repeat_every(&within, size))
+			return import_fail(
+				s->reader->im, 0, err,
+				"the rows of one device come %zu at a time, as if several hosts wrote "
+				"them; give each host its own file, or a column with its name. If there "
+				"was only one, give gpuimport --devices 1",
 				size);
-			return;
-		}
-	}
+	return 0;
 }
 
 static int search(struct key_search *s, const struct dialect *dialect, struct error *err)
@@ -296,7 +295,7 @@ static int search(struct key_search *s, const struct dialect *dialect, struct er
 			import_warn(s->reader->im, 0,
 				    "its rows say what they are of, so --devices is not used");
 		if (options->device_count != 1 && p->interval == NAMES_NONE)
-			warn_if_key_is_shared(s);
+			return check_key_is_unshared(s, err);
 		return 0;
 	}
 	p->polls = find_polls(s);
