@@ -44,7 +44,7 @@ A verdict is about the typical run. A primary metric gets a note if one side has
 most of the outliers: runs that are over 10%, and over ten median absolute
 deviations, from their median.
 
-A figure that rests on a run which lost readings, counts, launches or labels is
+A figure that rests on a run which lost readings, counts, results, launches or labels is
 marked *(lossy)*, and a note says what was lost. Lost labels mark every phase and
 range. A derived figure or a geometric mean has the marks of its parts.
 
@@ -185,8 +185,8 @@ noise, *--fail-above 5* tripped in 5. With one workload 50% slower, it tripped i
 If nothing trips the gate, but something could not be judged, the status is 1.
 That is so when:
 
-- a primary metric has too few runs, is on one side only, or lost counts or
-  launches;
+- a primary metric has too few runs, is on one side only, or lost counts,
+  results or launches;
 - a workload's runs did not end alike;
 - the share of runs that lack a primary metric is over 25 percentage points
   higher in the candidate;

@@ -98,13 +98,24 @@ static unsigned stream_losses(const struct collector *c, size_t scope, uint32_t 
 	return s->flags & STREAM_INSTANT ? LOSS_OF_COUNTS : LOSS_OF_READINGS;
 }
 
+/* The recorder notes nothing else on a result. */
+static unsigned result_losses(const struct collector *c, const char *name)
+{
+	AUTO_FREE char *key = xasprintf("%s" INFO_NOTE_SUFFIX, name);
+
+	return run_info(c->run, key) ? LOSS_OF_RESULTS : 0;
+}
+
 static unsigned derived_losses(const struct collector *c, size_t scope, const struct derived *d)
 {
 	unsigned losses = 0;
 
-	for (size_t i = 0; i < d->expression.terms.count; i++)
+	for (size_t i = 0; i < d->expression.terms.count; i++) {
+		if (!d->bindings[i].stream)
+			losses |= result_losses(c, d->expression.terms.items[i].name);
 		for (size_t k = 0; k < d->bindings[i].streams.count; k++)
 			losses |= stream_losses(c, scope, d->bindings[i].streams.items[k].id);
+	}
 	return losses;
 }
 
@@ -139,7 +150,7 @@ static void add_results(struct collector *c)
 
 		if (selection_offer(&c->wanted->streams, a->key, NULL) >= 0 ||
 		    slot.role == ROLE_PRIMARY)
-			add_value(c, slot, 0, number_to_double(a->value), 0);
+			add_value(c, slot, 0, number_to_double(a->value), result_losses(c, a->key));
 	}
 }
 

@@ -132,7 +132,8 @@ static int check_can_trip(const struct dataset *d, const struct pair *pair, stru
 					 label);
 		}
 		/* Lost readings only thin a figure out, but these take from it. */
-		if (row->is_primary && row_losses(row) & (LOSS_OF_COUNTS | LOSS_OF_LAUNCHES)) {
+		if (row->is_primary &&
+		    row_losses(row) & (LOSS_OF_COUNTS | LOSS_OF_LAUNCHES | LOSS_OF_RESULTS)) {
 			AUTO_FREE char *label = dataset_series_label(d, row->baseline);
 			char text[LOSS_TEXT_SIZE];
 

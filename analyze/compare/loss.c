@@ -6,7 +6,8 @@
 
 const char *loss_describe(char out[LOSS_TEXT_SIZE], unsigned losses)
 {
-	static const char *const names[] = { "readings", "counts", "launches", "labels" };
+	static const char *const names[] = { "readings", "counts", "launches", "labels",
+					     "results" };
 	char *end = out;
 
 	*out = '\0';

@@ -245,6 +245,13 @@ lossy_rounds() {
 	contains "$output" 'in doubt, as counts were lost'
 }
 
+@test "a result whose last value may have been lost is marked, and so is what derives from it" {
+	log_of 'run; result fps 60; result size 1; end 1' >a.gpr
+	log_of 'run; result fps 30; result size 1; info fps.note lost; end 1' >b.gpr
+	same "$(gpucompare --derive half=fps/2 a.gpr b.gpr 2>/dev/null | fields metric,note | grep -v ',$' | sort)" \
+		"$(rows {fps,half},'results were lost')"
+}
+
 @test "lost labels mark the phases, and lost launches their streams" {
 	log_of run '0 phase p; 0 kernel k 1; end 2' >a.gpr
 	log_of run '0 phase p; 0 kernel k 1; 1 note full lost_launches 7; 1.5 lost (unknown); end 2' >b.gpr
