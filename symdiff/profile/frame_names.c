@@ -50,6 +50,8 @@ static const struct rule {
 	{ "_", "^((julia|japi[13]|jfptr|triton)_.*[^0-9_])(_[0-9]+)+$", "1", 0 },
 	{ "thread (", "^thread \\((0x" HEX "+|[0-9]+)\\)", "thread", 0 },
 	{ "process ", "^process [0-9]+:", "process ", 0 },
+	/* Linux puts a hash of a BPF program's code before its name. */
+	{ "bpf_prog_", "^bpf_prog_" HEX "{16}_", "bpf_prog_", 0 },
 	/* An address, alone or in a name. */
 	{ "0x", "^0x" HEX "{6,}$", FUNCTION_UNKNOWN, 0 },
 	{ "0x", "([/.+@_$-]| at )0x" HEX "{6,}", "", 0 },

@@ -241,12 +241,13 @@ lower gone -100% 200.0'
 	# shellcheck disable=SC2016 # the dollars are Java's
 	local pairs=('parse (job.py:12)|parse (job.py:14)' 'Main.sum_[j]|Main.sum_[1]' 'JS:~calc /a/x.js:3:9|JS:*calc /a/x.js:5:9'
 		'A$$Lambda$14/0x0000000800c01234.run|A$$Lambda$15/0x0000000800c09999.run' 'julia_step_101|julia_step_734'
-		'each - job.rb:3|each - job.rb:9' 'App::Run()[QuickJitted]|App::Run()[OptimizedTier1]' 'scan+0x1c|scan+0x40')
+		'each - job.rb:3|each - job.rb:9' 'App::Run()[QuickJitted]|App::Run()[OptimizedTier1]' 'scan+0x1c|scan+0x40'
+		'bpf_prog_6deef7357e7b4530_f|bpf_prog_a04f5eef06a7f555_f')
 	printf 'main;%s 100\n' "${pairs[@]%|*}" sha1 >old.txt
 	printf 'main;%s 100\n' "${pairs[@]#*|}" sha256 >new.txt
 	# shellcheck disable=SC2016
 	same "$(gpusymdiff old.txt new.txt | cells function change_pct=0 | LC_ALL=C sort | paste -s -d ' ')" \
-		'A$$Lambda.run App::Run() Main.sum calc each julia_step parse scan'
+		'A$$Lambda.run App::Run() Main.sum bpf_prog_f calc each julia_step parse scan'
 	same "$(gpusymdiff --exact-names old.txt new.txt | cells function change_pct=0)" ''
 }
 
