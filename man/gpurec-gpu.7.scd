@@ -124,8 +124,8 @@ timed, at the start and as the run goes on:
   its cost if that is over 0.5%.
 - A read that takes over 0.5 ms is not made more often than its sensor changes.
 
-On a stand-in whose calls cost what an H200's do, the default streams take 0.7% of
-a core for one GPU and 3.4% for eight. At *-I 10ms* they take 3.2% for one (*make
+On a stand-in whose calls cost what an H200's do, the default streams take 1.0% of
+a core for one GPU and 3.9% for eight. At *-I 10ms* they take 4.7% for one (*make
 bench ONLY=bench_gpu*, in a two-core virtual machine).
 
 A sensor that does not answer within 1 s at the start is left out, with a warning.

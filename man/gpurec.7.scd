@@ -476,32 +476,33 @@ release keep working in every later one.
 a row says otherwise, and fails if a target is missed. These figures are from a
 two-core AMD EPYC virtual machine with no GPU and no PMU, under Debian 12 and
 Linux 7.3. The peers are perf 6.1, DuckDB 1.5 on one thread, hyperfine 1.15,
-llvm-symbolizer 14 and Python 3.11.
+llvm-symbolizer 14 and Python 3.11. The machine is shared, and a ratio can move by
+a third from one run to the next.
 
 [[ *Work*
 :[ *Peer*
 :[ *Ours, to the peer's*
 |  a 1 ms tick of 8 software events
 :  perf stat -I 1
-:  0.63 (33 us); memory 0.22 (3 MB)
+:  0.66 (44 us); memory 0.24 (3 MB)
 |  sampling stacks for 1 s at 10 kHz
 :  perf record
-:  0.36; memory 0.37
+:  0.37; memory 0.39
 |  a label with a recorder
 :  a group read and a send
-:  0.74 (3 ns with no recorder)
+:  0.71 (2 ns with no recorder)
 |  size of two long nvidia-smi logs
 :  the text under xz -9
 :  0.33 and 0.43
 |  10 M values to a linear 10 ms or 1 ms grid
 :  DuckDB's fastest query, from Parquet
-:  0.50 and 0.34, in 3 MB
+:  0.41 and 0.21, in 3 MB
 |  their means at 10 ms, or a summary
 :  that query at 10 ms
-:  0.59 and 0.54
+:  0.49 each
 |  the linear grids from CSV
 :  DuckDB from that CSV
-:  0.34 and 0.31; through a pipe, 0.40 and 0.33
+:  0.37 and 0.30; through a pipe, 0.36 and 0.26
 |  a plot of those values
 :  gpuresample -s 10ms
 :  1.6
@@ -510,39 +511,39 @@ llvm-symbolizer 14 and Python 3.11.
 :  0.08
 |  a run of /bin/true
 :  hyperfine -N
-:  1.03
+:  1.05
 |  false alarms in 30 A/A trials under drift
 :  hyperfine and Welch's test
-:  3 against 11
+:  1 against 15
 |  5,000 bootstrap draws of 20 pairs
 :  plain Python
-:  0.03
+:  0.02
 |  naming 100,000 addresses
 :  llvm-symbolizer
-:  0.39; 99.99% agree
+:  0.28; 99.99% agree
 |  a diff of 1 M sample lines
 :  Python around llvm-symbolizer
-:  0.09, with one binary on both sides
+:  0.084, with one binary on both sides
 |  a summary of a PyTorch trace of 500 MB
 :  Python's json.load
-:  0.29, in 33 MB
+:  0.22, in 33 MB
 |  a summary with 1,000 ranges open at once
 :  one with 25
-:  2.2
+:  2.7
 
 Some rows miss their targets on this machine. Those against DuckDB on Parquet, whose
-start-up is left out, should be 0.2 to 0.4. At 10 ms, inflating the log alone takes
-about 0.17 of DuckDB's time, and decoding it and printing the grid about as much again.
+start-up is left out, should be 0.2 to 0.4. At 10 ms, libdeflate takes about 40% of our
+time, and reading and writing the files 10%. At 1 ms, the files take 40%.
 The 10 ms grids from CSV should be 0.33, the tick 0.6, a run of /bin/true 1, naming
 addresses 0.25, and the diff 0.08.
 
 Recording those 8 events takes 1.4 bytes a value. With no GPU, the default streams take
-0.36% of a core; *gpurec-gpu*(7) has the cost with one. A label's begin and end cost the
+0.4% of a core; *gpurec-gpu*(7) has the cost with one. A label's begin and end cost the
 program 0.2 us together. Most of sampling's cost is paid once, to read the Linux kernel's
 symbols.
 
 A launch of a real PyTorch trace takes 4.1 bytes of log, names aside. Of 10 M launches,
-*gpusummary -K* takes 0.9 s, and a summary of their streams 9 s.
+*gpusummary -K* takes 0.7 s, and a summary of their streams 8 s.
 
 # THE SOURCE
 
