@@ -15,6 +15,17 @@ teardown() {
 	touch go resumed
 }
 
+# flood_stopped_recorder ARGUMENT...: the recorder is stopped while labeler floods it, then goes on.
+flood_stopped_recorder() {
+	gpurec -I 10ms -e mem.used -- labeler "$@" >log 2>errors &
+	recorder=$!
+	wait_until test -e waiting
+	kill -STOP "$recorder"
+	touch go
+	wait_until test -e flooded
+	kill -CONT "$recorder"
+}
+
 # lost WORD <INFO: the number in the note of a loss that starts with that word.
 lost() {
 	sed -nE "s/.*$1.* were lost .*\(x([0-9]+)\).*/\1/p"
@@ -125,13 +136,7 @@ lost() {
 }
 
 @test "a stopped recorder does not hang the program, and the loss is in the log" {
-	gpurec -I 10ms -e mem.used -- labeler flood 250000 >log 2>errors &
-	recorder=$!
-	wait_until test -e waiting
-	kill -STOP "$recorder"
-	touch go
-	wait_until test -e flooded
-	kill -CONT "$recorder"
+	flood_stopped_recorder flood 250000
 	wait_until sh -c 'gpudump --labels log 2>/dev/null | grep -q flood'
 	touch resumed
 	wait "$recorder"
@@ -144,13 +149,7 @@ lost() {
 }
 
 @test "a loss marks a result that is not set again, and a count whose first amounts it took" {
-	gpurec -I 10ms -e mem.used -- labeler lost-values 500000 >log 2>errors &
-	recorder=$!
-	wait_until test -e waiting
-	kill -STOP "$recorder"
-	touch go
-	wait_until test -e flooded
-	kill -CONT "$recorder"
+	flood_stopped_recorder lost-values 500000
 	wait_until grep -q 'were lost' errors
 	touch resumed
 	wait "$recorder"
