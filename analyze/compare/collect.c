@@ -101,9 +101,7 @@ static unsigned stream_losses(const struct collector *c, size_t scope, uint32_t 
 /* The recorder notes nothing else on a result. */
 static unsigned result_losses(const struct collector *c, const char *name)
 {
-	AUTO_FREE char *key = xasprintf("%s" INFO_NOTE_SUFFIX, name);
-
-	return run_info(c->run, key) ? LOSS_OF_RESULTS : 0;
+	return run_caveat(c->run, name) ? LOSS_OF_RESULTS : 0;
 }
 
 static unsigned derived_losses(const struct collector *c, size_t scope, const struct derived *d)

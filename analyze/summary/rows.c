@@ -130,8 +130,7 @@ static int64_t reading_period_ns(const struct figures *f, uint32_t id)
 static void add_recorded_note(const struct row_builder *b, struct summary_row *row,
 			      const char *name)
 {
-	AUTO_FREE char *key = xasprintf("%s" INFO_NOTE_SUFFIX, name);
-	const char *note = run_info(b->f->run, key);
+	const char *note = run_caveat(b->f->run, name);
 
 	if (note)
 		rows_note(b->rows, row, "%s", note);

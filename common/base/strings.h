@@ -1,6 +1,7 @@
 /* Small questions about text, in any locale. */
 #pragma once
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -27,6 +28,16 @@ static inline bool is_one_of(const char *text, const char *const *list)
 static inline const char *unless_empty(const char *text)
 {
 	return text && *text ? text : NULL;
+}
+
+/* The caller frees it. */
+static inline char *copy_in_lower_case(const char *text)
+{
+	char *copy = xstrdup(text);
+
+	for (char *at = copy; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return copy;
 }
 
 /* A copy less the blanks at both ends, which the caller frees. */

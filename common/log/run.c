@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "common/log/keys.h"
+
 static char *attribute_key(enum attribute_kind kind, const char *key)
 {
 	return xasprintf("%d%s", (int)kind, key);
@@ -43,6 +45,13 @@ const char *run_info(const struct log_run *run, const char *key)
 	const struct attribute *info = run_attribute(run, ATTRIBUTE_INFO, key);
 
 	return info ? info->text : NULL;
+}
+
+const char *run_caveat(const struct log_run *run, const char *name)
+{
+	AUTO_FREE char *key = xasprintf("%s" INFO_NOTE_SUFFIX, name);
+
+	return run_info(run, key);
 }
 
 const char *run_state_name(const struct log_run *run, uint32_t stream, size_t state)

@@ -46,5 +46,7 @@ const struct attribute *run_attribute(const struct log_run *run, enum attribute_
 				      const char *key);
 const char *run_tag(const struct log_run *run, const char *key);
 const char *run_info(const struct log_run *run, const char *key);
+/* The caveat that arose during the run for the stream or result of this name, or NULL. */
+const char *run_caveat(const struct log_run *run, const char *name);
 /* The name of a state by its number, which must have come with a reading. */
 const char *run_state_name(const struct log_run *run, uint32_t stream, size_t state);

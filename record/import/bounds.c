@@ -1,8 +1,8 @@
 #include "record/import/bounds.h"
 
-#include <ctype.h>
 #include <math.h>
 
+#include "common/base/strings.h"
 #include "record/import/table/heading.h"
 
 #define ONE_GPU "gpu[0-9]*.*|gpu-*[0-9].*|*.gpu[0-9]*.*"
@@ -37,10 +37,8 @@ struct bounds bounds_of(const struct stream *s)
 {
 	struct bounds b = { .least = -INFINITY, .most = INFINITY };
 	double scale = s->scale.digits ? number_to_double(s->scale) : 1;
-	AUTO_FREE char *name = xstrdup(s->name);
+	AUTO_FREE char *name = copy_in_lower_case(s->name);
 
-	for (char *at = name; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
 	/* perf prints a difference below zero as nearly 2^64, which RAPL's scale makes 2^32 J. */
 	if (s->kind == KIND_AMOUNT)
 		b.most = key_matches("*power/energy-*", name) ? 4e9 : 0x1p63;

@@ -1,8 +1,8 @@
 /* A table with a row for each run: a variant, maybe a workload and a round, and results. */
-#include <ctype.h>
 #include <string.h>
 
 #include "common/base/clock.h"
+#include "common/base/strings.h"
 #include "common/output/escape.h"
 #include "record/import/csv_reader.h"
 #include "record/import/table/heading.h"
@@ -144,9 +144,7 @@ static bool says_failed(const struct run_column *c, const char *text,
 	if (!strcmp(c->name, RESULT_WALL) && cell->type == CELL_TEXT)
 		return true;
 
-	AUTO_FREE char *lower = c->failure_cells ? xstrdup(text) : NULL;
-	for (char *at = lower; at && *at; at++)
-		*at = (char)tolower((unsigned char)*at);
+	AUTO_FREE char *lower = c->failure_cells ? copy_in_lower_case(text) : NULL;
 	return lower && key_matches(c->failure_cells, lower);
 }
 
