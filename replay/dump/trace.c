@@ -248,10 +248,11 @@ static void print_launch(struct tracer *t, const struct launch *l)
 	/* Viewers drop what starts before 0, as a launch that was carried into a slice may. */
 	int64_t from_ns = max_ns(l->start_ns, 0), to_ns = max_ns(launch_end_ns(l), 0);
 	const char *name = kernel_names_of(&t->kernels, l);
-	/* With "kernel" alone, gpuimport would take this for PyTorch's trace, and misread it. */
-	AUTO_FREE char *categories = xasprintf("launch,%s", launch_kind_name(l->kind));
 	struct queue_track *track = queue_track_for(&t->queues, l);
+	char categories[32] = "launch,";
 
+	/* With "kernel" alone, gpuimport would take this for PyTorch's trace, and misread it. */
+	stpcpy(strchr(categories, '\0'), launch_kind_name(l->kind));
 	if (!track) {
 		print_async_slice(t, categories, name, from_ns, to_ns);
 		return;
